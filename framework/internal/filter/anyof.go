@@ -1,0 +1,61 @@
+package filter
+
+import "strings"
+
+// anyOfClause holds when one of its branches does.
+type anyOfClause []Filter
+
+func (c anyOfClause) String() string {
+	parts := make([]string, len(c))
+	for i, branch := range c {
+		parts[i] = branch.String()
+	}
+	return "(" + strings.Join(parts, " or ") + ")"
+}
+
+func (c anyOfClause) violation(s Subject) string {
+	reasons := make([]string, len(c))
+	for i, branch := range c {
+		if reasons[i] = branch.Why(s); reasons[i] == "" {
+			return ""
+		}
+	}
+	return strings.Join(reasons, ", and ")
+}
+
+func (c anyOfClause) fixes(s Subject) []Subject {
+	var subjects []Subject
+	for _, branch := range c {
+		if fixed, ok := branch.Satisfy(s); ok {
+			subjects = append(subjects, fixed)
+		}
+	}
+	return subjects
+}
+
+// nearMisses misses each branch narrowly, with every other branch plainly broken.
+func (c anyOfClause) nearMisses(s Subject) []Subject {
+	var subjects []Subject
+	for _, branch := range c {
+		passing, ok := branch.Satisfy(s)
+		if !ok {
+			continue
+		}
+		for _, miss := range branch.NearMisses(passing) {
+			subjects = append(subjects, c.breakAll(miss.Subject))
+		}
+	}
+	return subjects
+}
+
+func (c anyOfClause) breakAll(s Subject) Subject {
+	for _, branch := range c {
+		if !branch.Matches(s) {
+			continue
+		}
+		if misses := branch.NearMisses(s); len(misses) > 0 {
+			s = misses[0].Subject
+		}
+	}
+	return s
+}

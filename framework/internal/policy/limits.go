@@ -1,0 +1,75 @@
+package policy
+
+import (
+	"cmp"
+	"time"
+)
+
+// Limits holds what a profile sets. A zero field is unset.
+type Limits struct {
+	Sizes
+	Edits     int              `json:"edits,omitempty"`
+	Window    Duration         `json:"window,omitempty"`
+	Timeout   Duration         `json:"timeout,omitempty"`
+	Resources map[string]Sizes `json:"resources,omitempty"`
+}
+
+// Sizes are the limits that one resource can have of its own.
+type Sizes struct {
+	PatchBytes      Bytes `json:"patchBytes,omitempty"`
+	UpdateBytes     Bytes `json:"updateBytes,omitempty"`
+	AnnotationBytes Bytes `json:"annotationBytes,omitempty"`
+}
+
+var defaults = Limits{
+	Sizes:   Sizes{PatchBytes: 32 << 10, UpdateBytes: 256 << 10, AnnotationBytes: 64 << 10},
+	Edits:   30,
+	Window:  Duration(5 * time.Second),
+	Timeout: Duration(time.Minute),
+}
+
+// NoWatch stands for an object that belongs to no watch.
+const NoWatch = -1
+
+// Pace is how long a run waits and how often it edits.
+type Pace struct {
+	Edits           int
+	Window, Timeout time.Duration
+}
+
+// Pace returns the pace of one watch, or of the whole profile for NoWatch.
+func (p Policy) Pace(watch int) Pace {
+	own := p.limitsOf(watch)
+	return Pace{
+		Edits:   cmp.Or(own.Edits, p.Limits.Edits, defaults.Edits),
+		Window:  time.Duration(cmp.Or(own.Window, p.Limits.Window, defaults.Window)),
+		Timeout: time.Duration(cmp.Or(own.Timeout, p.Limits.Timeout, defaults.Timeout)),
+	}
+}
+
+// Sizes returns the limits for a resource. A resource's own beat a watch's, and those the profile's.
+func (p Policy) Sizes(watch int, group, resource string) Sizes {
+	own := p.limitsOf(watch)
+	sizes := defaults.overriddenBy(p.Limits.Sizes).overriddenBy(own.Sizes)
+	for _, limits := range []Limits{p.Limits, own} {
+		for _, name := range spellings(group, resource) {
+			sizes = sizes.overriddenBy(limits.Resources[name])
+		}
+	}
+	return sizes
+}
+
+func (p Policy) limitsOf(watch int) Limits {
+	if watch == NoWatch {
+		return Limits{}
+	}
+	return p.Watches[watch].Limits
+}
+
+func (s Sizes) overriddenBy(other Sizes) Sizes {
+	return Sizes{
+		PatchBytes:      cmp.Or(other.PatchBytes, s.PatchBytes),
+		UpdateBytes:     cmp.Or(other.UpdateBytes, s.UpdateBytes),
+		AnnotationBytes: cmp.Or(other.AnnotationBytes, s.AnnotationBytes),
+	}
+}

@@ -1,0 +1,58 @@
+package profile
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/filter"
+	"github.com/handsoff-e2e/handsoff/framework/internal/yamlfile"
+)
+
+// CRDKind is the kind of a CustomResourceDefinition.
+var CRDKind = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
+
+// clusterScoped lists the built-in kinds with no namespace, so that a filter can be checked with no cluster.
+var clusterScoped = []string{
+	"APIService", "CSIDriver", "CSINode", "CertificateSigningRequest", "ClusterRole", "ClusterRoleBinding",
+	"ClusterTrustBundle", "CustomResourceDefinition", "DeviceClass", "FlowSchema", "IPAddress", "IngressClass",
+	"MutatingAdmissionPolicy", "MutatingAdmissionPolicyBinding", "MutatingWebhookConfiguration", "Node",
+	"PersistentVolume", "PriorityClass", "PriorityLevelConfiguration", "ResourceSlice", "RuntimeClass", "ServiceCIDR",
+	"StorageClass", "ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding",
+	"ValidatingWebhookConfiguration", "VolumeAttachment", "VolumeAttributesClass",
+}
+
+// CRD returns the definition in `setup` of a custom kind, or nil.
+func (p *Profile) CRD(kind schema.GroupKind) *unstructured.Unstructured {
+	for _, object := range p.Setup {
+		group, _, _ := unstructured.NestedString(object.Object, "spec", "group")
+		name, _, _ := unstructured.NestedString(object.Object, "spec", "names", "kind")
+		if object.GroupVersionKind().GroupKind() == CRDKind && group == kind.Group && name == kind.Kind {
+			return object.Unstructured
+		}
+	}
+	return nil
+}
+
+func (l *loader) scopeOf(object yamlfile.Object) (filter.Scope, error) {
+	kind := object.GroupVersionKind()
+	if crd := l.CRD(kind.GroupKind()); crd != nil {
+		if scope, _, _ := unstructured.NestedString(crd.Object, "spec", "scope"); scope == "Cluster" {
+			return filter.ClusterScoped, nil
+		}
+		return filter.Namespaced, nil
+	}
+	builtIn := scheme.Scheme.Recognizes(kind) || kind.Group == CRDKind.Group || kind.Group == "apiregistration.k8s.io"
+	switch {
+	case !builtIn:
+		return 0, object.Position.Errorf("%s %s is not built in, and no file under `setup` defines it; add its CRD there",
+			object.GetAPIVersion(), kind.Kind)
+	case kind.Kind == "Namespace":
+		return filter.IsNamespace, nil
+	case slices.Contains(clusterScoped, kind.Kind):
+		return filter.ClusterScoped, nil
+	}
+	return filter.Namespaced, nil
+}

@@ -1,0 +1,128 @@
+package profile
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
+	"github.com/handsoff-e2e/handsoff/framework/internal/yamlfile"
+)
+
+// Profile is a checked profile, with the files that it names read.
+type Profile struct {
+	Name       string
+	Cluster    Cluster
+	Operator   Operator
+	Neighbours []Operator
+	Setup      []yamlfile.Object
+	Bystanders []yamlfile.Object
+	Watches    []Watch
+	Policy     policy.Policy
+	Skip       []Skip
+}
+
+// Options is what a profile is checked against, beside its own files.
+type Options struct {
+	// Provider overrides cluster.provider.
+	Provider string
+	// Version overrides cluster.version.
+	Version string
+	// Checks lists the ids that `skip` may name.
+	Checks []string
+}
+
+// Load reads the profile at path. Its errors name the file, the line and the cause.
+func Load(path string, options Options) (*Profile, error) {
+	roots, err := yamlfile.Documents(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(roots) == 0:
+		return nil, yamlfile.Position{File: path}.Errorf("the profile is empty; it needs an operator and a watch")
+	case len(roots) > 1:
+		return nil, yamlfile.Position{File: path, Line: roots[1].Line}.Errorf("a second document; a profile is one")
+	}
+
+	l := loader{dir: filepath.Dir(path), options: options}
+	if l.positions, err = yamlfile.Decode(path, roots[0], &l.spec); err != nil {
+		return nil, err
+	}
+	l.Name = cmp.Or(l.spec.Name, l.spec.Operator.Name, "operator")
+	for _, step := range []func() error{
+		l.checkHeader, l.loadOperators, l.loadCluster, l.loadObjects, l.loadWatches, l.loadPolicy, l.loadSkips,
+	} {
+		if err := step(); err != nil {
+			return nil, err
+		}
+	}
+	return &l.Profile, nil
+}
+
+// loader fills a Profile from a spec, one part at a time.
+type loader struct {
+	Profile
+	spec      spec
+	dir       string
+	options   Options
+	positions yamlfile.Positions
+}
+
+func (l *loader) errorf(key, format string, args ...any) error {
+	return l.positions.At(key).Errorf("%s: %s", key, fmt.Sprintf(format, args...))
+}
+
+func (l *loader) checkHeader() error {
+	if version := l.spec.APIVersion; version != "" && version != "handsoff/v1" {
+		return l.errorf("apiVersion", "%q is not handsoff/v1", version)
+	}
+	if kind := l.spec.Kind; kind != "" && kind != "Profile" {
+		return l.errorf("kind", "%q is not Profile", kind)
+	}
+	return nil
+}
+
+func (l *loader) loadObjects() (err error) {
+	if l.Setup, err = l.readAll("setup", l.spec.Setup); err != nil {
+		return err
+	}
+	l.Bystanders, err = l.readAll("bystanders", l.spec.Bystanders)
+	return err
+}
+
+func (l *loader) resolve(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(l.dir, path)
+}
+
+// read returns the objects at a path that the profile names under key.
+func (l *loader) read(key, path string) ([]yamlfile.Object, error) {
+	if strings.TrimSpace(path) == "" {
+		return nil, l.errorf(key, "a path is required")
+	}
+	objects, err := yamlfile.Objects(l.resolve(path))
+	if err != nil {
+		return nil, l.errorf(key, "%v", err)
+	}
+	if len(objects) == 0 {
+		return nil, l.errorf(key, "%s holds no Kubernetes object", l.resolve(path))
+	}
+	return objects, nil
+}
+
+func (l *loader) readAll(key string, paths []string) ([]yamlfile.Object, error) {
+	var objects []yamlfile.Object
+	for i, path := range paths {
+		found, err := l.read(indexed(key, i), path)
+		if err != nil {
+			return nil, err
+		}
+		objects = append(objects, found...)
+	}
+	return objects, nil
+}
+
+func indexed(key string, i int) string { return fmt.Sprintf("%s[%d]", key, i) }

@@ -1,0 +1,101 @@
+package profile
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
+	"github.com/handsoff-e2e/handsoff/framework/internal/yamlfile"
+)
+
+var writeVerbs = []string{"create", "update", "patch", "apply", "delete", "deletecollection", "*"}
+
+// minEdits gives each third of a series two values.
+const minEdits = 6
+
+func (l *loader) loadPolicy() error {
+	l.Policy = policy.Policy{Limits: l.spec.Limits, Allow: l.spec.Allow}
+	if err := l.checkLimits("limits", l.spec.Limits); err != nil {
+		return err
+	}
+	for i, allow := range l.spec.Allow {
+		if err := l.checkAllow(indexed("allow", i), allow); err != nil {
+			return err
+		}
+	}
+	for i, spec := range l.spec.Watches {
+		key := indexed("watches", i)
+		if err := l.checkLimits(key+".limits", spec.Limits); err != nil {
+			return err
+		}
+		for n, heartbeat := range spec.Heartbeats {
+			if heartbeat.Path == "" || heartbeat.Every == 0 {
+				return l.errorf(indexed(key+".heartbeats", n), "a heartbeat needs both `path` and `every`")
+			}
+		}
+		l.Policy.Watches = append(l.Policy.Watches, policy.Watch{
+			Kind: l.Watches[i].Kind.Kind, Passive: spec.Passive, Heartbeats: spec.Heartbeats, Limits: spec.Limits,
+		})
+	}
+	return nil
+}
+
+func (l *loader) checkLimits(key string, limits policy.Limits) error {
+	if l.positions.Has(key+".edits") && limits.Edits < minEdits {
+		return l.errorf(key+".edits", "growth cannot be told from fewer than %d edits", minEdits)
+	}
+	for _, resource := range slices.Sorted(maps.Keys(limits.Resources)) {
+		if err := l.checkResource(key+".resources."+resource, resource); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *loader) checkResource(key, resource string) error {
+	if resource == "" || resource != strings.ToLower(resource) || strings.Contains(resource, "/") {
+		return l.errorf(key, "name a resource in the lower-case plural, such as configmaps or deployments.apps, not %q", resource)
+	}
+	return nil
+}
+
+func (l *loader) checkAllow(key string, allow policy.Allow) error {
+	if err := l.checkResource(key+".resource", allow.Resource); err != nil {
+		return err
+	}
+	for _, glob := range []string{allow.Group, allow.Subresource, allow.Namespace, allow.Name} {
+		if _, err := path.Match(glob, ""); err != nil {
+			return l.errorf(key, "%q is not a valid glob", glob)
+		}
+	}
+	for i, verb := range allow.Verbs {
+		if !slices.Contains(writeVerbs, verb) {
+			return l.errorf(indexed(key+".verbs", i), "%q is not a verb that writes; %s", verb, yamlfile.Suggest(verb, writeVerbs))
+		}
+	}
+	return nil
+}
+
+// reservedFamilies belong to the profile format, so a skip may name them before they have checks.
+var reservedFamilies = []string{"quiet", "preserve", "residue", "secret", "restart", "events", "rbac", "deep"}
+
+func (l *loader) loadSkips() error {
+	for i, skip := range l.spec.Skip {
+		key := indexed("skip", i)
+		family, _, _ := strings.Cut(skip.Check, "/")
+		known := slices.ContainsFunc(l.options.Checks, func(id string) bool { return Selects(skip.Check, id) })
+		if !known && !slices.Contains(reservedFamilies, family) {
+			return l.errorf(key+".check", "unknown check %q; %s", skip.Check, yamlfile.Suggest(skip.Check, l.options.Checks))
+		}
+		if strings.TrimSpace(skip.Reason) == "" {
+			return l.errorf(key, "a skip needs a reason, which the reports show")
+		}
+	}
+	l.Skip = l.spec.Skip
+	return nil
+}
+
+// Selects reports whether a name, which is a check's id or a family, covers the check.
+func Selects(name, id string) bool { return name == id || strings.HasPrefix(id, name+"/") }

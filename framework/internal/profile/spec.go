@@ -1,0 +1,73 @@
+// Package profile loads a user's profile, and refuses a wrong one before any cluster starts.
+package profile
+
+import (
+	"go.yaml.in/yaml/v3"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/filter"
+	"github.com/handsoff-e2e/handsoff/framework/internal/pointer"
+	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
+)
+
+// spec is the file as written. docs/profile.md describes each key.
+type spec struct {
+	APIVersion string         `json:"apiVersion"`
+	Kind       string         `json:"kind"`
+	Name       string         `json:"name"`
+	Cluster    Cluster        `json:"cluster"`
+	Operator   operatorSpec   `json:"operator"`
+	Neighbours []operatorSpec `json:"neighbours"`
+	Setup      []string       `json:"setup"`
+	Bystanders []string       `json:"bystanders"`
+	Watches    []watchSpec    `json:"watches"`
+	Allow      []policy.Allow `json:"allow"`
+	Limits     policy.Limits  `json:"limits"`
+	Skip       []Skip         `json:"skip"`
+}
+
+// Cluster says where the operator runs.
+type Cluster struct {
+	Provider    string   `json:"provider"`
+	Version     string   `json:"version"`
+	Config      string   `json:"config"`
+	Kubeconfig  string   `json:"kubeconfig"`
+	Context     string   `json:"context"`
+	Controllers []string `json:"controllers"`
+}
+
+// Skip switches off one check, or a family.
+type Skip struct {
+	Check  string `json:"check"`
+	Reason string `json:"reason"`
+}
+
+type operatorSpec struct {
+	Name      string            `json:"name"`
+	Build     []string          `json:"build"`
+	Command   []string          `json:"command"`
+	Manifests []string          `json:"manifests"`
+	Kustomize string            `json:"kustomize"`
+	Helm      *yaml.Node        `json:"helm"`
+	Images    map[string]string `json:"images"`
+	Env       map[string]string `json:"env"`
+	RBAC      []string          `json:"rbac"`
+}
+
+type watchSpec struct {
+	Sample     string             `json:"sample"`
+	Filter     *filter.Spec       `json:"filter"`
+	Excluded   []string           `json:"excluded"`
+	Change     changeSpec         `json:"change"`
+	LargeInput pointer.Pointer    `json:"largeInput"`
+	Passive    bool               `json:"passive"`
+	Heartbeats []policy.Heartbeat `json:"heartbeats"`
+	Owns       []string           `json:"owns"`
+	Limits     policy.Limits      `json:"limits"`
+}
+
+type changeSpec struct {
+	Path   pointer.Pointer `json:"path"`
+	Values []yaml.Node     `json:"values"`
+}
+
+func (c *changeSpec) FromScalar(text string) error { return c.Path.UnmarshalText([]byte(text)) }

@@ -1,0 +1,143 @@
+package profile
+
+import (
+	"encoding/json"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	kjson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/filter"
+	"github.com/handsoff-e2e/handsoff/framework/internal/pointer"
+)
+
+// Watch is one kind that the operator acts on, and the copies that test it.
+type Watch struct {
+	Kind    schema.GroupVersionKind
+	Filter  filter.Filter
+	Control Draft
+	Decoys  []Draft
+	// Change is empty where the profile leaves the choice to the harness.
+	Change     Change
+	LargeInput pointer.Pointer
+	Passive    bool
+}
+
+// Change names the field to edit. Values, if any, are taken in turn.
+type Change struct {
+	Path   pointer.Pointer
+	Values []any
+}
+
+// Matching lists the watches whose filter the subject passes.
+func (p *Profile) Matching(subject filter.Subject) []int {
+	var matching []int
+	for i, watch := range p.Watches {
+		if watch.Covers(subject) && watch.Filter.Matches(subject) {
+			matching = append(matching, i)
+		}
+	}
+	return matching
+}
+
+// Why says why no watch of the subject's kind takes it. It is empty for other kinds.
+func (p *Profile) Why(subject filter.Subject) string {
+	for _, watch := range p.Watches {
+		if watch.Covers(subject) {
+			return watch.Filter.Why(subject)
+		}
+	}
+	return ""
+}
+
+// Covers reports whether the subject is of the watch's kind.
+func (w Watch) Covers(subject filter.Subject) bool {
+	return w.Kind.GroupKind() == subject.Object.GroupVersionKind().GroupKind()
+}
+
+func (l *loader) loadWatches() error {
+	if len(l.spec.Watches) == 0 {
+		return l.errorf("watches", "at least one watch with a `sample` is required")
+	}
+	for i, spec := range l.spec.Watches {
+		watch, err := l.loadWatch(indexed("watches", i), spec)
+		if err != nil {
+			return err
+		}
+		l.Watches = append(l.Watches, watch)
+	}
+	// A decoy must fail every watch, so all have to be known first.
+	for i, spec := range l.spec.Watches {
+		if err := l.loadDecoys(indexed("watches", i), spec, &l.Watches[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *loader) loadWatch(key string, spec watchSpec) (Watch, error) {
+	objects, err := l.read(key+".sample", spec.Sample)
+	if err != nil {
+		return Watch{}, err
+	}
+	sample, err := l.draft(objects)
+	if err != nil {
+		return Watch{}, l.errorf(key+".sample", "%v", err)
+	}
+	watch := Watch{Kind: sample.Object.GroupVersionKind(), LargeInput: spec.LargeInput, Passive: spec.Passive}
+
+	if spec.Filter != nil {
+		var mistake *filter.SpecError
+		if watch.Filter, mistake = filter.Compile(*spec.Filter, sample.scope); mistake != nil {
+			return Watch{}, l.errorf(key+".filter."+mistake.Key, "%v", mistake.Cause)
+		}
+	}
+	var ok bool
+	if watch.Control, ok = controlFrom(sample, watch.Filter); !ok {
+		return Watch{}, l.errorf(key+".filter", "it yields no control: no copy of %s passes it, as its clauses conflict or the sample's %s",
+			sample.Position, watch.Filter.Why(sample.Subject))
+	}
+	watch.Change, err = l.loadChange(key+".change", spec.Change, watch)
+	return watch, err
+}
+
+func (l *loader) loadChange(key string, spec changeSpec, watch Watch) (Change, error) {
+	change := Change{Path: spec.Path}
+	if !l.positions.Has(key) {
+		return change, nil
+	}
+	if spec.Path == "" {
+		return change, l.errorf(key, "a path is required, such as /spec/replicas")
+	}
+	distinct := map[string]bool{}
+	for i, node := range spec.Values {
+		var value any
+		err := node.Decode(&value)
+		text, _ := json.Marshal(value)
+		if err != nil || kjson.Unmarshal(text, &value) != nil {
+			return change, l.errorf(indexed(key+".values", i), "this value has no JSON form")
+		}
+		distinct[string(text)] = true
+		change.Values = append(change.Values, value)
+
+		edited := watch.Control.Clone()
+		if spec.Path.Set(edited.Object.Object, value) && !watch.Filter.Matches(edited) {
+			return change, l.errorf(indexed(key+".values", i), "with it the control leaves the filter: %s", watch.Filter.Why(edited))
+		}
+	}
+	if len(spec.Values) > 0 {
+		if len(distinct) < 2 {
+			return change, l.errorf(key+".values", "an edit needs at least two different values")
+		}
+		return change, nil
+	}
+
+	current, found := spec.Path.Get(watch.Control.Object.Object)
+	switch current.(type) {
+	case map[string]any, []any:
+		return change, l.errorf(key, "%s holds more than one value; point at one of them, or give `values`", spec.Path)
+	}
+	if !found && !spec.Path.Within("/metadata/annotations") && !spec.Path.Within("/metadata/labels") {
+		return change, l.errorf(key, "%s has no field %s; add it there, or give `values`", watch.Control.Position, spec.Path)
+	}
+	return change, nil
+}

@@ -1,0 +1,23 @@
+package yamlfile
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Suggest offers the known word that is nearest to a misspelt one, or else lists them all.
+func Suggest(word string, known []string) string {
+	best, bestDistance := "", len(word)/3+2
+	for _, candidate := range known {
+		distance := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(candidate))
+		if distance < bestDistance {
+			best, bestDistance = candidate, distance
+		}
+	}
+	if best == "" {
+		return "expected one of " + strings.Join(known, ", ")
+	}
+	return fmt.Sprintf("did you mean %q?", best)
+}
