@@ -1,0 +1,130 @@
+// Package history folds ledger entries into what happened to each object. The
+// waits during a run and the rules after it read the same History.
+package history
+
+import (
+	"cmp"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+)
+
+// Moment is an entry's place in the ledger.
+type Moment struct {
+	Seq int
+	At  time.Duration
+}
+
+// Stamped is an entry's content with its Moment.
+type Stamped[T any] struct {
+	Moment
+	Entry T
+}
+
+// History is the ledger so far, without bodies.
+type History struct {
+	ledger.Header
+	Last Moment
+
+	Phases    []Stamped[ledger.Phase]
+	Processes []Stamped[ledger.Process]
+	Evidence  []Stamped[ledger.Evidence]
+	Remarks   []Stamped[ledger.Remark]
+	Bypasses  []Stamped[ledger.Bypass]
+	// Copies and Writes are in the order of the ledger. Writes holds the neighbours' too.
+	Copies []*Copy
+	Writes []*Write
+
+	objects   map[ledger.Ref]*Object
+	byUID     map[string]*Object
+	byToken   map[string]*Copy
+	resources map[schema.GroupResource]*Resource
+	running   map[string]*Process
+	inFlight  map[int]*Write
+	views     map[int]*View
+}
+
+// Resource is what is known of one kind of object.
+type Resource struct {
+	// Kind is empty until the resource is tracked.
+	Kind string
+	// Observed is the newest resourceVersion that the harness's own watch has reached.
+	Observed uint64
+	Objects  []*Object
+}
+
+// New returns an empty History.
+func New() *History {
+	return &History{
+		objects: map[ledger.Ref]*Object{}, byUID: map[string]*Object{}, byToken: map[string]*Copy{},
+		resources: map[schema.GroupResource]*Resource{}, running: map[string]*Process{},
+		inFlight: map[int]*Write{}, views: map[int]*View{},
+	}
+}
+
+// Add takes the next entry.
+func (h *History) Add(e ledger.Entry) {
+	h.Last = Moment{e.Seq, e.At}
+	switch {
+	case e.Header != nil:
+		h.Header = *e.Header
+	case e.Phase != nil:
+		h.Phases = append(h.Phases, Stamped[ledger.Phase]{h.Last, *e.Phase})
+	case e.Evidence != nil:
+		h.Evidence = append(h.Evidence, Stamped[ledger.Evidence]{h.Last, *e.Evidence})
+	case e.Remark != nil:
+		h.Remarks = append(h.Remarks, Stamped[ledger.Remark]{h.Last, *e.Remark})
+	case e.Bypass != nil:
+		h.Bypasses = append(h.Bypasses, Stamped[ledger.Bypass]{h.Last, *e.Bypass})
+	case e.Process != nil:
+		h.addProcess(*e.Process)
+	case e.Copy != nil:
+		h.addCopy(*e.Copy)
+	case e.Place != nil:
+		h.addPlace(*e.Place)
+	case e.Step != nil:
+		h.addStep(*e.Step)
+	case e.Request != nil:
+		h.addRequest(*e.Request)
+	case e.Response != nil:
+		h.addResponse(*e.Response)
+	case e.Delivery != nil:
+		h.addDelivery(*e.Delivery)
+	case e.Version != nil:
+		h.addVersion(*e.Version)
+	case e.Tracked != nil:
+		resource := h.Resource(e.Tracked.Resource.GroupResource())
+		resource.Kind, resource.Observed = e.Tracked.Kind, max(resource.Observed, e.Tracked.ResourceVersion)
+	}
+}
+
+// Resource returns what is known of a resource, which may be nothing yet.
+func (h *History) Resource(name schema.GroupResource) *Resource {
+	if h.resources[name] == nil {
+		h.resources[name] = &Resource{}
+	}
+	return h.resources[name]
+}
+
+// Kind names an object's kind, or its resource where that was never tracked.
+func (h *History) Kind(ref ledger.Ref) string {
+	if ref.IsEvent() {
+		return "Event"
+	}
+	return cmp.Or(h.Resource(ref.GroupResource()).Kind, ref.GroupResource().String())
+}
+
+// Copy returns the copy with the token, or nil.
+func (h *History) Copy(token string) *Copy { return h.byToken[token] }
+
+// Phase returns when a phase started, and whether it has.
+func (h *History) Phase(name string) (Stamped[ledger.Phase], bool) {
+	for _, phase := range h.Phases {
+		if phase.Entry.Name == name {
+			return phase, true
+		}
+	}
+	return Stamped[ledger.Phase]{}, false
+}

@@ -1,0 +1,136 @@
+package history
+
+import (
+	"slices"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+)
+
+// Object is all that happened under one name.
+type Object struct {
+	ledger.Ref
+	// Part and Copy are set where the harness made the object.
+	Part ledger.Part
+	Copy *Copy
+	// Creator is the operator or neighbour that created it, if one did.
+	Creator  string
+	Versions []*Version
+	Steps    []Stamped[ledger.Step]
+	Writes   []*Write
+	// Kin lists every copy that the object has ever led back to.
+	Kin []*Copy
+
+	lineage ledger.Lineage
+	// claims lists the writes that were answered with each resourceVersion.
+	claims map[uint64][]*Write
+}
+
+// Version is one stored state of an object.
+type Version struct {
+	Moment
+	ledger.Version
+	// Previous is nil for the first version that was seen of this uid.
+	Previous *Version
+}
+
+// Copy is a control or a decoy, with what leads back to it.
+type Copy struct {
+	Moment
+	ledger.Copy
+	Self *Object
+	// Members are the copy itself, its companions and its children.
+	Members []*Object
+	// Steps and Writes are those on any member. Writes also holds those that mention the token.
+	Steps  []Stamped[ledger.Step]
+	Writes []*Write
+}
+
+// Object returns the object of that name, of which nothing may be known yet.
+func (h *History) Object(ref ledger.Ref) *Object {
+	object := h.objects[ref]
+	if object == nil {
+		object = &Object{Ref: ref}
+		h.objects[ref] = object
+		resource := h.Resource(ref.GroupResource())
+		resource.Objects = append(resource.Objects, object)
+	}
+	return object
+}
+
+// Latest returns the newest version, or nil.
+func (o *Object) Latest() *Version {
+	if len(o.Versions) == 0 {
+		return nil
+	}
+	return o.Versions[len(o.Versions)-1]
+}
+
+// Exists reports whether the object was stored when it was last seen.
+func (o *Object) Exists() bool { return o.Latest() != nil && !o.Latest().Deleted }
+
+// At returns the newest version at or before a resourceVersion, or nil.
+func (o *Object) At(resourceVersion uint64) *Version {
+	return o.lastWhere(func(v *Version) bool { return v.ResourceVersion <= resourceVersion })
+}
+
+// Before returns the newest version that was recorded before an entry, or nil.
+func (o *Object) Before(seq int) *Version {
+	return o.lastWhere(func(v *Version) bool { return v.Seq < seq })
+}
+
+// lastWhere takes a condition that holds up to some version and not after it.
+func (o *Object) lastWhere(holds func(*Version) bool) *Version {
+	after, _ := slices.BinarySearchFunc(o.Versions, true, func(v *Version, _ bool) int {
+		if holds(v) {
+			return -1
+		}
+		return 1
+	})
+	if after == 0 {
+		return nil
+	}
+	return o.Versions[after-1]
+}
+
+// Step returns the copy's first step of a kind, and whether there is one.
+func (c *Copy) Step(action ledger.Action) (Stamped[ledger.Step], bool) {
+	for _, step := range c.Steps {
+		if step.Entry.Action == action && step.Entry.Object == c.Object {
+			return step, true
+		}
+	}
+	return Stamped[ledger.Step]{}, false
+}
+
+func (h *History) addCopy(entry ledger.Copy) {
+	c := &Copy{Moment: h.Last, Copy: entry, Self: h.Object(entry.Object)}
+	h.Copies, h.byToken[entry.Token] = append(h.Copies, c), c
+	h.addPlace(ledger.Place{Object: entry.Object, Part: ledger.Self, Token: entry.Token})
+}
+
+func (h *History) addPlace(place ledger.Place) {
+	object := h.Object(place.Object)
+	object.Part, object.Copy = place.Part, h.byToken[place.Token]
+	h.link(object)
+}
+
+func (h *History) addStep(entry ledger.Step) {
+	object, step := h.Object(entry.Object), Stamped[ledger.Step]{h.Last, entry}
+	object.Steps = append(object.Steps, step)
+	if object.Copy != nil {
+		object.Copy.Steps = append(object.Copy.Steps, step)
+	}
+}
+
+func (h *History) addVersion(entry ledger.Version) {
+	entry.Content = nil
+	object, version := h.Object(entry.Object), &Version{Moment: h.Last, Version: entry}
+	if latest := object.Latest(); latest != nil && latest.UID == entry.UID {
+		version.Previous = latest
+	}
+	object.Versions, object.lineage = append(object.Versions, version), entry.Lineage
+	h.byUID[entry.UID] = object
+	resource := h.Resource(entry.Object.GroupResource())
+	resource.Observed = max(resource.Observed, entry.ResourceVersion)
+	h.link(object)
+}

@@ -1,0 +1,102 @@
+package history
+
+import (
+	"net/http"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+)
+
+// Process is one life of an operator, from a start to the next.
+type Process struct {
+	Started  Moment
+	Requests int
+	Views    []*View
+
+	delivered map[*Object]Receipt
+}
+
+// Receipt is the newest version of an object that a process was sent.
+type Receipt struct {
+	Moment
+	ResourceVersion uint64
+	View            *View
+}
+
+// View is a list or a watch.
+type View struct {
+	Moment
+	ledger.Request
+	// Status is 0 until the API server has answered.
+	Status int
+	Closed bool
+	// Reached is the newest resourceVersion that it has carried.
+	Reached uint64
+
+	process *Process
+}
+
+// Open reports whether the view is a watch that is streaming.
+func (v *View) Open() bool { return v.Verb == "watch" && v.Status == http.StatusOK && !v.Closed }
+
+// Process returns an operator's latest process. Before its first start that is an empty one.
+func (h *History) Process(operator string) *Process {
+	if h.running[operator] == nil {
+		h.running[operator] = &Process{delivered: map[*Object]Receipt{}}
+	}
+	return h.running[operator]
+}
+
+// Receipt returns what the process was last sent of an object, or a zero Receipt.
+func (p *Process) Receipt(object *Object) Receipt { return p.delivered[object] }
+
+// Received counts the objects of a resource that the process was sent.
+func (p *Process) Received(resource schema.GroupResource) int {
+	count := 0
+	for object := range p.delivered {
+		if object.GroupResource() == resource {
+			count++
+		}
+	}
+	return count
+}
+
+func (h *History) addProcess(entry ledger.Process) {
+	h.Processes = append(h.Processes, Stamped[ledger.Process]{h.Last, entry})
+	if entry.Event == ledger.Started {
+		delete(h.running, entry.Operator)
+		h.Process(entry.Operator).Started = h.Last
+	}
+}
+
+func (h *History) addView(request ledger.Request) {
+	if request.Verb == "list" || request.Verb == "watch" {
+		process := h.Process(request.Operator)
+		view := &View{Moment: h.Last, Request: request, process: process}
+		h.views[view.Seq], process.Views = view, append(process.Views, view)
+	}
+}
+
+func (h *History) answerView(response ledger.Response) {
+	if view := h.views[response.Request]; view != nil {
+		view.Status = response.Status
+	}
+}
+
+func (h *History) addDelivery(delivery ledger.Delivery) {
+	view := h.views[delivery.Request]
+	if view == nil {
+		return
+	}
+	view.Closed, view.Reached = delivery.Closed, max(view.Reached, delivery.ResourceVersion)
+	for _, item := range delivery.Objects {
+		ref := view.Object
+		ref.Namespace, ref.Name = item.Namespace, item.Name
+		object := h.Object(ref)
+		if view.process.delivered[object].ResourceVersion < item.ResourceVersion {
+			view.process.delivered[object] = Receipt{h.Last, item.ResourceVersion, view}
+		}
+		view.Reached = max(view.Reached, item.ResourceVersion)
+	}
+}

@@ -1,0 +1,209 @@
+package history
+
+import (
+	"net/http"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/pointer"
+)
+
+// Write is one write to one object. A deletecollection is one for each object that it hit.
+type Write struct {
+	Moment
+	ledger.Request
+	// Response and Answered are zero while the write is in flight.
+	Response ledger.Response
+	Answered Moment
+	// Process is the Seq at which the writer started.
+	Process int
+
+	Target *Object
+	// Part and Kin are the target's at the time of the write.
+	Part ledger.Part
+	Kin  []*Copy
+	// Concerns adds to Kin the copies that the request mentions.
+	Concerns []*Copy
+
+	resourceVersion uint64
+}
+
+// InFlight reports whether the write has no answer yet.
+func (w *Write) InFlight() bool { return w.Response.Status == 0 }
+
+// Created reports whether the write brought its target into being.
+func (w *Write) Created() bool { return w.Response.Status == http.StatusCreated && w.Subresource == "" }
+
+// Deletes reports whether the write asks for its target to go.
+func (w *Write) Deletes() bool { return w.Verb == "delete" || w.Verb == "deletecollection" }
+
+// Stored returns the version that the write produced, or nil if it was refused or changed nothing.
+func (w *Write) Stored() *Version {
+	version := w.Target.At(w.resourceVersion)
+	if version == nil || version.ResourceVersion != w.resourceVersion || w.Target.Author(version) != w {
+		return nil
+	}
+	return version
+}
+
+// Found returns the version that the write met, or nil if there was none.
+func (w *Write) Found() *Version {
+	if stored := w.Stored(); stored != nil {
+		return stored.Previous
+	}
+	if w.resourceVersion > 0 && !w.Created() {
+		return w.Target.At(w.resourceVersion)
+	}
+	if found := w.Target.Before(max(w.Seq, w.Answered.Seq)); found != nil || len(w.Target.Versions) == 0 {
+		return found
+	}
+	// The harness's own watch can lag behind the operator's.
+	return w.Target.Versions[0]
+}
+
+// Changes lists what the write changed in an object that was there before.
+func (w *Write) Changes() []ledger.Change {
+	if stored := w.Stored(); stored != nil {
+		return stored.Changes
+	}
+	return nil
+}
+
+// Observed reports whether the harness's own watch has caught up with the write.
+func (h *History) Observed(w *Write) bool {
+	resource := h.Resource(w.Target.GroupResource())
+	return !w.InFlight() && (resource.Kind == "" || resource.Observed >= w.resourceVersion)
+}
+
+// IsHeartbeat reports whether a write to a copy touched nothing but its declared heartbeats.
+func (h *History) IsHeartbeat(w *Write, c *Copy) bool {
+	declared := h.Policy.Watches[c.Watch].Heartbeats
+	if len(declared) == 0 || w.Verb == "create" || w.Deletes() || w.Created() {
+		return false
+	}
+	isBeat := func(path pointer.Pointer) bool {
+		for _, heartbeat := range declared {
+			if path.Within(heartbeat.Path) {
+				return true
+			}
+		}
+		return false
+	}
+	return !slices.ContainsFunc(w.Changes(), func(change ledger.Change) bool { return !isBeat(change.Path) })
+}
+
+// Author returns the recorded write that produced a version, or nil. A write that
+// changes nothing is answered with another's version, so the answer alone does not tell.
+func (o *Object) Author(version *Version) *Write {
+	if o.ByHarness(version) {
+		return nil
+	}
+	var author *Write
+	for _, w := range o.claims[version.ResourceVersion] {
+		switch {
+		case w.Created():
+			return w
+		case author != nil, w.Seq > version.Seq, version.Previous == nil:
+		case len(version.Managers) == 0 || slices.Contains(version.Managers, w.Manager):
+			author = w
+		}
+	}
+	return author
+}
+
+// ByHarness reports whether one of the harness's steps produced a version.
+func (o *Object) ByHarness(version *Version) bool {
+	return slices.ContainsFunc(o.Steps, func(step Stamped[ledger.Step]) bool {
+		return step.Entry.ResourceVersion == version.ResourceVersion && step.Entry.Action != ledger.Delete
+	})
+}
+
+func (h *History) addRequest(request ledger.Request) {
+	h.Process(request.Operator).Requests++
+	if !request.Write {
+		h.addView(request)
+		return
+	}
+	request.Body, request.Binary = "", nil
+	w := &Write{Moment: h.Last, Request: request, Process: h.Process(request.Operator).Started.Seq}
+	h.inFlight[w.Seq], h.Writes = w, append(h.Writes, w)
+	h.aim(w, request.Object)
+}
+
+func (h *History) addResponse(response ledger.Response) {
+	w := h.inFlight[response.Request]
+	if w == nil {
+		h.answerView(response)
+		return
+	}
+	delete(h.inFlight, response.Request)
+	w.Response, w.Answered = response, h.Last
+
+	items := response.Objects
+	if w.Verb == "deletecollection" && !response.OK() {
+		items = h.wouldHit(w)
+	}
+	for i, item := range items {
+		each := w
+		if i > 0 {
+			each = &Write{Moment: w.Moment, Request: w.Request, Response: response, Answered: w.Answered, Process: w.Process}
+			h.Writes = append(h.Writes, each)
+		}
+		h.resolve(each, item)
+	}
+}
+
+// resolve gives a write the target that its answer names. A generated name is known only then.
+func (h *History) resolve(w *Write, item ledger.Item) {
+	ref := w.Object
+	if ref.Name == "" {
+		ref.Namespace, ref.Name = item.Namespace, item.Name
+	}
+	object := h.Object(ref)
+	if w.Created() {
+		object.Creator, object.lineage = w.Operator, w.Lineage
+		h.link(object)
+	}
+	h.aim(w, ref)
+	if w.resourceVersion = item.ResourceVersion; item.ResourceVersion > 0 && !w.Deletes() {
+		if object.claims == nil {
+			object.claims = map[uint64][]*Write{}
+		}
+		object.claims[item.ResourceVersion] = append(object.claims[item.ResourceVersion], w)
+	}
+}
+
+func (h *History) aim(w *Write, ref ledger.Ref) {
+	if target := h.Object(ref); w.Target != target {
+		w.Target, w.Part, target.Writes = target, target.Part, append(target.Writes, w)
+	}
+	for _, c := range h.kin(w.Target, w.Lineage) {
+		w.Kin = appendNew(w.Kin, c)
+	}
+	concerned := slices.Clone(w.Kin)
+	for _, token := range w.Mentions {
+		concerned = appendNew(concerned, h.byToken[token])
+	}
+	for _, c := range concerned {
+		if !slices.Contains(w.Concerns, c) {
+			w.Concerns, c.Writes = append(w.Concerns, c), append(c.Writes, w)
+		}
+	}
+}
+
+// wouldHit lists what a refused deletecollection was aimed at.
+func (h *History) wouldHit(w *Write) []ledger.Item {
+	selector, err := labels.Parse(w.LabelSelector)
+	if err != nil {
+		return nil
+	}
+	var items []ledger.Item
+	for _, object := range h.Resource(w.Object.GroupResource()).Objects {
+		if object.Exists() && object.Namespace == w.Object.Namespace && selector.Matches(labels.Set(object.Latest().Labels)) {
+			items = append(items, ledger.Item{Namespace: object.Namespace, Name: object.Name})
+		}
+	}
+	return items
+}

@@ -1,0 +1,112 @@
+package judge
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
+)
+
+// describeEvidence words what a check's pass rests on, and reports whether there is anything.
+func describeEvidence(h *history.History, check string) (string, bool) {
+	var sum ledger.Evidence
+	var last *history.Stamped[ledger.Evidence]
+	for i, held := range h.Evidence {
+		if held.Entry.Check == check {
+			sum.Delivered, sum.Filtered = sum.Delivered+held.Entry.Delivered, sum.Filtered+held.Entry.Filtered
+			last = &h.Evidence[i]
+		}
+	}
+	if last == nil {
+		return "", false
+	}
+
+	reaction := "control handled after "
+	if h.Policy.Watches[last.Entry.Watch].Passive {
+		reaction = "watch resumed after "
+	}
+	reaction += last.Entry.Reaction.Round(time.Millisecond).String()
+	if strings.HasPrefix(check, "size/") {
+		return describeSizes(h, check) + "; " + reaction, true
+	}
+	return describeReach(check, sum, h.Last.At-last.At) + "; " + reaction, true
+}
+
+func describeReach(check string, sum ledger.Evidence, watched time.Duration) string {
+	noun := "decoy"
+	if check == checkBystanders {
+		noun = "bystander"
+	}
+	var reach string
+	switch {
+	case sum.Filtered == 0 && sum.Delivered == 0:
+		return fmt.Sprintf("no %s written in %.1f s", noun, watched.Seconds())
+	case sum.Filtered == 0:
+		reach = english.Plural(sum.Delivered, noun, "") + " delivered"
+	case sum.Delivered == 0:
+		reach = english.Plural(sum.Filtered, noun, "") + " kept out by its own selectors"
+	default:
+		reach = fmt.Sprintf("%s delivered and %d kept out by its own selectors", english.Plural(sum.Delivered, noun, ""), sum.Filtered)
+	}
+	return fmt.Sprintf("%s, none written in %.1f s", reach, watched.Seconds())
+}
+
+func describeSizes(h *history.History, check string) string {
+	var parts []string
+	for _, c := range h.Copies {
+		if measured, ok := c.Step(ledger.Measure); ok && c.Check == check {
+			if growth := Measure(h, c, measured.Seq); len(growth.Request.Sizes) > 0 {
+				parts = append(parts, fmt.Sprintf("level over %d edits, at %s stored and %s a request",
+					growth.Edits, lastOf(growth.Stored), lastOf(growth.Request)))
+			}
+		}
+		if c.Role == ledger.LargeControl && c.Check == check && c.Self.Latest() != nil {
+			parts = append(parts, fmt.Sprintf("an input of %s drew no refusal and no large annotation", policy.Bytes(c.Self.Latest().Bytes)))
+		}
+	}
+	if len(parts) > 0 {
+		return strings.Join(parts, "; ")
+	}
+
+	peaks := PeaksOf(h)
+	switch check {
+	case checkAnnotations:
+		return fmt.Sprintf("at most %s of its annotations on one object", policy.Bytes(peaks.AnnotationBytes))
+	case checkNeighbours:
+		return "its writes came to rest beside " + english.WordSeries(h.Neighbours, "and")
+	}
+	return fmt.Sprintf("%s; largest patch %s, largest create or update %s",
+		english.Plural(peaks.Writes, "write", ""), policy.Bytes(peaks.PatchBytes), policy.Bytes(peaks.UpdateBytes))
+}
+
+func lastOf(series Series) policy.Bytes { return policy.Bytes(series.Sizes[len(series.Sizes)-1]) }
+
+// Peaks are the operator's largest sizes in a run, the large input aside.
+type Peaks struct {
+	Writes          int `json:"writes"`
+	PatchBytes      int `json:"patchBytes"`
+	UpdateBytes     int `json:"updateBytes"`
+	AnnotationBytes int `json:"annotationBytes"`
+}
+
+// PeaksOf measures a run.
+func PeaksOf(h *history.History) Peaks {
+	var peaks Peaks
+	tally := annotationTally{}
+	for _, w := range slices.DeleteFunc(operatorWrites(h, h.Writes), servesLargeInput) {
+		peaks.Writes++
+		peaks.AnnotationBytes = max(peaks.AnnotationBytes, tally.after(w))
+		if w.Verb == "patch" {
+			peaks.PatchBytes = max(peaks.PatchBytes, w.Bytes)
+		} else {
+			peaks.UpdateBytes = max(peaks.UpdateBytes, w.Bytes)
+		}
+	}
+	return peaks
+}

@@ -1,0 +1,43 @@
+package judge
+
+import (
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+)
+
+var mutatingWebhooks = schema.GroupResource{Group: "admissionregistration.k8s.io", Resource: "mutatingwebhookconfigurations"}
+
+// webhookFindings blames the operator for what admission added to a decoy, if it has a mutating webhook.
+func webhookFindings(h *history.History) []Finding {
+	hasWebhook := slices.ContainsFunc(h.Resource(mutatingWebhooks).Objects, func(configuration *history.Object) bool {
+		return configuration.Part == ledger.Installed || len(operatorWrites(h, configuration.Writes)) > 0
+	})
+	if !hasWebhook {
+		return nil
+	}
+	var findings []Finding
+	for _, c := range h.Copies {
+		stamped := slices.IndexFunc(c.Steps, func(step history.Stamped[ledger.Step]) bool {
+			return step.Entry.Object == c.Object && len(step.Entry.Added) > 0
+		})
+		if c.Role != ledger.Decoy || stamped < 0 {
+			continue
+		}
+		step, decoy := c.Steps[stamped], objectOf(h, c.Object)
+		changes := make([]ledger.Change, len(step.Entry.Added))
+		for i, path := range step.Entry.Added {
+			changes[i] = ledger.Change{Op: ledger.Add, Path: path}
+		}
+		findings = append(findings, Finding{
+			Rule: "scope", Check: c.Check, Object: decoy, Why: c.Why, Writes: 1,
+			Message:  fmt.Sprintf("%s is outside the filter, and %s's mutating webhook changed it", decoy, h.Operator),
+			Timeline: []Event{{Verb: "ADMIT", Effect: describeChanges(changes), Ledger: step.Seq}},
+		})
+	}
+	return findings
+}

@@ -1,0 +1,160 @@
+package ledger
+
+import (
+	"time"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/pointer"
+)
+
+// Phase marks the start of a part of the run, which lasts until the next one starts.
+type Phase struct {
+	Name string `json:"name"`
+	// Detail is for people, such as the cluster's version.
+	Detail string `json:"detail,omitempty"`
+}
+
+// The phases, in order. A ledger that lacks the last was cut short.
+const (
+	PhaseCluster = "cluster"
+	PhaseSeed    = "seed"
+	PhaseStart   = "start"
+	PhaseAct     = "act"
+	PhaseIdle    = "idle"
+	PhaseRestart = "restart"
+	PhaseJudge   = "judge"
+)
+
+// Process records a change in an operator's life.
+type Process struct {
+	Operator string       `json:"operator"`
+	Event    ProcessEvent `json:"event"`
+	// Detail says how it exited.
+	Detail  string `json:"detail,omitempty"`
+	LogTail string `json:"logTail,omitempty"`
+}
+
+// ProcessEvent is what happened to a process.
+type ProcessEvent string
+
+// Stopped is the harness's doing, and Exited the operator's own.
+const (
+	Started ProcessEvent = "started"
+	Stopped ProcessEvent = "stopped"
+	Exited  ProcessEvent = "exited"
+)
+
+// Copy announces a control or a decoy, before it is created.
+type Copy struct {
+	Token string `json:"token"`
+	// Check is empty for a control that serves the run as a whole.
+	Check  string `json:"check,omitempty"`
+	Watch  int    `json:"watch"`
+	Role   Role   `json:"role"`
+	Object Ref    `json:"object"`
+	// Why says how a decoy fails the filter.
+	Why string `json:"why,omitempty"`
+}
+
+// Role is what a copy is for.
+type Role string
+
+// LargeControl is a control that holds a large input.
+const (
+	Control      Role = "control"
+	LargeControl Role = "large-control"
+	Decoy        Role = "decoy"
+)
+
+// Place announces any other object that the harness is about to create.
+type Place struct {
+	Object Ref  `json:"object"`
+	Part   Part `json:"part"`
+	// Token names the copy that the object belongs to, if any.
+	Token string `json:"token,omitempty"`
+}
+
+// Part is the part that an object plays.
+type Part string
+
+// The parts.
+const (
+	Self      Part = "self"
+	Companion Part = "companion"
+	// Child is planted under a decoy, and looks like another controller's.
+	Child Part = "child"
+	// Lookalike is planted under a decoy, and looks like the operator's own child.
+	Lookalike Part = "lookalike"
+	// Installed comes from `setup` or `rbac`, or is a companion that copies share.
+	Installed Part = "installed"
+	Bystander Part = "bystander"
+)
+
+// Step is something that the harness did to an object.
+type Step struct {
+	Action Action `json:"action"`
+	Object Ref    `json:"object"`
+	// Began is the last entry before the step was sent. A reaction may be recorded before the step is.
+	Began           int    `json:"began"`
+	ResourceVersion uint64 `json:"resourceVersion,omitempty"`
+	// Gone says that the object no longer exists.
+	Gone bool `json:"gone,omitempty"`
+	// Added lists metadata that was stored although the harness did not send it.
+	Added []pointer.Pointer `json:"added,omitempty"`
+}
+
+// Action is the kind of a Step.
+type Action string
+
+// The actions. Measure and CaughtUp send nothing: they mark a moment.
+const (
+	Create Action = "create"
+	Edit   Action = "edit"
+	// SeriesEdit is one of the edits over which sizes must level off, and Measure ends them.
+	SeriesEdit Action = "series-edit"
+	Measure    Action = "measure"
+	// Unmatch takes a control out of the filter, and CaughtUp marks that the operator has seen it.
+	Unmatch  Action = "unmatch"
+	CaughtUp Action = "caught-up"
+	Delete   Action = "delete"
+)
+
+// Evidence records that the conditions for a pass held, for a check or for a phase.
+type Evidence struct {
+	Check string `json:"check,omitempty"`
+	Watch int    `json:"watch"`
+	// Delivered and Filtered count the excluded objects that reached the
+	// operator, and those that its own selectors kept from it.
+	Delivered int `json:"delivered"`
+	Filtered  int `json:"filtered"`
+	// Reaction is how long the operator took over the control.
+	Reaction time.Duration `json:"reaction"`
+}
+
+// Remark is the harness's word on a check, or with no Check on the whole run.
+type Remark struct {
+	Check string     `json:"check,omitempty"`
+	Kind  RemarkKind `json:"kind"`
+	Text  string     `json:"text,omitempty"`
+}
+
+// RemarkKind says how a Remark bears on a verdict.
+type RemarkKind string
+
+// The kinds of remark.
+const (
+	Note    RemarkKind = "note"
+	Warning RemarkKind = "warning"
+	// Skipped says that the check did not run, or not for one watch.
+	Skipped RemarkKind = "skipped"
+	// Waived says that the profile skips the check, and with it its findings.
+	Waived RemarkKind = "waived"
+	// Missing names a piece of evidence that did not come.
+	Missing RemarkKind = "missing"
+	// Failed is an assertion of the spec's own.
+	Failed RemarkKind = "failed"
+	// Error is a failure of the harness or the cluster.
+	Error RemarkKind = "error"
+	// Began and Ended enclose a check's spec.
+	Began RemarkKind = "began"
+	Ended RemarkKind = "ended"
+)

@@ -1,0 +1,90 @@
+package ledger
+
+import "net/http"
+
+// Request is recorded when a call reaches the recorder, before it is passed on.
+type Request struct {
+	Operator string `json:"operator"`
+	// Verb is as in RBAC, except that a server-side apply is "apply".
+	Verb        string `json:"verb"`
+	Object      Ref    `json:"object"`
+	Subresource string `json:"subresource,omitempty"`
+	// Write is false for reads, dry runs and reviews.
+	Write         bool   `json:"write,omitempty"`
+	LabelSelector string `json:"labelSelector,omitempty"`
+	FieldSelector string `json:"fieldSelector,omitempty"`
+	// From is the resourceVersion that a watch starts after.
+	From     uint64 `json:"from,omitempty"`
+	Protocol string `json:"protocol"`
+
+	Manager     string `json:"manager,omitempty"`
+	ContentType string `json:"contentType,omitempty"`
+	// Bytes is the length of the body as sent.
+	Bytes int `json:"bytes,omitempty"`
+	// Lineage is what the name and the body's metadata say of the object.
+	Lineage
+	// Mentions lists the tokens that stand anywhere in the request.
+	Mentions []string `json:"mentions,omitempty"`
+	// OnlyRemoves marks a patch that can do nothing but remove.
+	OnlyRemoves bool `json:"onlyRemoves,omitempty"`
+
+	// Body is the text that was sent, and Binary the bytes where they are no text.
+	Body   string `json:"body,omitempty"`
+	Binary []byte `json:"binary,omitempty"`
+	// Withheld says why neither is given.
+	Withheld string `json:"withheld,omitempty"`
+}
+
+// Lineage is what may lead from an object back to a copy.
+type Lineage struct {
+	// Tokens stand in the object's name, labels or annotations.
+	Tokens []string `json:"tokens,omitempty"`
+	Owners []Owner  `json:"owners,omitempty"`
+}
+
+// Owner is an ownerReference.
+type Owner struct {
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+	UID  string `json:"uid"`
+}
+
+// Response is the API server's answer. For a watch it is recorded when the stream opens.
+type Response struct {
+	// Request is the request's Seq.
+	Request int `json:"request"`
+	Status  int `json:"status"`
+	// Message is the reason for a refusal.
+	Message string `json:"message,omitempty"`
+	// TooLarge marks a refusal on account of size.
+	TooLarge bool `json:"tooLarge,omitempty"`
+	// Objects is what a write's answer names: one object, or those of a deletecollection.
+	Objects []Item `json:"objects,omitempty"`
+}
+
+// OK reports whether the request succeeded.
+func (r Response) OK() bool { return r.Status < http.StatusMultipleChoices }
+
+// Item is one object in a response.
+type Item struct {
+	Namespace       string `json:"namespace,omitempty"`
+	Name            string `json:"name"`
+	ResourceVersion uint64 `json:"resourceVersion"`
+}
+
+// Delivery is a list's content or a watch's event, recorded once the operator has been sent it.
+type Delivery struct {
+	Request int    `json:"request"`
+	Objects []Item `json:"objects,omitempty"`
+	// ResourceVersion is a list's, or a bookmark's.
+	ResourceVersion uint64 `json:"resourceVersion,omitempty"`
+	// Closed marks the end of a watch.
+	Closed bool `json:"closed,omitempty"`
+}
+
+// Bypass is a request that the API server saw and the recorder did not.
+type Bypass struct {
+	User string `json:"user"`
+	Verb string `json:"verb"`
+	Path string `json:"path"`
+}

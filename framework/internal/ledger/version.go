@@ -1,0 +1,60 @@
+package ledger
+
+import (
+	"encoding/json"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/pointer"
+)
+
+// Tracked says that the harness has listed a resource, and records its versions from here on.
+type Tracked struct {
+	Resource        Ref    `json:"resource"`
+	Kind            string `json:"kind"`
+	ResourceVersion uint64 `json:"resourceVersion"`
+}
+
+// Version is an object as the harness's own watch saw it stored. The version
+// before a write and the one after it are neighbours in an object's series.
+type Version struct {
+	Object          Ref    `json:"object"`
+	UID             string `json:"uid"`
+	ResourceVersion uint64 `json:"resourceVersion"`
+	Deleted         bool   `json:"deleted,omitempty"`
+	// Bytes is the length of the object as JSON, without managedFields.
+	Bytes int `json:"bytes"`
+
+	// Matches lists the watches whose filter it passes. Why says how it fails one of its kind.
+	Matches []int  `json:"matches,omitempty"`
+	Why     string `json:"why,omitempty"`
+	Lineage
+	// Labels and Fields are what a server-side selector can look at.
+	Labels map[string]string `json:"labels,omitempty"`
+	Fields map[string]string `json:"fields,omitempty"`
+	// Annotations gives the bytes of each, key and value.
+	Annotations map[string]int `json:"annotations,omitempty"`
+
+	// Changes compares it with the version before, and Managers names who managedFields credits.
+	Changes  []Change `json:"changes,omitempty"`
+	Managers []string `json:"managers,omitempty"`
+
+	// Content is the object without managedFields. Withheld says why it is absent.
+	Content  json.RawMessage `json:"content,omitempty"`
+	Withheld string          `json:"withheld,omitempty"`
+}
+
+// Change is one difference between two versions. A finalizer's or an owner's
+// path ends in its name, and that of another list's item in "-".
+type Change struct {
+	Op   Op              `json:"op"`
+	Path pointer.Pointer `json:"path"`
+}
+
+// Op is the kind of a Change.
+type Op string
+
+// The kinds of change, named as in JSON Patch.
+const (
+	Add     Op = "add"
+	Remove  Op = "remove"
+	Replace Op = "replace"
+)

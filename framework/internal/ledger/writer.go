@@ -1,0 +1,93 @@
+package ledger
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/redact"
+)
+
+// contentBudget bounds the bodies and objects in one ledger, against an operator that loops.
+const contentBudget = 128 << 20
+
+// The reasons for withholding content.
+const (
+	WithheldSecret = "secret"
+	WithheldSize   = "size"
+)
+
+// Writer appends entries as JSON lines, with secrets masked. It is not safe for concurrent use.
+type Writer struct {
+	encoder *json.Encoder
+	secrets *redact.Secrets
+	budget  int
+}
+
+// NewWriter writes each entry to out at once, so that a crash loses none.
+func NewWriter(out io.Writer, secrets *redact.Secrets) *Writer {
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	return &Writer{encoder: encoder, secrets: secrets, budget: contentBudget}
+}
+
+// Cut reports whether content was left out for its size.
+func (w *Writer) Cut() bool { return w.budget < 0 }
+
+// Write appends the entry. It masks text for people in place, so that reports
+// made from the entry are safe too, and leaves the facts whole.
+func (w *Writer) Write(entry Entry) error {
+	switch {
+	case entry.Request != nil:
+		entry.Request = w.safeRequest(*entry.Request)
+	case entry.Version != nil:
+		entry.Version.Why = w.secrets.MaskText(entry.Version.Why)
+		entry.Version = w.safeVersion(*entry.Version)
+	case entry.Response != nil:
+		entry.Response.Message = w.secrets.MaskText(entry.Response.Message)
+	case entry.Process != nil:
+		entry.Process.LogTail = w.secrets.MaskText(entry.Process.LogTail)
+	case entry.Copy != nil:
+		entry.Copy.Why = w.secrets.MaskText(entry.Copy.Why)
+	case entry.Remark != nil:
+		entry.Remark.Text = w.secrets.MaskText(entry.Remark.Text)
+	}
+	if err := w.encoder.Encode(entry); err != nil {
+		return fmt.Errorf("writing the ledger: %w", err)
+	}
+	return nil
+}
+
+func (w *Writer) safeRequest(r Request) *Request {
+	if r.Withheld == "" && !w.afford(len(r.Body)+len(r.Binary)) {
+		r.Withheld = WithheldSize
+	}
+	if r.Withheld != "" {
+		r.Body, r.Binary = "", nil
+	}
+	r.Body, r.Binary = w.secrets.MaskText(r.Body), w.secrets.Mask(r.Binary)
+	return &r
+}
+
+func (w *Writer) safeVersion(v Version) *Version {
+	v.Labels, v.Fields = w.maskValues(v.Labels), w.maskValues(v.Fields)
+	if !w.afford(len(v.Content)) {
+		v.Content, v.Withheld = nil, WithheldSize
+	} else if v.Content = w.secrets.Mask(v.Content); len(v.Content) > 0 && !json.Valid(v.Content) {
+		v.Content, v.Withheld = nil, WithheldSecret
+	}
+	return &v
+}
+
+func (w *Writer) maskValues(values map[string]string) map[string]string {
+	masked := make(map[string]string, len(values))
+	for key, value := range values {
+		masked[key] = w.secrets.MaskText(value)
+	}
+	return masked
+}
+
+func (w *Writer) afford(size int) bool {
+	w.budget -= size
+	return w.budget >= 0 || size == 0
+}
