@@ -1,0 +1,88 @@
+package local
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/rest"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/kube"
+	"github.com/handsoff-e2e/handsoff/framework/internal/process"
+)
+
+// portAttempts allows for another program taking the port before the API server binds it.
+const portAttempts = 3
+
+func (c *Cluster) startAPIServer(ctx context.Context, etcd string, identities credentials) (err error) {
+	for range portAttempts {
+		err = c.tryAPIServer(ctx, etcd, identities)
+		if err == nil || !strings.Contains(err.Error(), "address already in use") {
+			break
+		}
+	}
+	return err
+}
+
+func (c *Cluster) tryAPIServer(ctx context.Context, etcd string, identities credentials) error {
+	port, err := process.FreePort()
+	if err != nil {
+		return err
+	}
+	program, err := c.start(c.set.APIServer,
+		"--etcd-servers="+etcd,
+		"--bind-address=127.0.0.1", "--secure-port="+port,
+		// Loopback cannot be an endpoint of the kubernetes Service.
+		"--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none",
+		"--tls-cert-file="+c.path("apiserver.crt"), "--tls-private-key-file="+c.path("apiserver.key"), "--cert-dir="+c.host.Dir,
+		"--anonymous-auth=false", "--token-auth-file="+c.path("tokens.csv"), "--authorization-mode=RBAC",
+		"--service-account-issuer=https://kubernetes.default.svc",
+		"--service-account-key-file="+c.path("signing.key"), "--service-account-signing-key-file="+c.path("signing.key"),
+		"--service-cluster-ip-range=10.96.0.0/16", "--allow-privileged=true", "--profiling=false",
+		// A 429 would slow the operator for reasons that are not its own.
+		"--enable-priority-and-fairness=false", "--max-requests-inflight=0", "--max-mutating-requests-inflight=0",
+		// Only in blocking mode is an event on disk before its response is sent. Rotation would lose the reader's place.
+		"--audit-policy-file="+c.path("audit-policy.yaml"), "--audit-log-path="+c.path("audit.log"),
+		"--audit-log-mode=blocking", "--audit-log-maxsize=1000000",
+	)
+	if err != nil {
+		return err
+	}
+	c.admin = &rest.Config{
+		Host: "https://127.0.0.1:" + port, BearerToken: identities.adminToken, QPS: -1,
+		TLSClientConfig: rest.TLSClientConfig{CAData: identities.ca},
+	}
+	if err := c.awaitAPIServer(ctx, program); err != nil {
+		return err
+	}
+	go c.failOnExit(c.set.APIServer, program)
+	return nil
+}
+
+func (c *Cluster) awaitAPIServer(ctx context.Context, program *process.Process) error {
+	client, err := discovery.NewDiscoveryClientForConfig(c.admin)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	go func() {
+		select {
+		case <-program.Done():
+			cancel(c.exitError(c.set.APIServer, program))
+		case <-ctx.Done():
+		}
+	}()
+
+	// The system namespaces are made by a controller that /readyz does not wait for.
+	for _, path := range []string{"/readyz", "/api/v1/namespaces/default", "/api/v1/namespaces/kube-system"} {
+		err := kube.Eventually(ctx, startTimeout, func(ctx context.Context) error {
+			return client.RESTClient().Get().AbsPath(path).MaxRetries(0).Do(ctx).Error()
+		})
+		if err != nil {
+			return fmt.Errorf("the API server did not become ready: %w", err)
+		}
+	}
+	return nil
+}

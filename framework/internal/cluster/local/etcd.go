@@ -1,0 +1,40 @@
+package local
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"path/filepath"
+
+	"go.etcd.io/etcd/server/v3/embed"
+	"go.uber.org/zap"
+)
+
+// startEtcd embeds etcd, as the packaged ones are too old for the API server's watch cache.
+// It has no authentication, so it listens only on sockets in the private folder.
+func (c *Cluster) startEtcd(ctx context.Context) (endpoint string, err error) {
+	socket := func(name string) []url.URL { return []url.URL{{Scheme: "unix", Path: filepath.Join(c.host.Dir, name)}} }
+
+	config := embed.NewConfig()
+	config.Dir = filepath.Join(c.host.Dir, "etcd")
+	config.ListenClientUrls, config.AdvertiseClientUrls = socket("etcd.sock"), socket("etcd.sock")
+	config.ListenPeerUrls, config.AdvertisePeerUrls = socket("peer.sock"), socket("peer.sock")
+	config.InitialCluster = config.InitialClusterFromName(config.Name)
+	config.UnsafeNoFsync, config.EnableGRPCGateway = true, false
+	// A single member need not wait long to elect itself.
+	config.TickMs, config.ElectionMs = 10, 100
+	// It logs stack traces on a clean stop, and the API server reports whatever goes wrong.
+	config.ZapLoggerBuilder = embed.NewZapLoggerBuilder(zap.NewNop())
+
+	if c.etcd, err = embed.StartEtcd(config); err != nil {
+		return "", fmt.Errorf("starting etcd: %w", err)
+	}
+	select {
+	case <-c.etcd.Server.ReadyNotify():
+		return config.ListenClientUrls[0].String(), nil
+	case err := <-c.etcd.Err():
+		return "", fmt.Errorf("starting etcd: %w", err)
+	case <-ctx.Done():
+		return "", context.Cause(ctx)
+	}
+}

@@ -1,0 +1,112 @@
+// Package local provides a real control plane as plain processes: no container engine, and no nodes.
+package local
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"go.etcd.io/etcd/server/v3/embed"
+	"k8s.io/client-go/rest"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster"
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/binaries"
+	"github.com/handsoff-e2e/handsoff/framework/internal/process"
+)
+
+// startTimeout is generous, since a loaded machine makes a run longer and must not make it fail.
+const startTimeout = 3 * time.Minute
+
+// Cluster implements cluster.Provider.
+type Cluster struct {
+	// Version is such as "1.34", or empty for the default.
+	Version string
+	// Controllers are run beside those that every cluster needs.
+	Controllers []string
+
+	host     cluster.Host
+	set      binaries.Set
+	admin    *rest.Config
+	etcd     *embed.Etcd
+	programs []*process.Process
+	stopping atomic.Bool
+}
+
+// Up starts etcd, the API server and the controller manager.
+func (c *Cluster) Up(ctx context.Context, host cluster.Host) (access cluster.Access, err error) {
+	c.host = host
+	finder := binaries.Finder{Version: c.Version, Progress: host.Progress, Log: host.Logs.Open("handsoff")}
+	if c.set, err = finder.Find(ctx); err != nil {
+		return access, err
+	}
+	if c.set.ControllerManager == "" && len(c.Controllers) > 0 {
+		return access, fmt.Errorf("the profile asks for the controllers %s, and there is no kube-controller-manager beside %s",
+			strings.Join(c.Controllers, ", "), c.set.APIServer)
+	}
+	identities, err := c.writeCredentials()
+	if err != nil {
+		return access, err
+	}
+	etcd, err := c.startEtcd(ctx)
+	if err != nil {
+		return access, err
+	}
+	if err := c.startAPIServer(ctx, etcd, identities); err != nil {
+		return access, err
+	}
+
+	access = cluster.Access{Admin: c.admin, Description: "local cluster, Kubernetes v" + c.set.Version, AuditLog: c.path("audit.log")}
+	if c.set.ControllerManager == "" {
+		access.Notes = []string{"these binaries have no kube-controller-manager, so nothing is garbage collected, " +
+			"deleted namespaces stay Terminating, and aggregated roles such as `edit` are empty"}
+		return access, nil
+	}
+	return access, c.startControllerManager(identities)
+}
+
+// Down kills the programs, as their data is of no further use and a clean stop waits for every watch.
+func (c *Cluster) Down() error {
+	c.stopping.Store(true)
+	for _, program := range slices.Backward(c.programs) {
+		program.Stop(0)
+	}
+	if c.etcd != nil {
+		c.etcd.Close()
+	}
+	return nil
+}
+
+func (c *Cluster) path(name string) string { return filepath.Join(c.host.Dir, name) }
+
+func (c *Cluster) start(path string, args ...string) (*process.Process, error) {
+	cmd := exec.Command(path, args...)
+	// Collecting less often saves a fifth of the time that they take to start.
+	cmd.Env = []string{"GOGC=300", "GOMEMLIMIT=2GiB", "PATH=" + os.Getenv("PATH")}
+	cmd.Stdout = c.host.Logs.Open(filepath.Base(path))
+	cmd.Stderr = cmd.Stdout
+	program, err := process.Start(cmd)
+	if err != nil {
+		return nil, fmt.Errorf("starting %s: %w", filepath.Base(path), err)
+	}
+	c.programs = append(c.programs, program)
+	return program, nil
+}
+
+// failOnExit ends the run if the program ends before Down.
+func (c *Cluster) failOnExit(path string, program *process.Process) {
+	<-program.Done()
+	if !c.stopping.Load() {
+		c.host.Fail(c.exitError(path, program))
+	}
+}
+
+func (c *Cluster) exitError(path string, program *process.Process) error {
+	name := filepath.Base(path)
+	return fmt.Errorf("%s ended (%s); its log ends:\n%s", name, program.Outcome(), c.host.Logs.Open(name).Tail())
+}

@@ -1,0 +1,106 @@
+// Package kube is the harness's own access to the cluster, which does not pass the recorder.
+package kube
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/e2e-framework/klient/k8s/resources"
+	"sigs.k8s.io/e2e-framework/klient/wait"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+)
+
+// Manager is the harness's name in managedFields.
+const Manager = "handsoff"
+
+// Client holds the views of one connection.
+type Client struct {
+	client.Client
+	Resources *resources.Resources
+	Dynamic   dynamic.Interface
+}
+
+// NewClient connects with no rate limit, since the harness's pace is set by the operator's.
+func NewClient(config *rest.Config) (*Client, error) {
+	config = rest.CopyConfig(config)
+	config.QPS, config.UserAgent, config.WarningHandler = -1, Manager, rest.NoWarnings{}
+	typed, err := resources.New(config)
+	if err != nil {
+		return nil, fmt.Errorf("connecting to the cluster: %w", err)
+	}
+	untyped, err := dynamic.NewForConfig(config)
+	return &Client{Client: typed.GetControllerRuntimeClient(), Resources: typed, Dynamic: untyped}, err
+}
+
+// Locate returns an object's resource, and whether that has namespaces.
+func (c *Client) Locate(kind schema.GroupVersionKind) (resource schema.GroupVersionResource, namespaced bool, err error) {
+	mapping, err := c.RESTMapper().RESTMapping(kind.GroupKind(), kind.Version)
+	if err != nil {
+		return resource, false, err
+	}
+	return mapping.Resource, mapping.Scope.Name() == meta.RESTScopeNameNamespace, nil
+}
+
+// Ref names an object for the ledger.
+func Ref(resource schema.GroupVersionResource, object *unstructured.Unstructured) ledger.Ref {
+	return ledger.Ref{Group: resource.Group, Resource: resource.Resource, Namespace: object.GetNamespace(), Name: object.GetName()}
+}
+
+// Revision reads a resourceVersion as the number that it is on any etcd-backed server, or 0.
+func Revision(resourceVersion string) uint64 {
+	revision, _ := strconv.ParseUint(resourceVersion, 10, 64)
+	return revision
+}
+
+// New returns an object with nothing but its identity.
+func New(apiVersion, kind, namespace, name string) *unstructured.Unstructured {
+	object := &unstructured.Unstructured{}
+	object.SetAPIVersion(apiVersion)
+	object.SetKind(kind)
+	object.SetNamespace(namespace)
+	object.SetName(name)
+	return object
+}
+
+const pollInterval = 25 * time.Millisecond
+
+// Eventually repeats try until it succeeds. If time runs out, it returns try's last error.
+func Eventually(ctx context.Context, timeout time.Duration, try func(context.Context) error) error {
+	var last error
+	err := wait.For(func(ctx context.Context) (bool, error) {
+		err := try(ctx)
+		if ctx.Err() == nil || last == nil {
+			last = err
+		}
+		return err == nil, nil
+	}, wait.WithContext(ctx), wait.WithTimeout(timeout), wait.WithInterval(pollInterval), wait.WithImmediate())
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	}
+	return fmt.Errorf("after %s: %w", timeout, last)
+}
+
+// WriteKubeconfig writes a file with one context, readable by this user alone.
+func WriteKubeconfig(path, server string, ca []byte, token, namespace string) error {
+	const name = "handsoff"
+	return clientcmd.WriteToFile(clientcmdapi.Config{
+		Clusters:       map[string]*clientcmdapi.Cluster{name: {Server: server, CertificateAuthorityData: ca}},
+		AuthInfos:      map[string]*clientcmdapi.AuthInfo{name: {Token: token}},
+		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: name, Namespace: namespace}},
+		CurrentContext: name,
+	}, path)
+}

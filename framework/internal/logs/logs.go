@@ -1,0 +1,99 @@
+// Package logs keeps the output of a run's programs. It reaches the artifacts
+// only masked, and late, so that secrets learnt after a line was printed count too.
+package logs
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/redact"
+)
+
+// kept is how much stays of a log's beginning, and at least as much of its end.
+const kept = 2 << 20
+
+// Set is the logs of one run.
+type Set struct {
+	secrets *redact.Secrets
+	mu      sync.Mutex
+	logs    map[string]*Log
+}
+
+// NewSet returns a Set with no log.
+func NewSet(secrets *redact.Secrets) *Set { return &Set{secrets: secrets, logs: map[string]*Log{}} }
+
+// Open returns the log that is published as NAME.log.
+func (s *Set) Open(name string) *Log {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.logs[name] == nil {
+		s.logs[name] = &Log{secrets: s.secrets}
+	}
+	return s.logs[name]
+}
+
+// Publish writes each log as it stands into dir.
+func (s *Set) Publish(dir string) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	err := os.MkdirAll(dir, 0o755)
+	for name, log := range s.logs {
+		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name+".log"), log.masked(), 0o644))
+	}
+	return err
+}
+
+// Log is one program's output. Of a flood it keeps the beginning and the end.
+type Log struct {
+	secrets    *redact.Secrets
+	mu         sync.Mutex
+	head, tail []byte
+	dropped    int
+}
+
+func (l *Log) Write(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	room := min(len(p), kept-len(l.head))
+	l.head, l.tail = append(l.head, p[:room]...), append(l.tail, p[room:]...)
+	if excess := len(l.tail) - kept; excess > kept {
+		l.tail, l.dropped = slices.Delete(l.tail, 0, excess), l.dropped+excess
+	}
+	return len(p), nil
+}
+
+func (l *Log) masked() []byte {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.dropped == 0 {
+		return l.secrets.Mask(slices.Concat(l.head, l.tail))
+	}
+	// A secret that was cut in two would not be found, so the lines at the cut go whole.
+	head := l.head[:bytes.LastIndexByte(l.head, '\n')+1]
+	_, tail, _ := bytes.Cut(l.tail, []byte("\n"))
+	omitted := l.dropped + len(l.head) - len(head) + len(l.tail) - len(tail)
+	return l.secrets.Mask(slices.Concat(head, fmt.Appendf(nil, "[handsoff left out %d bytes here]\n", omitted), tail))
+}
+
+const (
+	tailLines = 15
+	tailWidth = 300
+)
+
+// Tail returns the last lines, for a message.
+func (l *Log) Tail() string {
+	lines := strings.Split(strings.TrimSpace(string(l.masked())), "\n")
+	lines = lines[max(0, len(lines)-tailLines):]
+	for i, line := range lines {
+		if len(line) > tailWidth {
+			lines[i] = line[:tailWidth] + " ..."
+		}
+	}
+	return strings.ToValidUTF8(strings.Join(lines, "\n"), "")
+}

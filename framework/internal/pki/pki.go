@@ -1,0 +1,56 @@
+// Package pki makes the keys and certificates of one run. client-go's own helper
+// makes RSA keys, which take a large part of a second under load.
+package pki
+
+import (
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/x509"
+	"crypto/x509/pkix"
+	"fmt"
+	"net"
+	"time"
+
+	"k8s.io/client-go/util/cert"
+	"k8s.io/client-go/util/keyutil"
+)
+
+// Serving is a server's certificate and key, and the CA that signed it, all as PEM.
+type Serving struct {
+	CA, Cert, Key []byte
+}
+
+// NewServing makes a CA, and with it a certificate for loopback. The CA's key is not kept.
+func NewServing(name string) (Serving, error) {
+	caKey, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	if err != nil {
+		return Serving{}, err
+	}
+	ca, err := cert.NewSelfSignedCACert(cert.Config{CommonName: name + "-ca", NotBefore: time.Now().Add(-time.Hour)}, caKey)
+	if err != nil {
+		return Serving{}, fmt.Errorf("making a CA: %w", err)
+	}
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	if err != nil {
+		return Serving{}, err
+	}
+	signed, err := x509.CreateCertificate(rand.Reader, &x509.Certificate{
+		Subject: pkix.Name{CommonName: name}, NotBefore: ca.NotBefore, NotAfter: ca.NotAfter,
+		DNSNames: []string{"localhost"}, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)},
+		KeyUsage: x509.KeyUsageDigitalSignature, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
+	}, ca, key.Public(), caKey)
+	if err != nil {
+		return Serving{}, fmt.Errorf("signing a certificate: %w", err)
+	}
+
+	var serving Serving
+	if serving.CA, err = cert.EncodeCertificates(ca); err != nil {
+		return Serving{}, err
+	}
+	if serving.Cert, err = cert.EncodeCertificates(&x509.Certificate{Raw: signed}); err != nil {
+		return Serving{}, err
+	}
+	serving.Key, err = keyutil.MarshalPrivateKeyToPEM(key)
+	return serving, err
+}

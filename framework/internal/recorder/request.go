@@ -1,0 +1,143 @@
+package recorder
+
+import (
+	"bytes"
+	"cmp"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
+	apirequest "k8s.io/apiserver/pkg/endpoints/request"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/kube"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/wire"
+)
+
+// The API server's own parser, so that the recorder reads a URL just as it does.
+var urlParser = apirequest.RequestInfoFactory{APIPrefixes: sets.NewString("api", "apis"), GrouplessAPIPrefixes: sets.NewString("api")}
+
+// keptBody is more than the API server accepts. The rest of a longer body is only counted.
+const keptBody = 4 << 20
+
+// call is a request that has been recorded.
+type call struct {
+	ledger.Request
+	seq int
+}
+
+func (r *Recorder) receive(request *http.Request) (call, error) {
+	info, err := urlParser.NewRequestInfo(request)
+	if err != nil {
+		return call{}, err
+	}
+	entry := describe(request, info)
+	entry.Operator = r.config.Operator
+
+	if info.IsResourceRequest && mayWrite(entry) {
+		body, err := io.ReadAll(io.LimitReader(request.Body, keptBody))
+		if err != nil {
+			return call{}, err
+		}
+		rest, err := io.Copy(io.Discard, request.Body)
+		if err != nil {
+			return call{}, err
+		}
+		request.Body, request.ContentLength, request.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
+		entry.Bytes = len(body) + int(rest)
+
+		if entry.Write = !isDryRun(request, entry, body); entry.Write {
+			owners := r.describeBody(&entry, body)
+			resource := schema.GroupVersionResource{Group: info.APIGroup, Version: info.APIVersion, Resource: info.Resource}
+			r.config.BeforeWrite(request.Context(), resource, entry.Object, owners)
+		}
+	}
+	return call{entry, r.config.Journal.Record(ledger.Entry{Request: &entry})}, nil
+}
+
+func describe(request *http.Request, info *apirequest.RequestInfo) ledger.Request {
+	query := request.URL.Query()
+	program, _, _ := strings.Cut(request.UserAgent(), "/")
+	entry := ledger.Request{
+		Verb: info.Verb, Subresource: info.Subresource, Protocol: request.Proto,
+		Object:        ledger.Ref{Group: info.APIGroup, Resource: info.Resource, Namespace: info.Namespace, Name: info.Name},
+		LabelSelector: query.Get("labelSelector"), FieldSelector: query.Get("fieldSelector"),
+		Manager: cmp.Or(query.Get("fieldManager"), program), ContentType: request.Header.Get("Content-Type"),
+	}
+	switch {
+	case !info.IsResourceRequest:
+		entry.Object.Name = info.Path
+	case entry.Object.Is("namespaces"):
+		entry.Object.Namespace = ""
+	}
+	switch {
+	case entry.Verb == "watch":
+		entry.From = kube.Revision(query.Get("resourceVersion"))
+	case entry.Verb == "patch" && strings.HasPrefix(entry.ContentType, "application/apply-patch"):
+		entry.Verb = "apply"
+	case entry.Verb == "get" && slices.Contains(sessions, entry.Subresource):
+		// A WebSocket opens with GET, and does what a POST would.
+		entry.Verb = "create"
+	}
+	return entry
+}
+
+// sessions are the subresources that act inside a pod.
+var sessions = []string{"exec", "attach", "portforward"}
+
+func mayWrite(entry ledger.Request) bool {
+	isReview := entry.Object.Group == "authentication.k8s.io" || entry.Object.Group == "authorization.k8s.io"
+	isTokenRequest := entry.Object.Is("serviceaccounts") && entry.Subresource == "token"
+	return !isReview && !isTokenRequest && slices.Contains([]string{"create", "update", "patch", "apply", "delete", "deletecollection"}, entry.Verb)
+}
+
+func isDryRun(request *http.Request, entry ledger.Request, body []byte) bool {
+	switch {
+	case entry.Subresource == "proxy" || slices.Contains(sessions, entry.Subresource):
+		return false
+	case request.Method == http.MethodDelete && len(body) > 0:
+		// Given a body, the API server ignores the options in the URL.
+		return wire.DeleteIsDryRun(body)
+	case entry.Subresource == "eviction" && wire.EvictionIsDryRun(body):
+		return true
+	}
+	return request.URL.Query().Get("dryRun") != ""
+}
+
+// describeBody adds what a write's body tells, and returns the owners that it names.
+func (r *Recorder) describeBody(entry *ledger.Request, body []byte) []metav1.OwnerReference {
+	var sent metav1.ObjectMeta
+	if entry.Verb != "delete" && entry.Verb != "deletecollection" {
+		if objects := wire.Decode(body, false).Objects; len(objects) == 1 {
+			sent = objects[0]
+		}
+	}
+	if entry.Verb == "create" {
+		entry.Object.Name = cmp.Or(entry.Object.Name, sent.Name)
+	}
+	sent.Name = entry.Object.Name
+
+	tokens := r.config.Tokens
+	entry.Lineage = tokens.Lineage(&sent)
+	entry.Tokens = tokens.Find(entry.Tokens, []byte(entry.LabelSelector))
+	entry.Mentions = tokens.Find(slices.Clone(entry.Tokens), body)
+	entry.OnlyRemoves = entry.Verb == "patch" && wire.OnlyRemoves(body)
+
+	switch {
+	case entry.Object.IsSecret():
+		entry.Withheld = ledger.WithheldSecret
+		for _, value := range wire.SecretValues(body) {
+			r.config.Secrets.Add(value)
+		}
+	case utf8.Valid(body) && !bytes.ContainsRune(body, 0):
+		entry.Body = string(body)
+	default:
+		entry.Binary = body
+	}
+	return sent.OwnerReferences
+}

@@ -1,0 +1,100 @@
+package recorder
+
+import (
+	"bytes"
+	"io"
+	"net/http"
+	"regexp"
+	"strings"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/kube"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/wire"
+)
+
+// answer records the API server's response, and arranges for what it delivers to be recorded.
+func (r *Recorder) answer(c call, answer *http.Response) error {
+	entry := ledger.Response{Request: c.seq, Status: answer.StatusCode}
+	streams := answer.StatusCode == http.StatusSwitchingProtocols || c.Subresource == "proxy"
+
+	switch {
+	case streams:
+	case c.Write || !entry.OK():
+		body, err := io.ReadAll(answer.Body)
+		if err != nil {
+			return err
+		}
+		_ = answer.Body.Close()
+		answer.Body = io.NopCloser(bytes.NewReader(body))
+		r.describeResult(&entry, c, body)
+	case c.Verb == "list":
+		answer.Body = &listBody{ReadCloser: answer.Body, recorder: r, request: c.seq}
+	case c.Verb == "watch":
+		answer.Body = r.openWatch(c.seq, answer)
+	}
+	r.config.Journal.Record(ledger.Entry{Response: &entry})
+	return nil
+}
+
+// tooLarge matches what validation and etcd say of a value's or an object's size.
+var tooLarge = regexp.MustCompile(`(?i)too long|too large|larger than max|must be no more than \d+ (characters|bytes)`)
+
+const messageLength = 240
+
+func (r *Recorder) describeResult(entry *ledger.Response, c call, body []byte) {
+	message := wire.Decode(body, c.Verb == "deletecollection")
+	if entry.OK() {
+		// The answer to an eviction or a binding is no object, and a delete's may not be one.
+		entry.Objects = items(message)
+		return
+	}
+	text := http.StatusText(entry.Status)
+	if message.Status != nil && message.Status.Message != "" {
+		text = message.Status.Message
+	}
+	entry.TooLarge = c.Write && (entry.Status == http.StatusRequestEntityTooLarge || tooLarge.MatchString(text))
+
+	// A refusal may quote the value, so it is masked before it is cut.
+	text = r.config.Secrets.MaskText(text)
+	if len(text) > messageLength {
+		text = text[:messageLength/2] + " ... " + text[len(text)-messageLength/2:]
+	}
+	entry.Message = strings.ToValidUTF8(text, "")
+}
+
+func items(message wire.Message) []ledger.Item {
+	var found []ledger.Item
+	for _, object := range message.Objects {
+		if object.Name != "" {
+			found = append(found, ledger.Item{Namespace: object.Namespace, Name: object.Name, ResourceVersion: kube.Revision(object.ResourceVersion)})
+		}
+	}
+	return found
+}
+
+// listBody records a list's items once all of it has been passed on.
+type listBody struct {
+	io.ReadCloser
+	recorder *Recorder
+	request  int
+	seen     bytes.Buffer
+	complete bool
+}
+
+func (b *listBody) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	b.seen.Write(p[:n])
+	b.complete = err == io.EOF
+	return n, err
+}
+
+func (b *listBody) Close() error {
+	if b.complete {
+		message := wire.Decode(b.seen.Bytes(), true)
+		b.recorder.config.Journal.Record(ledger.Entry{Delivery: &ledger.Delivery{
+			Request: b.request, Objects: items(message), ResourceVersion: kube.Revision(message.ListVersion),
+		}})
+		b.complete = false
+	}
+	return b.ReadCloser.Close()
+}
