@@ -28,6 +28,10 @@ func (h *History) Ancestors(object *Object, lineage ledger.Lineage) []*Object {
 
 func (h *History) owner(child *Object, reference ledger.Owner) *Object {
 	if owner := h.byUID[reference.UID]; owner != nil {
+		if owner.Latest().UID != reference.UID {
+			// Its name has passed to another object.
+			return nil
+		}
 		return owner
 	}
 	// The operator may act on a copy before the harness's own watch has shown it.

@@ -3,8 +3,6 @@ package history
 import (
 	"net/http"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 )
 
@@ -51,16 +49,8 @@ func (h *History) Process(operator string) *Process {
 // Receipt returns what the process was last sent of an object, or a zero Receipt.
 func (p *Process) Receipt(object *Object) Receipt { return p.delivered[object] }
 
-// Received counts the objects of a resource that the process was sent.
-func (p *Process) Received(resource schema.GroupResource) int {
-	count := 0
-	for object := range p.delivered {
-		if object.GroupResource() == resource {
-			count++
-		}
-	}
-	return count
-}
+// Received counts the objects that the process was sent.
+func (p *Process) Received() int { return len(p.delivered) }
 
 func (h *History) addProcess(entry ledger.Process) {
 	h.Processes = append(h.Processes, Stamped[ledger.Process]{h.Last, entry})

@@ -12,6 +12,9 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
 )
 
+// AllowHint joins a message to the entry that would permit the write.
+const AllowHint = "; to permit that, add to `allow`: "
+
 // scope decides which writes the operator had no business making.
 type scope struct {
 	*history.History
@@ -176,7 +179,7 @@ func (s scope) judgeBystander(w *history.Write) (Finding, bool) {
 			finding.Why = found.Why
 		}
 	}
-	finding.Message += "; to permit that, add to `allow`: " + finding.Allow
+	finding.Message += AllowHint + finding.Allow
 	return finding, true
 }
 

@@ -145,6 +145,14 @@ func (o *Observer) follow(resource schema.GroupVersionResource, from string) {
 	}
 }
 
+// Stored returns an object as it was last seen, or nil.
+func (o *Observer) Stored(ref ledger.Ref) *unstructured.Unstructured {
+	if known := o.snapshotOf(ref); known.uid != "" {
+		return known.object()
+	}
+	return nil
+}
+
 func (o *Observer) snapshotOf(ref ledger.Ref) snapshot {
 	o.mu.Lock()
 	defer o.mu.Unlock()

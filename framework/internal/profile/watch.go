@@ -8,6 +8,7 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/filter"
 	"github.com/handsoff-e2e/handsoff/framework/internal/pointer"
+	"github.com/handsoff-e2e/handsoff/framework/internal/yamlfile"
 )
 
 // Watch is one kind that the operator acts on, and the copies that test it.
@@ -26,6 +27,8 @@ type Watch struct {
 type Change struct {
 	Path   pointer.Pointer
 	Values []any
+	// Position is where the profile names it.
+	Position yamlfile.Position
 }
 
 // Matching lists the watches whose filter the subject passes.
@@ -101,7 +104,7 @@ func (l *loader) loadWatch(key string, spec watchSpec) (Watch, error) {
 }
 
 func (l *loader) loadChange(key string, spec changeSpec, watch Watch) (Change, error) {
-	change := Change{Path: spec.Path}
+	change := Change{Path: spec.Path, Position: l.positions.At(key)}
 	if !l.positions.Has(key) {
 		return change, nil
 	}

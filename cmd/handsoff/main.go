@@ -1,0 +1,11 @@
+// Command handsoff runs the conformance checks against an operator.
+package main
+
+import (
+	"os"
+
+	"github.com/handsoff-e2e/handsoff/framework/cli"
+	"github.com/handsoff-e2e/handsoff/suites"
+)
+
+func main() { os.Exit(cli.Main(suites.All())) }

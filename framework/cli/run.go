@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/handsoff-e2e/handsoff/framework"
+	"github.com/handsoff-e2e/handsoff/framework/internal/session"
+)
+
+const defaultProcs = 3
+
+func runCommand(checks []framework.Check, code *int) *cobra.Command {
+	var (
+		config session.Config
+		only   string
+		procs  int
+	)
+	cmd := &cobra.Command{
+		Use:   "run -f PROFILE",
+		Short: "Start a cluster and the operator, run the checks, and write the reports",
+		Long: `Start a cluster and the operator, run the checks, and write the reports.
+
+Exit codes: 0 pass, 1 fail, 2 bad profile or usage, 3 inconclusive,
+4 the cluster or the harness failed, or the run was interrupted.`,
+		Example: "  handsoff run -f my.yaml\n  handsoff run -f my.yaml --only scope,size/growth --artifacts out",
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) (err error) {
+			if config.Profile == "" {
+				return errors.New("name a profile with -f, or in HANDSOFF_PROFILE")
+			}
+			if procs < 1 {
+				return errors.New("--procs must be at least 1")
+			}
+			for _, check := range checks {
+				config.Checks = append(config.Checks, session.Check{ID: check.ID, Says: check.Says})
+			}
+			if err := session.Select(config.Checks, only); err != nil {
+				return err
+			}
+			config.ProfileAsGiven, config.Artifacts = config.Profile, session.ArtifactsDir(config.Artifacts)
+			*code, err = run(config, only, procs)
+			return err
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVarP(&config.Profile, "profile", "f", os.Getenv("HANDSOFF_PROFILE"), "the operator's profile, or $HANDSOFF_PROFILE")
+	flags.StringVar(&config.Artifacts, "artifacts", "", "folder for the reports (default $ARTIFACTS, else _artifacts)")
+	flags.StringVar(&only, "only", "", "families and checks to run, such as scope,size/growth")
+	flags.StringVar(&config.Provider, "provider", "", "cluster provider, in place of the profile's")
+	flags.StringVar(&config.Version, "kubernetes-version", "", "Kubernetes version such as 1.34, in place of the profile's")
+	flags.IntVar(&procs, "procs", defaultProcs, "processes that run specs")
+	return cmd
+}
+
+// run leaves the verdict to the conductor: Ginkgo's own exit code knows only pass and fail.
+func run(config session.Config, only string, procs int) (int, error) {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	running, err := session.Open(config, nil, os.Stdout, os.Stderr)
+	if err != nil {
+		return session.ExitError, err
+	}
+	go func() {
+		<-signals
+		running.Interrupt()
+	}()
+
+	if err := runSpecs(running.Dir, only, procs); err != nil {
+		running.Interrupt()
+		if code, _ := running.Wait(); code == session.ExitUsage {
+			// It refused the profile and removed its folder, which is all that went wrong here.
+			return code, nil
+		}
+		return session.ExitError, err
+	}
+	running.Finish()
+	return running.Wait()
+}

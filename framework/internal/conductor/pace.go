@@ -1,0 +1,64 @@
+package conductor
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/history"
+)
+
+// Every wait that the profile does not set is here.
+const (
+	// minCalm is the least time without a write that counts as calm, and calmFactor
+	// how many typical reactions it lasts for a slower operator.
+	minCalm    = 100 * time.Millisecond
+	calmFactor = 3
+	// editGap follows a reaction that looks complete, before the next edit of a series.
+	editGap = 10 * time.Millisecond
+	// firstNudge is how long a new control may go unanswered before it is edited. Each further wait is twice as long.
+	firstNudge = 200 * time.Millisecond
+	// briefWait replaces limits.timeout once that has run out: the run cannot pass, but findings may still come.
+	briefWait = 500 * time.Millisecond
+	// maxBacklogTimeouts bounds how far a slow operator's backlog extends limits.timeout.
+	maxBacklogTimeouts = 4
+)
+
+// pace learns how slow the operator is.
+type pace struct {
+	mu sync.Mutex
+	// reactions is sorted.
+	reactions []time.Duration
+
+	// gaveUp holds the watches on which a wait has timed out, and gaveUpOnRun says that it was outside any check.
+	gaveUp      sync.Map
+	gaveUpOnRun atomic.Bool
+}
+
+func (p *pace) observe(reaction time.Duration) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	at, _ := slices.BinarySearch(p.reactions, reaction)
+	p.reactions = slices.Insert(p.reactions, at, reaction)
+}
+
+// quantile returns the reaction that this share of all were faster than.
+func (p *pace) quantile(share float64) time.Duration {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.reactions) == 0 {
+		return 0
+	}
+	return p.reactions[int(share*float64(len(p.reactions)-1))]
+}
+
+func (p *pace) calm(window time.Duration) time.Duration {
+	return max(minCalm, min(calmFactor*p.quantile(0.5), window))
+}
+
+// backlog is how long the running process would need for all that it was sent, one object at a
+// time and at its best. A reaction to a later object does not show that it is through with earlier ones.
+func (p *pace) backlog(h *history.History) time.Duration {
+	return p.quantile(0.1) * time.Duration(h.Process(h.Operator).Received())
+}

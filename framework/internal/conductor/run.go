@@ -1,0 +1,169 @@
+package conductor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+
+	"github.com/go-logr/logr"
+	"k8s.io/klog/v2"
+	"k8s.io/klog/v2/textlogger"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/audit"
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster"
+	"github.com/handsoff-e2e/handsoff/framework/internal/fixture"
+	"github.com/handsoff-e2e/handsoff/framework/internal/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/logs"
+	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/redact"
+	"github.com/handsoff-e2e/handsoff/framework/internal/report"
+	"github.com/handsoff-e2e/handsoff/framework/internal/session"
+	"github.com/handsoff-e2e/handsoff/framework/internal/yamlfile"
+)
+
+// run is the state of one run.
+type run struct {
+	// ctx ends, with the cause, when the run cannot go on.
+	ctx    context.Context
+	abort  context.CancelCauseFunc
+	config session.Config
+
+	profile   *profile.Profile
+	artifacts *report.Folder
+	journal   *history.Journal
+	host      cluster.Host
+
+	provider cluster.Provider
+	audit    *audit.Reader
+	maker    *fixture.Maker
+	// actors holds the operator under test, and then its neighbours.
+	actors []*actor
+	kits   []*fixture.Kit
+
+	// These are closed as the run moves on.
+	prepared, seeded, started chan struct{}
+
+	pace  pace
+	slots slots
+
+	mu         sync.Mutex
+	stages     map[session.StageID]*stage
+	bystanders func() ([]*fixture.Object, error)
+}
+
+// newRun loads the profile and opens the ledger. A wrong profile ends the run's context, so that it is reported like any other end.
+func newRun(ctx context.Context, abort context.CancelCauseFunc, config session.Config) (*run, error) {
+	secrets := &redact.Secrets{}
+	r := &run{
+		ctx: ctx, abort: abort, config: config, stages: map[session.StageID]*stage{}, slots: newSlots(),
+		prepared: make(chan struct{}), seeded: make(chan struct{}), started: make(chan struct{}),
+	}
+	r.host = cluster.Host{Dir: config.Dir, Logs: logs.NewSet(secrets), Secrets: secrets, Progress: r.progress, Fail: abort}
+	klog.SetLogger(textlogger.NewLogger(textlogger.NewConfig(textlogger.Output(r.host.Logs.Open("handsoff")))))
+	ctrllog.SetLogger(logr.Discard())
+
+	header, options := ledger.Header{Profile: config.ProfileAsGiven}, profile.Options{Provider: config.Provider, Version: config.Version}
+	for _, check := range config.Checks {
+		header.Checks, options.Checks = append(header.Checks, ledger.Check{ID: check.ID, Says: check.Says}), append(options.Checks, check.ID)
+	}
+	var err error
+	if r.profile, err = profile.Load(config.Profile, options); err != nil {
+		abort(err)
+	} else {
+		header.Operator, header.Policy = r.profile.Operator.Name, r.profile.Policy
+		for _, neighbour := range r.profile.Neighbours {
+			header.Neighbours = append(header.Neighbours, neighbour.Name)
+		}
+	}
+
+	if r.artifacts, err = report.OpenFolder(config.Artifacts); err != nil {
+		return nil, errors.Join(context.Cause(ctx), err)
+	}
+	r.journal = history.NewJournal(ledger.NewWriter(r.artifacts.Ledger, secrets), header)
+	return r, nil
+}
+
+// conduct takes the run through its phases, and whatever happens then reports and cleans up.
+func (r *run) conduct(specsOver <-chan struct{}) (int, error) {
+	go func() {
+		<-specsOver
+		select {
+		case <-r.started:
+		default:
+			r.abort(errors.New("the specs ended before the operator was started"))
+		}
+	}()
+	await := func(event <-chan struct{}) func() error { return func() error { return r.awaitEvent(event) } }
+	var failure error
+	// The first report is a failing one, in case this process is killed and writes no other.
+	for _, phase := range []func() error{
+		r.publish, r.selectChecks, r.prepare, await(r.seeded), r.start, await(specsOver), r.idle, r.restart, r.conclude,
+	} {
+		if failure = context.Cause(r.ctx); failure == nil {
+			failure = phase()
+		}
+		if failure != nil {
+			r.abort(failure)
+			failure = context.Cause(r.ctx)
+			r.journal.Remark("", ledger.Error, failure.Error())
+			break
+		}
+	}
+	r.tearDown()
+
+	result := r.report()
+	err := errors.Join(r.artifacts.Write(result), r.host.Logs.Publish(r.artifacts.LogDir()), r.artifacts.Close())
+	if yamlfile.IsError(failure) && result.Verdict != judge.Fail {
+		return session.ExitUsage, errors.Join(errors.New(report.Printable(result.Reason)), err)
+	}
+	fmt.Print(report.Console(result, r.artifacts.Dir))
+	if err != nil && result.Verdict != judge.Fail {
+		return session.ExitError, err
+	}
+	return exitCodes[result.Verdict], err
+}
+
+var exitCodes = map[judge.Verdict]int{
+	judge.Pass: session.ExitPass, judge.Fail: session.ExitFail, judge.Inconclusive: session.ExitInconclusive, judge.Error: session.ExitError,
+}
+
+func (r *run) awaitEvent(event <-chan struct{}) error {
+	select {
+	case <-event:
+	case <-r.ctx.Done():
+	}
+	return context.Cause(r.ctx)
+}
+
+func (r *run) report() report.Report { return history.Read(r.journal, report.New) }
+
+func (r *run) publish() error { return r.artifacts.Write(r.report()) }
+
+func (r *run) enter(phase, detail string) {
+	r.journal.Record(ledger.Entry{Phase: &ledger.Phase{Name: phase, Detail: detail}})
+	r.progress(fmt.Sprintf("%-8s %s", phase, detail))
+}
+
+func (r *run) progress(line string) {
+	fmt.Fprintf(os.Stdout, "[%5.1fs] %s\n", r.journal.Now().Seconds(), report.Printable(line))
+}
+
+func (r *run) tearDown() {
+	r.abort(errors.New("the run is over"))
+	for _, each := range r.actors {
+		each.stop()
+	}
+	if output, err := os.ReadFile(session.SpecLog(r.config.Dir)); err == nil {
+		_, _ = r.host.Logs.Open("ginkgo").Write(output) // It cannot fail.
+	}
+	if r.provider != nil {
+		if err := r.provider.Down(); err != nil {
+			r.journal.Remark("", ledger.Error, err.Error())
+		}
+	}
+}

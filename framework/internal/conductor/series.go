@@ -1,0 +1,111 @@
+package conductor
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/evidence"
+	"github.com/handsoff-e2e/handsoff/framework/internal/fixture"
+	"github.com/handsoff-e2e/handsoff/framework/internal/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+)
+
+// confirmingEdits is the least length of a series in which something rose. Over that many,
+// a single byte an edit shows, and a counter's extra digit has stopped mattering.
+const confirmingEdits = 60
+
+// series is a control that is being edited again and again.
+type series struct {
+	*stage
+	control *fixture.Object
+	// writes is how many the last whole reaction had.
+	writes int
+}
+
+// editRepeatedly makes each edit after the reaction to the one before.
+func (s *stage) editRepeatedly(control *fixture.Object) error {
+	run, planned := series{stage: s, control: control}, s.limits().Edits
+	growth := func() judge.Growth {
+		return history.Read(s.journal, func(h *history.History) judge.Growth { return judge.Measure(h, h.Copy(control.Token), h.Last.Seq+1) })
+	}
+	for edits := 1; edits <= planned && s.missing == ""; edits++ {
+		if answered, err := run.edit(edits); err != nil || !answered {
+			return err
+		}
+		if run.overflowed() {
+			break
+		}
+		if edits == s.limits().Edits {
+			if s.awaitCalm(s.pace.calm(s.limits().Window), control); growth().Suspect() {
+				planned = max(2*edits, confirmingEdits)
+			}
+		}
+	}
+
+	s.awaitCalm(s.pace.calm(s.limits().Window), control)
+	if measured := growth(); measured.Grows() && !measured.Overflowed {
+		// It may tidy up on a timer.
+		s.awaitCalm(s.limits().Window, control)
+	}
+	if s.missing == "" || run.overflowed() {
+		s.maker.Mark(ledger.Measure, control)
+	}
+	return nil
+}
+
+func (s *series) overflowed() bool {
+	return history.Read(s.journal, func(h *history.History) bool {
+		for _, w := range evidence.Responses(h, h.Copy(s.control.Token), 0) {
+			if w.Response.TooLarge {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+func (s *series) edit(number int) (answered bool, err error) {
+	sent := s.journal.Now()
+	began, err := s.maker.Edit(s.ctx, ledger.SeriesEdit, s.control)
+	if err != nil {
+		return false, err
+	}
+	var responses []*history.Write
+	look := func(h *history.History) { responses = evidence.Responses(h, h.Copy(s.control.Token), began) }
+
+	// An operator may rightly ignore a field that the harness chose, and that must not cost a timeout.
+	editor, patience := s.kit.Editor, s.timeout()
+	if !editor.Named && number == 1 {
+		patience = min(patience, max(s.limits().Window, calmFactor*s.pace.quantile(1)))
+	}
+	switch missing := s.within(patience, func(h *history.History, _ time.Duration) string {
+		if look(h); len(responses) == 0 {
+			return fmt.Sprintf("%s did not react to edit %d of %s", h.Operator, number, editor.Path)
+		}
+		return ""
+	}); {
+	case missing == "":
+		s.pace.observe(responses[len(responses)-1].At - sent)
+	case editor.Named:
+		s.giveUp(missing)
+		return false, nil
+	default:
+		s.journal.Remark(s.id.Check, ledger.Warning, "not exercised: "+missing+"; name a field that it acts on with `change`")
+		return false, nil
+	}
+
+	// A reaction with as many writes as the last is taken to be whole, which spares most of the waiting.
+	fullCalm := s.pace.calm(s.limits().Window)
+	s.await(func(h *history.History, now time.Duration) string {
+		if look(h); s.writes > 0 && len(responses) >= s.writes {
+			return calm(editGap, s.control)(h, now)
+		}
+		missing := calm(fullCalm, s.control)(h, now)
+		if missing == "" {
+			s.writes = len(responses)
+		}
+		return missing
+	})
+	return true, nil
+}

@@ -1,0 +1,139 @@
+package report
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
+	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
+)
+
+// examples is how many of a check's further findings are named.
+const examples = 3
+
+// Console is the summary that ends a run's output.
+func Console(report Report, artifacts string) string {
+	var out strings.Builder
+	out.WriteString("\n")
+	counts := map[judge.Verdict]int{}
+	var shareReason []string
+	for _, check := range report.Checks {
+		counts[check.Verdict]++
+		switch label := strings.ToUpper(string(check.Verdict)) + " " + check.ID + ": "; {
+		case check.Verdict == judge.Fail:
+			out.WriteString(label + report.failure(check) + "\n")
+		case check.Summary == report.Reason:
+			shareReason = append(shareReason, check.ID)
+			continue
+		default:
+			out.WriteString(label + indent(check.Summary) + "\n")
+		}
+		for _, note := range check.Notes {
+			out.WriteString(row("note", note))
+		}
+	}
+	if report.Reason != "" {
+		fmt.Fprintf(&out, "NO VERDICT: %s\n%s", indent(report.Reason), row("affects", strings.Join(shareReason, ", ")))
+	}
+	for _, note := range report.Notes {
+		out.WriteString("NOTE " + indent(note) + "\n")
+	}
+
+	var tally []string
+	for _, verdict := range []judge.Verdict{judge.Fail, judge.Error, judge.Inconclusive, judge.Warn, judge.Pass, judge.Skip} {
+		if counts[verdict] > 0 {
+			tally = append(tally, fmt.Sprintf("%d %s", counts[verdict], verdict))
+		}
+	}
+	fmt.Fprintf(&out, "\nhandsoff: %s for %s in %.1f s (%s); reports in %s\n",
+		strings.ToUpper(string(report.Verdict)), report.Operator, report.Seconds, strings.Join(tally, ", "), artifacts)
+	return Printable(out.String())
+}
+
+// FindingsOf words what a check is charged with so far, or returns "".
+func FindingsOf(h *history.History, id string) string {
+	report := New(h)
+	i := slices.IndexFunc(report.Checks, func(check Check) bool { return check.ID == id })
+	if i < 0 || report.Checks[i].FindingCount == 0 {
+		return ""
+	}
+	return Printable(report.failure(report.Checks[i]))
+}
+
+// failure shows the first finding in full, and names a few more.
+func (r Report) failure(check Check) string {
+	if len(check.Findings) == 0 {
+		return indent(check.Summary) + "\n"
+	}
+	first := check.Findings[0]
+	headline, _, _ := strings.Cut(first.Message, judge.AllowHint)
+	text := headline + "\n" + row("why excluded", first.Why) + row("sizes", sizes(first.Sizes))
+	for i, event := range first.Timeline {
+		if hidden := first.Writes - len(first.Timeline); hidden > 0 && i == judge.TimelineHead {
+			text += "  ... " + english.Plural(hidden, "more write", "") + "\n"
+		}
+		text += "  " + describe(event) + "\n"
+	}
+
+	if more := check.FindingCount - 1; more > 0 {
+		var names []string
+		for _, finding := range check.Findings[1:min(len(check.Findings), 1+examples)] {
+			names = append(names, finding.Object.String())
+		}
+		if more > examples {
+			names = append(names, "...")
+		}
+		text += row(fmt.Sprintf("and %d more", more), strings.Join(names, ", "))
+	}
+	text += row("to allow it", first.Allow)
+	if len(first.Timeline) > 0 {
+		text += row("evidence", fmt.Sprintf("ledger.jsonl:%d, logs/%s.log", first.Timeline[0].Ledger, r.Operator))
+	}
+	return text + row("rerun", "handsoff run -f "+shellWord(r.Profile)+" --only "+shellWord(check.ID))
+}
+
+func describe(event judge.Event) string {
+	if event.Status == 0 {
+		return event.Verb + "  " + event.Effect
+	}
+	text := fmt.Sprintf("%+.3fs  %s %s -> %d  %s", event.Seconds, event.Verb, policy.Bytes(event.Bytes), event.Status, event.Effect)
+	if event.Writer != "" {
+		text += " (by " + event.Writer + ")"
+	}
+	return text
+}
+
+func sizes(series []int) string {
+	const shown = 3
+	words := make([]string, len(series))
+	for i, size := range series {
+		words[i] = policy.Bytes(size).String()
+	}
+	if len(words) > 2*shown {
+		words = slices.Concat(words[:shown], []string{"..."}, words[len(words)-shown:])
+	}
+	return strings.Join(words, "; ")
+}
+
+func row(label, text string) string {
+	if text == "" {
+		return ""
+	}
+	return fmt.Sprintf("  %-12s  %s\n", label, indent(text))
+}
+
+func indent(text string) string { return strings.ReplaceAll(text, "\n", "\n    ") }
+
+var plainWord = regexp.MustCompile(`^[\w./-]+$`)
+
+func shellWord(word string) string {
+	if plainWord.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}

@@ -1,0 +1,81 @@
+package report
+
+import (
+	"encoding/xml"
+	"strings"
+	"time"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
+)
+
+type junitSuites struct {
+	XMLName xml.Name   `xml:"testsuites"`
+	Suite   junitSuite `xml:"testsuite"`
+}
+
+type junitSuite struct {
+	Name      string      `xml:"name,attr"`
+	Tests     int         `xml:"tests,attr"`
+	Failures  int         `xml:"failures,attr"`
+	Errors    int         `xml:"errors,attr"`
+	Skipped   int         `xml:"skipped,attr"`
+	Time      float64     `xml:"time,attr"`
+	Timestamp string      `xml:"timestamp,attr"`
+	Cases     []junitCase `xml:"testcase"`
+}
+
+type junitCase struct {
+	Name      string        `xml:"name,attr"`
+	Class     string        `xml:"classname,attr"`
+	Time      float64       `xml:"time,attr"`
+	Failure   *junitMessage `xml:"failure"`
+	Skipped   *junitMessage `xml:"skipped"`
+	SystemOut string        `xml:"system-out,omitempty"`
+}
+
+type junitMessage struct {
+	Message string `xml:"message,attr"`
+	Type    string `xml:"type,attr,omitempty"`
+	Text    string `xml:",chardata"`
+}
+
+// runCase carries what belongs to no check, so that a run which is not a pass is never all green.
+const runCase = "handsoff/run"
+
+func (r Report) junit() ([]byte, error) {
+	suite := junitSuite{Name: "handsoff", Time: r.Seconds, Timestamp: r.Started.Format(time.RFC3339)}
+	run := Check{Result: judge.Result{ID: runCase, Verdict: judge.Pass, Summary: r.Cluster, Notes: r.Notes, Seconds: r.Seconds}}
+	if r.Reason != "" {
+		run.Verdict, run.Summary = r.Verdict, r.Reason
+	}
+	for _, check := range append([]Check{run}, r.Checks...) {
+		testCase := r.junitCase(check)
+		if suite.Tests++; testCase.Failure != nil {
+			suite.Failures++
+		} else if testCase.Skipped != nil {
+			suite.Skipped++
+		}
+		suite.Cases = append(suite.Cases, testCase)
+	}
+	body, err := xml.MarshalIndent(junitSuites{Suite: suite}, "", "  ")
+	return []byte(xml.Header + string(body) + "\n"), err
+}
+
+func (r Report) junitCase(check Check) junitCase {
+	summary := Printable(check.Summary)
+	headline, _, _ := strings.Cut(summary, "\n")
+	testCase := junitCase{Name: check.ID, Class: "handsoff", Time: check.Seconds, SystemOut: Printable(strings.Join(check.Notes, "\n"))}
+
+	// Spyglass shows the text of a <failure>, and not of an <error>.
+	switch verdict := string(check.Verdict); check.Verdict {
+	case judge.Fail:
+		testCase.Failure = &junitMessage{Message: headline, Type: verdict, Text: Printable(r.failure(check))}
+	case judge.Inconclusive, judge.Error:
+		testCase.Failure = &junitMessage{Message: verdict + ": " + headline, Type: verdict, Text: verdict + ": " + summary}
+	case judge.Skip:
+		testCase.Skipped = &junitMessage{Message: headline, Text: summary}
+	case judge.Pass, judge.Warn:
+		testCase.SystemOut = strings.TrimSpace(verdict + ": " + summary + "\n" + testCase.SystemOut)
+	}
+	return testCase
+}

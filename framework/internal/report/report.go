@@ -1,0 +1,71 @@
+// Package report presents a judgement: on the console, as JSON and as JUnit.
+package report
+
+import (
+	"regexp"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+)
+
+const (
+	formatVersion = 1
+	// findingsKept bounds each check's list. The ledger has the rest.
+	findingsKept = 200
+)
+
+// Report is the content of report.json.
+type Report struct {
+	Version int           `json:"version"`
+	Verdict judge.Verdict `json:"verdict"`
+	Reason  string        `json:"reason,omitempty"`
+
+	Operator string      `json:"operator"`
+	Profile  string      `json:"profile"`
+	Cluster  string      `json:"cluster,omitempty"`
+	Started  time.Time   `json:"started"`
+	Seconds  float64     `json:"seconds"`
+	Peaks    judge.Peaks `json:"peaks"`
+	Notes    []string    `json:"notes,omitempty"`
+	Checks   []Check     `json:"checks"`
+}
+
+// Check is a check's result, with the number of its findings before the list was cut.
+type Check struct {
+	judge.Result
+	FindingCount int `json:"findingCount"`
+}
+
+// New judges a ledger.
+func New(h *history.History) Report {
+	judgement := judge.Judge(h)
+	seed, _ := h.Phase(ledger.PhaseSeed)
+	report := Report{
+		Version: formatVersion, Verdict: judgement.Verdict, Reason: judgement.Reason, Notes: judgement.Notes,
+		Operator: h.Operator, Profile: h.Profile, Cluster: seed.Entry.Detail, Peaks: judge.PeaksOf(h),
+		Started: h.Started, Seconds: h.Last.At.Round(time.Millisecond).Seconds(),
+	}
+	for _, result := range judgement.Checks {
+		check := Check{Result: result, FindingCount: len(result.Findings)}
+		check.Findings = check.Findings[:min(len(check.Findings), findingsKept)]
+		check.Warnings = check.Warnings[:min(len(check.Warnings), findingsKept)]
+		report.Checks = append(report.Checks, check)
+	}
+	return report
+}
+
+var escapeSequence = regexp.MustCompile(`\x1b\[[0-?]*[ -/]*[@-~]`)
+
+// Printable drops colours and control characters, which an operator's log may hold, and which neither a terminal nor XML should get.
+func Printable(text string) string {
+	return strings.Map(func(char rune) rune {
+		if char != '\n' && char != '\t' && unicode.IsControl(char) {
+			return -1
+		}
+		return char
+	}, escapeSequence.ReplaceAllString(text, ""))
+}

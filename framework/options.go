@@ -1,0 +1,58 @@
+package framework
+
+import (
+	"cmp"
+	"flag"
+	"os"
+	"path/filepath"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/session"
+)
+
+// Options choose what a suite runs. Relative paths start at the root of the Go module.
+type Options struct {
+	// Profile is the operator's profile.
+	Profile string
+	// Artifacts is the folder for the reports. It defaults to $ARTIFACTS, and then to _artifacts.
+	Artifacts string
+	// Only lists families and check ids, with commas between. Empty selects all.
+	Only string
+	// Provider and KubernetesVersion override the profile's cluster.
+	Provider, KubernetesVersion string
+}
+
+// RegisterFlags defines a flag for each option. HANDSOFF_PROFILE, if set, replaces defaultProfile.
+func RegisterFlags(flags *flag.FlagSet, defaultProfile string) *Options {
+	o := &Options{}
+	flags.StringVar(&o.Profile, "profile", cmp.Or(os.Getenv("HANDSOFF_PROFILE"), defaultProfile), "the operator's profile, or $HANDSOFF_PROFILE")
+	flags.StringVar(&o.Artifacts, "artifacts", "", "folder for the reports (default $ARTIFACTS, else _artifacts)")
+	flags.StringVar(&o.Only, "only", "", "families and checks to run, such as scope,size/growth")
+	flags.StringVar(&o.Provider, "provider", "", "cluster provider, in place of the profile's")
+	flags.StringVar(&o.KubernetesVersion, "kubernetes-version", "", "Kubernetes version such as 1.34, in place of the profile's")
+	return o
+}
+
+func (o Options) config(checks []session.Check) session.Config {
+	root := moduleRoot()
+	fromRoot := func(path string) string {
+		if filepath.IsAbs(path) {
+			return path
+		}
+		return filepath.Join(root, path)
+	}
+	return session.Config{
+		Profile: fromRoot(o.Profile), ProfileAsGiven: o.Profile, Artifacts: fromRoot(session.ArtifactsDir(o.Artifacts)),
+		Provider: o.Provider, Version: o.KubernetesVersion, Checks: checks,
+	}
+}
+
+// moduleRoot is needed because Ginkgo runs a suite in its package's folder.
+func moduleRoot() string {
+	start, _ := os.Getwd()
+	for dir := start; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return dir
+		}
+	}
+	return start
+}

@@ -1,0 +1,153 @@
+package framework
+
+import (
+	"context"
+	"os"
+	"regexp"
+	"slices"
+
+	"github.com/onsi/ginkgo/v2"
+	"github.com/onsi/ginkgo/v2/types"
+	"github.com/onsi/gomega"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/conductor"
+	"github.com/handsoff-e2e/handsoff/framework/internal/session"
+)
+
+// TestingT is the part of *testing.T that RunSuite uses.
+type TestingT interface {
+	Name() string
+	Fail()
+}
+
+// RunSuite runs the checks as a Ginkgo suite, and fails t unless the run's verdict is a pass.
+// Call it first in its test function: the test binary is started once more, to own the cluster.
+func RunSuite(t TestingT, options Options, checks []Check) {
+	conductor.TakeOver()
+	gomega.RegisterFailHandler(ginkgo.Fail)
+
+	s := &suite{options: options, checks: checks, conductorArgs: []string{"-test.run=^" + regexp.QuoteMeta(t.Name()) + "$"}}
+	for _, check := range checks {
+		s.selection = append(s.selection, session.Check{ID: check.ID, Says: check.Says})
+	}
+	badSelection := session.Select(s.selection, options.Only)
+	if badSelection != nil {
+		// Ginkgo runs no setup for a suite without specs, so this one says what is wrong.
+		ginkgo.It("selects checks", func() { ginkgo.Fail(badSelection.Error()) })
+	} else {
+		s.declare()
+	}
+	config, _ := ginkgo.GinkgoConfiguration()
+	config.FailOnEmpty = true
+	ginkgo.RunSpecs(t, "handsoff", config)
+}
+
+// suite is one Ginkgo process's part in a run.
+type suite struct {
+	options       Options
+	checks        []Check
+	selection     []session.Check
+	conductorArgs []string
+
+	// owned is set in the process that started the conductor.
+	owned  *session.Session
+	client *session.Client
+}
+
+func (s *suite) declare() {
+	declared := slices.Clone(s.selection)
+	ginkgo.SynchronizedBeforeSuite(s.setUp, func(dir []byte) {
+		var err error
+		s.client, err = session.Dial(string(dir))
+		gomega.Expect(err).To(gomega.Succeed())
+	})
+	ginkgo.Describe("check", func() {
+		for i, check := range s.checks {
+			if declared[i].Selected {
+				s.declareSpec(check)
+			}
+		}
+	})
+	ginkgo.SynchronizedAfterSuite(func() {}, s.finish)
+
+	// What Ginkgo's own filters leave out must be known beforehand, to be told from a spec that was lost.
+	preview := ginkgo.PreviewSpecs("handsoff")
+	for i, check := range s.checks {
+		s.selection[i].Selected = slices.ContainsFunc(preview.SpecReports, func(spec types.SpecReport) bool {
+			return spec.LeafNodeText == check.specText() && spec.State == types.SpecStatePassed
+		})
+	}
+}
+
+// setUp runs on the first process: it has the cluster started, seeds it, and has the operator started.
+func (s *suite) setUp(ctx ginkgo.SpecContext) []byte {
+	dir := os.Getenv(session.DirVariable)
+	if dir == "" {
+		var err error
+		// Through pipes, since Ginkgo takes over the standard files and would wait for the conductor to let go of them.
+		s.owned, err = session.Open(s.options.config(s.selection), s.conductorArgs, lateBound{&os.Stdout}, lateBound{&os.Stderr})
+		gomega.Expect(err).To(gomega.Succeed())
+		dir = s.owned.Dir
+	}
+	if err := s.seedAndStart(ctx, dir); err != nil {
+		ginkgo.Fail("the run could not start: " + s.explain(err))
+	}
+	return []byte(dir)
+}
+
+func (s *suite) seedAndStart(ctx context.Context, dir string) error {
+	client, err := session.Dial(dir)
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	for i, check := range s.checks {
+		if !s.selection[i].Selected {
+			continue
+		}
+		stages, err := client.Plan(ctx, check.plan())
+		if err == nil && check.Seed != nil {
+			_, _, err = perform(ctx, client, stages, check.Seed)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return client.Start(ctx)
+}
+
+// explain waits for a conductor that has given up, since it prints the cause as it ends.
+func (s *suite) explain(err error) string {
+	if s.owned == nil {
+		return err.Error()
+	}
+	s.owned.Interrupt()
+	if _, crash := s.owned.Wait(); crash != nil {
+		return crash.Error()
+	}
+	s.owned = nil
+	return "see the message above"
+}
+
+// finish runs on the first process once all specs are over.
+func (s *suite) finish(ctx ginkgo.SpecContext) {
+	if s.owned == nil {
+		return
+	}
+	s.owned.Finish()
+	select {
+	case <-s.owned.Ended():
+	case <-ctx.Done():
+		s.owned.Interrupt()
+	}
+	code, err := s.owned.Wait()
+	gomega.Expect(err).To(gomega.Succeed())
+	if code != session.ExitPass {
+		ginkgo.Fail("the run is not a pass: see its summary above, or report.json")
+	}
+}
+
+// lateBound writes to whatever a file variable holds at the time.
+type lateBound struct{ file **os.File }
+
+func (w lateBound) Write(p []byte) (int, error) { return (*w.file).Write(p) }

@@ -1,0 +1,2 @@
+// Package size checks that an operator's writes stay bounded.
+package size
