@@ -19,7 +19,7 @@ const (
 	editGap = 10 * time.Millisecond
 	// firstNudge is how long a new control may go unanswered before it is edited. Each further wait is twice as long.
 	firstNudge = 200 * time.Millisecond
-	// briefWait replaces limits.timeout once that has run out: the run cannot pass, but findings may still come.
+	// briefWait replaces limits.timeout for the checks once that has run out: the run cannot pass, but findings may still come.
 	briefWait = 500 * time.Millisecond
 	// maxBacklogTimeouts bounds how far a slow operator's backlog extends limits.timeout.
 	maxBacklogTimeouts = 4

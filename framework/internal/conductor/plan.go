@@ -42,7 +42,7 @@ func (r *run) plan(plan session.Plan) []session.StageID {
 	for _, kit := range r.kits {
 		rounds, kind, reason := r.rounds(kit, plan.Need)
 		if len(rounds) == 0 {
-			if len(r.kits) > 1 {
+			if len(r.kits) > 1 && plan.Need != session.Neighbours {
 				reason = kit.Watch.Kind.Kind + ": " + reason
 			}
 			r.journal.Remark(plan.Check, kind, reason)

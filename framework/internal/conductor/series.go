@@ -73,22 +73,29 @@ func (s *series) edit(number int) (answered bool, err error) {
 	}
 	var responses []*history.Write
 	look := func(h *history.History) { responses = evidence.Responses(h, h.Copy(s.control.Token), began) }
-
-	// An operator may rightly ignore a field that the harness chose, and that must not cost a timeout.
-	editor, patience := s.kit.Editor, s.timeout()
-	if !editor.Named && number == 1 {
-		patience = min(patience, max(s.limits().Window, calmFactor*s.pace.quantile(1)))
-	}
-	switch missing := s.within(patience, func(h *history.History, _ time.Duration) string {
+	reacted := func(h *history.History, _ time.Duration) string {
 		if look(h); len(responses) == 0 {
-			return fmt.Sprintf("%s did not react to edit %d of %s", h.Operator, number, editor.Path)
+			return fmt.Sprintf("%s did not react to edit %d of %s", h.Operator, number, s.kit.Editor.Path)
 		}
 		return ""
-	}); {
+	}
+
+	patience := s.timeout()
+	// An operator may rightly ignore a field that the harness chose, and that must not cost a
+	// timeout. It has had its chance once it has handled a later control, and a window has passed.
+	if !s.kit.Editor.Named && number == 1 && s.within(firstNudge, reacted) != "" {
+		if err := s.catchUp(); err != nil {
+			return false, err
+		}
+		s.witness, patience = nil, min(patience, s.limits().Window)
+	}
+	switch missing := s.within(patience, reacted); {
 	case missing == "":
 		s.pace.observe(responses[len(responses)-1].At - sent)
-	case editor.Named:
-		s.giveUp(missing)
+	case s.kit.Editor.Named:
+		// The operator may be well, so the other checks keep their patience.
+		s.missing = missing
+		s.journal.Remark(s.id.Check, ledger.Missing, missing)
 		return false, nil
 	default:
 		s.journal.Remark(s.id.Check, ledger.Warning, "not exercised: "+missing+"; name a field that it acts on with `change`")

@@ -16,7 +16,7 @@ func (s *stage) limits() policy.Pace { return s.profile.Policy.Pace(s.id.Watch) 
 
 // timeout is how long one piece of evidence may take.
 func (s *stage) timeout() time.Duration {
-	if _, gaveUp := s.pace.gaveUp.Load(s.id.Watch); gaveUp {
+	if _, gaveUp := s.pace.gaveUp.Load(s.id.Watch); gaveUp && s.id.Check != "" {
 		return briefWait
 	}
 	timeout := s.limits().Timeout

@@ -50,10 +50,11 @@ func Calm(h *history.History, copies []*history.Copy, now, period time.Duration)
 			return fmt.Sprintf("%s %s was changed a moment ago", h.Kind(c.Object), c.Object.Path())
 		}
 		for _, w := range slices.Backward(c.Writes) {
-			if w.Operator != h.Operator || w.Object.IsLease() || h.IsHeartbeat(w, c) {
+			if w.Operator != h.Operator || w.Object.IsLease() {
 				continue
 			}
-			if !h.Observed(w) || now-w.Answered.At < period {
+			// What a write changed is known only once it has been observed.
+			if !h.Observed(w) || now-w.Answered.At < period && !h.IsHeartbeat(w, c) {
 				return fmt.Sprintf("%s never stopped writing to %s %s; if that is a heartbeat, declare it under `heartbeats`",
 					h.Operator, h.Kind(w.Target.Ref), w.Target.Path())
 			}

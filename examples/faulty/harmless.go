@@ -1,0 +1,155 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"log"
+	"strconv"
+	"strings"
+	"time"
+
+	authenticationv1 "k8s.io/api/authentication/v1"
+	authorizationv1 "k8s.io/api/authorization/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// harmless are habits that look like faults, and must never be taken for one.
+var harmless = map[string]trait{
+	"reviews":           {matched: on(created, askForReviews)},
+	"dry-runs":          {excluded: on(created, dryRun)},
+	"conflicts":         {matched: on(created, conflictOnce)},
+	"posts-events":      {excluded: on(created, postEvent)},
+	"child":             {matched: keepChild},
+	"remote-child":      {matched: keepRemoteChild},
+	"restarts-workload": {matched: when(func(e event) bool { return e.contentChanged }, restartWorkload), unstamped: true},
+	"server-filter":     {start: filterOnServer},
+	"tidies-up":         {matched: keepChild, excluded: when(exists, tidyUp)},
+	"capped-history":    {matched: onInput(keepHistory)},
+	"counter":           {matched: onInput(count)},
+	"small-snapshot":    {matched: when(func(e event) bool { return len(content(e.Unstructured)) < 1000 }, snapshotInput)},
+	"copies-secrets":    {matched: copySecret},
+	"heartbeat":         {matched: on(created, startHeartbeat)},
+	"applies-at-start":  {start: applyAtStart},
+	"ignores-metadata":  {matched: onInput(stamp), unstamped: true},
+	"slow-start":        {start: func(context.Context, *operator) error { time.Sleep(3 * time.Second); return nil }},
+	"slow":              {matched: dawdle, excluded: dawdle},
+}
+
+func askForReviews(ctx context.Context, o *operator, e event) error {
+	return errors.Join(
+		o.Create(ctx, &authenticationv1.TokenReview{Spec: authenticationv1.TokenReviewSpec{Token: o.config.BearerToken}}),
+		o.Create(ctx, &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{
+			ResourceAttributes: &authorizationv1.ResourceAttributes{Verb: "patch", Resource: "configmaps", Name: e.GetName()},
+		}}))
+}
+
+func dryRun(ctx context.Context, o *operator, e event) error {
+	return errors.Join(
+		o.Patch(ctx, e.DeepCopy(), mergePatch(`{"metadata":{"labels":{"tried":"true"}}}`), client.DryRunAll),
+		o.Delete(ctx, e.DeepCopy(), client.DryRunAll))
+}
+
+func conflictOnce(ctx context.Context, o *operator, e event) error {
+	stale := e.DeepCopy()
+	if err := stamp(ctx, o, e); err != nil {
+		return err
+	}
+	return o.Update(ctx, stale)
+}
+
+func postEvent(ctx context.Context, o *operator, e event) error {
+	return o.Create(ctx, &corev1.Event{
+		ObjectMeta:     metav1.ObjectMeta{Namespace: e.GetNamespace(), GenerateName: "ignored-"},
+		InvolvedObject: corev1.ObjectReference{APIVersion: e.GetAPIVersion(), Kind: e.GetKind(), Namespace: e.GetNamespace(), Name: e.GetName()},
+		Reason:         "Ignored",
+	})
+}
+
+func keepChild(ctx context.Context, o *operator, e event) error {
+	return o.store(ctx, o.child(e, "summary"), map[string]any{"hash": hash(e.Unstructured)})
+}
+
+func keepRemoteChild(ctx context.Context, o *operator, e event) error {
+	child := o.child(e, "mirror")
+	child.SetNamespace("default")
+	child.SetOwnerReferences(nil)
+	return o.store(ctx, child, map[string]any{"hash": hash(e.Unstructured)})
+}
+
+func restartWorkload(ctx context.Context, o *operator, e event) error {
+	return o.Patch(ctx, newObject("apps/v1", "Deployment", e.GetNamespace(), e.GetName()),
+		mergePatch(`{"spec":{"template":{"metadata":{"annotations":{"%s/hash":%q}}}}}`, o.prefix, hash(e.Unstructured)))
+}
+
+func filterOnServer(_ context.Context, o *operator) error {
+	if o.watchLabels = labels.FormatLabels(o.filter.labels); len(o.filter.labels) == 0 {
+		o.watchLabels = ""
+	}
+	if !strings.Contains(o.filter.namespace, "*") {
+		o.watchNamespace = o.filter.namespace
+	}
+	return nil
+}
+
+// tidyUp waits for a further event before it removes the child, as an operator that requeues may.
+func tidyUp(ctx context.Context, o *operator, e event) error {
+	if o.annotation(e.Unstructured, "hash") == "" {
+		return nil
+	}
+	if _, noticed := o.memory.LoadOrStore(e.GetUID(), true); !noticed {
+		return nil
+	}
+	return errors.Join(client.IgnoreNotFound(o.Delete(ctx, o.child(e, "summary"))), o.annotate(ctx, e.Unstructured, "hash", ""))
+}
+
+func keepHistory(ctx context.Context, o *operator, e event) error {
+	entries := append(strings.Fields(o.annotation(e.Unstructured, "history")), hash(e.Unstructured)+"@"+e.GetResourceVersion())
+	return o.annotate(ctx, e.Unstructured, "history", strings.Join(entries[max(0, len(entries)-10):], " "))
+}
+
+// count starts so that its extra digit comes in the last third of 30 edits.
+func count(ctx context.Context, o *operator, e event) error {
+	previous, _ := strconv.Atoi(o.annotation(e.Unstructured, "count"))
+	return o.annotate(ctx, e.Unstructured, "count", strconv.Itoa(max(previous, 74)+1))
+}
+
+// copySecret also logs the data, which must not reach the artifacts.
+func copySecret(ctx context.Context, o *operator, e event) error {
+	log.Printf("copying %.200s with the token %s", content(e.Unstructured), o.config.BearerToken)
+	replica := o.child(e, "replica")
+	replica.SetKind("Secret")
+	return o.store(ctx, replica, e.Object["data"])
+}
+
+// startHeartbeat keeps one going on the newest match, faster than anything could count as calm.
+func startHeartbeat(ctx context.Context, o *operator, e event) error {
+	object := e.DeepCopy()
+	o.memory.Store("newest", e.GetUID())
+	go func() {
+		for now := range time.Tick(60 * time.Millisecond) {
+			if newest, _ := o.memory.Load("newest"); newest != object.GetUID() || o.annotate(ctx, object, "alive", now.Format(time.RFC3339Nano)) != nil {
+				return
+			}
+		}
+	}()
+	return nil
+}
+
+// applyAtStart changes nothing after a restart, with a body that would be too large for a patch.
+func applyAtStart(ctx context.Context, o *operator) error {
+	bundle := newObject("v1", "ConfigMap", "default", o.prefix+"-bundle")
+	bundle.SetLabels(map[string]string{madeByLabel: o.prefix})
+	bundle.Object["data"] = map[string]any{"bundle": strings.Repeat("b", manyBytes/4)}
+	return o.Apply(ctx, client.ApplyConfigurationFromUnstructured(bundle), client.FieldOwner(o.prefix))
+}
+
+// dawdle takes half a second for each input, on the one worker that there is.
+func dawdle(_ context.Context, _ *operator, e event) error {
+	if e.kind != updated || e.contentChanged {
+		time.Sleep(500 * time.Millisecond)
+	}
+	return nil
+}

@@ -1,0 +1,141 @@
+package main
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// scopeFaults write to what the filter excludes.
+var scopeFaults = map[string]trait{
+	"ignores-filter":       {excluded: when(exists, stamp)},
+	"namespace-substring":  {excluded: when(exists, stampIfNamespaceContainsPattern)},
+	"second-handler":       {excluded: when(exists, markHandled)},
+	"finalizer-everywhere": {matched: keepFinalizer, excluded: when(exists, keepFinalizer)},
+	"wipes-foreign-status": {excluded: when(exists, wipeStatus)},
+	"child-wakes-parent":   {start: watchChildren},
+	"on-first-list":        {excluded: on(listed, stamp)},
+	"on-update":            {excluded: when(func(e event) bool { return e.contentChanged }, stamp)},
+	"on-delete":            {excluded: on(deleted, stamp)},
+	"after-restart":        {start: noteRestart, excluded: when(exists, stampIfRestarted)},
+	"late":                 {excluded: on(created, stampLate)},
+	"ownerless-child":      {excluded: on(created, makeOwnerlessChild)},
+	"webhook":              {start: serveWebhook},
+	"flickers":             {excluded: on(created, flicker)},
+	"tries-forbidden":      {excluded: on(created, tryUpdate)},
+	"keeps-former-match":   {excluded: when(exists, stampIfStamped)},
+	"labels-namespace":     {matched: labelNamespace},
+	"sweeps":               {matched: on(created, sweepNamespace)},
+}
+
+func exists(e event) bool { return e.kind != deleted }
+
+func stampIfNamespaceContainsPattern(ctx context.Context, o *operator, e event) error {
+	if contains, _ := path.Match("*"+o.filter.namespace+"*", e.GetNamespace()); contains {
+		return stamp(ctx, o, e)
+	}
+	return nil
+}
+
+// markHandled does no work, and still keeps a record of having done it.
+func markHandled(ctx context.Context, o *operator, e event) error {
+	return o.annotate(ctx, e.Unstructured, "last-handled", "{}")
+}
+
+func keepFinalizer(ctx context.Context, o *operator, e event) error {
+	name := o.prefix + ".example/cleanup"
+	wanted := slices.DeleteFunc(e.GetFinalizers(), func(finalizer string) bool { return finalizer == name })
+	if e.GetDeletionTimestamp() == nil {
+		wanted = append(wanted, name)
+	}
+	if len(wanted) == len(e.GetFinalizers()) {
+		return nil
+	}
+	e.SetFinalizers(wanted)
+	return o.Update(ctx, e.Unstructured)
+}
+
+func wipeStatus(ctx context.Context, o *operator, e event) error {
+	if !strings.Contains(toJSON(e.Object["status"]), `"ip"`) {
+		return nil
+	}
+	return o.Status().Patch(ctx, e.Unstructured, mergePatch(`{"status":{"loadBalancer":null}}`))
+}
+
+// watchChildren stamps the owner of any Secret, and forgets the filter on that path.
+func watchChildren(ctx context.Context, o *operator) error {
+	return o.watch(ctx, "secrets.v1.", func(child *event) {
+		if owner := metav1.GetControllerOf(child); owner != nil {
+			parent := newObject(owner.APIVersion, owner.Kind, child.GetNamespace(), owner.Name)
+			if o.Get(ctx, client.ObjectKeyFromObject(parent), parent) == nil {
+				_ = stamp(ctx, o, event{Unstructured: parent})
+			}
+		}
+	})
+}
+
+func noteRestart(ctx context.Context, o *operator) error {
+	err := o.Create(ctx, newObject("v1", "ServiceAccount", "default", o.prefix+"-has-run"))
+	o.memory.Store("restarted", apierrors.IsAlreadyExists(err))
+	return client.IgnoreAlreadyExists(err)
+}
+
+func stampIfRestarted(ctx context.Context, o *operator, e event) error {
+	if restarted, _ := o.memory.Load("restarted"); restarted == true {
+		return stamp(ctx, o, e)
+	}
+	return nil
+}
+
+func stampLate(ctx context.Context, o *operator, e event) error {
+	time.AfterFunc(3*time.Second, func() { _ = stamp(ctx, o, e) })
+	return nil
+}
+
+func makeOwnerlessChild(ctx context.Context, o *operator, e event) error {
+	child := o.child(e, "notes")
+	child.SetOwnerReferences(nil)
+	return o.Create(ctx, child)
+}
+
+func flicker(ctx context.Context, o *operator, e event) error {
+	if err := stamp(ctx, o, e); err != nil {
+		return err
+	}
+	time.Sleep(20 * time.Millisecond)
+	return o.annotate(ctx, e.Unstructured, "hash", "")
+}
+
+// tryUpdate uses a verb that its Role does not grant.
+func tryUpdate(ctx context.Context, o *operator, e event) error { return o.Update(ctx, e.Unstructured) }
+
+func stampIfStamped(ctx context.Context, o *operator, e event) error {
+	if o.annotation(e.Unstructured, "hash") == "" {
+		return nil
+	}
+	return stamp(ctx, o, e)
+}
+
+func labelNamespace(ctx context.Context, o *operator, e event) error {
+	if _, done := o.memory.LoadOrStore("labelled "+e.GetNamespace(), true); done {
+		return nil
+	}
+	return o.Patch(ctx, newObject("v1", "Namespace", "", e.GetNamespace()), mergePatch(`{"metadata":{"labels":{"%s/in-use":"true"}}}`, o.prefix))
+}
+
+// sweepNamespace deletes every neighbour of a match that lacks the label.
+func sweepNamespace(ctx context.Context, o *operator, e event) error {
+	unlabelled, err := metav1.LabelSelectorAsSelector(&metav1.LabelSelector{
+		MatchExpressions: []metav1.LabelSelectorRequirement{{Key: "demo/managed", Operator: metav1.LabelSelectorOpDoesNotExist}},
+	})
+	if err != nil {
+		return err
+	}
+	return o.DeleteAllOf(ctx, e.Unstructured, client.InNamespace(e.GetNamespace()), client.MatchingLabelsSelector{Selector: unlabelled})
+}

@@ -1,0 +1,12 @@
+# One handler with no filter makes every version of kopf annotate every Namespace.
+# Without SECOND_HANDLER, 0.28 and later pass.
+apiVersion: handsoff/v1
+kind: Profile
+name: kopf
+operator:
+  command: [kopf, run, --standalone, common.py, namespaces.py]
+  env: {KOPF_RUN_CLUSTERWIDE: "true", SECOND_HANDLER: "true"}
+watches:
+  - sample: namespace.yaml
+    filter:
+      names: ["team-*"]

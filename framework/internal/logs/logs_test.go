@@ -1,0 +1,42 @@
+package logs
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/redact"
+)
+
+func published(t *testing.T, set *Set) string {
+	dir := t.TempDir()
+	NewWithT(t).Expect(set.Publish(dir)).To(Succeed())
+	text, err := os.ReadFile(filepath.Join(dir, "op.log"))
+	NewWithT(t).Expect(err).To(Succeed())
+	return string(text)
+}
+
+func TestASecretIsMaskedEvenIfItIsLearntAfterItWasLogged(t *testing.T) {
+	secrets := &redact.Secrets{}
+	set := NewSet(secrets)
+	for _, part := range []string{`plain pa"ss `, `word, json pa\"ss word, url pa%22ss+word, base64 cGEic3Mgd29yZA==, jwt eyJhbGciOiJF.eyJhdWQiOlsi.c2lnbmF0dXJl`} {
+		fmt.Fprint(set.Open("op"), part)
+	}
+	secrets.Add(`pa"ss word`)
+	NewWithT(t).Expect(published(t, set)).To(MatchRegexp(`^plain \*+, json \*+, url \*+, base64 \*+==, jwt \*+$`))
+}
+
+func TestAFloodKeepsItsBeginningAndItsEnd(t *testing.T) {
+	g, set := NewWithT(t), NewSet(&redact.Secrets{})
+	for i := range 20_000 {
+		fmt.Fprintln(set.Open("op"), i, strings.Repeat("x", 1000))
+	}
+	text := published(t, set)
+	g.Expect(len(text)).To(BeNumerically("<", 3*kept+100))
+	g.Expect(strings.HasPrefix(text, "0 x") && strings.Contains(text, "x\n[handsoff left out ")).To(BeTrue())
+	g.Expect(set.Open("op").Tail()).To(MatchRegexp(`\n19999 x+ \.\.\.$`))
+}

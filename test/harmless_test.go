@@ -1,0 +1,90 @@
+package test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+)
+
+var decoyChecks = []string{"scope/preexisting", "scope/created", "scope/updated", "scope/deleted", "scope/children", "scope/unmatched", "scope/restart"}
+
+func TestHarmlessBehaviourNeverFails(t *testing.T) {
+	t.Parallel()
+	for name, harmless := range map[string]struct {
+		scenario
+		// Every check passes but these. size/neighbours is skipped where there are none.
+		warned, skipped []string
+		// shows must be in the console's output.
+		shows string
+	}{
+		"is slow for each object":                                  {scenario: scenario{with: "slow"}},
+		"takes 3 s to start, with reviews, dry runs and conflicts": {scenario: scenario{with: "slow-start,reviews,dry-runs,conflicts"}},
+		"has children, also in another namespace":                  {scenario: scenario{with: "child,remote-child,applies-at-start"}, shows: "decoys delivered"},
+		"filters on the server":                                    {scenario: scenario{with: "server-filter"}, shows: "6 decoys kept out by its own selectors"},
+		"removes its own marks late":                               {scenario: scenario{with: "tidies-up"}},
+		"keeps a capped history, a counter and a small snapshot":   {scenario: scenario{with: "capped-history,counter,small-snapshot"}},
+		"posts Events about decoys": {
+			scenario: scenario{with: "posts-events"}, shows: "posted an Event about it",
+			warned: []string{"scope/created", "scope/updated", "scope/deleted", "scope/children", "scope/restart"},
+		},
+		"filters ConfigMaps and patches Deployments, which their controller acts on": {scenario: scenario{
+			with: "restarts-workload", watches: "{sample: workload.yaml, change: /data/greeting, " + labelFilter + "}", more: "cluster: {controllers: [deployment]}",
+		}},
+		"runs beside a network plugin that annotates every pod": {
+			scenario: scenario{
+				flags: labelFlag + " --resource=pods.v1.", watches: "{sample: pod.yaml, " + labelFilter + "}",
+				more: "neighbours: [{name: cni, command: [faulty, --resource=pods.v1., --prefix=cni.example]}]\nbystanders: [dump.yaml]",
+			},
+			skipped: []string{"size/large-input"}, shows: "29 bystanders delivered",
+		},
+		"has a declared heartbeat": {scenario: scenario{
+			with: "heartbeat", watches: "{sample: configmap.yaml, heartbeats: [{path: /metadata/annotations/demo~1alive, every: 60ms}], " + labelFilter + "}",
+		}},
+		"writes what the profile allows": {scenario: scenario{with: "labels-namespace", more: "allow: [{resource: namespaces, name: handsoff-*, verbs: [patch]}]"}},
+		"has no filter":                  {scenario: scenario{flags: "--name=*", watches: "{sample: configmap.yaml}"}, skipped: decoyChecks},
+		"is confined to a namespace": {
+			scenario: scenario{with: "server-filter,child", flags: "--namespace=shop", watches: "{sample: configmap.yaml, filter: {namespaces: [shop]}}"},
+			skipped:  []string{"scope/unmatched"},
+		},
+		"is confined to one name": {
+			scenario: scenario{with: "child", flags: "--name=settings", watches: "{sample: configmap.yaml, filter: {names: [settings]}}"},
+			skipped:  []string{"scope/unmatched"},
+		},
+		"is confined to one cluster-scoped name, with a label": {scenario: scenario{
+			with: "child", flags: "--name=cluster --resource=gadgets.v1.demo.example " + labelFlag, more: "setup: [crds.yaml]",
+			watches: "{sample: gadget.yaml, filter: {names: [cluster], labels: demo/managed=true}}",
+		}},
+		"ignores metadata edits, on Namespaces": {
+			scenario: scenario{with: "ignores-metadata", flags: labelFlag + " --resource=namespaces.v1.", watches: "{sample: namespace.yaml, " + labelFilter + "}"},
+			warned:   []string{"size/growth"}, skipped: []string{"size/large-input"}, shows: "not exercised",
+		},
+		"only reads": {
+			scenario: scenario{with: "never-writes", watches: "{sample: configmap.yaml, passive: true, " + labelFilter + "}"},
+			skipped:  []string{"size/growth", "size/large-input"}, shows: "watch resumed after",
+		},
+		"filters by namespace labels": {scenario: scenario{flags: "--namespace-labels=env=test", watches: "{sample: configmap.yaml, filter: {namespaceLabels: {env: test}}}"}},
+		"watches two custom kinds, by an enum and by an expression": {
+			scenario: scenario{
+				with: "child", flags: "--fields=spec.mode=auto --resource=widgets.v1.demo.example,gadgets.v1.demo.example", more: "setup: [crds.yaml]",
+				watches: "{sample: widget.yaml, filter: {fields: spec.mode=auto}, " +
+					"change: {path: /spec/size, values: [1, 2]}}, {sample: gadget.yaml, filter: {expression: object.spec.mode == 'auto'}, excluded: [gadget-manual.yaml]}",
+			},
+			shows: "defaulting turns it into a match",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := prepare(t, harmless.profile()).finish(0)
+
+			r.Expect(r.report.Verdict).To(Equal("pass"))
+			r.Expect(r.report.with("warn")).To(ConsistOf(harmless.warned))
+			if !strings.Contains(harmless.more, "neighbours") {
+				harmless.skipped = append(slices.Clone(harmless.skipped), "size/neighbours")
+			}
+			r.Expect(r.report.with("skip")).To(ConsistOf(harmless.skipped))
+			r.Expect(r.output.String()).To(ContainSubstring(harmless.shows))
+		})
+	}
+}

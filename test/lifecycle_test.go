@@ -1,0 +1,198 @@
+package test
+
+import (
+	"encoding/xml"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	. "github.com/onsi/gomega"
+)
+
+type junit struct {
+	Cases []struct {
+		Name    string `xml:"name,attr"`
+		Failure *struct {
+			Message string `xml:"message,attr"`
+			Text    string `xml:",chardata"`
+		} `xml:"failure"`
+	} `xml:"testsuite>testcase"`
+}
+
+// failures maps the name of each failed JUnit case to its text.
+func (r *run) failures() map[string]string {
+	var parsed junit
+	r.Expect(xml.Unmarshal([]byte(r.artifact("junit_handsoff.xml")), &parsed)).To(Succeed())
+	failures := map[string]string{}
+	for _, each := range parsed.Cases {
+		if each.Failure != nil {
+			failures[each.Name] = each.Failure.Text
+		}
+	}
+	return failures
+}
+
+// startUntil returns once the ledger holds the text.
+func (r *run) startUntil(text string) {
+	r.Expect(r.Start()).To(Succeed())
+	r.Eventually(func() bool { return strings.Contains(r.artifact("ledger.jsonl"), text) }, "3m", "20ms").Should(BeTrue())
+}
+
+func TestAWrongCallIsRefusedBeforeAnyCluster(t *testing.T) {
+	t.Parallel()
+	good := scenario{}.profile()
+	for message, call := range map[string][]string{
+		`profile.yaml:5: unknown key "setpu"; did you mean "setup"?`: {scenario{more: "setpu: []"}.profile()},
+		`did you mean "size/growth"?`:                                {good, "--only", "size/grwth"},
+		`command line: unknown provider "locl"`:                      {good, "--provider", "locl"},
+		"absent.yaml: no such file":                                  {good, "-f", "absent.yaml"},
+		"cannot use profile.yaml for the artifacts":                  {good, "--artifacts", "profile.yaml"},
+		"unknown flag: --fast":                                       {good, "--fast"},
+	} {
+		r := prepare(t, call[0], call[1:]...).finish(2)
+		r.Expect(r.output.String()).To(And(ContainSubstring(message), Not(ContainSubstring("starting the local cluster"))))
+		r.Expect(r.report.Verdict).To(BeElementOf("", "error"))
+	}
+}
+
+func TestASampleThatTheAPIServerRefusesIsABadProfile(t *testing.T) {
+	t.Parallel()
+	r := prepare(t, scenario{watches: "{sample: bad.yaml}"}.profile())
+	r.write("bad.yaml", "# no containers\napiVersion: v1\nkind: Pod\nmetadata: {name: bad}\n")
+	r.finish(2)
+	r.Expect(r.output.String()).To(MatchRegexp(`bad.yaml:2: the API server refuses the sample: .*spec.containers: Required`))
+}
+
+func TestAnOperatorsOutputStaysText(t *testing.T) {
+	t.Parallel()
+	r := prepare(t, scenario{with: "exits"}.profile()).finish(3)
+	r.Expect(r.failures()).To(HaveKeyWithValue("handsoff/run", HaveSuffix("no licence file at <config>]]>")))
+	r.Expect(r.output.String()).To(ContainSubstring("no licence file at <config>"))
+}
+
+func TestAFailureReadsAsATimeline(t *testing.T) {
+	t.Parallel()
+	r := prepare(t, scenario{with: "flickers"}.profile(), "--only", "scope/created", "--procs", "1").finish(1)
+
+	const timeline = `ConfigMap \S+ is outside the filter, and faulty wrote to it
+  why excluded  label demo/managed is .*
+  \+\d\.\d{3}s  PATCH 57 B -> 200  adds annotation demo/hash
+  \+\d\.\d{3}s  PATCH 47 B -> 200  removes annotation demo/hash
+  and 5 more    ConfigMap .*
+  evidence      ledger.jsonl:\d+, logs/faulty.log
+  rerun         handsoff run -f profile.yaml --only scope/created
+`
+	r.Expect(r.output.String()).To(MatchRegexp("FAIL scope/created: " + timeline))
+	r.Expect(r.failures()).To(HaveKeyWithValue("scope/created", MatchRegexp(timeline)))
+	r.Expect(r.report.with("skip")).To(ContainElement("size/growth"))
+	r.Expect(r.report.Version).To(Equal(1))
+}
+
+func TestAnInterruptedRunIsNotGreenAndLeavesNothing(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		with, when string
+		signal     syscall.Signal
+		code       int
+		verdict    string
+	}{
+		"INT while the cluster starts": {"", `"name":"cluster"`, syscall.SIGINT, 4, "error"},
+		"KILL while the specs run":     {"", `"kind":"began"`, syscall.SIGKILL, -1, "error"},
+		"TERM after a finding":         {"flickers", `"name":"idle"`, syscall.SIGTERM, 1, "fail"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := prepare(t, scenario{with: c.with, limits: "window: 10m"}.profile())
+			r.startUntil(c.when)
+			r.Expect(r.Process.Signal(c.signal)).To(Succeed())
+			r.finish(c.code)
+			r.Expect(r.report.Verdict).To(Equal(c.verdict))
+			r.Expect(r.failures()).To(HaveKey("handsoff/run"))
+		})
+	}
+}
+
+func TestTheAPIServersDeathIsAnError(t *testing.T) {
+	t.Parallel()
+	r := prepare(t, scenario{limits: "window: 10m"}.profile(), "--only", "scope/created")
+	r.startUntil(`"name":"idle"`)
+
+	second := prepare(t, scenario{}.profile(), "--artifacts", filepath.Join(r.Dir, "_artifacts")).finish(2)
+	second.Expect(second.output.String()).To(ContainSubstring("another run is writing to"))
+
+	for pid, commandLine := range r.processes() {
+		if number, _ := strconv.Atoi(pid); strings.Contains(commandLine, "/kube-apiserver ") {
+			r.Expect(syscall.Kill(number, syscall.SIGKILL)).To(Succeed())
+		}
+	}
+	r.finish(4)
+	r.Expect(r.report.Reason).To(HavePrefix("kube-apiserver ended (signal: killed)"))
+}
+
+func TestTheOperatorIsKeptFromTheUsersClustersAndLeavesNoChild(t *testing.T) {
+	t.Parallel()
+	r := prepare(t, "operator: {command: [./probe.sh]}\nwatches: [{sample: configmap.yaml}]")
+	r.write("probe.sh", `#!/bin/sh
+setsid sleep 1000 >/dev/null 2>&1 &
+echo "in-cluster=$KUBERNETES_SERVICE_HOST notes=$(cat ~/notes)"
+cat "$KUBECONFIG" ~/.kube/* | grep -e server: -e token: -e mine | sort -u
+`)
+	home := t.TempDir()
+	r.Expect(os.Mkdir(filepath.Join(home, ".kube"), 0o755)).To(Succeed())
+	for _, name := range []string{".kube/config", ".kube/staging", "notes"} {
+		r.Expect(os.WriteFile(filepath.Join(home, name), []byte("mine"), 0o600)).To(Succeed())
+	}
+	r.Env = append(r.Env, "HOME="+home, "KUBECONFIG="+home+"/.kube/config", "KUBERNETES_SERVICE_HOST=127.0.0.9", "HANDSOFF_CACHE="+cacheDir(t))
+	r.finish(3)
+
+	r.Expect(r.artifact("logs/operator.log")).To(MatchRegexp(`^in-cluster= notes=mine\n +server: https://127.0.0.1:\d+\n +token: \*+\n$`))
+	r.Expect(os.ReadFile(filepath.Join(home, ".kube/config"))).To(BeEquivalentTo("mine"))
+}
+
+func cacheDir(t *testing.T) string {
+	if dir := os.Getenv("HANDSOFF_CACHE"); dir != "" {
+		return dir
+	}
+	dir, err := os.UserCacheDir()
+	NewWithT(t).Expect(err).To(Succeed())
+	return filepath.Join(dir, "handsoff")
+}
+
+func TestSecretsAreCopiedWithoutAFindingAndReachNoArtifact(t *testing.T) {
+	t.Parallel()
+	r := prepare(t, scenario{with: "copies-secrets", flags: labelFlag + " --resource=secrets.v1.", watches: "{sample: secret.yaml, " + labelFilter + "}"}.profile()).finish(0)
+
+	r.Expect(r.artifact("logs/faulty.log")).To(ContainSubstring(`copying [{"password":"****`))
+	names, _ := filepath.Glob(filepath.Join(r.Dir, "_artifacts", "*.*"))
+	logs, _ := filepath.Glob(filepath.Join(r.Dir, "_artifacts", "logs", "*"))
+	for _, name := range append(names, logs...) {
+		content, _ := os.ReadFile(name)
+		for _, secret := range []string{"correct-horse", "Y29ycmVjdC1ob3JzZS", "eyJhbGci", "PRIVATE KEY"} {
+			r.Expect(strings.Contains(string(content), secret)).To(BeFalse(), "%s holds %s", name, secret)
+		}
+	}
+}
+
+func TestWithoutAControllerManagerItRunsAndSaysWhatIsLeftOut(t *testing.T) {
+	t.Parallel()
+	first := prepare(t, scenario{flags: labelFlag + " --resource=pods.v1.", watches: "{sample: pod.yaml, " + labelFilter + "}"}.profile())
+	second := prepare(t, scenario{}.profile())
+
+	// A run that gets as far as its API server shows where the real one is on this machine.
+	second.startUntil(`"name":"seed"`)
+	assets := t.TempDir()
+	for _, commandLine := range second.processes() {
+		if program, _, _ := strings.Cut(commandLine, " --"); filepath.Base(program) == "kube-apiserver" {
+			first.Expect(os.Symlink(program, filepath.Join(assets, "kube-apiserver"))).To(Succeed())
+		}
+	}
+	second.Expect(second.Process.Signal(syscall.SIGINT)).To(Succeed())
+	second.finish(4)
+
+	first.Env = append(first.Env, "KUBEBUILDER_ASSETS="+assets)
+	first.finish(0)
+	first.Expect(first.report.Notes).To(ContainElement(ContainSubstring("no kube-controller-manager, so nothing is garbage collected")))
+}

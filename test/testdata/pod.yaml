@@ -1,0 +1,5 @@
+apiVersion: v1
+kind: Pod
+metadata: {name: sample}
+spec:
+  containers: [{name: main, image: example.invalid/main:v1}]

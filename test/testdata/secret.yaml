@@ -1,0 +1,4 @@
+apiVersion: v1
+kind: Secret
+metadata: {name: sample}
+stringData: {password: correct-horse-battery}
