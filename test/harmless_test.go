@@ -10,6 +10,15 @@ import (
 
 var decoyChecks = []string{"scope/preexisting", "scope/created", "scope/updated", "scope/deleted", "scope/children", "scope/unmatched", "scope/restart"}
 
+func TestHalfASecondForEachObjectIsNoFailure(t *testing.T) {
+	// This is the longest case and needs almost no CPU, so it starts before it waits for a turn.
+	r := prepare(t, scenario{with: "slow"}.profile())
+	r.Expect(r.Start()).To(Succeed())
+	t.Parallel()
+	r.finish(0)
+	r.Expect(r.report.with("pass")).To(HaveLen(12))
+}
+
 func TestHarmlessBehaviourNeverFails(t *testing.T) {
 	t.Parallel()
 	for name, harmless := range map[string]struct {
@@ -19,7 +28,6 @@ func TestHarmlessBehaviourNeverFails(t *testing.T) {
 		// shows must be in the console's output.
 		shows string
 	}{
-		"is slow for each object":                                  {scenario: scenario{with: "slow"}},
 		"takes 3 s to start, with reviews, dry runs and conflicts": {scenario: scenario{with: "slow-start,reviews,dry-runs,conflicts"}},
 		"has children, also in another namespace":                  {scenario: scenario{with: "child,remote-child,applies-at-start"}, shows: "decoys delivered"},
 		"filters on the server":                                    {scenario: scenario{with: "server-filter"}, shows: "6 decoys kept out by its own selectors"},

@@ -33,8 +33,12 @@ func (s *stage) editRepeatedly(control *fixture.Object) error {
 		if answered, err := run.edit(edits); err != nil || !answered {
 			return err
 		}
-		if run.overflowed() {
-			break
+		if refused := run.refusedForSize(); refused == s.profile.Operator.Name {
+			s.maker.Mark(ledger.Measure, control)
+			return nil
+		} else if refused != "" {
+			s.journal.Remark(s.id.Check, ledger.Warning, "not exercised: the control is so large that "+refused+"'s writes to it are refused")
+			return nil
 		}
 		if edits == s.limits().Edits {
 			if s.awaitCalm(s.pace.calm(s.limits().Window), control); growth().Suspect() {
@@ -44,24 +48,25 @@ func (s *stage) editRepeatedly(control *fixture.Object) error {
 	}
 
 	s.awaitCalm(s.pace.calm(s.limits().Window), control)
-	if measured := growth(); measured.Grows() && !measured.Overflowed {
+	if growth().Grows() {
 		// It may tidy up on a timer.
 		s.awaitCalm(s.limits().Window, control)
 	}
-	if s.missing == "" || run.overflowed() {
+	if s.missing == "" {
 		s.maker.Mark(ledger.Measure, control)
 	}
 	return nil
 }
 
-func (s *series) overflowed() bool {
-	return history.Read(s.journal, func(h *history.History) bool {
-		for _, w := range evidence.Responses(h, h.Copy(s.control.Token), 0) {
-			if w.Response.TooLarge {
-				return true
+// refusedForSize names an operator or a neighbour that has hit a limit of the API server, after which nothing can grow.
+func (s *series) refusedForSize() string {
+	return history.Read(s.journal, func(h *history.History) (writer string) {
+		for _, w := range h.Copy(s.control.Token).Writes {
+			if w.Response.TooLarge && writer != h.Operator {
+				writer = w.Operator
 			}
 		}
-		return false
+		return writer
 	})
 }
 

@@ -3,6 +3,8 @@ package filter
 import (
 	"fmt"
 	"maps"
+	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -59,7 +61,10 @@ func (c keyClause) fixes(s Subject) []Subject {
 }
 
 func (c keyClause) nearMisses(s Subject) []Subject {
-	current, _ := c.read(s)
+	current, present := c.read(s)
+	if !present && len(c.values) > 0 {
+		current = c.values[0]
+	}
 	switch {
 	case c.negated && len(c.values) == 0:
 		return c.with(s, c.key, "true", "false", "")
@@ -155,15 +160,23 @@ func (c keyClause) typed(s Subject, text string) (value any, legal bool) {
 	if c.source != fields {
 		return text, c.source == annotations || len(validation.IsValidLabelValue(text)) == 0
 	}
-	current, present := c.locate(c.key).Get(s.Object.Object)
-	if _, isText := current.(string); isText {
+	model, present := c.locate(c.key).Get(s.Object.Object)
+	if !present {
+		model = guessType(append(slices.Clone(c.values), text)[0])
+	}
+	if _, isText := model.(string); isText {
 		return text, true
 	}
-	if text == "true" || text == "false" {
-		return text == "true", true
-	}
+	value = guessType(text)
+	return value, reflect.TypeOf(value) == reflect.TypeOf(model)
+}
+
+func guessType(text string) any {
 	if number, err := strconv.ParseInt(text, 10, 64); err == nil {
-		return number, true
+		return number
 	}
-	return text, !present
+	if text == "true" || text == "false" {
+		return text == "true"
+	}
+	return text
 }

@@ -39,7 +39,7 @@ func (j *Journal) Record(entry ledger.Entry) int {
 	}
 	if j.writer.Cut() && !wasCut {
 		_, _ = j.append(ledger.Entry{Remark: &ledger.Remark{
-			Kind: ledger.Note, Text: "the ledger grew too large, so its later entries give sizes and changes but no bodies or objects",
+			Kind: ledger.Note, Text: "the ledger reached its cap, so later entries marked \"withheld\" give sizes and changes, but no body or object",
 		}})
 	}
 	close(j.changed)

@@ -49,7 +49,7 @@ func TestScope(t *testing.T) {
 		}, "created its child"},
 		"a child made for an excluded bystander": {func(s *script) {
 			s.store(configMap("foreign"), matching(false))
-			s.write(ledger.Request{Verb: "create", Object: configMap("child")}, ownedBy("foreign"))
+			s.write(ledger.Request{Verb: "create", Object: configMap("child"), Lineage: ledger.Lineage{Owners: []ledger.Owner{{UID: "foreign"}}}}, ownedBy("foreign"))
 		}, "ConfigMap ns/foreign is outside the filter, and op created its child"},
 		"a refused deletecollection": {func(s *script) {
 			s.copy("decoy", ledger.Decoy)

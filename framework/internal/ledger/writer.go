@@ -8,8 +8,13 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/redact"
 )
 
-// contentBudget bounds the bodies and objects in one ledger, against an operator that loops.
-const contentBudget = 128 << 20
+// The bodies and objects in one ledger are bounded, against an operator that loops.
+// Large ones have a budget of their own, so that they cannot crowd out the rest.
+const (
+	largeContent = 32 << 10
+	largeBudget  = 16 << 20
+	smallBudget  = 64 << 20
+)
 
 // The reasons for withholding content.
 const (
@@ -21,18 +26,19 @@ const (
 type Writer struct {
 	encoder *json.Encoder
 	secrets *redact.Secrets
-	budget  int
+	// These are what is left of each budget.
+	large, small int
 }
 
 // NewWriter writes each entry to out at once, so that a crash loses none.
 func NewWriter(out io.Writer, secrets *redact.Secrets) *Writer {
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
-	return &Writer{encoder: encoder, secrets: secrets, budget: contentBudget}
+	return &Writer{encoder: encoder, secrets: secrets, large: largeBudget, small: smallBudget}
 }
 
 // Cut reports whether content was left out for its size.
-func (w *Writer) Cut() bool { return w.budget < 0 }
+func (w *Writer) Cut() bool { return w.large < 0 || w.small < 0 }
 
 // Write appends the entry. It masks text for people in place, so that reports
 // made from the entry are safe too, and leaves the facts whole.
@@ -88,6 +94,10 @@ func (w *Writer) maskValues(values map[string]string) map[string]string {
 }
 
 func (w *Writer) afford(size int) bool {
-	w.budget -= size
-	return w.budget >= 0 || size == 0
+	left := &w.small
+	if size > largeContent {
+		left = &w.large
+	}
+	*left -= size
+	return *left >= 0 || size == 0
 }

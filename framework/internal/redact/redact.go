@@ -17,7 +17,11 @@ import (
 const minLength = 6
 
 // credentials finds what is secret by its shape: a JWT, or a PEM private key.
-var credentials = regexp.MustCompile(`eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}|(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?-----END [A-Z ]*PRIVATE KEY-----`)
+// They are apart because a pattern that starts with a literal is searched for far faster.
+var credentials = []*regexp.Regexp{
+	regexp.MustCompile(`eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}`),
+	regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY-----(?s:.*?)-----END [A-Z ]*PRIVATE KEY-----`),
+}
 
 // Secrets is the set of values known to be secret. The zero value is ready, and safe for concurrent use.
 type Secrets struct {
@@ -75,8 +79,10 @@ func (s *Secrets) Mask(text []byte) []byte {
 			text = bytes.ReplaceAll(text, value, stars(value))
 		}
 	}
-	if bytes.Contains(text, []byte("eyJ")) || bytes.Contains(text, []byte("PRIVATE KEY")) {
-		text = credentials.ReplaceAllFunc(text, stars)
+	for _, shape := range credentials {
+		if prefix, _ := shape.LiteralPrefix(); bytes.Contains(text, []byte(prefix)) {
+			text = shape.ReplaceAllFunc(text, stars)
+		}
 	}
 	return text
 }

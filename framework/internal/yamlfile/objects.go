@@ -75,7 +75,7 @@ func objectsInDocument(path string, root *yaml.Node) ([]Object, error) {
 			return nil, at.Errorf("not a Kubernetes object: it has no %s", key)
 		}
 	}
-	quoteLabelValues(root)
+	quoteLabels(root)
 	text, err := yaml.Marshal(root)
 	if err != nil {
 		return nil, at.Errorf("%v", err)
@@ -123,28 +123,28 @@ func (o Object) prepare() error {
 	return nil
 }
 
-// quoteLabelValues makes a label typed as true or 1 the string that the user meant.
-func quoteLabelValues(node *yaml.Node) {
+// quoteLabels makes a label typed as true or 1 the string that the user meant.
+func quoteLabels(node *yaml.Node) {
 	if metadata := valueOf(node, "metadata"); metadata != nil {
-		quoteValues(valueOf(metadata, "labels"))
-		quoteValues(valueOf(metadata, "annotations"))
+		quoteScalars(valueOf(metadata, "labels"))
+		quoteScalars(valueOf(metadata, "annotations"))
 	}
-	quoteValues(valueOf(node, "matchLabels"))
+	quoteScalars(valueOf(node, "matchLabels"))
 	for _, child := range node.Content {
-		quoteLabelValues(child)
+		quoteLabels(child)
 	}
 }
 
-func quoteValues(mapping *yaml.Node) {
+func quoteScalars(mapping *yaml.Node) {
 	if mapping == nil || mapping.Kind != yaml.MappingNode {
 		return
 	}
-	for i := 1; i < len(mapping.Content); i += 2 {
-		if value := mapping.Content[i]; value.Kind == yaml.ScalarNode {
-			if isNull(value) {
-				value.Value = ""
+	for _, text := range mapping.Content {
+		if text.Kind == yaml.ScalarNode && text.ShortTag() != "!!merge" {
+			if isNull(text) {
+				text.Value = ""
 			}
-			value.Tag, value.Style = "!!str", yaml.DoubleQuotedStyle
+			text.Tag, text.Style = "!!str", yaml.DoubleQuotedStyle
 		}
 	}
 }

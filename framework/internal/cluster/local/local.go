@@ -86,7 +86,7 @@ func (c *Cluster) path(name string) string { return filepath.Join(c.host.Dir, na
 
 func (c *Cluster) start(path string, args ...string) (*process.Process, error) {
 	cmd := exec.Command(path, args...)
-	// Collecting less often saves a fifth of the time that they take to start.
+	// Collecting less often saves about a sixth of their CPU time.
 	cmd.Env = []string{"GOGC=300", "GOMEMLIMIT=2GiB", "PATH=" + os.Getenv("PATH")}
 	cmd.Stdout = c.host.Logs.Open(filepath.Base(path))
 	cmd.Stderr = cmd.Stdout
