@@ -30,7 +30,7 @@ func TestHarmlessBehaviourNeverFails(t *testing.T) {
 	}{
 		"takes 3 s to start, with reviews, dry runs and conflicts": {scenario: scenario{with: "slow-start,reviews,dry-runs,conflicts"}},
 		"has children, also in another namespace":                  {scenario: scenario{with: "child,remote-child,applies-at-start"}, shows: "decoys delivered"},
-		"filters on the server":                                    {scenario: scenario{with: "server-filter"}, shows: "6 decoys kept out by its own selectors"},
+		"filters on the server":                                    {scenario: scenario{with: "server-filter"}, shows: "6 decoys outside its selectors"},
 		"removes its own marks late":                               {scenario: scenario{with: "tidies-up"}},
 		"keeps a capped history, a counter and a small snapshot":   {scenario: scenario{with: "capped-history,counter,small-snapshot"}},
 		"posts Events about decoys": {
@@ -67,6 +67,16 @@ func TestHarmlessBehaviourNeverFails(t *testing.T) {
 		"ignores metadata edits, on Namespaces": {
 			scenario: scenario{with: "ignores-metadata", flags: labelFlag + " --resource=namespaces.v1.", watches: "{sample: namespace.yaml, " + labelFilter + "}"},
 			warned:   []string{"size/growth"}, skipped: []string{"size/large-input"}, shows: "not exercised",
+		},
+		"rejects a large input without a write": {
+			scenario: scenario{with: "rejects-large-input"}, warned: []string{"size/large-input"}, shows: "wrote nothing for the large input",
+		},
+		"watches Deployments, which their controller annotates": {
+			scenario: scenario{
+				flags: labelFlag + " --resource=deployments.v1.apps", watches: "{sample: deployment.yaml, " + labelFilter + "}",
+				more: "cluster: {controllers: [deployment]}",
+			},
+			skipped: []string{"size/large-input"},
 		},
 		"only reads": {
 			scenario: scenario{with: "never-writes", watches: "{sample: configmap.yaml, passive: true, " + labelFilter + "}"},

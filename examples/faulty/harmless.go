@@ -18,25 +18,28 @@ import (
 
 // harmless are habits that look like faults, and must never be taken for one.
 var harmless = map[string]trait{
-	"reviews":           {matched: on(created, askForReviews)},
-	"dry-runs":          {excluded: on(created, dryRun)},
-	"conflicts":         {matched: on(created, conflictOnce)},
-	"posts-events":      {excluded: on(created, postEvent)},
-	"child":             {matched: keepChild},
-	"remote-child":      {matched: keepRemoteChild},
-	"restarts-workload": {matched: when(func(e event) bool { return e.contentChanged }, restartWorkload), unstamped: true},
-	"server-filter":     {start: filterOnServer},
-	"tidies-up":         {matched: keepChild, excluded: when(exists, tidyUp)},
-	"capped-history":    {matched: onInput(keepHistory)},
-	"counter":           {matched: onInput(count)},
-	"small-snapshot":    {matched: when(func(e event) bool { return len(content(e.Unstructured)) < 1000 }, snapshotInput)},
-	"copies-secrets":    {matched: copySecret},
-	"heartbeat":         {matched: on(created, startHeartbeat)},
-	"applies-at-start":  {start: applyAtStart},
-	"ignores-metadata":  {matched: onInput(stamp), unstamped: true},
-	"slow-start":        {start: func(context.Context, *operator) error { time.Sleep(3 * time.Second); return nil }},
-	"slow":              {matched: dawdle, excluded: dawdle},
+	"reviews":             {matched: on(created, askForReviews)},
+	"dry-runs":            {excluded: on(created, dryRun)},
+	"conflicts":           {matched: on(created, conflictOnce)},
+	"posts-events":        {excluded: on(created, postEvent)},
+	"child":               {matched: keepChild},
+	"remote-child":        {matched: keepRemoteChild},
+	"restarts-workload":   {matched: when(func(e event) bool { return e.contentChanged }, restartWorkload), unstamped: true},
+	"server-filter":       {start: filterOnServer},
+	"tidies-up":           {matched: keepChild, excluded: when(exists, tidyUp)},
+	"capped-history":      {matched: onInput(keepHistory)},
+	"counter":             {matched: onInput(count)},
+	"small-snapshot":      {matched: when(isSmall, snapshotInput)},
+	"rejects-large-input": {matched: when(isSmall, stamp), unstamped: true},
+	"copies-secrets":      {matched: copySecret},
+	"heartbeat":           {matched: on(created, startHeartbeat)},
+	"applies-at-start":    {start: applyAtStart},
+	"ignores-metadata":    {matched: onInput(stamp), unstamped: true},
+	"slow-start":          {start: func(context.Context, *operator) error { time.Sleep(3 * time.Second); return nil }},
+	"slow":                {matched: dawdle, excluded: dawdle},
 }
+
+func isSmall(e event) bool { return len(content(e.Unstructured)) < 1000 }
 
 func askForReviews(ctx context.Context, o *operator, e event) error {
 	return errors.Join(

@@ -19,6 +19,8 @@ const (
 	editGap = 10 * time.Millisecond
 	// firstNudge is how long a new control may go unanswered before it is edited. Each further wait is twice as long.
 	firstNudge = 200 * time.Millisecond
+	// patientNudge replaces it for an operator that is known to need no edit, for which one is only more work.
+	patientNudge = 2 * time.Second
 	// briefWait replaces limits.timeout for the checks once that has run out: the run cannot pass, but findings may still come.
 	briefWait = 500 * time.Millisecond
 	// maxBacklogTimeouts bounds how far a slow operator's backlog extends limits.timeout.
@@ -34,6 +36,8 @@ type pace struct {
 	// gaveUp holds the watches on which a wait has timed out, and gaveUpOnRun says that it was outside any check.
 	gaveUp      sync.Map
 	gaveUpOnRun atomic.Bool
+	// failed says that a check has a finding.
+	failed atomic.Bool
 }
 
 func (p *pace) observe(reaction time.Duration) {
@@ -53,12 +57,17 @@ func (p *pace) quantile(share float64) time.Duration {
 	return p.reactions[int(share*float64(len(p.reactions)-1))]
 }
 
+// calm goes by the quicker reactions, as the slower ones are mostly time spent behind other checks' objects.
 func (p *pace) calm(window time.Duration) time.Duration {
-	return max(minCalm, min(calmFactor*p.quantile(0.5), window))
+	return max(minCalm, min(calmFactor*p.quantile(0.25), window))
 }
 
 // backlog is how long the running process would need for all that it was sent, one object at a
 // time and at its best. A reaction to a later object does not show that it is through with earlier ones.
 func (p *pace) backlog(h *history.History) time.Duration {
+	// Once the run has failed, more time would only add findings.
+	if p.failed.Load() {
+		return 0
+	}
 	return p.quantile(0.1) * time.Duration(h.Process(h.Operator).Received())
 }

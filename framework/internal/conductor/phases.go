@@ -11,7 +11,6 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/evidence"
 	"github.com/handsoff-e2e/handsoff/framework/internal/history"
-	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
 	"github.com/handsoff-e2e/handsoff/framework/internal/session"
@@ -97,8 +96,7 @@ func (r *run) window() time.Duration {
 	}
 	backlog := history.Read(r.journal, func(h *history.History) time.Duration {
 		process := h.Process(h.Operator)
-		// Once the run has failed, more time would only add findings.
-		if len(process.Views) == 0 || judge.Judge(h).Verdict == judge.Fail {
+		if len(process.Views) == 0 {
 			return 0
 		}
 		return process.Views[0].At + r.pace.backlog(h) - r.journal.Now()

@@ -10,6 +10,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
+	"github.com/handsoff-e2e/handsoff/framework/internal/session"
 )
 
 func (s *stage) limits() policy.Pace { return s.profile.Policy.Pace(s.id.Watch) }
@@ -72,11 +73,9 @@ func (s *stage) catchUp() error {
 		_, err := s.barrier()
 		return err
 	}
-	// No control can follow without taking the name, so time has to do.
+	// No control can follow without taking the name, so time has to do. Decoys get their window when they leave.
 	period := s.pace.calm(s.limits().Window)
-	if slices.ContainsFunc(s.objects, func(object *fixture.Object) bool {
-		return object.Copy != nil && object.Excluded && object.Role != ledger.Decoy
-	}) {
+	if s.id.Need == session.Exits || s.id.Need == session.LargeInput {
 		period = s.limits().Window
 	}
 	s.reach(s.excluded)
@@ -96,7 +95,7 @@ func (s *stage) barrier() (ledger.Evidence, error) {
 				return slices.DeleteFunc(s.excluded(h), func(object *history.Object) bool { return object.Ref != s.kit.First.Ref })
 			})
 		}
-		if err := s.createControl(ledger.Control); err != nil {
+		if err := s.createControl(); err != nil {
 			return held, err
 		}
 	}

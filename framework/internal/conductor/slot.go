@@ -70,7 +70,7 @@ func (s *stage) createInSlot(order fixture.Order) (*fixture.Object, error) {
 func (s *stage) evict(tenant *fixture.Object) error {
 	running, window := s.operatorHasRun(), s.limits().Window
 	onlyTenant := func(h *history.History) []*history.Object { return []*history.Object{h.Object(tenant.Ref)} }
-	if running && tenant.Excluded {
+	if running && (tenant.Excluded || tenant.Role == ledger.LargeControl) {
 		s.reach(onlyTenant)
 		// It cannot stay for the run's windows, so the plainest get one of their own.
 		if tenant.Role != ledger.Decoy || tenant.Draft.Plainest {

@@ -38,8 +38,11 @@ func (s *stage) awaitReaction(control *fixture.Object) (time.Duration, error) {
 		return ""
 	}
 
-	deadline := time.Now().Add(s.timeout())
-	for pause := firstNudge; ; pause *= 2 {
+	pause := firstNudge
+	if history.Read(s.journal, func(h *history.History) bool { return evidence.Reaction(h, h.Copy(s.kit.First.Token), 0) != nil }) {
+		pause = patientNudge
+	}
+	for deadline := time.Now().Add(s.timeout()); ; pause *= 2 {
 		missing := s.within(min(pause, time.Until(deadline)), reacted)
 		if missing == "" {
 			s.pace.observe(took)

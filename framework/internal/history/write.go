@@ -94,32 +94,6 @@ func (h *History) IsHeartbeat(w *Write, c *Copy) bool {
 	return !slices.ContainsFunc(w.Changes(), func(change ledger.Change) bool { return !isBeat(change.Path) })
 }
 
-// Author returns the recorded write that produced a version, or nil. A write that
-// changes nothing is answered with another's version, so the answer alone does not tell.
-func (o *Object) Author(version *Version) *Write {
-	if o.ByHarness(version) {
-		return nil
-	}
-	var author *Write
-	for _, w := range o.claims[version.ResourceVersion] {
-		switch {
-		case w.Created():
-			return w
-		case author != nil, w.Seq > version.Seq, version.Previous == nil:
-		case len(version.Managers) == 0 || slices.Contains(version.Managers, w.Manager):
-			author = w
-		}
-	}
-	return author
-}
-
-// ByHarness reports whether one of the harness's steps produced a version.
-func (o *Object) ByHarness(version *Version) bool {
-	return slices.ContainsFunc(o.Steps, func(step Stamped[ledger.Step]) bool {
-		return step.Entry.ResourceVersion == version.ResourceVersion && step.Entry.Action != ledger.Delete
-	})
-}
-
 func (h *History) addRequest(request ledger.Request) {
 	h.Process(request.Operator).Requests++
 	if !request.Write {

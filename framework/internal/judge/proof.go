@@ -50,9 +50,9 @@ func describeReach(check string, sum ledger.Evidence, watched time.Duration) str
 	case sum.Filtered == 0:
 		reach = english.Plural(sum.Delivered, noun, "") + " delivered"
 	case sum.Delivered == 0:
-		reach = english.Plural(sum.Filtered, noun, "") + " kept out by its own selectors"
+		reach = english.Plural(sum.Filtered, noun, "") + " outside its selectors"
 	default:
-		reach = fmt.Sprintf("%s delivered and %d kept out by its own selectors", english.Plural(sum.Delivered, noun, ""), sum.Filtered)
+		reach = fmt.Sprintf("%s delivered and %d outside its selectors", english.Plural(sum.Delivered, noun, ""), sum.Filtered)
 	}
 	return fmt.Sprintf("%s, none written in %.1f s", reach, watched.Seconds())
 }

@@ -113,6 +113,14 @@ func TestAnotherWritersAnnotationIsNotTheOperators(t *testing.T) {
 	s.answer(request, http.StatusOK, control)
 	g.Expect(s.messages()).To(BeEmpty())
 
+	// So is it when a second copy of the same program has, and then the bodies tell.
+	request = s.send(patch(control))
+	twin := s.send(ledger.Request{Operator: "other", Verb: "patch", Object: control, Annotations: []string{"big"}})
+	s.store(control, func(v *ledger.Version) { annotated("op")(v); v.Managers = nil })
+	s.answer(request, http.StatusOK, control)
+	s.answer(twin, http.StatusOK, control)
+	g.Expect(s.messages()).To(BeEmpty())
+
 	s.write(patch(control), annotated("op"))
 	g.Expect(s.messages()).To(ContainSubstring("70,000 B of annotations"))
 }

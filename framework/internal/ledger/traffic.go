@@ -25,6 +25,8 @@ type Request struct {
 	Lineage
 	// Mentions lists the tokens that stand anywhere in the request.
 	Mentions []string `json:"mentions,omitempty"`
+	// Annotations lists the keys of those that the body holds.
+	Annotations []string `json:"annotations,omitempty"`
 	// OnlyRemoves marks a patch that can do nothing but remove.
 	OnlyRemoves bool `json:"onlyRemoves,omitempty"`
 

@@ -48,7 +48,8 @@ func (o *Observer) record(resource schema.GroupVersionResource, object *unstruct
 		return
 	}
 	o.Secrets.Learn(object)
-	current := takeSnapshot(ref, object)
+	managedFields := object.GetManagedFields()
+	current := takeSnapshot(ref, object, managedFields)
 
 	version := o.describe(object)
 	version.Object, version.Deleted, version.Bytes, version.Content = ref, deleted, len(current.content), current.content
@@ -57,7 +58,9 @@ func (o *Observer) record(resource schema.GroupVersionResource, object *unstruct
 	}
 	if previous.uid == current.uid {
 		version.Changes = diff(previous.object().Object, object.Object)
-		version.Managers = creditedManagers(previous, current)
+		if version.Managers = creditedManagers(previous, current); len(version.Managers) == 0 {
+			version.Managers = holdersOf(version.Changes, managedFields)
+		}
 	}
 
 	o.mu.Lock()
@@ -69,12 +72,12 @@ func (o *Observer) record(resource schema.GroupVersionResource, object *unstruct
 }
 
 // takeSnapshot also strips the object of its managedFields.
-func takeSnapshot(ref ledger.Ref, object *unstructured.Unstructured) snapshot {
+func takeSnapshot(ref ledger.Ref, object *unstructured.Unstructured, managedFields []metav1.ManagedFieldsEntry) snapshot {
 	taken := snapshot{
 		uid: string(object.GetUID()), resourceVersion: object.GetResourceVersion(),
 		owners: object.GetOwnerReferences(), managers: map[managerKey]managerState{},
 	}
-	for _, entry := range object.GetManagedFields() {
+	for _, entry := range managedFields {
 		if entry.Time != nil && entry.FieldsV1 != nil {
 			taken.managers[managerKey{entry.Manager, string(entry.Operation), entry.Subresource}] = managerState{entry.Time.Time, entry.FieldsV1.Size()}
 		}
@@ -96,6 +99,28 @@ func creditedManagers(previous, current snapshot) []string {
 		}
 	}
 	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// holdersOf names who holds the labels and annotations that were set. A second
+// write to the same fields within one second leaves no other trace in managedFields.
+func holdersOf(changes []ledger.Change, managedFields []metav1.ManagedFieldsEntry) []string {
+	var names []string
+	for _, entry := range managedFields {
+		var held struct {
+			Metadata map[string]map[string]struct{} `json:"f:metadata"`
+		}
+		if entry.FieldsV1 == nil || json.Unmarshal(entry.FieldsV1.GetRawBytes(), &held) != nil {
+			continue
+		}
+		for _, change := range changes {
+			if keys := change.Path.Keys(); len(keys) == 3 && keys[0] == "metadata" {
+				if _, holds := held.Metadata["f:"+keys[1]]["f:"+keys[2]]; holds {
+					names = append(names, entry.Manager)
+				}
+			}
+		}
+	}
 	return slices.Compact(names)
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"io"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -126,6 +127,7 @@ func (r *Recorder) describeBody(entry *ledger.Request, body []byte) []metav1.Own
 	entry.Lineage = tokens.Lineage(&sent)
 	entry.Tokens = tokens.Find(entry.Tokens, []byte(entry.LabelSelector))
 	entry.Mentions = tokens.Find(slices.Clone(entry.Tokens), body)
+	entry.Annotations = slices.Sorted(maps.Keys(sent.Annotations))
 	entry.OnlyRemoves = entry.Verb == "patch" && wire.OnlyRemoves(body)
 
 	switch {

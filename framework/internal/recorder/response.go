@@ -36,8 +36,9 @@ func (r *Recorder) answer(c call, answer *http.Response) error {
 	return nil
 }
 
-// tooLarge matches what validation and etcd say of a value's or an object's size.
-var tooLarge = regexp.MustCompile(`(?i)too long|too large|larger than max|must be no more than \d+ (characters|bytes)`)
+// tooLarge matches what validation and etcd say at the limits on annotations, on data and on a whole
+// object. A label or a host name that is too long says more about the input than about the operator.
+var tooLarge = regexp.MustCompile(`Too long: [a-z ]+ \d{6,} |request is too large|larger than max`)
 
 const messageLength = 240
 

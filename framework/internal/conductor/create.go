@@ -1,0 +1,108 @@
+package conductor
+
+import (
+	"errors"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/fixture"
+	"github.com/handsoff-e2e/handsoff/framework/internal/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/session"
+)
+
+func (s *stage) create(order fixture.Order) (*fixture.Object, error) {
+	order.Check = s.id.Check
+	if order.Draft.Fixed() {
+		return s.createInSlot(order)
+	}
+	return s.kit.Create(s.ctx, order)
+}
+
+// createLargeControl makes no witness, since an operator may rightly reject the input without a write.
+func (s *stage) createLargeControl() error {
+	if s.kit.Large == nil {
+		return errors.New("the check does not declare that it needs a large input")
+	}
+	control, err := s.create(fixture.Order{Draft: s.kit.Watch.Control, Role: ledger.LargeControl})
+	s.objects = append(s.objects, control)
+	return err
+}
+
+func (s *stage) createControl() (err error) {
+	// A control may leave the filter by its namespace's labels, and must take no other along.
+	alone := s.id.Need == session.Exits && len(s.objects) == 0
+	if s.witness, err = s.create(fixture.Order{Draft: s.kit.Watch.Control, Role: ledger.Control, Alone: alone}); err == nil {
+		s.objects = append(s.objects, s.witness)
+	}
+	return err
+}
+
+func (s *stage) createDecoys() error {
+	var drafts []profile.Draft
+	for i, decoy := range s.kit.Decoys {
+		if s.id.Need == session.Decoys && s.id.Round == i || s.id.Round == together && !decoy.Fixed() {
+			drafts = append(drafts, decoy)
+		}
+	}
+	if i := slices.IndexFunc(s.kit.Decoys, profile.Draft.Fixed); i >= 0 && s.id.Need == session.LastingDecoys {
+		// Before the start a name is free for one decoy. After it, controls need the name back.
+		if !s.operatorHasRun() {
+			drafts = append(drafts, s.kit.Decoys[i])
+		}
+		s.journal.Remark(s.id.Check, ledger.Note, "decoys with a fixed name cannot stay, so the other checks try them")
+	}
+
+	made := make([]*fixture.Object, len(drafts))
+	var group errgroup.Group
+	for i, draft := range drafts {
+		group.Go(func() (err error) {
+			made[i], err = s.create(fixture.Order{Draft: draft, Role: ledger.Decoy})
+			return err
+		})
+	}
+	err := group.Wait()
+	s.objects = append(s.objects, made...)
+	return err
+}
+
+func (r *run) operatorHasRun() bool {
+	return history.Read(r.journal, func(h *history.History) bool { return len(h.Processes) > 0 })
+}
+
+// bystandersEdited is how many bystanders the spec gets to change. The rest only stand by.
+const bystandersEdited = 3
+
+func (s *stage) createBystanders() error {
+	s.everyExcluded = true
+	loaded, err := s.bystanders()
+	for _, object := range loaded {
+		if object.Is("pods") && len(s.objects) < bystandersEdited {
+			s.objects = append(s.objects, object)
+		}
+	}
+	return err
+}
+
+// createChildren plants them under one decoy for each clause, which keeps the fixture small.
+func (s *stage) createChildren(decoys []*fixture.Object) error {
+	control := s.kit.First
+	for _, object := range s.objects {
+		if object.Copy != nil && object.Role == ledger.Control {
+			control = object
+		}
+	}
+	for _, decoy := range decoys {
+		if decoy.Copy == nil || !decoy.Draft.Plainest && len(decoys) > 1 {
+			continue
+		}
+		children, err := s.kit.PlantChildren(s.ctx, decoy, control)
+		if err != nil {
+			return err
+		}
+		s.objects = append(s.objects, children...)
+	}
+	return nil
+}

@@ -1,0 +1,43 @@
+package history
+
+import (
+	"slices"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+)
+
+// Author returns the recorded write that produced a version, or nil. A write that
+// changes nothing is answered with another's version, so the answer alone does not tell.
+func (o *Object) Author(version *Version) *Write {
+	if o.ByHarness(version) {
+		return nil
+	}
+	var author *Write
+	for _, w := range o.claims[version.ResourceVersion] {
+		switch {
+		case w.Created():
+			return w
+		case w.Seq > version.Seq, version.Previous == nil:
+		case len(version.Managers) > 0 && !slices.Contains(version.Managers, w.Manager):
+		// Two copies of one program have one name in managedFields.
+		case author == nil, !explains(author, version) && explains(w, version):
+			author = w
+		}
+	}
+	return author
+}
+
+// explains reports whether a write's body holds every annotation that a version changed.
+func explains(w *Write, version *Version) bool {
+	return !slices.ContainsFunc(version.Changes, func(change ledger.Change) bool {
+		keys := change.Path.Keys()
+		return change.Path.Within("/metadata/annotations") && len(keys) == 3 && !slices.Contains(w.Annotations, keys[2])
+	})
+}
+
+// ByHarness reports whether one of the harness's steps produced a version.
+func (o *Object) ByHarness(version *Version) bool {
+	return slices.ContainsFunc(o.Steps, func(step Stamped[ledger.Step]) bool {
+		return step.Entry.ResourceVersion == version.ResourceVersion && step.Entry.Action != ledger.Delete
+	})
+}

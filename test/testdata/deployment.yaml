@@ -1,0 +1,9 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: sample}
+spec:
+  selector: {matchLabels: {app: $(NAME)}}
+  template:
+    metadata: {labels: {app: $(NAME)}}
+    spec:
+      containers: [{name: main, image: example.invalid/main:v1}]
