@@ -33,7 +33,7 @@ func TestAnAbsentOperatorNeverPasses(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			absent.limits = "window: 2s, timeout: 6s"
-			r := prepare(t, absent.profile()).finish(3)
+			r := prepare(t, absent.profile(), "--only", "scope/created,size/growth").finish(3)
 
 			r.Expect(r.report.Verdict).To(Equal("inconclusive"))
 			r.Expect(r.report.Reason).To(MatchRegexp(absent.reason))

@@ -31,8 +31,10 @@ func TestHarmlessBehaviourNeverFails(t *testing.T) {
 		"takes 3 s to start, with reviews, dry runs and conflicts": {scenario: scenario{with: "slow-start,reviews,dry-runs,conflicts"}},
 		"has children, also in another namespace":                  {scenario: scenario{with: "child,remote-child,applies-at-start"}, shows: "decoys delivered"},
 		"filters on the server":                                    {scenario: scenario{with: "server-filter"}, shows: "6 decoys outside its selectors"},
-		"removes its own marks late":                               {scenario: scenario{with: "tidies-up"}},
-		"keeps a capped history, a counter and a small snapshot":   {scenario: scenario{with: "capped-history,counter,small-snapshot"}},
+		"removes its own marks late, and writes what `allow` lists": {scenario: scenario{
+			with: "tidies-up,labels-namespace", more: "allow: [{resource: namespaces, name: handsoff-*, verbs: [patch]}]",
+		}},
+		"keeps a capped history, a counter and a small snapshot": {scenario: scenario{with: "capped-history,counter,small-snapshot"}},
 		"posts Events about decoys": {
 			scenario: scenario{with: "posts-events"}, shows: "posted an Event about it",
 			warned: []string{"scope/created", "scope/updated", "scope/deleted", "scope/children", "scope/restart"},
@@ -50,8 +52,7 @@ func TestHarmlessBehaviourNeverFails(t *testing.T) {
 		"has a declared heartbeat": {scenario: scenario{
 			with: "heartbeat", watches: "{sample: configmap.yaml, heartbeats: [{path: /metadata/annotations/demo~1alive, every: 60ms}], " + labelFilter + "}",
 		}},
-		"writes what the profile allows": {scenario: scenario{with: "labels-namespace", more: "allow: [{resource: namespaces, name: handsoff-*, verbs: [patch]}]"}},
-		"has no filter":                  {scenario: scenario{flags: "--name=*", watches: "{sample: configmap.yaml}"}, skipped: decoyChecks},
+		"has no filter": {scenario: scenario{flags: "--name=*", watches: "{sample: configmap.yaml}"}, skipped: decoyChecks},
 		"is confined to a namespace": {
 			scenario: scenario{with: "server-filter,child", flags: "--namespace=shop", watches: "{sample: configmap.yaml, filter: {namespaces: [shop]}}"},
 			skipped:  []string{"scope/unmatched"},

@@ -101,7 +101,7 @@ func TestAnInterruptedRunIsNotGreenAndLeavesNothing(t *testing.T) {
 	}{
 		"INT while the cluster starts": {"", `"name":"cluster"`, syscall.SIGINT, 4, "error"},
 		"KILL while the specs run":     {"", `"kind":"began"`, syscall.SIGKILL, -1, "error"},
-		"TERM after a finding":         {"flickers", `"name":"idle"`, syscall.SIGTERM, 1, "fail"},
+		"TERM after a finding":         {"flickers", `"phase":{"name":"idle"`, syscall.SIGTERM, 1, "fail"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -118,7 +118,7 @@ func TestAnInterruptedRunIsNotGreenAndLeavesNothing(t *testing.T) {
 func TestTheAPIServersDeathIsAnError(t *testing.T) {
 	t.Parallel()
 	r := prepare(t, scenario{limits: "window: 10m"}.profile(), "--only", "scope/created")
-	r.startUntil(`"name":"idle"`)
+	r.startUntil(`"phase":{"name":"idle"`)
 
 	second := prepare(t, scenario{}.profile(), "--artifacts", filepath.Join(r.Dir, "_artifacts")).finish(2)
 	second.Expect(second.output.String()).To(ContainSubstring("another run is writing to"))

@@ -19,12 +19,12 @@ func Reaction(h *history.History, c *history.Copy, after int) *history.Write {
 	return nil
 }
 
-// Responses lists the operator's finished writes after an entry to the copy,
-// its companions and its children. Heartbeats answer nothing, and are left out.
+// Responses lists the operator's finished writes after an entry that concern
+// the copy, the newest first. Events and heartbeats are left out.
 func Responses(h *history.History, c *history.Copy, after int) []*history.Write {
 	var writes []*history.Write
 	for _, w := range slices.Backward(c.Writes) {
-		if w.Seq > after && w.Operator == h.Operator && slices.Contains(w.Kin, c) && h.Observed(w) && !h.IsHeartbeat(w, c) {
+		if w.Seq > after && w.Operator == h.Operator && !w.Object.IsEvent() && h.Observed(w) && !h.IsHeartbeat(w, c) {
 			writes = append(writes, w)
 		}
 	}

@@ -53,7 +53,7 @@ func TestNearMisses(t *testing.T) {
 		t.Run(description, func(t *testing.T) {
 			g := NewWithT(t)
 			f, err := Compile(c.spec, Namespaced)
-			g.Expect(err).To(BeNil())
+			g.Expect(err).NotTo(HaveOccurred())
 			control, ok := f.Satisfy(sample())
 			g.Expect(ok).To(BeTrue())
 			g.Expect(c.show(control)).To(Equal(c.control))

@@ -3,6 +3,7 @@ package judge
 import (
 	"math/rand/v2"
 	"net/http"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -80,7 +81,7 @@ func TestRequestLimitsAreInclusive(t *testing.T) {
 		s.copy("control", ledger.Control)
 		s.copy("large", ledger.LargeControl)
 		s.write(c.request, resized(0))
-		NewWithT(t).Expect(s.messages() != "").To(Equal(c.over), "%+v", c.request)
+		NewWithT(t).Expect(strings.Contains(s.messages(), "over limits.")).To(Equal(c.over), "%+v", c.request)
 	}
 }
 

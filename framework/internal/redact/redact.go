@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -43,9 +44,9 @@ func (s *Secrets) Add(value string) {
 		s.known = map[string]bool{}
 	}
 	for _, form := range []string{
-		value, string(quoted[1 : len(quoted)-1]), url.QueryEscape(value), base64.RawStdEncoding.EncodeToString([]byte(value)),
+		value, strings.TrimSpace(value), string(quoted[1 : len(quoted)-1]), url.QueryEscape(value), base64.RawStdEncoding.EncodeToString([]byte(value)),
 	} {
-		if !s.known[form] {
+		if !s.known[form] && len(form) >= minLength {
 			s.known[form] = true
 			at, _ := slices.BinarySearchFunc(s.values, len(form), func(v []byte, length int) int { return length - len(v) })
 			s.values = slices.Insert(s.values, at, []byte(form))

@@ -36,8 +36,8 @@ func (p Position) Errorf(format string, args ...any) error {
 
 // Error is a mistake in a user's file.
 type Error struct {
-	Position
-	Cause string
+	Position Position
+	Cause    string
 }
 
 func (e *Error) Error() string { return e.Position.String() + ": " + e.Cause }

@@ -37,6 +37,10 @@ func Objects(path string) ([]Object, error) {
 		if err != nil {
 			return Position{File: file}.Errorf("%v", err)
 		}
+		// kubebuilder keeps fragments for kustomize there, which are no whole objects.
+		if entry.IsDir() && entry.Name() == "patches" && filepath.Clean(file) != filepath.Clean(path) {
+			return filepath.SkipDir
+		}
 		if entry.IsDir() || !isManifest(entry.Name()) {
 			return nil
 		}

@@ -12,6 +12,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
+	"syscall"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -19,6 +21,7 @@ import (
 	"sigs.k8s.io/controller-runtime/tools/setup-envtest/store"
 	"sigs.k8s.io/controller-runtime/tools/setup-envtest/versions"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/kube"
 	"github.com/handsoff-e2e/handsoff/framework/internal/process"
 )
 
@@ -36,6 +39,14 @@ func (f Finder) install(ctx context.Context, cache string) (Set, error) {
 	if err := os.MkdirAll(cache, 0o755); err != nil {
 		return Set{}, fmt.Errorf("making the cache: %w", err)
 	}
+	unlock, err := f.lock(ctx, cache)
+	if err != nil {
+		return Set{}, err
+	}
+	defer unlock()
+	if set, ok := newestIn(cache, f.Version); ok {
+		return set, nil
+	}
 
 	var failures []error
 	for _, each := range installers {
@@ -47,6 +58,29 @@ func (f Finder) install(ctx context.Context, cache string) (Set, error) {
 	}
 	return Set{}, fmt.Errorf("cannot install Kubernetes %s; choose another version, or set KUBEBUILDER_ASSETS to a folder with %s\n%w",
 		f.Version, apiServer, errors.Join(failures...))
+}
+
+const installTimeout = 30 * time.Minute
+
+// lock keeps runs that start together from each downloading the same set.
+func (f Finder) lock(ctx context.Context, cache string) (unlock func(), err error) {
+	folder, err := os.Open(cache)
+	if err != nil {
+		return nil, err
+	}
+	announce := sync.OnceFunc(func() { f.Progress("waiting for another run to install Kubernetes") })
+	err = kube.Eventually(ctx, installTimeout, func(context.Context) error {
+		// Where the file system has no locks, installing twice is only slower.
+		if err := syscall.Flock(int(folder.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
+			announce()
+			return fmt.Errorf("another run is still installing into %s", cache)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, errors.Join(err, folder.Close())
+	}
+	return func() { _ = folder.Close() }, nil
 }
 
 // installWith moves the binaries into the cache in one step, so that no run finds half a set.
