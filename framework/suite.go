@@ -1,7 +1,9 @@
 package framework
 
 import (
+	"bytes"
 	"context"
+	"fmt"
 	"os"
 	"regexp"
 	"slices"
@@ -50,8 +52,9 @@ type suite struct {
 	conductorArgs []string
 
 	// owned is set in the process that started the conductor.
-	owned  *session.Session
-	client *session.Client
+	owned   *session.Session
+	summary bytes.Buffer
+	client  *session.Client
 }
 
 func (s *suite) declare() {
@@ -69,6 +72,7 @@ func (s *suite) declare() {
 		}
 	})
 	ginkgo.SynchronizedAfterSuite(func() {}, s.finish)
+	ginkgo.ReportAfterSuite("handsoff verdict", s.report)
 
 	// What Ginkgo's own filters leave out must be known beforehand, to be told from a spec that was lost.
 	preview := ginkgo.PreviewSpecs("handsoff")
@@ -83,14 +87,11 @@ func (s *suite) declare() {
 func (s *suite) setUp(ctx ginkgo.SpecContext) []byte {
 	dir := os.Getenv(session.DirVariable)
 	if dir == "" {
-		var err error
-		// Through pipes, since Ginkgo takes over the standard files and would wait for the conductor to let go of them.
-		s.owned, err = session.Open(s.options.config(s.selection), s.conductorArgs, lateBound{&os.Stdout}, lateBound{&os.Stderr})
-		gomega.Expect(err).To(gomega.Succeed())
+		gomega.Expect(s.open()).To(gomega.Succeed())
 		dir = s.owned.Dir
 	}
 	if err := s.seedAndStart(ctx, dir); err != nil {
-		ginkgo.Fail("the run could not start: " + s.explain(err))
+		ginkgo.Fail("the run could not start: " + err.Error())
 	}
 	return []byte(dir)
 }
@@ -116,38 +117,44 @@ func (s *suite) seedAndStart(ctx context.Context, dir string) error {
 	return client.Start(ctx)
 }
 
-// explain waits for a conductor that has given up, since it prints the cause as it ends.
-func (s *suite) explain(err error) string {
-	if s.owned == nil {
-		return err.Error()
+// open starts the conductor, and passes on signals: Ginkgo would let the windows run out first.
+func (s *suite) open() (err error) {
+	s.owned, err = session.Open(s.options.config(s.selection), s.conductorArgs, &s.summary, currentStderr{})
+	if err == nil {
+		s.owned.InterruptOnSignal()
 	}
-	s.owned.Interrupt()
-	if _, crash := s.owned.Wait(); crash != nil {
-		return crash.Error()
-	}
-	s.owned = nil
-	return "see the message above"
+	return err
 }
 
-// finish runs on the first process once all specs are over.
+// finish runs on the first process once all specs are over, and waits for the remaining phases.
 func (s *suite) finish(ctx ginkgo.SpecContext) {
 	if s.owned == nil {
 		return
 	}
+	fmt.Fprintln(os.Stderr)
 	s.owned.Finish()
 	select {
 	case <-s.owned.Ended():
 	case <-ctx.Done():
-		s.owned.Interrupt()
-	}
-	code, err := s.owned.Wait()
-	gomega.Expect(err).To(gomega.Succeed())
-	if code != session.ExitPass {
-		ginkgo.Fail("the run is not a pass: see its summary above, or report.json")
 	}
 }
 
-// lateBound writes to whatever a file variable holds at the time.
-type lateBound struct{ file **os.File }
+// report prints the summary here, because Ginkgo shows the output of other suite nodes twice.
+func (s *suite) report(ginkgo.Report) {
+	if s.owned == nil {
+		return
+	}
+	s.owned.Interrupt()
+	code, err := s.owned.Wait()
+	fmt.Print(s.summary.String())
+	gomega.Expect(err).To(gomega.Succeed())
+	if code != session.ExitPass {
+		ginkgo.Fail("the run is not a pass: see the output here, or report.json")
+	}
+}
 
-func (w lateBound) Write(p []byte) (int, error) { return (*w.file).Write(p) }
+// currentStderr gives the conductor a pipe of its own. Ginkgo swaps the standard
+// files around each node, and waits for whoever still holds one.
+type currentStderr struct{}
+
+func (currentStderr) Write(p []byte) (int, error) { return os.Stderr.Write(p) }

@@ -3,6 +3,7 @@ package test
 import (
 	"os/exec"
 	"path/filepath"
+	"syscall"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -36,6 +37,15 @@ func TestTheGinkgoSuite(t *testing.T) {
 		r.Expect(r.output.String()).To(ContainSubstring("1 Passed"))
 		r.Expect(r.report.with("fail")).To(ConsistOf("scope/created", "scope/bystanders"))
 		r.Expect(r.report.check("size/growth").Summary).To(Equal("not selected"))
+	})
+	t.Run("ends at once on Ctrl-C, and is not green", func(t *testing.T) {
+		t.Parallel()
+		r := prepare(t, scenario{limits: "window: 1h"}.profile()).withGinkgo("--focus=scope/created")
+		r.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+		r.startUntil(`"phase":{"name":"idle"`)
+		r.Expect(syscall.Kill(-r.Process.Pid, syscall.SIGINT)).To(Succeed())
+		r.finish(1)
+		r.Expect(r.report.Reason).To(Equal("the run was interrupted"))
 	})
 	t.Run("fails on a wrong profile", func(t *testing.T) {
 		t.Parallel()

@@ -3,8 +3,6 @@ package cli
 import (
 	"errors"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -59,16 +57,11 @@ Exit codes: 0 pass, 1 fail, 2 bad profile or usage, 3 inconclusive,
 
 // run leaves the verdict to the conductor: Ginkgo's own exit code knows only pass and fail.
 func run(config session.Config, only string, procs int) (int, error) {
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	running, err := session.Open(config, nil, os.Stdout, os.Stderr)
 	if err != nil {
 		return session.ExitError, err
 	}
-	go func() {
-		<-signals
-		running.Interrupt()
-	}()
+	running.InterruptOnSignal()
 
 	if err := runSpecs(running.Dir, only, procs); err != nil {
 		running.Interrupt()

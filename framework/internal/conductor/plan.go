@@ -15,7 +15,7 @@ func (r *run) selectChecks() error {
 		if i := slices.IndexFunc(r.profile.Skip, func(skip profile.Skip) bool { return profile.Selects(skip.Check, check.ID) }); i >= 0 {
 			r.journal.Remark(check.ID, ledger.Waived, "skipped by the profile: "+r.profile.Skip[i].Reason)
 		} else if !check.Selected {
-			r.journal.Remark(check.ID, ledger.Skipped, "not selected")
+			r.journal.Remark(check.ID, ledger.Skipped, ledger.NotSelected)
 		}
 	}
 	return nil

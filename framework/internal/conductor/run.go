@@ -150,7 +150,7 @@ func (r *run) enter(phase, detail string) {
 }
 
 func (r *run) progress(line string) {
-	fmt.Fprintf(os.Stdout, "[%5.1fs] %s\n", r.journal.Now().Seconds(), report.Printable(line))
+	fmt.Fprintf(os.Stderr, "[%5.1fs] %s\n", r.journal.Now().Seconds(), report.Printable(line))
 }
 
 func (r *run) tearDown() {

@@ -77,6 +77,9 @@ func describeSizes(h *history.History, check string) string {
 	peaks := PeaksOf(h)
 	switch check {
 	case checkAnnotations:
+		if peaks.AnnotationBytes == 0 {
+			return "it wrote no annotation"
+		}
 		return fmt.Sprintf("at most %s of its annotations on one object", policy.Bytes(peaks.AnnotationBytes))
 	case checkNeighbours:
 		return "its writes came to rest beside " + english.WordSeries(h.Neighbours, "and")

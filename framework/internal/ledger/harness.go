@@ -137,6 +137,9 @@ type Remark struct {
 	Text  string     `json:"text,omitempty"`
 }
 
+// NotSelected is the reason for skipping a check that the user did not ask for.
+const NotSelected = "not selected"
+
 // RemarkKind says how a Remark bears on a verdict.
 type RemarkKind string
 

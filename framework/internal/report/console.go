@@ -10,6 +10,7 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
 )
 
@@ -27,6 +28,7 @@ func Console(report Report, artifacts string) string {
 		switch label := strings.ToUpper(string(check.Verdict)) + " " + check.ID + ": "; {
 		case check.Verdict == judge.Fail:
 			out.WriteString(label + report.failure(check) + "\n")
+		case check.Summary == ledger.NotSelected:
 		case check.Summary == report.Reason:
 			shareReason = append(shareReason, check.ID)
 			continue

@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"os/signal"
 	"syscall"
 )
 
@@ -100,6 +101,16 @@ func (s *Session) Finish() {
 
 // Interrupt has the conductor stop everything, and report what it has.
 func (s *Session) Interrupt() { _ = s.lifeline.Close() }
+
+// InterruptOnSignal has the signals that end a program interrupt the run instead.
+func (s *Session) InterruptOnSignal() {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	go func() {
+		<-signals
+		s.Interrupt()
+	}()
+}
 
 // Ended is closed once the conductor has cleaned up and exited.
 func (s *Session) Ended() <-chan struct{} { return s.ended }
