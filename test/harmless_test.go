@@ -74,7 +74,7 @@ func TestHarmlessBehaviourNeverFails(t *testing.T) {
 		},
 		"watches Deployments, which their controller annotates": {
 			scenario: scenario{
-				flags: labelFlag + " --resource=deployments.v1.apps", watches: "{sample: deployment.yaml, " + labelFilter + "}",
+				flags: labelFlag + " --resource=deployments.v1.apps", watches: "{sample: deployment.yaml, change: {path: /spec/replicas, values: [1, 0]}, " + labelFilter + "}",
 				more: "cluster: {controllers: [deployment]}",
 			},
 			skipped: []string{"size/large-input"},

@@ -1,5 +1,4 @@
-# One handler with no filter makes every version of kopf annotate every Namespace.
-# Without SECOND_HANDLER, 0.28 and later pass.
+# A second handler with no filter makes every version of kopf annotate every Namespace.
 apiVersion: handsoff/v1
 kind: Profile
 name: kopf

@@ -45,6 +45,8 @@ func TestAWrongProfileIsRefusedWithItsLineAndCause(t *testing.T) {
 	for text, message := range map[string]string{
 		"":                                "p.yaml: the profile is empty",
 		"operator: {command: [sh]}":       "p.yaml:1: watches: at least one watch",
+		"name:\u00a0a\nkind: Profile":     "p.yaml:1: this line has a no-break space",
+		"```yaml\nname: a\n```":           "p.yaml:1: this line is a Markdown fence",
 		"watches: []":                     "p.yaml:1: operator: a command is required",
 		"operator:\n\tcommand: [sh]":      "p.yaml:2: this line is indented with a tab",
 		"operator: {command: sh -c ls}":   "p.yaml:1: operator.command: there is no program \"sh -c ls\"; no shell runs it, so write its words as a list: [sh, -c, ls]",

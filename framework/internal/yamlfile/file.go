@@ -106,10 +106,16 @@ func syntaxError(path string, text []byte, err error) error {
 		return Position{File: path}.Errorf("%v", err)
 	}
 	line, _ := strconv.Atoi(parts[1])
-	// The parser may name the line where the block began, so look on from there.
+	// The parser may name the line before the one that is wrong, and for the first it names none.
 	for i, content := range strings.Split(string(text), "\n") {
-		if i+1 >= line && i <= line && strings.HasPrefix(strings.TrimLeft(content, " "), "\t") {
-			return Position{path, i + 1}.Errorf("this line is indented with a tab; YAML needs spaces")
+		switch at := (Position{path, i + 1}); {
+		case i+1 < line-1 || i > line:
+		case strings.HasPrefix(strings.TrimLeft(content, " "), "\t"):
+			return at.Errorf("this line is indented with a tab; YAML needs spaces")
+		case strings.Contains(content, "\u00a0"):
+			return at.Errorf("this line has a no-break space, as text copied from a web page may; YAML needs a plain one")
+		case strings.HasPrefix(content, "```"):
+			return at.Errorf("this line is a Markdown fence, not YAML; remove it")
 		}
 	}
 	return Position{path, line}.Errorf("not valid YAML: %s", parts[2])

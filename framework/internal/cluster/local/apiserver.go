@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
 
@@ -30,22 +31,27 @@ func (c *Cluster) tryAPIServer(ctx context.Context, etcd string, identities cred
 	if err != nil {
 		return err
 	}
-	program, err := c.start(c.set.APIServer,
-		"--etcd-servers="+etcd,
-		"--bind-address=127.0.0.1", "--secure-port="+port,
+	flags := []string{
+		"--etcd-servers=" + etcd,
+		"--bind-address=127.0.0.1", "--secure-port=" + port,
 		// Loopback cannot be an endpoint of the kubernetes Service.
 		"--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none",
-		"--tls-cert-file="+c.path("apiserver.crt"), "--tls-private-key-file="+c.path("apiserver.key"), "--cert-dir="+c.host.Dir,
-		"--anonymous-auth=false", "--token-auth-file="+c.path("tokens.csv"), "--authorization-mode=RBAC",
+		"--tls-cert-file=" + c.path("apiserver.crt"), "--tls-private-key-file=" + c.path("apiserver.key"), "--cert-dir=" + c.host.Dir,
+		"--anonymous-auth=false", "--token-auth-file=" + c.path("tokens.csv"), "--authorization-mode=RBAC",
 		"--service-account-issuer=https://kubernetes.default.svc",
-		"--service-account-key-file="+c.path("signing.key"), "--service-account-signing-key-file="+c.path("signing.key"),
+		"--service-account-key-file=" + c.path("signing.key"), "--service-account-signing-key-file=" + c.path("signing.key"),
 		"--service-cluster-ip-range=10.96.0.0/16", "--allow-privileged=true", "--profiling=false",
 		// A 429 would slow the operator for reasons that are not its own.
 		"--enable-priority-and-fairness=false", "--max-requests-inflight=0", "--max-mutating-requests-inflight=0",
 		// Only in blocking mode is an event on disk before its response is sent. Rotation would lose the reader's place.
-		"--audit-policy-file="+c.path("audit-policy.yaml"), "--audit-log-path="+c.path("audit.log"),
+		"--audit-policy-file=" + c.path("audit-policy.yaml"), "--audit-log-path=" + c.path("audit.log"),
 		"--audit-log-mode=blocking", "--audit-log-maxsize=1000000",
-	)
+	}
+	if version.MustParseGeneric(c.set.Version).LessThan(version.MajorMinor(1, 24)) {
+		// It would refuse every pod until a controller has made a token Secret for its account.
+		flags = append(flags, "--disable-admission-plugins=ServiceAccount")
+	}
+	program, err := c.start(c.set.APIServer, flags...)
 	if err != nil {
 		return err
 	}

@@ -31,7 +31,8 @@ func (c *Cluster) startEtcd(ctx context.Context) (endpoint string, err error) {
 	}
 	select {
 	case <-c.etcd.Server.ReadyNotify():
-		return config.ListenClientUrls[0].String(), nil
+		// This is relative to the API server's working folder, as old versions take no absolute path.
+		return "unix://etcd.sock", nil
 	case err := <-c.etcd.Err():
 		return "", fmt.Errorf("starting etcd: %w", err)
 	case <-ctx.Done():

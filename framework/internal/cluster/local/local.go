@@ -86,6 +86,7 @@ func (c *Cluster) path(name string) string { return filepath.Join(c.host.Dir, na
 
 func (c *Cluster) start(path string, args ...string) (*process.Process, error) {
 	cmd := exec.Command(path, args...)
+	cmd.Dir = c.host.Dir
 	// Collecting less often saves about a sixth of their CPU time.
 	cmd.Env = []string{"GOGC=300", "GOMEMLIMIT=2GiB", "PATH=" + os.Getenv("PATH")}
 	cmd.Stdout = c.host.Logs.Open(filepath.Base(path))
