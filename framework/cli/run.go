@@ -10,7 +10,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/session"
 )
 
-const defaultProcs = 3
+// defaultProcs is small because each process costs memory, and a third saves only a second.
+const defaultProcs = 2
 
 func runCommand(checks []framework.Check, code *int) *cobra.Command {
 	var (
