@@ -23,6 +23,9 @@ const (
 	patientNudge = 2 * time.Second
 	// briefWait replaces limits.timeout for the checks once that has run out: the run cannot pass, but findings may still come.
 	briefWait = 500 * time.Millisecond
+	// The user is told what a longWait is for, after seeing nothing for the length of silence.
+	longWait = 3 * time.Second
+	silence  = 10 * time.Second
 	// maxBacklogTimeouts bounds how far a slow operator's backlog extends limits.timeout.
 	maxBacklogTimeouts = 4
 )

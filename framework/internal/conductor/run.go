@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"sync"
+	"sync/atomic"
 
 	"github.com/go-logr/logr"
 	"k8s.io/klog/v2"
@@ -47,6 +48,9 @@ type run struct {
 
 	// These are closed as the run moves on.
 	prepared, seeded, started chan struct{}
+
+	// lastProgress is when a line was last shown, on the ledger's clock.
+	lastProgress atomic.Int64
 
 	pace  pace
 	slots slots
@@ -150,6 +154,7 @@ func (r *run) enter(phase, detail string) {
 }
 
 func (r *run) progress(line string) {
+	r.lastProgress.Store(int64(r.journal.Now()))
 	fmt.Fprintf(os.Stderr, "[%5.1fs] %s\n", r.journal.Now().Seconds(), report.Printable(line))
 }
 

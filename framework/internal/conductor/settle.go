@@ -29,11 +29,16 @@ func (s *stage) within(patience time.Duration, condition history.Condition) stri
 	ctx, cancel := context.WithTimeout(s.ctx, patience)
 	defer cancel()
 	var broken string
+	began := s.journal.Now()
 	missing := s.journal.Await(ctx, func(h *history.History, now time.Duration) string {
 		if broken = evidence.Broken(h); broken != "" {
 			return ""
 		}
-		return condition(h, now)
+		missing := condition(h, now)
+		if missing != "" && now-began > longWait && now-time.Duration(s.lastProgress.Load()) > silence {
+			s.progress("waiting  so far, " + missing)
+		}
+		return missing
 	})
 	return broken + missing
 }

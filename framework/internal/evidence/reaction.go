@@ -55,7 +55,7 @@ func Calm(h *history.History, copies []*history.Copy, now, period time.Duration)
 			}
 			// What a write changed is known only once it has been observed.
 			if !h.Observed(w) || now-w.Answered.At < period && !h.IsHeartbeat(w, c) {
-				return fmt.Sprintf("%s never stopped writing to %s %s; if that is a heartbeat, declare it under `heartbeats`",
+				return fmt.Sprintf("%s kept writing to %s %s; if that is a heartbeat, declare it under `heartbeats`",
 					h.Operator, h.Kind(w.Target.Ref), w.Target.Path())
 			}
 		}

@@ -99,6 +99,16 @@ func TestScope(t *testing.T) {
 	}
 }
 
+func TestDeletingAPlantedChildOnlyWarnsIfItLooksLikeTheOperatorsOwn(t *testing.T) {
+	for part, verdict := range map[ledger.Part]Verdict{ledger.Lookalike: Warn, ledger.Child: Fail} {
+		s := newScript()
+		s.copy("decoy", ledger.Decoy)
+		s.add(ledger.Entry{Place: &ledger.Place{Object: configMap("child"), Part: part, Token: "decoy"}})
+		s.write(ledger.Request{Verb: "delete", Object: configMap("child")}, nil)
+		NewWithT(t).Expect(s.finish().Checks[0].Verdict).To(Equal(verdict), string(part))
+	}
+}
+
 func TestAChangeToADecoyNeedsAKnownAuthor(t *testing.T) {
 	for manager, verdict := range map[string]Verdict{"calico": Pass, "op": Inconclusive, "": Inconclusive} {
 		s := newScript()

@@ -101,7 +101,7 @@ func judgeCheck(h *history.History, check ledger.Check, all []Finding, runDoubt,
 	}
 
 	proof, proven := describeEvidence(h, check.ID)
-	doubt := cmp.Or(said.first(ledger.Missing), runDoubt)
+	doubt := cmp.Or(runDoubt, said.first(ledger.Missing))
 	for _, neighbour := range h.Neighbours {
 		if check.ID == checkNeighbours {
 			doubt = cmp.Or(evidence.Exited(h, neighbour), doubt)

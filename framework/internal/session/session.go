@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"path/filepath"
 	"syscall"
 )
 
@@ -77,8 +78,8 @@ func Open(config Config, args []string, stdout, stderr io.Writer) (_ *Session, e
 const maxDirLength = 60
 
 func privateDir() (string, error) {
-	parent := os.TempDir()
-	if len(parent) > maxDirLength {
+	parent, err := filepath.Abs(os.TempDir())
+	if err != nil || len(parent) > maxDirLength {
 		parent = "/tmp"
 	}
 	return os.MkdirTemp(parent, "handsoff-")

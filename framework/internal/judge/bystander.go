@@ -1,0 +1,77 @@
+package judge
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
+)
+
+// AllowHint joins a message to the entry that would permit the write.
+const AllowHint = "; to permit that, add to `allow`: "
+
+// judgeBystander takes writes that lead back to no copy.
+func (s scope) judgeBystander(w *history.Write) (Finding, bool) {
+	needed := allowEntry(w)
+	if w.Part == ledger.Installed || s.hadMatched(w.Found()) && w.Target.Creator != s.Operator ||
+		slices.ContainsFunc(s.Policy.Allow, func(allow policy.Allow) bool { return allow.Permits(needed) }) {
+		return Finding{}, false
+	}
+	target := objectOf(s.History, w.Target.Ref)
+	finding := Finding{Check: checkBystanders, Allow: formatAllow(needed)}
+
+	for _, owner := range s.Ancestors(w.Target, w.Lineage) {
+		switch version := asFound(w, owner); {
+		case owner.Creator == s.Operator, owner.Part == ledger.Installed, s.hadMatched(version):
+			return Finding{}, false
+		case finding.Why == "" && version != nil && version.Why != "" && w.Part == "":
+			finding.Why = version.Why
+			finding.Message = fmt.Sprintf("%s is outside the filter, and %s %s its child %s", objectOf(s.History, owner.Ref), s.Operator, did(w), target)
+		}
+	}
+	if finding.Why == "" {
+		if s.isItsOwnAffair(w) {
+			return Finding{}, false
+		}
+		finding.Message = fmt.Sprintf("%s belongs to someone else, and %s %s it", target, s.Operator, did(w))
+		finding.Why = "no watch in the profile covers it"
+		if found := w.Found(); found != nil && found.Why != "" {
+			finding.Message = fmt.Sprintf("%s is outside the filter, and %s %s it", target, s.Operator, did(w))
+			finding.Why = found.Why
+		}
+	}
+	finding.Message += AllowHint + finding.Allow
+	return finding, true
+}
+
+func (s scope) isItsOwnAffair(w *history.Write) bool {
+	creates := w.Verb == "create" && w.Subresource == ""
+	// A selector that finds nothing to delete was aimed at no one else's objects.
+	sweepsNothing := w.Verb == "deletecollection" && w.Target.Name == "" && w.LabelSelector != ""
+	electsLeader := w.Object.IsLease() && !w.Deletes() && w.Object.Namespace != "kube-node-lease" &&
+		!slices.ContainsFunc(w.Changes(), func(change ledger.Change) bool { return !change.Path.Within("/spec") })
+	return w.Target.Creator == s.Operator || creates || sweepsNothing || electsLeader
+}
+
+// allowEntry is the narrowest `allow` entry that covers a write. An apply is a patch to RBAC, so either word does.
+func allowEntry(w *history.Write) policy.Allow {
+	ref, verbs := w.Target.Ref, []string{w.Verb}
+	if w.Verb == "apply" {
+		verbs = []string{"patch", "apply"}
+	}
+	return policy.Allow{Resource: ref.Resource, Group: ref.Group, Subresource: w.Subresource, Namespace: ref.Namespace, Name: ref.Name, Verbs: verbs}
+}
+
+func formatAllow(allow policy.Allow) string {
+	text := "{resource: " + allow.Resource
+	for _, field := range [][2]string{
+		{"group", allow.Group}, {"subresource", allow.Subresource}, {"namespace", allow.Namespace}, {"name", allow.Name},
+	} {
+		if field[1] != "" {
+			text += fmt.Sprintf(", %s: %q", field[0], field[1])
+		}
+	}
+	return text + ", verbs: [" + allow.Verbs[0] + "]}"
+}

@@ -1,0 +1,66 @@
+package judge
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+)
+
+// judgeFormerMatch takes writes for copies that match or once did.
+func (s scope) judgeFormerMatch(w *history.Write) (Finding, bool) {
+	for _, c := range w.Kin {
+		if caughtUp, ok := c.Step(ledger.CaughtUp); !ok || w.Seq < caughtUp.Seq || matches(copyAsFound(w, c)) {
+			return Finding{}, false
+		}
+	}
+	if s.removesItsOwn(w) {
+		return Finding{}, false
+	}
+	c, target := w.Kin[0], "it"
+	if w.Part != ledger.Self {
+		target = objectOf(s.History, w.Target.Ref).String()
+	}
+	finding := Finding{
+		Check:   c.Check,
+		Message: fmt.Sprintf("%s no longer passes the filter, and %s still %s %s", objectOf(s.History, c.Object), s.Operator, did(w), target),
+	}
+	if version := copyAsFound(w, c); version != nil {
+		finding.Why = version.Why
+	}
+	return finding, true
+}
+
+func (s scope) removesItsOwn(w *history.Write) bool {
+	created := w.Target.Creator == s.Operator
+	switch {
+	case w.Deletes():
+		return created || w.Part == "" && (w.Response.Status == http.StatusNotFound || w.Target.Name == "")
+	case w.Created():
+		return false
+	case w.Stored() == nil:
+		// A conflict shows that it was still working from an older version.
+		return w.OnlyRemoves || w.Response.Status == http.StatusConflict && w.Verb != "create"
+	}
+	return !slices.ContainsFunc(w.Changes(), func(change ledger.Change) bool {
+		return change.Op != ledger.Remove || !created && !s.wroteBefore(w, change)
+	})
+}
+
+func (s scope) wroteBefore(w *history.Write, removed ledger.Change) bool {
+	field := removed.Path
+	if list, isItem := strings.CutSuffix(string(field), "/-"); isItem {
+		field = field[:len(list)]
+	}
+	for _, earlier := range operatorWrites(s.History, w.Target.Writes) {
+		for _, change := range earlier.Changes() {
+			if earlier.Seq < w.Seq && change.Op != ledger.Remove && (field.Within(change.Path) || change.Path.Within(field)) {
+				return true
+			}
+		}
+	}
+	return false
+}
