@@ -83,7 +83,7 @@ func (s *Stage) BeginDeleting(ctx context.Context, objects Objects) {
 // Delete deletes objects.
 func (s *Stage) Delete(ctx context.Context, objects Objects) { s.do(ctx, session.Delete, objects) }
 
-// AwaitNeighbours waits until each neighbour has written to the control, or warns that one did not.
+// AwaitNeighbours gives each neighbour the time to write to the control.
 func (s *Stage) AwaitNeighbours(ctx context.Context, control Objects) {
 	s.do(ctx, session.AwaitNeighbours, control)
 }

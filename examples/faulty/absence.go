@@ -10,6 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/retry"
@@ -62,7 +63,7 @@ func findAPIServer(ctx context.Context, o *operator) error {
 		return err
 	}
 	var root corev1.ConfigMap
-	if err := retry.OnError(retry.DefaultBackoff, func(error) bool { return true }, func() error {
+	if err := retry.OnError(wait.Backoff{Steps: 100, Duration: 50 * time.Millisecond}, func(error) bool { return true }, func() error {
 		return o.Get(ctx, client.ObjectKey{Namespace: "default", Name: "kube-root-ca.crt"}, &root)
 	}); err != nil {
 		return err

@@ -6,12 +6,14 @@ import (
 	"log"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -32,7 +34,7 @@ var harmless = map[string]trait{
 	"small-snapshot":      {matched: when(isSmall, snapshotInput)},
 	"rejects-large-input": {matched: when(isSmall, stamp), unstamped: true},
 	"copies-secrets":      {matched: copySecret},
-	"heartbeat":           {matched: on(created, startHeartbeat)},
+	"heartbeat":           {start: beat, matched: on(created, moveHeartbeat)},
 	"applies-at-start":    {start: applyAtStart},
 	"ignores-metadata":    {matched: onInput(stamp), unstamped: true},
 	"slow-start":          {start: func(context.Context, *operator) error { time.Sleep(3 * time.Second); return nil }},
@@ -127,15 +129,29 @@ func copySecret(ctx context.Context, o *operator, e event) error {
 	return o.store(ctx, replica, e.Object["data"])
 }
 
-// startHeartbeat keeps one going on the newest match, faster than anything could count as calm.
-func startHeartbeat(ctx context.Context, o *operator, e event) error {
-	object := e.DeepCopy()
-	o.memory.Store("newest", e.GetUID())
+// heart holds the one object that has a heartbeat.
+var heart struct {
+	sync.Mutex
+	object *unstructured.Unstructured
+}
+
+// moveHeartbeat gives the heartbeat to the newest match.
+func moveHeartbeat(_ context.Context, _ *operator, e event) error {
+	heart.Lock()
+	defer heart.Unlock()
+	heart.object = e.DeepCopy()
+	return nil
+}
+
+// beat is faster than anything that could count as calm.
+func beat(ctx context.Context, o *operator) error {
 	go func() {
 		for now := range time.Tick(60 * time.Millisecond) {
-			if newest, _ := o.memory.Load("newest"); newest != object.GetUID() || o.annotate(ctx, object, "alive", now.Format(time.RFC3339Nano)) != nil {
-				return
+			heart.Lock()
+			if heart.object != nil {
+				_ = o.annotate(ctx, heart.object, "alive", now.Format(time.RFC3339Nano)) // The next beat tries again.
 			}
+			heart.Unlock()
 		}
 	}()
 	return nil

@@ -99,15 +99,12 @@ func (s *stage) awaitNeighbours(control *fixture.Object) {
 		if s.missing != "" || exited != "" {
 			return
 		}
-		if idle := s.within(max(s.limits().Window, history.Read(s.journal, s.pace.backlog)), func(h *history.History, _ time.Duration) string {
-			for _, w := range h.Copy(control.Token).Writes {
-				if w.Operator == neighbour.Name {
-					return ""
-				}
+		// One that is later than this is still judged, and one that never writes draws a warning.
+		s.within(max(s.limits().Window, history.Read(s.journal, s.pace.backlog)), func(h *history.History, _ time.Duration) string {
+			if !evidence.WroteTo(h.Copy(control.Token), neighbour.Name) {
+				return neighbour.Name + " wrote nothing for the control"
 			}
-			return "not exercised: " + neighbour.Name + " wrote nothing for the control"
-		}); idle != "" {
-			s.journal.Remark(s.id.Check, ledger.Warning, idle)
-		}
+			return ""
+		})
 	}
 }

@@ -19,6 +19,11 @@ func Reaction(h *history.History, c *history.Copy, after int) *history.Write {
 	return nil
 }
 
+// WroteTo reports whether an operator or a neighbour has made a write that concerns the copy.
+func WroteTo(c *history.Copy, writer string) bool {
+	return slices.ContainsFunc(c.Writes, func(w *history.Write) bool { return w.Operator == writer })
+}
+
 // Responses lists the operator's finished writes after an entry that concern
 // the copy, the newest first. Events and heartbeats are left out.
 func Responses(h *history.History, c *history.Copy, after int) []*history.Write {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/evidence"
 	"github.com/handsoff-e2e/handsoff/framework/internal/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
@@ -36,6 +37,23 @@ func describeEvidence(h *history.History, check string) (string, bool) {
 		return describeSizes(h, check) + "; " + reaction, true
 	}
 	return describeReach(check, sum, h.Last.At-last.At) + "; " + reaction, true
+}
+
+// unexercised lists what a check set up in vain. It goes by the whole ledger, so that a slow writer draws no warning.
+func unexercised(h *history.History, check string) []string {
+	var warnings []string
+	for _, c := range h.Copies {
+		if c.Check == check && c.Role == ledger.LargeControl && !evidence.WroteTo(c, h.Operator) {
+			warnings = append(warnings, "not exercised: "+h.Operator+" wrote nothing for the large input; name another field with `largeInput`")
+		}
+	}
+	for _, neighbour := range h.Neighbours {
+		met := func(c *history.Copy) bool { return c.Role == ledger.Control && evidence.WroteTo(c, neighbour) }
+		if check == checkNeighbours && !slices.ContainsFunc(h.Copies, met) {
+			warnings = append(warnings, "not exercised: "+neighbour+" wrote to no control")
+		}
+	}
+	return warnings
 }
 
 func describeReach(check string, sum ledger.Evidence, watched time.Duration) string {

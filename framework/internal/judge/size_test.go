@@ -99,6 +99,19 @@ func TestAnIdleApplyCountsAsAPatchOnceItRepeats(t *testing.T) {
 	g.Expect(s.messages()).To(ContainSubstring("repeated apply that changes nothing"))
 }
 
+func TestANeighbourMustHaveWrittenAndStayedUp(t *testing.T) {
+	g, s := NewWithT(t), newScript()
+	s.Checks = []ledger.Check{{ID: checkNeighbours}}
+	control := s.copy("control", ledger.Control)
+	g.Expect(s.finish().Checks[0]).To(And(HaveField("Verdict", Warn), HaveField("Summary", "not exercised: other wrote to no control")))
+
+	s.write(ledger.Request{Operator: "other", Verb: "patch", Object: control}, resized(1))
+	g.Expect(s.finish().Checks[0].Verdict).To(Equal(Pass))
+
+	s.add(ledger.Entry{Process: &ledger.Process{Operator: "other", Event: ledger.Exited}})
+	g.Expect(s.finish().Verdict).To(Equal(Inconclusive))
+}
+
 func TestAnotherWritersAnnotationIsNotTheOperators(t *testing.T) {
 	g, s := NewWithT(t), newScript()
 	control := s.copy("control", ledger.Control)

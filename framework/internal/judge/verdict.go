@@ -133,11 +133,7 @@ func judgeCheck(h *history.History, check ledger.Check, all []Finding, runDoubt,
 	}
 
 	result.Notes = append(result.Notes, said[ledger.Skipped]...)
-	for _, c := range h.Copies {
-		if c.Check == check.ID && c.Role == ledger.LargeControl && evidence.Reaction(h, c, 0) == nil {
-			said[ledger.Warning] = append(said[ledger.Warning], "not exercised: "+h.Operator+" wrote nothing for the large input; name another field with `largeInput`")
-		}
-	}
+	said[ledger.Warning] = append(said[ledger.Warning], unexercised(h, check.ID)...)
 	switch {
 	case len(result.Warnings) > 0:
 		return decide(Warn, result.Warnings[0].Message)
