@@ -119,7 +119,7 @@ func (c keyClause) read(s Subject) (string, bool) {
 
 func (c keyClause) locate(key string) pointer.Pointer {
 	if c.source == fields {
-		return pointer.To(strings.Split(key, ".")...)
+		return pointer.Dotted(key)
 	}
 	return pointer.To("metadata", string(c.source)+"s", key)
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -149,7 +148,7 @@ func (o *Observer) describe(object *unstructured.Unstructured) ledger.Version {
 	}
 	for _, path := range paths {
 		version.Fields[path] = ""
-		if value, ok := pointer.To(strings.Split(path, ".")...).Get(object.Object); ok {
+		if value, ok := pointer.Dotted(path).Get(object.Object); ok {
 			version.Fields[path] = fmt.Sprint(value)
 		}
 	}

@@ -27,6 +27,9 @@ func (p *Pointer) UnmarshalText(text []byte) error {
 // To returns the pointer to the given keys.
 func To(keys ...string) Pointer { return Pointer("").Child(keys...) }
 
+// Dotted returns the pointer to a field as a field selector names it, such as spec.nodeName.
+func Dotted(path string) Pointer { return To(strings.Split(path, ".")...) }
+
 // Child extends the pointer by the given keys.
 func (p Pointer) Child(keys ...string) Pointer {
 	for _, key := range keys {

@@ -56,7 +56,7 @@ func (s *Secrets) Add(value string) {
 
 // Learn adds the data of an object if it is a Secret.
 func (s *Secrets) Learn(object *unstructured.Unstructured) {
-	if !isSecret(object) {
+	if !IsSecret(object) {
 		return
 	}
 	for _, field := range []string{"data", "stringData"} {
@@ -96,7 +96,7 @@ func stars(secret []byte) []byte { return bytes.Repeat([]byte("*"), len(secret))
 // Object returns the object, or for a Secret a copy with its keys and none of its values.
 // Its annotations go too, since kubectl keeps a copy of the data in one.
 func Object(object *unstructured.Unstructured) *unstructured.Unstructured {
-	if !isSecret(object) {
+	if !IsSecret(object) {
 		return object
 	}
 	object = object.DeepCopy()
@@ -110,6 +110,7 @@ func Object(object *unstructured.Unstructured) *unstructured.Unstructured {
 	return object
 }
 
-func isSecret(object *unstructured.Unstructured) bool {
+// IsSecret reports whether the object is a core Secret.
+func IsSecret(object *unstructured.Unstructured) bool {
 	return object.GetAPIVersion() == "v1" && object.GetKind() == "Secret"
 }
