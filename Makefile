@@ -1,4 +1,6 @@
 GO ?= go
+# Images need static binaries, and one setting for all targets compiles everything once.
+export CGO_ENABLED ?= 0
 # Cases mostly wait, so twice as many as there are cores keeps those busy.
 PARALLEL ?= $(shell echo $$(( 2 * $$(getconf _NPROCESSORS_ONLN) )))
 

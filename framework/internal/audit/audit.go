@@ -2,70 +2,88 @@
 package audit
 
 import (
-	"bufio"
+	"bytes"
+	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 )
 
-// Policy logs every request on arrival, but for those of the trusted users. It logs no bodies.
-func Policy(trusted ...string) []byte {
-	users, _ := json.Marshal(trusted)
-	return fmt.Appendf(nil, `apiVersion: audit.k8s.io/v1
+// A policy logs each request on arrival, and no body.
+const policyHeader = `apiVersion: audit.k8s.io/v1
 kind: Policy
 omitStages: [ResponseStarted, ResponseComplete, Panic]
 rules:
-  - {level: None, users: %s}
-  - {level: Metadata}
-`, users)
+`
+
+// AccountsPolicy logs the requests of ServiceAccounts, which is what operators run as.
+const AccountsPolicy = policyHeader + `  - {level: Metadata, userGroups: ["system:serviceaccounts"]}
+`
+
+// Policy logs every request but those of the trusted users.
+func Policy(trusted ...string) []byte {
+	users, _ := json.Marshal(trusted)
+	return fmt.Appendf(nil, policyHeader+"  - {level: None, users: %s}\n  - {level: Metadata}\n", users)
 }
 
-// Reader follows an audit log as it grows.
+// Log returns one API server's audit log from an offset on.
+type Log func(ctx context.Context, offset int64) ([]byte, error)
+
+// File is a log on this machine.
+func File(path string) Log {
+	return func(_ context.Context, offset int64) ([]byte, error) {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		return io.ReadAll(io.NewSectionReader(file, offset, math.MaxInt64-offset))
+	}
+}
+
+// Reader follows audit logs as they grow.
 type Reader struct {
-	// Path is the log's file.
-	Path string
+	Logs []Log
 	// RecordedPrefix starts the Audit-ID of each request that passed a recorder.
 	RecordedPrefix string
-	// Ignored lists the users whose requests prove nothing about the operator.
-	Ignored []string
+	// Suspect reports whether a user's requests may be the operator's.
+	Suspect func(user string) bool
 
-	offset int64
+	offsets map[int]int64
 }
 
 // Bypasses returns the unrecorded requests that were logged since the last call.
-func (r *Reader) Bypasses() ([]ledger.Bypass, error) {
-	file, err := os.Open(r.Path)
-	if err != nil {
-		return nil, fmt.Errorf("reading the audit log: %w", err)
+func (r *Reader) Bypasses(ctx context.Context) ([]ledger.Bypass, error) {
+	if r.offsets == nil {
+		r.offsets = map[int]int64{}
 	}
-	defer file.Close()
-	if _, err := file.Seek(r.offset, io.SeekStart); err != nil {
-		return nil, fmt.Errorf("reading the audit log: %w", err)
-	}
-
 	var bypasses []ledger.Bypass
-	for lines := bufio.NewReader(file); ; {
-		line, err := lines.ReadBytes('\n')
-		if errors.Is(err, io.EOF) {
-			return bypasses, nil
-		}
-		var event struct {
-			AuditID, RequestURI, Verb string
-			User                      struct{ Username string }
-		}
-		if err := errors.Join(err, json.Unmarshal(line, &event)); err != nil {
+	for i, log := range r.Logs {
+		text, err := log(ctx, r.offsets[i])
+		if err != nil {
 			return nil, fmt.Errorf("reading the audit log: %w", err)
 		}
-		r.offset += int64(len(line))
-		if !strings.HasPrefix(event.AuditID, r.RecordedPrefix) && !slices.Contains(r.Ignored, event.User.Username) {
-			path, _, _ := strings.Cut(event.RequestURI, "?")
-			bypasses = append(bypasses, ledger.Bypass{User: event.User.Username, Verb: event.Verb, Path: path})
+		// The last line may be half written.
+		text = text[:bytes.LastIndexByte(text, '\n')+1]
+		r.offsets[i] += int64(len(text))
+		for line := range bytes.Lines(text) {
+			var event struct {
+				AuditID, RequestURI, Verb string
+				User                      struct{ Username string }
+			}
+			if err := json.Unmarshal(line, &event); err != nil {
+				return nil, fmt.Errorf("reading the audit log: %w", err)
+			}
+			if !strings.HasPrefix(event.AuditID, r.RecordedPrefix) && r.Suspect(event.User.Username) {
+				path, _, _ := strings.Cut(event.RequestURI, "?")
+				bypasses = append(bypasses, ledger.Bypass{User: event.User.Username, Verb: event.Verb, Path: path})
+			}
 		}
 	}
+	return bypasses, nil
 }

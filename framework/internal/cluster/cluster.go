@@ -4,8 +4,10 @@ package cluster
 import (
 	"context"
 
+	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"k8s.io/client-go/rest"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/audit"
 	"github.com/handsoff-e2e/handsoff/framework/internal/logs"
 	"github.com/handsoff-e2e/handsoff/framework/internal/redact"
 )
@@ -16,6 +18,8 @@ type Provider interface {
 	Up(ctx context.Context, host Host) (Access, error)
 	// Ready returns once the rest is working, which the run may wait for later.
 	Ready(ctx context.Context) error
+	// Dump adds the cluster's own logs to the host's, also after Up failed.
+	Dump(ctx context.Context) error
 	// Down removes whatever Up made, also after Up failed.
 	Down() error
 }
@@ -28,6 +32,8 @@ type Host struct {
 	Secrets *redact.Secrets
 	// Progress shows a line to the user.
 	Progress func(line string)
+	// Note adds a line to the reports.
+	Note func(line string)
 	// Fail ends the run with an error.
 	Fail func(error)
 }
@@ -38,8 +44,20 @@ type Access struct {
 	Admin *rest.Config
 	// Description is for people, such as "local cluster, Kubernetes v1.34.3".
 	Description string
-	// Notes says what this cluster lacks.
-	Notes []string
-	// AuditLog is a file that follows audit.Policy, or empty.
-	AuditLog string
+	// AuditLogs has one log for each API server, or none where they cannot be read.
+	AuditLogs []audit.Log
+	// Images is nil for a cluster with no nodes.
+	Images Images
+	// Shared says that the run did not make the cluster, and must leave it as it was.
+	Shared bool
+	// Clean is the command that removes what a run has left in a shared cluster.
+	Clean string
+}
+
+// Images gets images to a cluster's nodes.
+type Images interface {
+	// Load hands over those of the named images that this machine has, if the nodes can take them, and returns their names.
+	Load(ctx context.Context, names []string) (loaded []string, err error)
+	// Publish hands over an image that was built in memory, and returns the reference for a pod.
+	Publish(ctx context.Context, name string, image v1.Image) (reference string, err error)
 }

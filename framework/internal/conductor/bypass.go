@@ -24,7 +24,7 @@ func (r *run) followAudit() {
 func (r *run) readAudit() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	bypasses, err := r.audit.Bypasses()
+	bypasses, err := r.audit.Bypasses(r.ctx)
 	for _, bypass := range bypasses[:min(len(bypasses), bypassesKept)] {
 		r.journal.Record(ledger.Entry{Bypass: &bypass})
 	}

@@ -55,9 +55,6 @@ func (r *run) prepare() error {
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	for _, note := range access.Notes {
-		r.journal.Remark("", ledger.Note, note)
-	}
 
 	r.enter(ledger.PhaseSeed, access.Description)
 	for _, step := range []func(cluster.Access) error{r.connect, r.admitActors} {
@@ -107,14 +104,16 @@ func (r *run) connect(access cluster.Access) error {
 
 // admitActors gives each operator an identity and a recorder of its own.
 func (r *run) admitActors(access cluster.Access) error {
-	r.audit = &audit.Reader{Path: access.AuditLog, RecordedPrefix: "handsoff-" + rand.Text() + "-"}
+	r.audit = &audit.Reader{Logs: access.AuditLogs, RecordedPrefix: "handsoff-" + rand.Text() + "-"}
+	var neighbours []string
+	r.audit.Suspect = func(user string) bool { return !slices.Contains(neighbours, user) }
 	for i, each := range r.actors {
 		identity, err := r.maker.Identity(r.ctx, each.Operator)
 		if err != nil {
 			return err
 		}
 		if i > 0 {
-			r.audit.Ignored = append(r.audit.Ignored, identity.User())
+			neighbours = append(neighbours, identity.User())
 		}
 		each.recorder, err = recorder.Start(recorder.Config{
 			Operator: each.Name, Upstream: access.Admin, AuditPrefix: r.audit.RecordedPrefix,

@@ -67,7 +67,7 @@ func newRun(ctx context.Context, abort context.CancelCauseFunc, config session.C
 		ctx: ctx, abort: abort, config: config, stages: map[session.StageID]*stage{}, slots: newSlots(),
 		prepared: make(chan struct{}), seeded: make(chan struct{}), started: make(chan struct{}),
 	}
-	r.host = cluster.Host{Dir: config.Dir, Logs: logs.NewSet(secrets), Secrets: secrets, Progress: r.progress, Fail: abort}
+	r.host = cluster.Host{Dir: config.Dir, Logs: logs.NewSet(secrets), Secrets: secrets, Progress: r.progress, Note: r.note, Fail: abort}
 	klog.SetLogger(textlogger.NewLogger(textlogger.NewConfig(textlogger.Output(r.host.Logs.Open("handsoff")))))
 	ctrllog.SetLogger(logr.Discard())
 
@@ -157,6 +157,8 @@ func (r *run) progress(line string) {
 	r.lastProgress.Store(int64(r.journal.Now()))
 	fmt.Fprintf(os.Stderr, "[%5.1fs] %s\n", r.journal.Now().Seconds(), report.Printable(line))
 }
+
+func (r *run) note(line string) { r.journal.Remark("", ledger.Note, line) }
 
 func (r *run) tearDown() {
 	r.abort(errors.New("the run is over"))

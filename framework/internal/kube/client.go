@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
@@ -41,6 +42,19 @@ func NewClient(config *rest.Config) (*Client, error) {
 	}
 	untyped, err := dynamic.NewForConfig(config)
 	return &Client{Client: typed.GetControllerRuntimeClient(), Resources: typed, Dynamic: untyped}, err
+}
+
+// ServerVersion returns the API server's, such as v1.34.3.
+func ServerVersion(ctx context.Context, config *rest.Config) (string, error) {
+	client, err := discovery.NewDiscoveryClientForConfig(config)
+	if err != nil {
+		return "", err
+	}
+	info, err := client.ServerVersionWithContext(ctx)
+	if err != nil {
+		return "", err
+	}
+	return info.GitVersion, nil
 }
 
 // Locate returns an object's resource, and whether that has namespaces.

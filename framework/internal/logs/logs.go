@@ -6,7 +6,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -38,13 +41,31 @@ func (s *Set) Open(name string) *Log {
 	return s.logs[name]
 }
 
+// Import adds every file under dir, as PREFIX/PATH.log.
+func (s *Set) Import(prefix, dir string) error {
+	files := os.DirFS(dir)
+	return fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
+			return err
+		}
+		file, err := files.Open(name)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		_, err = io.Copy(s.Open(path.Join(prefix, strings.TrimSuffix(name, ".log"))), file)
+		return err
+	})
+}
+
 // Publish writes each log as it stands into dir.
 func (s *Set) Publish(dir string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	err := os.MkdirAll(dir, 0o755)
 	for name, log := range s.logs {
-		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name+".log"), log.masked(), 0o644))
+		file := filepath.Join(dir, name+".log")
+		err = errors.Join(err, os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, log.masked(), 0o644))
 	}
 	return err
 }

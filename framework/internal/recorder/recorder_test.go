@@ -61,7 +61,8 @@ func newBench(t *testing.T) *bench {
 
 	b := &bench{file: &bytes.Buffer{}}
 	b.access, err = provider.Up(t.Context(), cluster.Host{
-		Dir: dir, Logs: logs.NewSet(secrets), Secrets: secrets, Progress: func(line string) { t.Log(line) }, Fail: func(err error) { t.Error(err) },
+		Dir: dir, Logs: logs.NewSet(secrets), Secrets: secrets, Progress: func(line string) { t.Log(line) }, Note: func(line string) { t.Log(line) },
+		Fail: func(err error) { t.Error(err) },
 	})
 	g.Expect(err).To(Succeed())
 	client, err := kube.NewClient(b.access.Admin)
@@ -291,10 +292,10 @@ func testAccess(c caller) {
 	stranger.token, direct.server = "", c.access.Admin.Host
 	c.Expect(stranger.send("GET", configMaps, "", "")).To(Equal(http.StatusUnauthorized))
 
-	reader := audit.Reader{Path: c.access.AuditLog, RecordedPrefix: "recorded-"}
-	c.Expect(reader.Bypasses()).To(BeEmpty())
+	reader := audit.Reader{Logs: c.access.AuditLogs, RecordedPrefix: "recorded-", Suspect: func(string) bool { return true }}
+	c.Expect(reader.Bypasses(c.ctx)).To(BeEmpty())
 	c.Expect(direct.send("GET", configMaps+"?limit=1", "", "")).To(Equal(http.StatusOK))
-	c.Expect(reader.Bypasses()).To(ConsistOf(ledger.Bypass{User: "system:serviceaccount:handsoff-system:op", Verb: "list", Path: configMaps}))
+	c.Expect(reader.Bypasses(c.ctx)).To(ConsistOf(ledger.Bypass{User: "system:serviceaccount:handsoff-system:op", Verb: "list", Path: configMaps}))
 
 	direct.token = ""
 	c.Expect(direct.send("GET", "/version", "", "")).To(Equal(http.StatusUnauthorized), "the cluster is closed to other users")

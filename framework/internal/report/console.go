@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
+	"github.com/handsoff-e2e/handsoff/framework/internal/shell"
 )
 
 // examples is how many of a check's further findings are named.
@@ -96,7 +96,7 @@ func (r Report) failure(check Check) string {
 	if len(first.Timeline) > 0 {
 		text += row("evidence", fmt.Sprintf("ledger.jsonl:%d, logs/%s.log", first.Timeline[0].Ledger, r.Operator))
 	}
-	return text + row("rerun", "handsoff run -f "+shellWord(r.Profile)+" --only "+shellWord(check.ID))
+	return text + row("rerun", shell.Command("handsoff", "run", "-f", r.Profile, "--only", check.ID))
 }
 
 func describe(event judge.Event) string {
@@ -130,12 +130,3 @@ func row(label, text string) string {
 }
 
 func indent(text string) string { return strings.ReplaceAll(text, "\n", "\n    ") }
-
-var plainWord = regexp.MustCompile(`^[\w./-]+$`)
-
-func shellWord(word string) string {
-	if plainWord.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-}

@@ -15,6 +15,7 @@ import (
 	"go.etcd.io/etcd/server/v3/embed"
 	"k8s.io/client-go/rest"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/audit"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/binaries"
 	"github.com/handsoff-e2e/handsoff/framework/internal/process"
@@ -61,14 +62,17 @@ func (c *Cluster) Up(ctx context.Context, host cluster.Host) (access cluster.Acc
 		return access, err
 	}
 
-	access = cluster.Access{Admin: c.admin, Description: "local cluster, Kubernetes v" + c.set.Version, AuditLog: c.path("audit.log")}
+	access = cluster.Access{Admin: c.admin, Description: "local cluster, Kubernetes v" + c.set.Version, AuditLogs: []audit.Log{audit.File(c.path("audit.log"))}}
 	if c.set.ControllerManager == "" {
-		access.Notes = []string{"these binaries have no kube-controller-manager, so nothing is garbage collected, " +
-			"deleted namespaces stay Terminating, and aggregated roles such as `edit` are empty"}
+		host.Note("these binaries have no kube-controller-manager, so nothing is garbage collected, " +
+			"deleted namespaces stay Terminating, and aggregated roles such as `edit` are empty")
 		return access, nil
 	}
 	return access, c.startControllerManager(identities)
 }
+
+// Dump has nothing to add, as the programs write to the host's logs.
+func (*Cluster) Dump(context.Context) error { return nil }
 
 // Down kills the programs, as their data is of no further use and a clean stop waits for every watch.
 func (c *Cluster) Down() error {
