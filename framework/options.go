@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
 	"github.com/handsoff-e2e/handsoff/framework/internal/session"
 )
 
@@ -17,8 +18,23 @@ type Options struct {
 	Artifacts string
 	// Only lists families and check ids, with commas between. Empty selects all.
 	Only string
-	// Provider and KubernetesVersion override the profile's cluster.
+	ClusterOptions
+}
+
+// ClusterOptions override what the profile says under `cluster`.
+type ClusterOptions struct {
+	// Provider is such as "kind", and KubernetesVersion such as "1.34".
 	Provider, KubernetesVersion string
+	// ClusterConfig is the config file of the cluster that is made.
+	ClusterConfig string
+	// Reuse names a kind cluster to run in, in place of a new one.
+	Reuse string
+	// Kubeconfig and Context name an existing cluster to run in.
+	Kubeconfig, Context string
+	// Registry is where the recorder's image is pushed, and RecorderImage one that is there already.
+	Registry, RecorderImage string
+	// Keep leaves the cluster, or what the run made in it.
+	Keep bool
 }
 
 // RegisterFlags defines a flag for each option. HANDSOFF_PROFILE, if set, replaces defaultProfile.
@@ -27,22 +43,22 @@ func RegisterFlags(flags *flag.FlagSet, defaultProfile string) *Options {
 	flags.StringVar(&o.Profile, "profile", cmp.Or(os.Getenv("HANDSOFF_PROFILE"), defaultProfile), "the operator's profile, or $HANDSOFF_PROFILE")
 	flags.StringVar(&o.Artifacts, "artifacts", "", "folder for the reports (default $ARTIFACTS, else _artifacts)")
 	flags.StringVar(&o.Only, "only", "", "families and checks to run, such as scope,size/growth")
-	flags.StringVar(&o.Provider, "provider", "", "cluster provider, in place of the profile's")
-	flags.StringVar(&o.KubernetesVersion, "kubernetes-version", "", "Kubernetes version such as 1.34, in place of the profile's")
+	(*profile.Overrides)(&o.ClusterOptions).Register(flags)
 	return o
 }
 
 func (o Options) config(checks []session.Check) session.Config {
 	root := moduleRoot()
 	fromRoot := func(path string) string {
-		if filepath.IsAbs(path) {
+		if path == "" || filepath.IsAbs(path) {
 			return path
 		}
 		return filepath.Join(root, path)
 	}
+	o.ClusterConfig, o.Kubeconfig = fromRoot(o.ClusterConfig), fromRoot(o.Kubeconfig)
 	return session.Config{
 		Profile: fromRoot(o.Profile), ProfileAsGiven: o.Profile, Artifacts: fromRoot(session.ArtifactsDir(o.Artifacts)),
-		Provider: o.Provider, Version: o.KubernetesVersion, Checks: checks,
+		Overrides: profile.Overrides(o.ClusterOptions), Checks: checks,
 	}
 }
 

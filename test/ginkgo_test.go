@@ -24,7 +24,7 @@ func TestTheGinkgoSuite(t *testing.T) {
 
 	t.Run("passes the correct example, with its RBAC and leader election", func(t *testing.T) {
 		t.Parallel()
-		rbac, _ := filepath.Abs("../examples/stamper/rbac.yaml")
+		rbac, _ := filepath.Abs("../examples/stamper/config/base/rbac.yaml")
 		r := prepare(t, "operator: {command: [stamper, --leader-namespace=stamper-system], rbac: ['"+rbac+"']}\n"+
 			"watches: [{sample: configmap.yaml, "+labelFilter+"}]\nlimits: {window: 1s}").withGinkgo().finish(0)
 		r.Expect(r.report.with("pass")).To(HaveLen(12))

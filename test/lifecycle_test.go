@@ -47,7 +47,7 @@ func TestAWrongCallIsRefusedBeforeAnyCluster(t *testing.T) {
 	for message, call := range map[string][]string{
 		`profile.yaml:5: unknown key "setpu"; did you mean "setup"?`: {scenario{more: "setpu: []"}.profile()},
 		`did you mean "size/growth"?`:                                {good, "--only", "size/grwth"},
-		`command line: unknown provider "locl"`:                      {good, "--provider", "locl"},
+		`command line: --provider: unknown provider "locl"`:          {good, "--provider", "locl"},
 		"absent.yaml: no such file":                                  {good, "-f", "absent.yaml"},
 		"cannot use profile.yaml for the artifacts":                  {good, "--artifacts", "profile.yaml"},
 		"unknown flag: --fast":                                       {good, "--fast"},

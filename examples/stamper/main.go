@@ -8,6 +8,7 @@ import (
 	"os"
 
 	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/log/zap"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 )
@@ -34,6 +35,9 @@ func run(probe, leaderNamespace string) error {
 		LeaderElection: leaderNamespace != "", LeaderElectionID: "stamper", LeaderElectionNamespace: leaderNamespace,
 	})
 	if err != nil {
+		return err
+	}
+	if err := manager.AddReadyzCheck("ping", healthz.Ping); err != nil {
 		return err
 	}
 	if err := (&stamper{manager.GetClient()}).register(manager); err != nil {

@@ -4,7 +4,7 @@ name: stamper
 operator:
   build: [go, build, -o, bin/stamper, .]
   command: [./bin/stamper, --kubeconfig=$(KUBECONFIG), --probe=127.0.0.1:$(PORT), --leader-namespace=stamper-system]
-  rbac: [rbac.yaml]
+  rbac: [config/base/rbac.yaml]
 watches:
   - sample: configmap.yaml
     filter:

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"flag"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -26,7 +27,7 @@ func runCommand(checks []framework.Check, code *int) *cobra.Command {
 
 Exit codes: 0 pass, 1 fail, 2 bad profile or usage, 3 inconclusive,
 4 the cluster or the harness failed, or the run was interrupted.`,
-		Example: "  handsoff run -f my.yaml\n  handsoff run -f my.yaml --only scope,size/growth --artifacts out",
+		Example: "  handsoff run -f my.yaml\n  handsoff run -f my.yaml --only scope,size/growth --artifacts out\n  handsoff run -f my.yaml --provider kind --keep",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) (err error) {
 			if config.Profile == "" {
@@ -50,8 +51,9 @@ Exit codes: 0 pass, 1 fail, 2 bad profile or usage, 3 inconclusive,
 	flags.StringVarP(&config.Profile, "profile", "f", os.Getenv("HANDSOFF_PROFILE"), "the operator's profile, or $HANDSOFF_PROFILE")
 	flags.StringVar(&config.Artifacts, "artifacts", "", "folder for the reports (default $ARTIFACTS, else _artifacts)")
 	flags.StringVar(&only, "only", "", "families and checks to run, such as scope,size/growth")
-	flags.StringVar(&config.Provider, "provider", "", "cluster provider, in place of the profile's")
-	flags.StringVar(&config.Version, "kubernetes-version", "", "Kubernetes version such as 1.34, in place of the profile's")
+	overrides := flag.NewFlagSet("", flag.ContinueOnError)
+	config.Overrides.Register(overrides)
+	flags.AddGoFlagSet(overrides)
 	flags.IntVar(&procs, "procs", defaultProcs, "processes that run specs")
 	return cmd
 }

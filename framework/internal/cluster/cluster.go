@@ -44,6 +44,8 @@ type Access struct {
 	Admin *rest.Config
 	// Description is for people, such as "local cluster, Kubernetes v1.34.3".
 	Description string
+	// Version is the API server's, such as v1.34.3.
+	Version string
 	// AuditLogs has one log for each API server, or none where they cannot be read.
 	AuditLogs []audit.Log
 	// Images is nil for a cluster with no nodes.
@@ -56,8 +58,8 @@ type Access struct {
 
 // Images gets images to a cluster's nodes.
 type Images interface {
-	// Load hands over those of the named images that this machine has, if the nodes can take them, and returns their names.
-	Load(ctx context.Context, names []string) (loaded []string, err error)
+	// Load hands over an image, if this machine has it and the nodes can take it.
+	Load(ctx context.Context, name string) (loaded bool, err error)
 	// Publish hands over an image that was built in memory, and returns the reference for a pod.
 	Publish(ctx context.Context, name string, image v1.Image) (reference string, err error)
 }

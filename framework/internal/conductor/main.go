@@ -12,14 +12,16 @@ import (
 	"runtime/debug"
 	"syscall"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/outpost"
 	"github.com/handsoff-e2e/handsoff/framework/internal/process"
 	"github.com/handsoff-e2e/handsoff/framework/internal/session"
 )
 
 var errInterrupted = errors.New("the run was interrupted")
 
-// TakeOver does not return in a process that session.Open started.
+// TakeOver does not return in a process that session.Open started, nor in a recorder's pod.
 func TakeOver() {
+	outpost.TakeOver()
 	if os.Getenv(session.ConductorVariable) == "" {
 		return
 	}

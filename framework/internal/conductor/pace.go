@@ -9,7 +9,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/history"
 )
 
-// Every wait that the profile does not set is here.
+// The waits on the operator that the profile does not set.
 const (
 	// minCalm is the least time without a write that counts as calm, and calmFactor
 	// how many typical reactions it lasts for a slower operator.
@@ -26,6 +26,8 @@ const (
 	// The user is told what a longWait is for, after seeing nothing for the length of silence.
 	longWait = 3 * time.Second
 	silence  = 10 * time.Second
+	// stopGrace is how long an operator has to end on SIGTERM before the restart.
+	stopGrace = 5 * time.Second
 	// maxBacklogTimeouts bounds how far a slow operator's backlog extends limits.timeout.
 	maxBacklogTimeouts = 4
 )

@@ -8,19 +8,18 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/evidence"
+	"github.com/handsoff-e2e/handsoff/framework/internal/fixture"
 	"github.com/handsoff-e2e/handsoff/framework/internal/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
 	"github.com/handsoff-e2e/handsoff/framework/internal/session"
 )
 
-// stopGrace is how long an operator has to end on SIGTERM before the restart.
-const stopGrace = 5 * time.Second
-
 func (r *run) start() error {
-	if err := r.provider.Ready(r.ctx); err != nil {
+	if err := r.recording(); err != nil {
 		return err
 	}
 	var names []string
@@ -29,17 +28,44 @@ func (r *run) start() error {
 	}
 	r.enter(ledger.PhaseStart, strings.Join(names, ", "))
 	go r.followAudit()
+	var group errgroup.Group
 	for _, each := range r.actors {
-		if err := each.launcher.Start(r.ctx, each.access); err != nil {
-			return err
-		}
+		group.Go(func() error { return r.abortOn(each.launcher.Start(r.ctx, each.recorder.Endpoint())) })
+	}
+	if err := group.Wait(); err != nil {
+		return err
 	}
 	if err := r.proveAlive("at its start"); err != nil {
+		return err
+	}
+	if err := r.meetWebhooks(); err != nil {
 		return err
 	}
 	r.enter(ledger.PhaseAct, "running the checks")
 	close(r.started)
 	return nil
+}
+
+// meetWebhooks shows that the mutating webhooks answer, and drops the decoys and edits that admission now refuses.
+func (r *run) meetWebhooks() error {
+	webhooks := func(resource schema.GroupResource) []string {
+		return history.Read(r.journal, func(h *history.History) []string { return evidence.Webhooks(h, resource) })
+	}
+	mutating := webhooks(evidence.Mutating)
+	if r.broken() || r.pace.gaveUpOnRun.Load() || len(mutating)+len(webhooks(evidence.Validating)) == 0 {
+		return nil
+	}
+	return each(r.kits, func(kit *fixture.Kit) error {
+		if len(mutating) > 0 {
+			missing, err := kit.ProbeWebhooks(r.ctx, mutating, r.profile.Policy.Pace(kit.Index).Timeout)
+			if err != nil {
+				return err
+			} else if missing != "" {
+				r.journal.Remark("", ledger.Missing, missing)
+			}
+		}
+		return kit.Revet(r.ctx)
+	})
 }
 
 // idle is the first window. The specs have just shown the evidence that it starts from.
@@ -58,11 +84,13 @@ func (r *run) restart() error {
 	}
 	operator := r.actors[0]
 	r.enter(ledger.PhaseRestart, operator.Name+", then watching again")
-	operator.launcher.Stop(stopGrace)
+	if err := operator.launcher.Stop(stopGrace); err != nil {
+		return err
+	}
 	if err := r.maker.ReleaseLeases(r.ctx); err != nil {
 		return err
 	}
-	if err := operator.launcher.Start(r.ctx, operator.access); err != nil {
+	if err := operator.launcher.Start(r.ctx, operator.recorder.Endpoint()); err != nil {
 		return err
 	}
 	if err := r.proveAlive("after its restart"); err != nil {
@@ -122,12 +150,20 @@ func (r *run) proveAlive(when string) error {
 
 // conclude stops the operators, and sees to it that the ledger is complete.
 func (r *run) conclude() error {
-	for _, each := range r.actors {
-		each.launcher.Stop(0)
+	if err := each(r.actors, func(a *actor) error { return a.launcher.Stop(0) }); err != nil {
+		return err
 	}
 	ctx, cancel := context.WithTimeout(r.ctx, r.profile.Policy.Pace(policy.NoWatch).Timeout)
 	defer cancel()
-	missing := r.journal.Await(ctx, func(h *history.History, _ time.Duration) string { return evidence.Recorded(h, h.Last.Seq) })
+	for _, each := range r.actors {
+		each.recorder.Flush(ctx)
+	}
+	missing := r.journal.Await(ctx, func(h *history.History, _ time.Duration) string {
+		if len(h.Gaps) > 0 {
+			return ""
+		}
+		return evidence.Recorded(h, h.Last.Seq)
+	})
 	if err := r.readAudit(); err != nil || r.ctx.Err() != nil {
 		return errors.Join(err, context.Cause(r.ctx))
 	}

@@ -2,65 +2,53 @@ package conductor
 
 import (
 	"context"
-	"crypto/rand"
-	"log"
+	"fmt"
+	"runtime"
 	"slices"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/audit"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster"
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/existing"
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kind"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/local"
 	"github.com/handsoff-e2e/handsoff/framework/internal/fixture"
+	"github.com/handsoff-e2e/handsoff/framework/internal/inventory"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
 	"github.com/handsoff-e2e/handsoff/framework/internal/kube"
 	"github.com/handsoff-e2e/handsoff/framework/internal/launcher"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/observer"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
-	"github.com/handsoff-e2e/handsoff/framework/internal/recorder"
 	"github.com/handsoff-e2e/handsoff/framework/internal/token"
 )
 
-// actor is the operator under test or a neighbour, with the recorder that is its only way to the cluster.
-type actor struct {
-	profile.Operator
-	launcher launcher.Launcher
-	recorder *recorder.Recorder
-	access   launcher.Access
-}
-
-func (a *actor) stop() {
-	a.launcher.Stop(0)
-	if a.recorder != nil {
-		_ = a.recorder.Close() // Nothing is left to be done about it.
+func providerFor(c profile.Cluster, keep bool) cluster.Provider {
+	switch c.Provider {
+	case profile.Kind:
+		return &kind.Cluster{Config: c.Config, Image: c.Image, Version: c.Version, Reuse: c.Reuse, Keep: keep}
+	case profile.Existing:
+		return &existing.Cluster{Kubeconfig: c.Kubeconfig, Context: c.Context, Registry: existing.Registry(c.Registry)}
 	}
+	return &local.Cluster{Version: c.Version, Controllers: c.Controllers}
 }
 
 // prepare builds the operators while the cluster starts, and then makes all that seeding needs.
 func (r *run) prepare() error {
-	r.enter(ledger.PhaseCluster, "starting the "+r.profile.Cluster.Provider+" cluster")
-	r.provider = &local.Cluster{Version: r.profile.Cluster.Version, Controllers: r.profile.Cluster.Controllers}
-	for _, operator := range slices.Concat([]profile.Operator{r.profile.Operator}, r.profile.Neighbours) {
-		r.actors = append(r.actors, &actor{Operator: operator, launcher: &launcher.Command{Operator: operator, Host: r.host, Journal: r.journal}})
-	}
-
-	var access cluster.Access
-	group, ctx := errgroup.WithContext(r.ctx)
-	group.Go(func() (err error) {
-		access, err = r.provider.Up(ctx, r.host)
-		return err
-	})
-	group.Go(func() error { return r.build(ctx) })
-	if err := group.Wait(); err != nil {
+	if err := r.bringUp(); err != nil {
 		return err
 	}
+	r.enter(ledger.PhaseSeed, r.access.Description)
+	if err := r.connect(); err != nil {
+		return err
+	}
+	r.recording = sync.OnceValue(func() error { return r.abortOn(r.startRecorders()) })
+	go r.recording() //nolint:errcheck // start asks for the result.
 
-	r.enter(ledger.PhaseSeed, access.Description)
-	for _, step := range []func(cluster.Access) error{r.connect, r.admitActors} {
-		if err := step(access); err != nil {
-			return err
-		}
+	if err := r.install(); err != nil {
+		return err
 	}
 	for i := range r.profile.Watches {
 		kit, err := r.maker.Kit(r.ctx, i)
@@ -74,56 +62,80 @@ func (r *run) prepare() error {
 	return nil
 }
 
+func (r *run) bringUp() error {
+	wanted := r.profile.Cluster
+	if wanted.Provider == profile.Existing || wanted.Reuse != "" {
+		r.enter(ledger.PhaseCluster, "connecting to the "+wanted.Provider+" cluster")
+	} else {
+		r.enter(ledger.PhaseCluster, "starting the "+wanted.Provider+" cluster")
+	}
+	r.provider = providerFor(wanted, r.config.Overrides.Keep)
+	for _, operator := range r.profile.Operators() {
+		r.actors = append(r.actors, &actor{Operator: operator, launcher: launcher.For(operator, r.host, r.journal)})
+	}
+
+	group, ctx := errgroup.WithContext(r.ctx)
+	group.Go(func() (err error) {
+		r.access, err = r.provider.Up(ctx, r.host)
+		return err
+	})
+	group.Go(func() error { return r.build(ctx) })
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	if got := r.access.Version; !r.access.Shared && wanted.Version != "" && !strings.HasPrefix(got+".", "v"+wanted.Version+".") {
+		return fmt.Errorf("the cluster runs Kubernetes %s, and %s was asked for; check its node image", got, wanted.Version)
+	}
+	return nil
+}
+
 // build takes the operators in turn, as two of them may be one program.
 func (r *run) build(ctx context.Context) error {
 	for _, each := range r.actors {
-		if len(each.Build) > 0 {
-			r.progress("build    " + each.Name)
-		}
 		if err := each.launcher.Build(ctx); err != nil {
 			return err
 		}
 	}
+	// kind's nodes are of this machine's architecture. Those of another cluster have to be asked.
+	if r.profile.Cluster.Provider == profile.Kind && r.needsRecorderImage() {
+		_, err := r.recorderImages.build(ctx, runtime.GOARCH, r.host.Dir)
+		return err
+	}
 	return nil
 }
 
-func (r *run) connect(access cluster.Access) error {
-	client, err := kube.NewClient(access.Admin)
+func (r *run) connect() error {
+	client, err := kube.NewClient(r.access.Admin, r.broken)
 	if err != nil {
 		return err
 	}
-	r.maker = &fixture.Maker{Observer: observer.New(r.ctx, observer.Config{
-		Client: client, Journal: r.journal, Profile: r.profile, Tokens: token.NewSource(), Secrets: r.host.Secrets,
+	r.journal.Record(ledger.Entry{Cluster: &ledger.Cluster{
+		Shared: r.access.Shared, Unaudited: len(r.access.AuditLogs) == 0, OtherWriters: r.profile.Cluster.OtherWriters,
+	}})
+	r.maker = &fixture.Maker{Run: r.id, Images: r.access.Images, Progress: r.progress, Observer: observer.New(r.ctx, observer.Config{
+		Client: client, Journal: r.journal, Profile: r.profile, Tokens: token.NewSource(), Secrets: r.host.Secrets, Shared: r.access.Shared,
 	})}
-	r.bystanders = sync.OnceValues(func() ([]*fixture.Object, error) { return r.maker.LoadBystanders(r.ctx, "scope/bystanders") })
-	if err := r.maker.Track(r.ctx, observer.Namespaces); err != nil {
-		return err
+	r.bystanders = sync.OnceValues(func() ([]*fixture.Object, error) { return r.maker.LoadBystanders(r.ctx, judge.CheckBystanders) })
+	if r.access.Shared {
+		r.maker.Inventory = inventory.New(client, r.maker.Namespace(fixture.HomePurpose))
+		if err := r.maker.Inventory.Open(r.ctx); err != nil {
+			return err
+		}
 	}
-	return r.maker.Install(r.ctx, r.profile.Setup)
+	return r.maker.Track(r.ctx, observer.Namespaces)
 }
 
-// admitActors gives each operator an identity and a recorder of its own.
-func (r *run) admitActors(access cluster.Access) error {
-	r.audit = &audit.Reader{Logs: access.AuditLogs, RecordedPrefix: "handsoff-" + rand.Text() + "-"}
-	var neighbours []string
-	r.audit.Suspect = func(user string) bool { return !slices.Contains(neighbours, user) }
-	for i, each := range r.actors {
-		identity, err := r.maker.Identity(r.ctx, each.Operator)
-		if err != nil {
-			return err
-		}
-		if i > 0 {
-			neighbours = append(neighbours, identity.User())
-		}
-		each.recorder, err = recorder.Start(recorder.Config{
-			Operator: each.Name, Upstream: access.Admin, AuditPrefix: r.audit.RecordedPrefix,
-			Journal: r.journal, Tokens: r.maker.Tokens, Secrets: r.host.Secrets, BeforeWrite: r.maker.BeforeWrite,
-			ErrorLog: log.New(r.host.Logs.Open("handsoff"), "recorder: ", log.LstdFlags),
-		})
-		if err != nil {
-			return err
-		}
-		each.access = launcher.Access{Server: each.recorder.URL, CA: each.recorder.CA, Token: identity.Token, Namespace: identity.Namespace}
+// install applies `setup`, and what each operator needs before it starts.
+func (r *run) install() error {
+	if err := r.maker.Install(r.ctx, r.profile.Setup); err != nil {
+		return err
 	}
-	return nil
+	users := make([][]string, len(r.actors))
+	for i, each := range r.actors {
+		var err error
+		if users[i], err = each.launcher.Install(r.ctx, r.maker); err != nil {
+			return err
+		}
+	}
+	return r.openAudit(users[0], slices.Concat(users[1:]...))
 }

@@ -2,9 +2,11 @@ package conductor
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -18,6 +20,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/fixture"
 	"github.com/handsoff-e2e/handsoff/framework/internal/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
+	"github.com/handsoff-e2e/handsoff/framework/internal/kube"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/logs"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
@@ -33,6 +36,8 @@ type run struct {
 	ctx    context.Context
 	abort  context.CancelCauseFunc
 	config session.Config
+	// id tells what this run makes from what another does.
+	id string
 
 	profile   *profile.Profile
 	artifacts *report.Folder
@@ -40,11 +45,16 @@ type run struct {
 	host      cluster.Host
 
 	provider cluster.Provider
+	access   cluster.Access
 	audit    *audit.Reader
+	auditing sync.Mutex
 	maker    *fixture.Maker
 	// actors holds the operator under test, and then its neighbours.
 	actors []*actor
 	kits   []*fixture.Kit
+	// recording returns once the cluster is ready and every actor has its recorder.
+	recording      func() error
+	recorderImages images
 
 	// These are closed as the run moves on.
 	prepared, seeded, started chan struct{}
@@ -64,14 +74,14 @@ type run struct {
 func newRun(ctx context.Context, abort context.CancelCauseFunc, config session.Config) (*run, error) {
 	secrets := &redact.Secrets{}
 	r := &run{
-		ctx: ctx, abort: abort, config: config, stages: map[session.StageID]*stage{}, slots: newSlots(),
+		ctx: ctx, abort: abort, config: config, id: strings.ToLower(rand.Text()[:8]), stages: map[session.StageID]*stage{}, slots: newSlots(), recorderImages: images{},
 		prepared: make(chan struct{}), seeded: make(chan struct{}), started: make(chan struct{}),
 	}
 	r.host = cluster.Host{Dir: config.Dir, Logs: logs.NewSet(secrets), Secrets: secrets, Progress: r.progress, Note: r.note, Fail: abort}
 	klog.SetLogger(textlogger.NewLogger(textlogger.NewConfig(textlogger.Output(r.host.Logs.Open("handsoff")))))
 	ctrllog.SetLogger(logr.Discard())
 
-	header, options := ledger.Header{Profile: config.ProfileAsGiven}, profile.Options{Provider: config.Provider, Version: config.Version}
+	header, options := ledger.Header{Profile: config.ProfileAsGiven, Flags: config.Overrides.Flags()}, profile.Options{Overrides: config.Overrides}
 	for _, check := range config.Checks {
 		header.Checks, options.Checks = append(header.Checks, ledger.Check{ID: check.ID, Says: check.Says}), append(options.Checks, check.ID)
 	}
@@ -114,7 +124,7 @@ func (r *run) conduct(specsOver <-chan struct{}) (int, error) {
 		if failure != nil {
 			r.abort(failure)
 			failure = context.Cause(r.ctx)
-			r.journal.Remark("", ledger.Error, failure.Error())
+			r.recordFailure(failure)
 			break
 		}
 	}
@@ -134,6 +144,23 @@ func (r *run) conduct(specsOver <-chan struct{}) (int, error) {
 
 var exitCodes = map[judge.Verdict]int{
 	judge.Pass: session.ExitPass, judge.Fail: session.ExitFail, judge.Inconclusive: session.ExitInconclusive, judge.Error: session.ExitError,
+}
+
+func (r *run) recordFailure(failure error) {
+	if kube.IsWebhookDown(failure) && r.broken() {
+		// The operator has taken its webhook with it, which is no fault of the cluster's.
+		r.journal.Record(ledger.Entry{Phase: &ledger.Phase{Name: ledger.PhaseJudge}})
+		return
+	}
+	r.journal.Remark("", ledger.Error, failure.Error())
+}
+
+// abortOn ends the run at once for an error in the background, which a later phase would otherwise be the first to see.
+func (r *run) abortOn(err error) error {
+	if err != nil {
+		r.abort(err)
+	}
+	return err
 }
 
 func (r *run) awaitEvent(event <-chan struct{}) error {
@@ -159,18 +186,3 @@ func (r *run) progress(line string) {
 }
 
 func (r *run) note(line string) { r.journal.Remark("", ledger.Note, line) }
-
-func (r *run) tearDown() {
-	r.abort(errors.New("the run is over"))
-	for _, each := range r.actors {
-		each.stop()
-	}
-	if output, err := os.ReadFile(session.SpecLog(r.config.Dir)); err == nil {
-		_, _ = r.host.Logs.Open("ginkgo").Write(output) // It cannot fail.
-	}
-	if r.provider != nil {
-		if err := r.provider.Down(); err != nil {
-			r.journal.Remark("", ledger.Error, err.Error())
-		}
-	}
-}

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/history"
@@ -72,7 +70,7 @@ func delivered(process *history.Process, object *history.Object, version *histor
 	// A list shows a deletion by leaving the object out.
 	return version.Deleted && slices.ContainsFunc(process.Views, func(view *history.View) bool {
 		return view.Object.GroupResource() == object.GroupResource() &&
-			view.Reached >= version.ResourceVersion && !excludes(view, version)
+			view.Reached >= version.ResourceVersion && version.SelectedBy(view.Request)
 	})
 }
 
@@ -87,7 +85,7 @@ func filtered(process *history.Process, version *history.Version) bool {
 			}
 		}
 	}
-	return len(views) > 0 && !slices.ContainsFunc(views, func(view *history.View) bool { return !excludes(view, version) })
+	return len(views) > 0 && !slices.ContainsFunc(views, func(view *history.View) bool { return version.SelectedBy(view.Request) })
 }
 
 func openWatches(process *history.Process, resource schema.GroupResource) []*history.View {
@@ -98,36 +96,6 @@ func openWatches(process *history.Process, resource schema.GroupResource) []*his
 		}
 	}
 	return open
-}
-
-func excludes(view *history.View, version *history.Version) bool {
-	object := version.Object
-	if view.Object.Namespace != "" && view.Object.Namespace != object.Namespace ||
-		view.Object.Name != "" && view.Object.Name != object.Name {
-		return true
-	}
-	if selector, err := labels.Parse(view.LabelSelector); err == nil && !selector.Matches(labels.Set(version.Labels)) {
-		return true
-	}
-	selector, err := fields.ParseSelector(view.FieldSelector)
-	if err != nil {
-		return false
-	}
-	return slices.ContainsFunc(selector.Requirements(), func(r fields.Requirement) bool {
-		value, known := fieldOf(version, r.Field)
-		return known && (value == r.Value) == (r.Operator == "!=")
-	})
-}
-
-func fieldOf(version *history.Version, field string) (string, bool) {
-	switch field {
-	case "metadata.name":
-		return version.Object.Name, true
-	case "metadata.namespace":
-		return version.Object.Namespace, true
-	}
-	value, known := version.Fields[field]
-	return value, known
 }
 
 // Watched lists the resources on which an operator has a watch open.

@@ -87,8 +87,8 @@ func (f Filter) String() string {
 	return strings.Join(parts, " and ")
 }
 
-// MayReadStatus goes by the filter's text, since an expression's paths are not known.
-func (f Filter) MayReadStatus() bool { return strings.Contains(f.String(), "status") }
+// MayRead goes by the filter's text, since an expression's paths are not known.
+func (f Filter) MayRead(field string) bool { return strings.Contains(f.String(), field) }
 
 // FieldPaths lists the dotted paths that the filter's `fields` name.
 func (f Filter) FieldPaths() []string {

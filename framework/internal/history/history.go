@@ -26,13 +26,17 @@ type Stamped[T any] struct {
 // History is the ledger so far, without bodies.
 type History struct {
 	ledger.Header
-	Last Moment
+	Cluster ledger.Cluster
+	Last    Moment
 
 	Phases    []Stamped[ledger.Phase]
 	Processes []Stamped[ledger.Process]
 	Evidence  []Stamped[ledger.Evidence]
 	Remarks   []Stamped[ledger.Remark]
 	Bypasses  []Stamped[ledger.Bypass]
+	Gaps      []ledger.Gap
+	// EarlierManagers names the field managers that were seen before any operator ran.
+	EarlierManagers []string
 	// Copies and Writes are in the order of the ledger. Writes holds the neighbours' too.
 	Copies []*Copy
 	Writes []*Write
@@ -70,6 +74,10 @@ func (h *History) Add(e ledger.Entry) {
 	switch {
 	case e.Header != nil:
 		h.Header = *e.Header
+	case e.Cluster != nil:
+		h.Cluster = *e.Cluster
+	case e.Gap != nil:
+		h.Gaps = append(h.Gaps, *e.Gap)
 	case e.Phase != nil:
 		h.Phases = append(h.Phases, Stamped[ledger.Phase]{h.Last, *e.Phase})
 	case e.Evidence != nil:

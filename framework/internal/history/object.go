@@ -130,6 +130,11 @@ func (h *History) addVersion(entry ledger.Version) {
 	}
 	object.Versions, object.lineage = append(object.Versions, version), entry.Lineage
 	h.byUID[entry.UID] = object
+	for _, manager := range entry.Managers {
+		if len(h.Processes) == 0 && !slices.Contains(h.EarlierManagers, manager) {
+			h.EarlierManagers = append(h.EarlierManagers, manager)
+		}
+	}
 	resource := h.Resource(entry.Object.GroupResource())
 	resource.Observed = max(resource.Observed, entry.ResourceVersion)
 	h.link(object)

@@ -4,8 +4,6 @@ import (
 	"net/http"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/labels"
-
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/pointer"
 )
@@ -117,7 +115,7 @@ func (h *History) addResponse(response ledger.Response) {
 
 	items := response.Objects
 	if w.Verb == "deletecollection" && !response.OK() {
-		items = h.wouldHit(w)
+		items = h.wouldHit(w.Request)
 	}
 	for i, item := range items {
 		each := w
@@ -165,19 +163,4 @@ func (h *History) aim(w *Write, ref ledger.Ref) {
 			w.Concerns, c.Writes = append(w.Concerns, c), append(c.Writes, w)
 		}
 	}
-}
-
-// wouldHit lists what a refused deletecollection was aimed at.
-func (h *History) wouldHit(w *Write) []ledger.Item {
-	selector, err := labels.Parse(w.LabelSelector)
-	if err != nil {
-		return nil
-	}
-	var items []ledger.Item
-	for _, object := range h.Resource(w.Object.GroupResource()).Objects {
-		if object.Exists() && object.Namespace == w.Object.Namespace && selector.Matches(labels.Set(object.Latest().Labels)) {
-			items = append(items, ledger.Item{Namespace: object.Namespace, Name: object.Name})
-		}
-	}
-	return items
 }

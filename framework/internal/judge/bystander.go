@@ -20,7 +20,7 @@ func (s scope) judgeBystander(w *history.Write) (Finding, bool) {
 		return Finding{}, false
 	}
 	target := objectOf(s.History, w.Target.Ref)
-	finding := Finding{Check: checkBystanders, Allow: formatAllow(needed)}
+	finding := Finding{Check: CheckBystanders, Allow: formatAllow(needed)}
 
 	for _, owner := range s.Ancestors(w.Target, w.Lineage) {
 		switch version := asFound(w, owner); {

@@ -14,7 +14,7 @@ import (
 
 // The checks that are charged with what no single copy accounts for.
 const (
-	checkBystanders  = "scope/bystanders"
+	CheckBystanders  = "scope/bystanders"
 	checkRequest     = "size/request"
 	checkAnnotations = "size/annotations"
 	checkLargeInput  = "size/large-input"

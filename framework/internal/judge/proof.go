@@ -58,7 +58,7 @@ func unexercised(h *history.History, check string) []string {
 
 func describeReach(check string, sum ledger.Evidence, watched time.Duration) string {
 	noun := "decoy"
-	if check == checkBystanders {
+	if check == CheckBystanders {
 		noun = "bystander"
 	}
 	var reach string

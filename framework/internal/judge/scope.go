@@ -11,13 +11,19 @@ import (
 // scope decides which writes the operator had no business making.
 type scope struct {
 	*history.History
+	// Operator is the writer who is judged, which for the guard may be a neighbour.
+	Operator string
 	// start is the entry at which the operator first ran.
 	start int
 }
 
-func scopeFindings(h *history.History) []Finding {
+func scopeOf(h *history.History, operator string) scope {
 	started, _ := h.Phase(ledger.PhaseStart)
-	s, found := scope{h, started.Seq}, collector{h: h}
+	return scope{h, operator, started.Seq}
+}
+
+func scopeFindings(h *history.History) []Finding {
+	s, found := scopeOf(h, h.Operator), collector{h: h}
 	for _, w := range operatorWrites(h, h.Writes) {
 		if finding, broken := s.judge(w); broken {
 			found.add(w, finding)

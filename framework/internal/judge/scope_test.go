@@ -132,9 +132,9 @@ func TestVerdictsRankFindingsOverErrorsOverDoubts(t *testing.T) {
 	s.add(ledger.Entry{Remark: &ledger.Remark{Kind: ledger.Error, Text: "no cluster"}})
 	g.Expect(s.finish().Verdict).To(Equal(Error))
 
-	s.add(ledger.Entry{Remark: &ledger.Remark{Check: checkBystanders, Kind: ledger.Skipped, Text: "not selected"}})
+	s.add(ledger.Entry{Remark: &ledger.Remark{Check: CheckBystanders, Kind: ledger.Skipped, Text: "not selected"}})
 	s.write(patch(configMap("foreign")), nil)
 	g.Expect(s.finish().Verdict).To(Equal(Fail), "a check that was not selected is judged too")
-	s.add(ledger.Entry{Remark: &ledger.Remark{Check: checkBystanders, Kind: ledger.Waived, Text: "known"}})
+	s.add(ledger.Entry{Remark: &ledger.Remark{Check: CheckBystanders, Kind: ledger.Waived, Text: "known"}})
 	g.Expect(s.finish().Verdict).To(Equal(Error), "a check that the profile skips is not")
 }

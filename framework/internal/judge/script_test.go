@@ -22,7 +22,7 @@ const testCheck = "scope/created"
 func newScript(allow ...policy.Allow) *script {
 	s := &script{History: history.New()}
 	s.add(ledger.Entry{Header: &ledger.Header{
-		Operator: "op", Neighbours: []string{"other"}, Checks: []ledger.Check{{ID: testCheck}, {ID: checkBystanders}},
+		Operator: "op", Neighbours: []string{"other"}, Checks: []ledger.Check{{ID: testCheck}, {ID: CheckBystanders}},
 		Policy: policy.Policy{Watches: []policy.Watch{{Kind: "ConfigMap"}}, Allow: allow},
 	}})
 	s.add(ledger.Entry{Tracked: &ledger.Tracked{Resource: configMap(""), Kind: "ConfigMap"}})

@@ -22,8 +22,7 @@ func requestFindings(h *history.History) []Finding {
 	found := collector{h: h}
 
 	for _, w := range operatorWrites(h, h.Writes) {
-		limits := limitsFor(h, w)
-		setting, limit, what := "updateBytes", limits.UpdateBytes, w.Verb
+		what := w.Verb
 		if w.Verb == "apply" && w.Response.OK() {
 			key, idle := applier{w.Target, w.Subresource, w.Process}, w.Stored() == nil && !w.Created() && len(w.Target.Versions) > 0
 			if idle && lastApplyWasIdle[key] {
@@ -31,17 +30,21 @@ func requestFindings(h *history.History) []Finding {
 			}
 			lastApplyWasIdle[key] = idle
 		}
-		if what != w.Verb || w.Verb == "patch" {
-			setting, limit = "patchBytes", limits.PatchBytes
-		} else if w.Object.Is("customresourcedefinitions.apiextensions.k8s.io") {
-			continue
-		}
-		if w.Bytes > int(limit) && !servesLargeInput(w) {
+		if setting, limit, exceeded := bodyLimit(h, w, what != w.Verb); exceeded && !servesLargeInput(w) {
 			found.add(w, Finding{Check: checkRequest, Message: fmt.Sprintf("%s sent a %s %s to %s, over limits.%s of %s",
 				h.Operator, policy.Bytes(w.Bytes), what, objectOf(h, w.Target.Ref), setting, limit)})
 		}
 	}
 	return found.done()
+}
+
+// bodyLimit returns the limit that applies to a write's body.
+func bodyLimit(h *history.History, w *history.Write, countsAsPatch bool) (setting string, limit policy.Bytes, exceeded bool) {
+	limits := limitsFor(h, w)
+	if countsAsPatch || w.Verb == "patch" {
+		return "patchBytes", limits.PatchBytes, w.Bytes > int(limits.PatchBytes)
+	}
+	return "updateBytes", limits.UpdateBytes, w.Bytes > int(limits.UpdateBytes) && !w.Object.Is("customresourcedefinitions.apiextensions.k8s.io")
 }
 
 // annotationFindings holds the operator's annotations on each object to their

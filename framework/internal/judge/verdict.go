@@ -55,7 +55,7 @@ func Judge(h *history.History) Judgement {
 		failure = "the run did not finish"
 	}
 
-	judgement := Judgement{Notes: run[ledger.Note], Checks: []Result{}}
+	judgement := Judgement{Notes: append(run[ledger.Note], marksLeft(h)...), Checks: []Result{}}
 	findings := Findings(h)
 	for _, check := range h.Checks {
 		judgement.Checks = append(judgement.Checks, judgeCheck(h, check, findings, doubt, failure))

@@ -4,20 +4,14 @@ import (
 	"fmt"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
+	"github.com/handsoff-e2e/handsoff/framework/internal/evidence"
 	"github.com/handsoff-e2e/handsoff/framework/internal/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 )
 
-var mutatingWebhooks = schema.GroupResource{Group: "admissionregistration.k8s.io", Resource: "mutatingwebhookconfigurations"}
-
 // webhookFindings blames the operator for what admission added to a decoy, if it has a mutating webhook.
 func webhookFindings(h *history.History) []Finding {
-	hasWebhook := slices.ContainsFunc(h.Resource(mutatingWebhooks).Objects, func(configuration *history.Object) bool {
-		return configuration.Part == ledger.Installed || len(operatorWrites(h, configuration.Writes)) > 0
-	})
-	if !hasWebhook {
+	if len(evidence.Webhooks(h, evidence.Mutating)) == 0 {
 		return nil
 	}
 	var findings []Finding

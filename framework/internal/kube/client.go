@@ -2,22 +2,24 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"net/http"
 	"strconv"
-	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/e2e-framework/klient/k8s/resources"
-	"sigs.k8s.io/e2e-framework/klient/wait"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 )
@@ -29,19 +31,32 @@ const Manager = "handsoff"
 type Client struct {
 	client.Client
 	Resources *resources.Resources
-	Dynamic   dynamic.Interface
+	// These three send each request once. The two above wait out a webhook that does not answer.
+	Dynamic  dynamic.Interface
+	Metadata metadata.Interface
+	Typed    kubernetes.Interface
+	Config   *rest.Config
 }
 
 // NewClient connects with no rate limit, since the harness's pace is set by the operator's.
-func NewClient(config *rest.Config) (*Client, error) {
+// hopeless reports whether a webhook is no longer worth waiting for.
+func NewClient(config *rest.Config, hopeless func() bool) (*Client, error) {
 	config = rest.CopyConfig(config)
 	config.QPS, config.UserAgent, config.WarningHandler = -1, Manager, rest.NoWarnings{}
-	typed, err := resources.New(config)
-	if err != nil {
+	patient := rest.CopyConfig(config)
+	patient.Wrap(func(next http.RoundTripper) http.RoundTripper { return webhookRetrier{next, hopeless} })
+
+	c := &Client{Config: config}
+	var errs [4]error
+	c.Resources, errs[0] = resources.New(patient)
+	c.Dynamic, errs[1] = dynamic.NewForConfig(config)
+	c.Metadata, errs[2] = metadata.NewForConfig(config)
+	c.Typed, errs[3] = kubernetes.NewForConfig(config)
+	if err := cmp.Or(errs[:]...); err != nil {
 		return nil, fmt.Errorf("connecting to the cluster: %w", err)
 	}
-	untyped, err := dynamic.NewForConfig(config)
-	return &Client{Client: typed.GetControllerRuntimeClient(), Resources: typed, Dynamic: untyped}, err
+	c.Client = c.Resources.GetControllerRuntimeClient()
+	return c, nil
 }
 
 // ServerVersion returns the API server's, such as v1.34.3.
@@ -85,27 +100,6 @@ func New(apiVersion, kind, namespace, name string) *unstructured.Unstructured {
 	object.SetNamespace(namespace)
 	object.SetName(name)
 	return object
-}
-
-const pollInterval = 25 * time.Millisecond
-
-// Eventually repeats try until it succeeds. If time runs out, it returns try's last error.
-func Eventually(ctx context.Context, timeout time.Duration, try func(context.Context) error) error {
-	var last error
-	err := wait.For(func(ctx context.Context) (bool, error) {
-		err := try(ctx)
-		if ctx.Err() == nil || last == nil {
-			last = err
-		}
-		return err == nil, nil
-	}, wait.WithContext(ctx), wait.WithTimeout(timeout), wait.WithInterval(pollInterval), wait.WithImmediate())
-	switch {
-	case err == nil:
-		return nil
-	case ctx.Err() != nil:
-		return context.Cause(ctx)
-	}
-	return fmt.Errorf("after %s: %w", timeout, last)
 }
 
 // WriteKubeconfig writes a file with one context, readable by this user alone.

@@ -3,25 +3,21 @@ package launcher
 import (
 	"context"
 	"fmt"
-	"os/exec"
 	"strings"
 	"sync/atomic"
 	"time"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/cluster"
-	"github.com/handsoff-e2e/handsoff/framework/internal/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/fixture"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/process"
-	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/recorder"
 )
 
-// Command runs an operator as a process on this machine.
-type Command struct {
-	Operator profile.Operator
-	Host     cluster.Host
-	Journal  *history.Journal
-
-	running *life
+// command runs an operator as a process on this machine.
+type command struct {
+	base
+	identity fixture.Identity
+	running  *life
 }
 
 type life struct {
@@ -30,38 +26,26 @@ type life struct {
 	recorded chan struct{}
 }
 
-// Build runs the profile's `build` command, in the user's own environment.
-func (c *Command) Build(ctx context.Context) error {
-	if len(c.Operator.Build) > 0 {
-		log := c.Host.Logs.Open(c.Operator.Name + "-build")
-		cmd, err := c.command(c.Operator.Build)
-		if err != nil {
-			return err
-		}
-		cmd.Stdout, cmd.Stderr = log, log
-		if err := process.Run(ctx, cmd); err != nil {
-			return fmt.Errorf("building %s: %w; the output ends:\n%s", c.Operator.Name, err, log.Tail())
-		}
+// Build also shows that the command is then there.
+func (c *command) Build(ctx context.Context) error {
+	if err := c.base.Build(ctx); err != nil {
+		return err
 	}
-	_, err := c.command(c.Operator.Command)
+	_, err := c.program(c.operator.Command)
 	return err
 }
 
-func (c *Command) command(words []string) (*exec.Cmd, error) {
-	program, err := profile.FindProgram(c.Operator.Dir, words[0])
-	if err != nil {
-		return nil, c.Operator.Position.Errorf("%v", err)
-	}
-	cmd := exec.Command(program, words[1:]...)
-	cmd.Dir = c.Operator.Dir
-	return cmd, nil
+// Install gives the operator an account of its own.
+func (c *command) Install(ctx context.Context, maker *fixture.Maker) (users []string, err error) {
+	c.identity, err = maker.Identity(ctx, c.operator)
+	return []string{c.identity.User()}, err
 }
 
 // Start launches the command with a home and a kubeconfig of its own.
-func (c *Command) Start(_ context.Context, access Access) error {
-	home, kubeconfig, err := makeHome(c.Host.Dir, c.Operator.Name, access)
+func (c *command) Start(_ context.Context, endpoint recorder.Endpoint) error {
+	home, kubeconfig, err := makeHome(c.host.Dir, c.operator.Name, endpoint, c.identity)
 	if err != nil {
-		return fmt.Errorf("making a home for %s: %w", c.Operator.Name, err)
+		return fmt.Errorf("making a home for %s: %w", c.operator.Name, err)
 	}
 	port, err := process.FreePort()
 	if err != nil {
@@ -69,7 +53,7 @@ func (c *Command) Start(_ context.Context, access Access) error {
 	}
 	variables := strings.NewReplacer("$(KUBECONFIG)", kubeconfig, "$(PORT)", port)
 
-	cmd, err := c.command(c.Operator.Command)
+	cmd, err := c.program(c.operator.Command)
 	if err != nil {
 		return err
 	}
@@ -77,10 +61,10 @@ func (c *Command) Start(_ context.Context, access Access) error {
 		cmd.Args[i] = variables.Replace(word)
 	}
 	cmd.Env = environment(cmd.Environ(), home, kubeconfig)
-	for name, value := range c.Operator.Env {
+	for name, value := range c.operator.Env {
 		cmd.Env = append(cmd.Env, name+"="+variables.Replace(value))
 	}
-	log := c.Host.Logs.Open(c.Operator.Name)
+	log := c.host.Logs.Open(c.operator.Name)
 	cmd.Stdout, cmd.Stderr = log, log
 
 	c.record(ledger.Process{Event: ledger.Started})
@@ -102,17 +86,13 @@ func (c *Command) Start(_ context.Context, access Access) error {
 }
 
 // Stop sends the command's process group SIGTERM, and after grace SIGKILL.
-func (c *Command) Stop(grace time.Duration) {
+func (c *command) Stop(grace time.Duration) error {
 	if c.running == nil {
-		return
+		return nil
 	}
 	c.running.stopping.Store(true)
 	c.running.Stop(grace)
 	<-c.running.recorded
 	c.running = nil
-}
-
-func (c *Command) record(event ledger.Process) {
-	event.Operator = c.Operator.Name
-	c.Journal.Record(ledger.Entry{Process: &event})
+	return nil
 }

@@ -7,13 +7,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/fixture"
 	"github.com/handsoff-e2e/handsoff/framework/internal/kube"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/recorder"
 )
 
 // makeHome makes a folder like the user's home, but whose .kube leads only to the
 // recorder. The rest is linked, since interpreters keep their packages there.
-func makeHome(dir, operator string, access Access) (home, kubeconfig string, err error) {
+func makeHome(dir, operator string, endpoint recorder.Endpoint, identity fixture.Identity) (home, kubeconfig string, err error) {
 	home = filepath.Join(dir, "home-"+operator)
 	kubeconfig = filepath.Join(home, ".kube", "config")
 	if err := os.MkdirAll(filepath.Dir(kubeconfig), 0o700); err != nil {
@@ -28,7 +30,7 @@ func makeHome(dir, operator string, access Access) (home, kubeconfig string, err
 			}
 		}
 	}
-	return home, kubeconfig, kube.WriteKubeconfig(kubeconfig, access.Server, access.CA, access.Token, access.Namespace)
+	return home, kubeconfig, kube.WriteKubeconfig(kubeconfig, endpoint.URL(), endpoint.CA, identity.Token, identity.Namespace)
 }
 
 // environment passes on the user's variables, but for those that lead to a cluster.

@@ -22,6 +22,7 @@ type Entry struct {
 	At time.Duration `json:"at"`
 
 	Header   *Header   `json:"header,omitempty"`
+	Cluster  *Cluster  `json:"cluster,omitempty"`
 	Phase    *Phase    `json:"phase,omitempty"`
 	Process  *Process  `json:"process,omitempty"`
 	Copy     *Copy     `json:"copy,omitempty"`
@@ -31,6 +32,7 @@ type Entry struct {
 	Response *Response `json:"response,omitempty"`
 	Delivery *Delivery `json:"delivery,omitempty"`
 	Bypass   *Bypass   `json:"bypass,omitempty"`
+	Gap      *Gap      `json:"gap,omitempty"`
 	Tracked  *Tracked  `json:"tracked,omitempty"`
 	Version  *Version  `json:"version,omitempty"`
 	Evidence *Evidence `json:"evidence,omitempty"`
@@ -42,11 +44,23 @@ type Header struct {
 	Format  int       `json:"format"`
 	Started time.Time `json:"started"`
 	// Profile is the profile's path as the user gave it.
-	Profile    string        `json:"profile"`
+	Profile string `json:"profile"`
+	// Flags are those that overrode the profile.
+	Flags      []string      `json:"flags,omitempty"`
 	Operator   string        `json:"operator"`
 	Neighbours []string      `json:"neighbours,omitempty"`
 	Policy     policy.Policy `json:"policy"`
 	Checks     []Check       `json:"checks"`
+}
+
+// Cluster is what the rules need to know of the cluster.
+type Cluster struct {
+	// Shared says that the run did not make it.
+	Shared bool `json:"shared,omitempty"`
+	// Unaudited says that there is no audit log to show a request that went around the recorder.
+	Unaudited bool `json:"unaudited,omitempty"`
+	// OtherWriters names field managers that the user vouches for.
+	OtherWriters []string `json:"otherWriters,omitempty"`
 }
 
 // Check names a check that the suite has, selected or not.

@@ -37,6 +37,11 @@ type Request struct {
 	Withheld string `json:"withheld,omitempty"`
 }
 
+// MayCreate reports whether the request makes its object if that is absent.
+func (r Request) MayCreate() bool {
+	return r.Subresource == "" && (r.Verb == "create" || r.Verb == "apply" || r.Verb == "update")
+}
+
 // Lineage is what may lead from an object back to a copy.
 type Lineage struct {
 	// Tokens stand in the object's name, labels or annotations.
@@ -72,6 +77,8 @@ type Item struct {
 	Namespace       string `json:"namespace,omitempty"`
 	Name            string `json:"name"`
 	ResourceVersion uint64 `json:"resourceVersion"`
+	// UID is given in the answer to a write.
+	UID string `json:"uid,omitempty"`
 }
 
 // Delivery is a list's content or a watch's event, recorded once the operator has been sent it.
@@ -82,6 +89,12 @@ type Delivery struct {
 	ResourceVersion uint64 `json:"resourceVersion,omitempty"`
 	// Closed marks the end of a watch.
 	Closed bool `json:"closed,omitempty"`
+}
+
+// Gap says that a recorder in the cluster was cut off, so that later answers and deliveries are unknown.
+type Gap struct {
+	Operator string `json:"operator"`
+	Cause    string `json:"cause"`
 }
 
 // Bypass is a request that the API server saw and the recorder did not.

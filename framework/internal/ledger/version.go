@@ -33,7 +33,8 @@ type Version struct {
 	// Annotations gives the bytes of each, key and value.
 	Annotations map[string]int `json:"annotations,omitempty"`
 
-	// Changes compares it with the version before, and Managers names who managedFields credits.
+	// Changes compares it with the version before, and Managers names who managedFields
+	// credits with that. For the first version it names every manager.
 	Changes  []Change `json:"changes,omitempty"`
 	Managers []string `json:"managers,omitempty"`
 

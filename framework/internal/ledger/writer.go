@@ -20,6 +20,8 @@ const (
 const (
 	WithheldSecret = "secret"
 	WithheldSize   = "size"
+	// WithheldForeign is for a shared cluster's own objects, which may hold anything.
+	WithheldForeign = "foreign"
 )
 
 // Writer appends entries as JSON lines, with secrets masked. It is not safe for concurrent use.

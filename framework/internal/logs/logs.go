@@ -89,6 +89,9 @@ func (l *Log) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
+// WriteLine adds a line of one of several programs that share the log. A PEM key is masked across such lines too.
+func (l *Log) WriteLine(source string, line []byte) { fmt.Fprintf(l, "[%s] %s\n", source, line) }
+
 func (l *Log) masked() []byte {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -108,8 +111,11 @@ const (
 )
 
 // Tail returns the last lines, for a message.
-func (l *Log) Tail() string {
-	lines := strings.Split(strings.TrimSpace(string(l.masked())), "\n")
+func (l *Log) Tail() string { return l.TailOf(l.masked()) }
+
+// TailOf is Tail for output that was read in another way.
+func (l *Log) TailOf(output []byte) string {
+	lines := strings.Split(strings.TrimSpace(string(l.secrets.Mask(output))), "\n")
 	lines = lines[max(0, len(lines)-tailLines):]
 	for i, line := range lines {
 		if len(line) > tailWidth {

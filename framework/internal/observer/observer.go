@@ -32,6 +32,8 @@ type Config struct {
 	Profile *profile.Profile
 	Tokens  *token.Source
 	Secrets *redact.Secrets
+	// Shared keeps the content of what is not the run's own out of the ledger.
+	Shared bool
 }
 
 // Observer follows resources until the context that it was made with ends.
@@ -84,7 +86,7 @@ func (o *Observer) Track(ctx context.Context, resource schema.GroupVersionResour
 
 // BeforeWrite follows a write's target and its owners. A resource that cannot be
 // listed is judged by its requests alone.
-func (o *Observer) BeforeWrite(_ context.Context, resource schema.GroupVersionResource, target ledger.Ref, owners []metav1.OwnerReference) {
+func (o *Observer) BeforeWrite(resource schema.GroupVersionResource, target ledger.Ref, owners []metav1.OwnerReference) {
 	if target.IsEvent() {
 		return
 	}
@@ -100,6 +102,25 @@ func (o *Observer) BeforeWrite(_ context.Context, resource schema.GroupVersionRe
 			seen[ref], owners = true, append(owners, o.snapshotOf(ref).owners...)
 		}
 	}
+}
+
+// CatchUp returns once the ledger shows an object at least as new as the API server now has it.
+func (o *Observer) CatchUp(ctx context.Context, resource schema.GroupVersionResource, ref ledger.Ref) {
+	stored, err := o.Client.Dynamic.Resource(resource).Namespace(ref.Namespace).Get(ctx, ref.Name, metav1.GetOptions{})
+	if err != nil {
+		return
+	}
+	o.Journal.Await(ctx, func(h *history.History, _ time.Duration) string {
+		if known := h.Resource(ref.GroupResource()); known.Kind != "" && known.Observed < kube.Revision(stored.GetResourceVersion()) {
+			return "the harness's own watch is behind"
+		}
+		return ""
+	})
+}
+
+// Foreign reports whether an object's content must stay out of the ledger.
+func (o *Observer) Foreign(ref ledger.Ref) bool {
+	return o.Shared && len(o.Tokens.Find(nil, []byte(ref.Path()))) == 0
 }
 
 func (o *Observer) list(ctx context.Context, resource schema.GroupVersionResource) (resourceVersion string, err error) {

@@ -52,7 +52,9 @@ func (o *Observer) record(resource schema.GroupVersionResource, object *unstruct
 
 	version := o.describe(object)
 	version.Object, version.Deleted, version.Bytes, version.Content = ref, deleted, len(current.content), current.content
-	if ref.IsSecret() {
+	if o.Foreign(ref) {
+		version.Content, version.Withheld = nil, ledger.WithheldForeign
+	} else if ref.IsSecret() {
 		version.Content, _ = json.Marshal(redact.Object(object))
 	}
 	if previous.uid == current.uid {
@@ -60,6 +62,8 @@ func (o *Observer) record(resource schema.GroupVersionResource, object *unstruct
 		if version.Managers = creditedManagers(previous, current); len(version.Managers) == 0 {
 			version.Managers = holdersOf(version.Changes, managedFields)
 		}
+	} else {
+		version.Managers = creditedManagers(snapshot{}, current)
 	}
 
 	o.mu.Lock()

@@ -21,8 +21,8 @@ type Serving struct {
 	CA, Cert, Key []byte
 }
 
-// NewServing makes a CA, and with it a certificate for loopback. The CA's key is not kept.
-func NewServing(name string) (Serving, error) {
+// NewServing makes a CA, and with it a certificate for an address and for names. The CA's key is not kept.
+func NewServing(name string, address net.IP, names ...string) (Serving, error) {
 	caKey, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
 		return Serving{}, err
@@ -37,7 +37,7 @@ func NewServing(name string) (Serving, error) {
 	}
 	signed, err := x509.CreateCertificate(rand.Reader, &x509.Certificate{
 		Subject: pkix.Name{CommonName: name}, NotBefore: ca.NotBefore, NotAfter: ca.NotAfter,
-		DNSNames: []string{"localhost"}, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)},
+		DNSNames: names, IPAddresses: []net.IP{address},
 		KeyUsage: x509.KeyUsageDigitalSignature, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
 	}, ca, key.Public(), caKey)
 	if err != nil {

@@ -1,9 +1,12 @@
 package profile
 
 import (
+	"path"
 	"slices"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
 
@@ -24,9 +27,9 @@ var clusterScoped = []string{
 	"ValidatingWebhookConfiguration", "VolumeAttachment", "VolumeAttributesClass",
 }
 
-// CRD returns the definition in `setup` of a custom kind, or nil.
+// CRD returns the definition of a custom kind that the profile installs, or nil.
 func (p *Profile) CRD(kind schema.GroupKind) *unstructured.Unstructured {
-	for _, object := range p.Setup {
+	for _, object := range p.installs() {
 		group, _, _ := unstructured.NestedString(object.Object, "spec", "group")
 		name, _, _ := unstructured.NestedString(object.Object, "spec", "names", "kind")
 		if object.GroupVersionKind().GroupKind() == CRDKind && group == kind.Group && name == kind.Kind {
@@ -34,6 +37,29 @@ func (p *Profile) CRD(kind schema.GroupKind) *unstructured.Unstructured {
 		}
 	}
 	return nil
+}
+
+func (p *Profile) installs() []yamlfile.Object {
+	objects := slices.Clone(p.Setup)
+	for _, operator := range p.Operators() {
+		objects = append(objects, operator.Objects...)
+	}
+	return objects
+}
+
+// apiVersions lists what the CRDs among the objects serve, as a chart asks for it: by version, and by version and kind.
+func apiVersions(objects []yamlfile.Object) []string {
+	var served []string
+	for _, object := range objects {
+		var crd apiextensionsv1.CustomResourceDefinition
+		if object.GroupVersionKind().GroupKind() != CRDKind || runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &crd) != nil {
+			continue
+		}
+		for _, version := range crd.Spec.Versions {
+			served = append(served, path.Join(crd.Spec.Group, version.Name), path.Join(crd.Spec.Group, version.Name, crd.Spec.Names.Kind))
+		}
+	}
+	return served
 }
 
 func (l *loader) scopeOf(object yamlfile.Object) (filter.Scope, error) {
@@ -47,7 +73,7 @@ func (l *loader) scopeOf(object yamlfile.Object) (filter.Scope, error) {
 	builtIn := scheme.Scheme.Recognizes(kind) || kind.Group == CRDKind.Group || kind.Group == "apiregistration.k8s.io"
 	switch {
 	case !builtIn:
-		return 0, object.Position.Errorf("%s %s is not built in, and no file under `setup` defines it; add its CRD there",
+		return 0, object.Position.Errorf("%s %s is not built in, and no file under `setup` defines it, nor does the operator ship it; add its CRD there",
 			object.GetAPIVersion(), kind.Kind)
 	case kind.Kind == "Namespace":
 		return filter.IsNamespace, nil

@@ -23,9 +23,17 @@ type Operator struct {
 	Command []string
 	Env     map[string]string
 	RBAC    []yamlfile.Object
-	// Position is where the profile gives the command.
+	// Objects is what an operator that runs in the cluster ships, with the profile's images and variables in place.
+	Objects []yamlfile.Object
+	// Position is where the profile says how to run it.
 	Position yamlfile.Position
 }
+
+// InCluster reports whether the operator runs in pods.
+func (o Operator) InCluster() bool { return len(o.Objects) > 0 }
+
+// Operators lists the operator under test, and then its neighbours.
+func (p *Profile) Operators() []Operator { return slices.Concat([]Operator{p.Operator}, p.Neighbours) }
 
 func (l *loader) loadOperators() (err error) {
 	if l.Operator, err = l.loadOperator("operator", l.spec.Operator, l.Name); err != nil {
@@ -47,23 +55,29 @@ func (l *loader) loadOperators() (err error) {
 	return nil
 }
 
+// launchers are the keys that say how an operator is run.
+var launchers = []string{"command", "manifests", "kustomize", "helm"}
+
 func (l *loader) loadOperator(key string, spec operatorSpec, defaultName string) (Operator, error) {
-	for _, launcher := range []string{"manifests", "kustomize", "helm", "images"} {
-		if l.positions.Has(key + "." + launcher) {
-			return Operator{}, l.errorf(key+"."+launcher, "this version of handsoff runs an operator only as a `command`")
-		}
-	}
-	if len(spec.Command) == 0 {
-		return Operator{}, l.errorf(key, "a command is required, such as `command: [./bin/manager]`")
+	given := slices.DeleteFunc(slices.Clone(launchers), func(launcher string) bool { return !l.positions.Has(key + "." + launcher) })
+	switch {
+	case len(given) > 1:
+		return Operator{}, l.errorf(key+"."+given[1], "the operator already has `%s`; give one of the two", given[0])
+	case len(spec.Command) == 0 && !spec.inCluster():
+		return Operator{}, l.errorf(key, "a command is required, such as `command: [./bin/manager]`, or else `manifests`, `kustomize` or `helm`")
 	}
 	for _, name := range slices.Sorted(maps.Keys(spec.Env)) {
-		if leadsToCluster(name) && spec.Env[name] != "$(KUBECONFIG)" {
-			return Operator{}, l.errorf(key+".env."+name, "it would lead the operator past the recorder; handsoff sets KUBECONFIG itself")
+		if leadsToCluster(name) && (spec.Env[name] != "$(KUBECONFIG)" || spec.inCluster()) {
+			return Operator{}, l.errorf(key+".env."+name, "it would lead the operator past the recorder; handsoff sets that itself")
 		}
 	}
 	dir, err := filepath.Abs(l.dir)
 	if err != nil {
 		return Operator{}, err
+	}
+	operator := Operator{
+		Name: safeName(cmp.Or(spec.Name, defaultName)), Dir: dir, Build: spec.Build, Command: spec.Command,
+		Env: spec.Env, Position: l.positions.At(key + "." + given[0]),
 	}
 
 	// What the build step makes cannot be looked for yet.
@@ -71,15 +85,27 @@ func (l *loader) loadOperator(key string, spec operatorSpec, defaultName string)
 	if len(spec.Build) > 0 {
 		firstKey, first = key+".build", spec.Build
 	}
-	if _, err := FindProgram(dir, first[0]); err != nil {
-		return Operator{}, l.errorf(firstKey, "%v", err)
+	if len(first) > 0 {
+		if _, err := FindProgram(dir, first[0]); err != nil {
+			return Operator{}, l.errorf(firstKey, "%v", err)
+		}
 	}
 
-	rbac, err := l.readAll(key+".rbac", spec.RBAC)
-	return Operator{
-		Name: safeName(cmp.Or(spec.Name, defaultName)), Dir: dir, Build: spec.Build, Command: spec.Command,
-		Env: spec.Env, RBAC: rbac, Position: l.positions.At(key + ".command"),
-	}, err
+	if spec.inCluster() {
+		operator.Objects, err = l.loadShipped(key, spec, operator.Name)
+		return operator, err
+	}
+	for _, forPods := range []string{"images", "namespace"} {
+		if l.positions.Has(key + "." + forPods) {
+			return Operator{}, l.errorf(key+"."+forPods, "it is for `manifests`, `kustomize` and `helm`, and this operator is a command")
+		}
+	}
+	operator.RBAC, err = l.readAll(key+".rbac", spec.RBAC)
+	return operator, err
+}
+
+func (s operatorSpec) inCluster() bool {
+	return len(s.Manifests) > 0 || s.Kustomize != "" || s.Helm != nil
 }
 
 // ClusterVariables are the variables by which a client finds a cluster.

@@ -3,6 +3,7 @@ package profile
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -25,10 +26,7 @@ type Profile struct {
 
 // Options is what a profile is checked against, beside its own files.
 type Options struct {
-	// Provider overrides cluster.provider.
-	Provider string
-	// Version overrides cluster.version.
-	Version string
+	Overrides Overrides
 	// Checks lists the ids that `skip` may name.
 	Checks []string
 }
@@ -51,7 +49,7 @@ func Load(path string, options Options) (*Profile, error) {
 	}
 	l.Name = cmp.Or(l.spec.Name, l.spec.Operator.Name, "operator")
 	for _, step := range []func() error{
-		l.checkHeader, l.loadOperators, l.loadCluster, l.loadObjects, l.loadWatches, l.loadPolicy, l.loadSkips,
+		l.checkHeader, l.loadCluster, l.loadObjects, l.loadOperators, l.checkPlacement, l.loadWatches, l.loadPolicy, l.loadSkips,
 	} {
 		if err := step(); err != nil {
 			return nil, err
@@ -92,6 +90,11 @@ func (l *loader) loadObjects() (err error) {
 }
 
 func (l *loader) resolve(path string) string {
+	if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, rest)
+		}
+	}
 	if filepath.IsAbs(path) {
 		return path
 	}

@@ -16,7 +16,14 @@ import (
 )
 
 const (
-	configMap = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: sample\n  labels: {on: true}\ndata: {v: x}\n"
+	configMap  = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: sample\n  labels: {on: true}\ndata: {v: x}\n"
+	deployment = `apiVersion: apps/v1
+kind: Deployment
+metadata: {name: op}
+spec: {template: {spec: {
+  initContainers: [{name: migrate, image: "host.example:5000/team/tools@sha256:0"}],
+  containers: [{name: manager, image: "controller:latest", env: [{name: LEVEL, value: info}]}, {name: proxy, image: "proxy:v1"}]}}}
+`
 	// Whatever a test appends to this starts on line 5.
 	minimal = "operator:\n  command: [sh]\nwatches:\n  - sample: sample.yaml\n"
 )
@@ -28,16 +35,26 @@ var files = map[string]string{
 	"widget.yaml":   "{apiVersion: demo.example/v1, kind: Widget, metadata: {name: sample}}",
 	"nameless.yaml": "# a comment\n---\napiVersion: v1\nkind: Secret\n",
 	"scraped.yaml":  "apiVersion: v1 | |\nitems: | |\n- apiVersion: v1 | |\nkind: Pod | |\n",
-	"flat.yaml":     "apiVersion: v1\nkind: Pod\nmetadata:\nname: a\nspec:\ncontainers:\nname: b\n",
+	"deploy.yaml":   deployment,
+	"kind.yaml":     "kind: Cluster\napiVersion: kind.x-k8s.io/v1alpha4\nnode: []\n",
+	"kubeconfig":    `{apiVersion: v1, kind: Config, clusters: [{name: c, cluster: {server: "https://127.0.0.1:1"}}], contexts: [{name: staging, context: {cluster: c}}]}`,
+
+	"overlay/kustomization.yaml":  "resources: [absent.yaml]",
+	"chart/Chart.yaml":            "{apiVersion: v2, name: chart, version: 1.0.0}",
+	"chart/templates/deploy.yaml": "# {{ required \"a licence is needed\" .Values.licence }}\n" + deployment,
+	"flat.yaml":                   "apiVersion: v1\nkind: Pod\nmetadata:\nname: a\nspec:\ncontainers:\nname: b\n",
 }
 
-func load(t *testing.T, text string) (*Profile, error) {
+func load(t *testing.T, text string) (*Profile, error) { return loadWith(t, text, Overrides{}) }
+
+func loadWith(t *testing.T, text string, overrides Overrides) (*Profile, error) {
 	t.Chdir(t.TempDir())
 	for name, content := range files {
+		NewWithT(t).Expect(os.MkdirAll(filepath.Dir(name), 0o755)).To(Succeed())
 		NewWithT(t).Expect(os.WriteFile(name, []byte(content), 0o644)).To(Succeed())
 	}
 	NewWithT(t).Expect(os.WriteFile("p.yaml", []byte(text), 0o644)).To(Succeed())
-	return Load("p.yaml", Options{Checks: []string{"scope/created", "size/growth"}})
+	return Load("p.yaml", Options{Overrides: overrides, Checks: []string{"scope/created", "size/growth"}})
 }
 
 func TestAWrongProfileIsRefusedWithItsLineAndCause(t *testing.T) {

@@ -27,12 +27,17 @@ type spec struct {
 
 // Cluster says where the operator runs.
 type Cluster struct {
-	Provider    string   `json:"provider"`
-	Version     string   `json:"version"`
-	Config      string   `json:"config"`
-	Kubeconfig  string   `json:"kubeconfig"`
-	Context     string   `json:"context"`
-	Controllers []string `json:"controllers"`
+	Provider      string   `json:"provider"`
+	Version       string   `json:"version"`
+	Config        string   `json:"config"`
+	Image         string   `json:"image"`
+	Reuse         string   `json:"reuse"`
+	Kubeconfig    string   `json:"kubeconfig"`
+	Context       string   `json:"context"`
+	Registry      string   `json:"registry"`
+	RecorderImage string   `json:"recorderImage"`
+	Controllers   []string `json:"controllers"`
+	OtherWriters  []string `json:"otherWriters"`
 }
 
 // Skip switches off one check, or a family.
@@ -47,10 +52,23 @@ type operatorSpec struct {
 	Command   []string          `json:"command"`
 	Manifests []string          `json:"manifests"`
 	Kustomize string            `json:"kustomize"`
-	Helm      *yaml.Node        `json:"helm"`
+	Helm      *helmSpec         `json:"helm"`
+	Namespace string            `json:"namespace"`
 	Images    map[string]string `json:"images"`
 	Env       map[string]string `json:"env"`
 	RBAC      []string          `json:"rbac"`
+}
+
+type helmSpec struct {
+	Chart   string               `json:"chart"`
+	Release string               `json:"release"`
+	Values  []string             `json:"values"`
+	Set     map[string]yaml.Node `json:"set"`
+}
+
+func (h *helmSpec) FromScalar(text string) error {
+	h.Chart = text
+	return nil
 }
 
 type watchSpec struct {

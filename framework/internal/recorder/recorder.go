@@ -5,49 +5,56 @@ package recorder
 import (
 	"context"
 	"crypto/tls"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"log"
 	"net"
 	"net/http"
 	"net/http/httputil"
+	"net/netip"
 	"net/url"
+	"slices"
 	"sync"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/client-go/rest"
 	"k8s.io/streaming/pkg/httpstream"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/pki"
-	"github.com/handsoff-e2e/handsoff/framework/internal/redact"
 	"github.com/handsoff-e2e/handsoff/framework/internal/token"
 )
 
 // Config is what a Recorder works with.
 type Config struct {
-	// Operator is credited with every request that arrives.
-	Operator string
 	// Upstream gives the API server's address and CA. Its credentials are not used.
 	Upstream *rest.Config
 	// AuditPrefix starts the Audit-ID of each request, so that the audit log shows which came another way.
 	AuditPrefix string
-	Journal     *history.Journal
+	Keeper      Keeper
 	Tokens      *token.Source
-	Secrets     *redact.Secrets
-	// BeforeWrite gives the harness the chance to see the target as it is.
-	BeforeWrite func(ctx context.Context, resource schema.GroupVersionResource, target ledger.Ref, owners []metav1.OwnerReference)
 	ErrorLog    *log.Logger
+	// Addresses share one IP, and the first is the Endpoint. The default is a free port on loopback.
+	Addresses []netip.AddrPort
+	// Names are those that its certificate holds beside the IP.
+	Names []string
 }
 
-// Recorder serves one operator on a loopback port.
-type Recorder struct {
-	// URL and CA are what the operator's kubeconfig needs.
-	URL string
-	CA  []byte
+// Endpoint is how an operator reaches its recorder.
+type Endpoint struct {
+	Address netip.AddrPort
+	CA      []byte
+}
 
+// URL is the server for a kubeconfig.
+func (e Endpoint) URL() string { return "https://" + e.Address.String() }
+
+// Recorder serves one operator.
+type Recorder struct {
+	endpoint Endpoint
 	config   Config
 	server   *http.Server
 	upstream *url.URL
@@ -58,8 +65,13 @@ type Recorder struct {
 	watches map[int]*watchBody
 }
 
+var loopback = netip.MustParseAddrPort("127.0.0.1:0")
+
 // Start listens until Close.
 func Start(config Config) (*Recorder, error) {
+	if len(config.Addresses) == 0 {
+		config.Addresses = []netip.AddrPort{loopback}
+	}
 	upstream, _, err := rest.DefaultServerUrlFor(config.Upstream)
 	if err != nil {
 		return nil, err
@@ -68,7 +80,7 @@ func Start(config Config) (*Recorder, error) {
 	if err != nil {
 		return nil, err
 	}
-	serving, err := pki.NewServing("handsoff-recorder")
+	serving, err := pki.NewServing("handsoff-recorder", config.Addresses[0].Addr().AsSlice(), config.Names...)
 	if err != nil {
 		return nil, err
 	}
@@ -76,24 +88,36 @@ func Start(config Config) (*Recorder, error) {
 	if err != nil {
 		return nil, err
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return nil, fmt.Errorf("starting the recorder: %w", err)
+	proxy := config.Upstream.Proxy
+	if proxy == nil {
+		proxy = utilnet.NewProxierWithNoProxyCIDR(http.ProxyFromEnvironment)
 	}
 
 	r := &Recorder{
-		URL: "https://" + listener.Addr().String(), CA: serving.CA, config: config, upstream: upstream,
-		transport: &http.Transport{TLSClientConfig: upstreamTLS.Clone(), ForceAttemptHTTP2: true, DisableCompression: true},
-		upgrades:  &http.Transport{TLSClientConfig: upstreamTLS.Clone(), DisableCompression: true},
-		watches:   map[int]*watchBody{},
+		config: config, upstream: upstream, watches: map[int]*watchBody{},
+		transport: &http.Transport{TLSClientConfig: upstreamTLS.Clone(), Proxy: proxy, ForceAttemptHTTP2: true, DisableCompression: true},
+		upgrades:  &http.Transport{TLSClientConfig: upstreamTLS.Clone(), Proxy: proxy, DisableCompression: true},
 	}
 	r.server = &http.Server{
 		Handler: r, ErrorLog: config.ErrorLog, ReadHeaderTimeout: time.Minute,
 		TLSConfig: &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12},
 	}
-	go r.server.ServeTLS(listener, "", "") //nolint:errcheck // It returns only once Close is called.
+	for _, address := range slices.Backward(config.Addresses) {
+		listener, err := net.ListenTCP("tcp", net.TCPAddrFromAddrPort(address))
+		if err != nil {
+			return nil, errors.Join(fmt.Errorf("starting the recorder: %w", err), r.Close())
+		}
+		r.endpoint = Endpoint{Address: netip.MustParseAddrPort(listener.Addr().String()), CA: serving.CA}
+		go r.server.ServeTLS(listener, "", "") //nolint:errcheck // It returns only once Close is called.
+	}
 	return r, nil
 }
+
+// Endpoint is where it listens.
+func (r *Recorder) Endpoint() Endpoint { return r.endpoint }
+
+// Flush has nothing to do, since the Keeper is called directly.
+func (*Recorder) Flush(context.Context) {}
 
 // Close ends every connection at once.
 func (r *Recorder) Close() error {
@@ -108,6 +132,10 @@ func (r *Recorder) ServeHTTP(response http.ResponseWriter, request *http.Request
 	call, err := r.receive(request)
 	if err != nil {
 		http.Error(response, "handsoff recorder: "+err.Error(), http.StatusBadRequest)
+		return
+	}
+	if call.Refusal != "" {
+		refuse(response, call.Refusal)
 		return
 	}
 
@@ -128,13 +156,23 @@ func (r *Recorder) ServeHTTP(response http.ResponseWriter, request *http.Request
 			// ReverseProxy drops parameters that it cannot parse; the API server must judge those.
 			proxied.Out.URL.RawQuery = proxied.In.URL.RawQuery
 			proxied.Out.Header.Del("Accept-Encoding")
-			proxied.Out.Header.Set("Audit-ID", fmt.Sprint(r.config.AuditPrefix, call.seq))
+			proxied.Out.Header.Set("Audit-ID", fmt.Sprint(r.config.AuditPrefix, call.Seq))
 		},
 		ModifyResponse: func(answer *http.Response) error { return r.answer(call, answer) },
 		ErrorHandler: func(response http.ResponseWriter, _ *http.Request, err error) {
-			r.config.Journal.Record(ledger.Entry{Response: &ledger.Response{Request: call.seq, Status: http.StatusBadGateway, Message: err.Error()}})
+			r.config.Keeper.Answer(ledger.Response{Request: call.Seq, Status: http.StatusBadGateway, Message: err.Error()})
 			http.Error(response, "handsoff recorder: "+err.Error(), http.StatusBadGateway)
 		},
 	}
 	proxy.ServeHTTP(response, request.WithContext(ctx))
+}
+
+// refuse answers as RBAC would.
+func refuse(response http.ResponseWriter, reason string) {
+	response.Header().Set("Content-Type", "application/json")
+	response.WriteHeader(http.StatusForbidden)
+	_ = json.NewEncoder(response).Encode(metav1.Status{ // The caller may be gone.
+		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Status"},
+		Status:   metav1.StatusFailure, Code: http.StatusForbidden, Reason: metav1.StatusReasonForbidden, Message: reason,
+	})
 }

@@ -9,8 +9,8 @@ import (
 	"encoding/json"
 	"io"
 	"log"
+	"net"
 	"net/http"
-	"os"
 	"strings"
 	"testing"
 
@@ -22,13 +22,14 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/audit"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster"
-	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/local"
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/local/localtest"
 	"github.com/handsoff-e2e/handsoff/framework/internal/fixture"
 	"github.com/handsoff-e2e/handsoff/framework/internal/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/intake"
 	"github.com/handsoff-e2e/handsoff/framework/internal/kube"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
-	"github.com/handsoff-e2e/handsoff/framework/internal/logs"
 	"github.com/handsoff-e2e/handsoff/framework/internal/observer"
+	"github.com/handsoff-e2e/handsoff/framework/internal/outpost"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
 	"github.com/handsoff-e2e/handsoff/framework/internal/recorder"
 	"github.com/handsoff-e2e/handsoff/framework/internal/redact"
@@ -45,27 +46,39 @@ const (
 
 // bench is a recorder in front of a real API server.
 type bench struct {
-	*recorder.Recorder
+	handle
 	access  cluster.Access
 	journal *history.Journal
 	file    *bytes.Buffer
 	token   string
 }
 
-func newBench(t *testing.T) *bench {
-	g, secrets := NewWithT(t), &redact.Secrets{}
-	dir, err := os.MkdirTemp("", "recorder-")
-	g.Expect(err).To(Succeed())
-	provider := &local.Cluster{}
-	t.Cleanup(func() { g.Expect([]error{provider.Down(), os.RemoveAll(dir)}).To(HaveEach(Succeed())) })
+type handle interface {
+	Endpoint() recorder.Endpoint
+	EndWatch(request int)
+	Flush(ctx context.Context)
+	Close() error
+}
 
-	b := &bench{file: &bytes.Buffer{}}
-	b.access, err = provider.Up(t.Context(), cluster.Host{
-		Dir: dir, Logs: logs.NewSet(secrets), Secrets: secrets, Progress: func(line string) { t.Log(line) }, Note: func(line string) { t.Log(line) },
-		Fail: func(err error) { t.Error(err) },
+type starter func(*testing.T, recorder.Config) (handle, error)
+
+func startInProcess(_ *testing.T, config recorder.Config) (handle, error) {
+	return recorder.Start(config)
+}
+
+// startAtOutpost puts the link of a recorder in a pod between the recorder and the ledger.
+func startAtOutpost(t *testing.T, config recorder.Config) (handle, error) {
+	near, far := net.Pipe()
+	go outpost.Serve(far, recorder.Config{Upstream: config.Upstream, ErrorLog: config.ErrorLog}) //nolint:errcheck // Attach is told.
+	return outpost.Attach(t.Context(), near, outpost.Config{
+		Keeper: config.Keeper, TokenPrefix: config.Tokens.Prefix(), AuditPrefix: config.AuditPrefix, Lost: func(cause string) { t.Error(cause) },
 	})
-	g.Expect(err).To(Succeed())
-	client, err := kube.NewClient(b.access.Admin)
+}
+
+func newBench(t *testing.T, start starter) *bench {
+	g, secrets := NewWithT(t), &redact.Secrets{}
+	b := &bench{file: &bytes.Buffer{}, access: localtest.Start(t, secrets)}
+	client, err := kube.NewClient(b.access.Admin, func() bool { return true })
 	g.Expect(err).To(Succeed())
 	b.journal = history.NewJournal(ledger.NewWriter(b.file, secrets), ledger.Header{Operator: "op"})
 	maker := &fixture.Maker{Observer: observer.New(t.Context(), observer.Config{
@@ -75,9 +88,9 @@ func newBench(t *testing.T) *bench {
 	g.Expect(err).To(Succeed())
 	b.token = identity.Token
 
-	b.Recorder, err = recorder.Start(recorder.Config{
-		Operator: "op", Upstream: b.access.Admin, AuditPrefix: "recorded-", Journal: b.journal, Tokens: maker.Tokens,
-		Secrets: secrets, BeforeWrite: maker.BeforeWrite, ErrorLog: log.New(io.Discard, "", 0),
+	b.handle, err = start(t, recorder.Config{
+		Upstream: b.access.Admin, AuditPrefix: "recorded-", Tokens: maker.Tokens, ErrorLog: log.New(io.Discard, "", 0),
+		Keeper: &intake.Intake{Operator: "op", Observer: maker.Observer},
 	})
 	g.Expect(err).To(Succeed())
 	t.Cleanup(func() { g.Expect(b.Close()).To(Succeed()) })
@@ -96,10 +109,10 @@ type caller struct {
 
 func (b *bench) caller(t *testing.T, protocol string) caller {
 	roots := x509.NewCertPool()
-	roots.AppendCertsFromPEM(b.CA)
+	roots.AppendCertsFromPEM(b.Endpoint().CA)
 	roots.AppendCertsFromPEM(b.access.Admin.CAData)
 	transport := &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, ForceAttemptHTTP2: protocol == "HTTP/2.0"}
-	return caller{NewWithT(t), b, t.Context(), &http.Client{Transport: transport}, b.URL, b.token}
+	return caller{NewWithT(t), b, t.Context(), &http.Client{Transport: transport}, b.Endpoint().URL(), b.token}
 }
 
 func (c caller) open(method, path, contentType, body string) *http.Response {
@@ -122,6 +135,7 @@ func (c caller) send(method, path, contentType, body string) int {
 	defer response.Body.Close()
 	_, err := io.Copy(io.Discard, response.Body)
 	c.Expect(err).To(Succeed())
+	c.Flush(c.ctx)
 	return response.StatusCode
 }
 
@@ -156,8 +170,13 @@ func asProtobuf(name, value string) string {
 	return body.String()
 }
 
-func TestRecorder(t *testing.T) {
-	b := newBench(t)
+func TestRecorder(t *testing.T) { testRecorder(t, newBench(t, startInProcess)) }
+
+func TestARecorderInAPodGivesTheSameLedger(t *testing.T) {
+	testRecorder(t, newBench(t, startAtOutpost))
+}
+
+func testRecorder(t *testing.T, b *bench) {
 	for _, protocol := range []string{"HTTP/1.1", "HTTP/2.0"} {
 		t.Run(protocol, func(t *testing.T) {
 			t.Run("keeps each body as it was sent", func(t *testing.T) { testBodies(b.caller(t, protocol), protocol) })

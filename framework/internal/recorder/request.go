@@ -11,7 +11,6 @@ import (
 	"unicode/utf8"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 	apirequest "k8s.io/apiserver/pkg/endpoints/request"
 
@@ -29,7 +28,7 @@ const keptBody = 4 << 20
 // call is a request that has been recorded.
 type call struct {
 	ledger.Request
-	seq int
+	Admission
 }
 
 func (r *Recorder) receive(request *http.Request) (call, error) {
@@ -37,10 +36,8 @@ func (r *Recorder) receive(request *http.Request) (call, error) {
 	if err != nil {
 		return call{}, err
 	}
-	entry := describe(request, info)
-	entry.Operator = r.config.Operator
-
-	if info.IsResourceRequest && mayWrite(entry) {
+	entry := Arrival{Request: describe(request, info), Version: info.APIVersion}
+	if info.IsResourceRequest && mayWrite(entry.Request) {
 		body, err := io.ReadAll(io.LimitReader(request.Body, keptBody))
 		if err != nil {
 			return call{}, err
@@ -52,13 +49,12 @@ func (r *Recorder) receive(request *http.Request) (call, error) {
 		request.Body, request.ContentLength, request.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
 		entry.Bytes = len(body) + int(rest)
 
-		if entry.Write = !isDryRun(request, entry, body); entry.Write {
-			owners := r.describeBody(&entry, body)
-			resource := schema.GroupVersionResource{Group: info.APIGroup, Version: info.APIVersion, Resource: info.Resource}
-			r.config.BeforeWrite(request.Context(), resource, entry.Object, owners)
+		if entry.Write = !isDryRun(request, entry.Request, body); entry.Write {
+			r.describeBody(&entry, body)
 		}
 	}
-	return call{entry, r.config.Journal.Record(ledger.Entry{Request: &entry})}, nil
+	admission, err := r.config.Keeper.Admit(entry)
+	return call{entry.Request, admission}, err
 }
 
 func describe(request *http.Request, info *apirequest.RequestInfo) ledger.Request {
@@ -110,8 +106,8 @@ func isDryRun(request *http.Request, entry ledger.Request, body []byte) bool {
 	return request.URL.Query().Get("dryRun") != ""
 }
 
-// describeBody adds what a write's body tells, and returns the owners that it names.
-func (r *Recorder) describeBody(entry *ledger.Request, body []byte) []metav1.OwnerReference {
+// describeBody adds what a write's body tells.
+func (r *Recorder) describeBody(entry *Arrival, body []byte) {
 	var sent metav1.ObjectMeta
 	if entry.Verb != "delete" && entry.Verb != "deletecollection" {
 		if objects := wire.Decode(body, false).Objects; len(objects) == 1 {
@@ -121,7 +117,7 @@ func (r *Recorder) describeBody(entry *ledger.Request, body []byte) []metav1.Own
 	if entry.Verb == "create" {
 		entry.Object.Name = cmp.Or(entry.Object.Name, sent.Name)
 	}
-	sent.Name = entry.Object.Name
+	sent.Name, entry.OwnerReferences = entry.Object.Name, sent.OwnerReferences
 
 	tokens := r.config.Tokens
 	entry.Lineage = tokens.Lineage(&sent)
@@ -132,14 +128,10 @@ func (r *Recorder) describeBody(entry *ledger.Request, body []byte) []metav1.Own
 
 	switch {
 	case entry.Object.IsSecret():
-		entry.Withheld = ledger.WithheldSecret
-		for _, value := range wire.SecretValues(body) {
-			r.config.Secrets.Add(value)
-		}
+		entry.Withheld, entry.Secrets = ledger.WithheldSecret, wire.SecretValues(body)
 	case utf8.Valid(body) && !bytes.ContainsRune(body, 0):
 		entry.Body = string(body)
 	default:
 		entry.Binary = body
 	}
-	return sent.OwnerReferences
 }

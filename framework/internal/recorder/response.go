@@ -5,7 +5,6 @@ import (
 	"io"
 	"net/http"
 	"regexp"
-	"strings"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/kube"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
@@ -14,7 +13,7 @@ import (
 
 // answer records the API server's response, and arranges for what it delivers to be recorded.
 func (r *Recorder) answer(c call, answer *http.Response) error {
-	entry := ledger.Response{Request: c.seq, Status: answer.StatusCode}
+	entry := ledger.Response{Request: c.Seq, Status: answer.StatusCode}
 	streams := answer.StatusCode == http.StatusSwitchingProtocols || c.Subresource == "proxy"
 
 	switch {
@@ -26,13 +25,13 @@ func (r *Recorder) answer(c call, answer *http.Response) error {
 		}
 		_ = answer.Body.Close()
 		answer.Body = io.NopCloser(bytes.NewReader(body))
-		r.describeResult(&entry, c, body)
+		describeResult(&entry, c, body)
 	case c.Verb == "list":
-		answer.Body = &listBody{ReadCloser: answer.Body, recorder: r, request: c.seq}
+		answer.Body = &listBody{ReadCloser: answer.Body, recorder: r, request: c.Seq}
 	case c.Verb == "watch":
-		answer.Body = r.openWatch(c.seq, answer)
+		answer.Body = r.openWatch(c.Seq, answer)
 	}
-	r.config.Journal.Record(ledger.Entry{Response: &entry})
+	r.config.Keeper.Answer(entry)
 	return nil
 }
 
@@ -40,27 +39,20 @@ func (r *Recorder) answer(c call, answer *http.Response) error {
 // object. A label or a host name that is too long says more about the input than about the operator.
 var tooLarge = regexp.MustCompile(`Too long: [a-z ]+ \d{6,} |request is too large|larger than max`)
 
-const messageLength = 240
-
-func (r *Recorder) describeResult(entry *ledger.Response, c call, body []byte) {
+func describeResult(entry *ledger.Response, c call, body []byte) {
 	message := wire.Decode(body, c.Verb == "deletecollection")
 	if entry.OK() {
 		// The answer to an eviction or a binding is no object, and a delete's may not be one.
-		entry.Objects = items(message)
+		if entry.Objects = items(message); len(entry.Objects) == 1 {
+			entry.Objects[0].UID = string(message.Objects[0].UID)
+		}
 		return
 	}
-	text := http.StatusText(entry.Status)
+	entry.Message = http.StatusText(entry.Status)
 	if message.Status != nil && message.Status.Message != "" {
-		text = message.Status.Message
+		entry.Message = message.Status.Message
 	}
-	entry.TooLarge = c.Write && (entry.Status == http.StatusRequestEntityTooLarge || tooLarge.MatchString(text))
-
-	// A refusal may quote the value, so it is masked before it is cut.
-	text = r.config.Secrets.MaskText(text)
-	if len(text) > messageLength {
-		text = text[:messageLength/2] + " ... " + text[len(text)-messageLength/2:]
-	}
-	entry.Message = strings.ToValidUTF8(text, "")
+	entry.TooLarge = c.Write && (entry.Status == http.StatusRequestEntityTooLarge || tooLarge.MatchString(entry.Message))
 }
 
 func items(message wire.Message) []ledger.Item {
@@ -92,9 +84,7 @@ func (b *listBody) Read(p []byte) (int, error) {
 func (b *listBody) Close() error {
 	if b.complete {
 		message := wire.Decode(b.seen.Bytes(), true)
-		b.recorder.config.Journal.Record(ledger.Entry{Delivery: &ledger.Delivery{
-			Request: b.request, Objects: items(message), ResourceVersion: kube.Revision(message.ListVersion),
-		}})
+		b.recorder.config.Keeper.Deliver(ledger.Delivery{Request: b.request, Objects: items(message), ResourceVersion: kube.Revision(message.ListVersion)})
 		b.complete = false
 	}
 	return b.ReadCloser.Close()

@@ -96,7 +96,7 @@ func (r Report) failure(check Check) string {
 	if len(first.Timeline) > 0 {
 		text += row("evidence", fmt.Sprintf("ledger.jsonl:%d, logs/%s.log", first.Timeline[0].Ledger, r.Operator))
 	}
-	return text + row("rerun", shell.Command("handsoff", "run", "-f", r.Profile, "--only", check.ID))
+	return text + row("rerun", shell.Command(slices.Concat([]string{"handsoff", "run", "-f", r.Profile}, r.Flags, []string{"--only", check.ID})...))
 }
 
 func describe(event judge.Event) string {

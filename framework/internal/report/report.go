@@ -24,14 +24,16 @@ type Report struct {
 	Verdict judge.Verdict `json:"verdict"`
 	Reason  string        `json:"reason,omitempty"`
 
-	Operator string      `json:"operator"`
-	Profile  string      `json:"profile"`
-	Cluster  string      `json:"cluster,omitempty"`
-	Started  time.Time   `json:"started"`
-	Seconds  float64     `json:"seconds"`
-	Peaks    judge.Peaks `json:"peaks"`
-	Notes    []string    `json:"notes,omitempty"`
-	Checks   []Check     `json:"checks"`
+	Operator string `json:"operator"`
+	Profile  string `json:"profile"`
+	// Flags are those that overrode the profile.
+	Flags   []string    `json:"flags,omitempty"`
+	Cluster string      `json:"cluster,omitempty"`
+	Started time.Time   `json:"started"`
+	Seconds float64     `json:"seconds"`
+	Peaks   judge.Peaks `json:"peaks"`
+	Notes   []string    `json:"notes,omitempty"`
+	Checks  []Check     `json:"checks"`
 }
 
 // Check is a check's result, with the number of its findings before the list was cut.
@@ -46,7 +48,7 @@ func New(h *history.History) Report {
 	seed, _ := h.Phase(ledger.PhaseSeed)
 	report := Report{
 		Version: formatVersion, Verdict: judgement.Verdict, Reason: judgement.Reason, Notes: judgement.Notes,
-		Operator: h.Operator, Profile: h.Profile, Cluster: seed.Entry.Detail, Peaks: judge.PeaksOf(h),
+		Operator: h.Operator, Profile: h.Profile, Flags: h.Flags, Cluster: seed.Entry.Detail, Peaks: judge.PeaksOf(h),
 		Started: h.Started, Seconds: h.Last.At.Round(time.Millisecond).Seconds(),
 	}
 	for _, result := range judgement.Checks {

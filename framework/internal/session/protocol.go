@@ -3,14 +3,15 @@
 // can still clean up and report when they are killed.
 package session
 
+import "github.com/handsoff-e2e/handsoff/framework/internal/profile"
+
 // Config is what the conductor is started with.
 type Config struct {
 	// Profile is a path, and ProfileAsGiven the one to show in a command that runs it again.
 	Profile, ProfileAsGiven string
 	Artifacts               string
-	// Provider and Version override the profile's.
-	Provider, Version string
-	Checks            []Check
+	Overrides               profile.Overrides
+	Checks                  []Check
 	// Dir is private, and the conductor removes it.
 	Dir string
 }

@@ -36,6 +36,12 @@ func NewSource() *Source {
 	return &Source{prefix: prefix}
 }
 
+// Finder returns a Source that finds the tokens with this prefix, for another process than the one that issues them.
+func Finder(prefix string) *Source { return &Source{prefix: []byte(prefix)} }
+
+// Prefix starts every token.
+func (s *Source) Prefix() string { return string(s.prefix) }
+
 // Next returns a new token.
 func (s *Source) Next() string {
 	serial, token := int(s.issued.Add(1)), slices.Clone(s.prefix)

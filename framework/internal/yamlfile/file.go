@@ -56,6 +56,10 @@ func Documents(path string) ([]*yaml.Node, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	return documentsIn(path, text)
+}
+
+func documentsIn(path string, text []byte) ([]*yaml.Node, error) {
 	if line := tableBorderLine(text); line > 0 {
 		return nil, Position{path, line}.Errorf(
 			`the lines carry " | |", as text copied from a web page does, and such a copy loses its indentation; save the raw file instead`)

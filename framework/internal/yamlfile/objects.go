@@ -61,6 +61,19 @@ func objectsInFile(path string) ([]Object, error) {
 	if err != nil {
 		return nil, err
 	}
+	return objectsIn(path, roots)
+}
+
+// Parse is Objects for text that is in no file. The name stands for one in messages.
+func Parse(name string, text []byte) ([]Object, error) {
+	roots, err := documentsIn(name, text)
+	if err != nil {
+		return nil, err
+	}
+	return objectsIn(name, roots)
+}
+
+func objectsIn(path string, roots []*yaml.Node) ([]Object, error) {
 	var objects []Object
 	for _, root := range roots {
 		found, err := objectsInDocument(path, root)

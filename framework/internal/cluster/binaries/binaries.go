@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/version"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/cache"
 )
 
 // DefaultVersion is installed where the user names none.
@@ -55,26 +57,14 @@ func (f Finder) Find(ctx context.Context) (Set, error) {
 	if f.Version == "" {
 		f.Version = DefaultVersion
 	}
-	cache, err := cacheDir()
+	dir, err := cache.Dir("kubernetes")
 	if err != nil {
 		return Set{}, err
 	}
-	if set, ok := newestIn(cache, f.Version); ok {
+	if set, ok := newestIn(dir, f.Version); ok {
 		return set, nil
 	}
-	return f.install(ctx, cache)
-}
-
-func cacheDir() (string, error) {
-	root := os.Getenv("HANDSOFF_CACHE")
-	if root == "" {
-		userCache, err := os.UserCacheDir()
-		if err != nil {
-			return "", fmt.Errorf("%w; set HANDSOFF_CACHE to a folder for the Kubernetes binaries", err)
-		}
-		root = filepath.Join(userCache, "handsoff")
-	}
-	return filepath.Abs(filepath.Join(root, "kubernetes"))
+	return f.install(ctx, dir)
 }
 
 func satisfies(have, want string) bool { return have == want || strings.HasPrefix(have, want+".") }

@@ -44,7 +44,7 @@ func (c *Cluster) Up(ctx context.Context, host cluster.Host) (cluster.Access, er
 		return cluster.Access{}, fmt.Errorf("%s: the cluster of context %s does not answer: %w", c.Kubeconfig, name, err)
 	}
 	return cluster.Access{
-		Admin: admin, Description: fmt.Sprintf("existing cluster %s, Kubernetes %s", name, version), Images: c.Registry,
+		Admin: admin, Description: fmt.Sprintf("existing cluster %s, Kubernetes %s", name, version), Version: version, Images: c.Registry,
 		Shared: true, Clean: shell.Command("handsoff", "clean", "--kubeconfig", c.Kubeconfig, "--context", name),
 	}, nil
 }

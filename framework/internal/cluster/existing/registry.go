@@ -17,7 +17,7 @@ type Registry string
 const tagLength = 12
 
 // Load loads nothing: the user's own images are theirs to push.
-func (Registry) Load(context.Context, []string) ([]string, error) { return nil, nil }
+func (Registry) Load(context.Context, string) (bool, error) { return false, nil }
 
 // Publish pushes with the credentials that `docker login` has stored, and refers to the image by digest.
 func (r Registry) Publish(ctx context.Context, repository string, image v1.Image) (string, error) {

@@ -3,6 +3,7 @@ package local
 import (
 	"crypto/rand"
 	"fmt"
+	"net"
 	"os"
 
 	"k8s.io/client-go/util/keyutil"
@@ -22,7 +23,7 @@ type credentials struct {
 }
 
 func (c *Cluster) writeCredentials() (credentials, error) {
-	serving, err := pki.NewServing("kube-apiserver")
+	serving, err := pki.NewServing("kube-apiserver", net.IPv4(127, 0, 0, 1), "localhost")
 	if err != nil {
 		return credentials{}, err
 	}

@@ -62,7 +62,10 @@ func (c *Cluster) Up(ctx context.Context, host cluster.Host) (access cluster.Acc
 		return access, err
 	}
 
-	access = cluster.Access{Admin: c.admin, Description: "local cluster, Kubernetes v" + c.set.Version, AuditLogs: []audit.Log{audit.File(c.path("audit.log"))}}
+	access = cluster.Access{
+		Admin: c.admin, Description: "local cluster, Kubernetes v" + c.set.Version, Version: "v" + c.set.Version,
+		AuditLogs: []audit.Log{audit.File(c.path("audit.log"))},
+	}
 	if c.set.ControllerManager == "" {
 		host.Note("these binaries have no kube-controller-manager, so nothing is garbage collected, " +
 			"deleted namespaces stay Terminating, and aggregated roles such as `edit` are empty")

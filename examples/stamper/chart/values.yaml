@@ -1,0 +1,2 @@
+image: controller:latest
+replicas: 1

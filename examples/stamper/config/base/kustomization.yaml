@@ -1,0 +1,1 @@
+resources: [namespace.yaml, rbac.yaml, deployment.yaml]

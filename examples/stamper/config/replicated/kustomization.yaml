@@ -1,0 +1,2 @@
+resources: [../base]
+replicas: [{name: stamper, count: 2}]

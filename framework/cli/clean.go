@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster"
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/existing"
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kind"
+	"github.com/handsoff-e2e/handsoff/framework/internal/inventory"
+	"github.com/handsoff-e2e/handsoff/framework/internal/kube"
+	"github.com/handsoff-e2e/handsoff/framework/internal/logs"
+	"github.com/handsoff-e2e/handsoff/framework/internal/redact"
+	"github.com/handsoff-e2e/handsoff/framework/internal/report"
+	"github.com/handsoff-e2e/handsoff/framework/internal/session"
+	"github.com/handsoff-e2e/handsoff/framework/internal/yamlfile"
+)
+
+type cleanOptions struct {
+	kubeconfig, context, reuse, delete string
+}
+
+func cleanCommand(code *int) *cobra.Command {
+	var options cleanOptions
+	cmd := &cobra.Command{
+		Use:   "clean --kubeconfig FILE | --reuse NAME | --delete NAME",
+		Short: "Remove what a killed or kept run left",
+		Long: `Remove what a killed or kept run left.
+
+In a cluster that a run did not make, it lists each object before it creates it. This
+deletes what is on the lists of runs that have ended, and nothing else.`,
+		Example: "  handsoff clean --kubeconfig staging.yaml\n  handsoff clean --delete handsoff-x7k2m9qa",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			err := options.clean(cmd.Context())
+			if err != nil && !yamlfile.IsError(err) {
+				*code = session.ExitError
+			}
+			return err
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&options.kubeconfig, "kubeconfig", "", "kubeconfig of the cluster to clean")
+	flags.StringVar(&options.context, "context", "", "context in that kubeconfig (default its current one)")
+	flags.StringVar(&options.reuse, "reuse", "", "name of the kind cluster to clean")
+	flags.StringVar(&options.delete, "delete", "", "name of a kind cluster that handsoff made, to delete it whole")
+	cmd.MarkFlagsOneRequired("kubeconfig", "reuse", "delete")
+	cmd.MarkFlagsMutuallyExclusive("kubeconfig", "reuse", "delete")
+	return cmd
+}
+
+func (o cleanOptions) clean(ctx context.Context) error {
+	say := func(line string) { fmt.Println(report.Printable(line)) }
+	var provider cluster.Provider
+	switch {
+	case o.delete != "":
+		if err := kind.Delete(ctx, o.delete); err != nil {
+			return err
+		}
+		say(o.delete + ": deleted")
+		return nil
+	case o.reuse != "":
+		provider = &kind.Cluster{Reuse: o.reuse}
+	default:
+		provider = &existing.Cluster{Kubeconfig: o.kubeconfig, Context: o.context}
+	}
+
+	// Neither provider makes anything, so there is nothing to take down.
+	secrets := &redact.Secrets{}
+	access, err := provider.Up(ctx, cluster.Host{Logs: logs.NewSet(secrets), Secrets: secrets, Progress: say, Note: say})
+	if err != nil {
+		return err
+	}
+	client, err := kube.NewClient(access.Admin, func() bool { return true })
+	if err != nil {
+		return err
+	}
+	return inventory.Clean(ctx, client, say)
+}

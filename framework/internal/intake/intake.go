@@ -1,0 +1,146 @@
+// Package intake takes what a recorder sees into the ledger. On a shared cluster
+// it also refuses the writes that would do harm, and lists what the others make.
+package intake
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/inventory"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/observer"
+	"github.com/handsoff-e2e/handsoff/framework/internal/recorder"
+)
+
+// Intake implements recorder.Keeper for one operator.
+type Intake struct {
+	Operator string
+	Observer *observer.Observer
+	// Inventory is nil unless the cluster is shared.
+	Inventory *inventory.Inventory
+	// Fail ends the run.
+	Fail func(error)
+
+	// creations maps the Seq of each write in flight that may make an object to its inventory.Target.
+	creations sync.Map
+}
+
+const (
+	refusal = "handsoff keeps this write from an object that the run did not make"
+	// bookkeepingTimeout bounds the harness's own requests on behalf of one of the operator's.
+	bookkeepingTimeout = 30 * time.Second
+	messageLength      = 240
+)
+
+// Admit records a request before the API server has it.
+func (i *Intake) Admit(arrival recorder.Arrival) (admission recorder.Admission, err error) {
+	request := arrival.Request
+	request.Operator = i.Operator
+	for _, value := range arrival.Secrets {
+		i.Observer.Secrets.Add(value)
+	}
+	target := inventory.Target{Resource: request.Object.GroupResource().WithVersion(arrival.Version), Namespace: request.Object.Namespace, Name: request.Object.Name}
+	if request.Write {
+		i.Observer.BeforeWrite(target.Resource, request.Object, arrival.OwnerReferences)
+		if request.Withheld == "" && i.Observer.Foreign(request.Object) {
+			request.Withheld = ledger.WithheldForeign
+		}
+	}
+
+	var mayCreate bool
+	if request.Write && i.Inventory != nil && !request.Object.IsEvent() {
+		ctx, cancel := context.WithTimeout(context.Background(), bookkeepingTimeout)
+		defer cancel()
+		if i.endangers(ctx, request, target) {
+			admission.Refusal = refusal
+		} else if mayCreate, err = i.list(ctx, request, target); err != nil {
+			i.Fail(err)
+			return admission, err
+		}
+	}
+
+	admission.Seq = i.Observer.Journal.Record(ledger.Entry{Request: &request})
+	if admission.Refusal != "" {
+		i.Answer(ledger.Response{Request: admission.Seq, Status: http.StatusForbidden, Message: refusal})
+	} else if mayCreate {
+		i.creations.Store(admission.Seq, target)
+	}
+	return admission, nil
+}
+
+// endangers decides on the object as it is now. An older version could spare a bad write, or make a finding of a good one.
+func (i *Intake) endangers(ctx context.Context, request ledger.Request, target inventory.Target) bool {
+	journal := i.Observer.Journal
+	made := func(h *history.History) bool { return h.MadeByRun(h.Object(request.Object)) }
+	if history.Read(journal, made) {
+		return false
+	}
+	if target.Name != "" {
+		i.Observer.CatchUp(ctx, target.Resource, request.Object)
+	}
+	// An operator's watch can show it its own creation before the answer does.
+	unnamed := request.Object
+	unnamed.Name = ""
+	journal.Await(ctx, func(h *history.History, _ time.Duration) string {
+		creating := func(w *history.Write) bool { return w.InFlight() && w.MayCreate() }
+		if h.Object(request.Object).Exists() && slices.ContainsFunc(slices.Concat(h.Object(request.Object).Writes, h.Object(unnamed).Writes), creating) {
+			return "a creation is in flight"
+		}
+		return ""
+	})
+	return history.Read(journal, func(h *history.History) bool { return judge.Endangers(h, request) })
+}
+
+// list enters into the inventory what a write may leave behind.
+func (i *Intake) list(ctx context.Context, request ledger.Request, target inventory.Target) (mayCreate bool, err error) {
+	if err := i.Inventory.Credit(ctx, request.Manager); err != nil || !request.MayCreate() {
+		return false, err
+	}
+	if i.Observer.Stored(request.Object) != nil {
+		// It may be gone by the time that the write arrives.
+		return true, nil
+	}
+	return true, i.Inventory.Intend(ctx, target)
+}
+
+// Answer records a response.
+func (i *Intake) Answer(response ledger.Response) {
+	if target, mayCreate := i.creations.LoadAndDelete(response.Request); mayCreate {
+		if err := i.settle(target.(inventory.Target), response); err != nil {
+			i.Fail(err)
+		}
+	}
+	// A refusal may quote the value, so it is masked before it is cut.
+	text := i.Observer.Secrets.MaskText(response.Message)
+	if len(text) > messageLength {
+		text = text[:messageLength/2] + " ... " + text[len(text)-messageLength/2:]
+	}
+	response.Message = strings.ToValidUTF8(text, "")
+	i.Observer.Journal.Record(ledger.Entry{Response: &response})
+}
+
+func (i *Intake) settle(target inventory.Target, response ledger.Response) error {
+	ctx, cancel := context.WithTimeout(context.Background(), bookkeepingTimeout)
+	defer cancel()
+	switch {
+	case response.Status == http.StatusCreated && len(response.Objects) == 1:
+		target.Name = response.Objects[0].Name
+		return i.Inventory.Confirm(ctx, target, types.UID(response.Objects[0].UID))
+	case response.Status < http.StatusInternalServerError:
+		return i.Inventory.Withdraw(ctx, target)
+	}
+	return nil
+}
+
+// Deliver records what the operator was sent.
+func (i *Intake) Deliver(delivery ledger.Delivery) {
+	i.Observer.Journal.Record(ledger.Entry{Delivery: &delivery})
+}

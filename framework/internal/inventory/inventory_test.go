@@ -1,0 +1,82 @@
+package inventory
+
+import (
+	"context"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/local/localtest"
+	"github.com/handsoff-e2e/handsoff/framework/internal/kube"
+	"github.com/handsoff-e2e/handsoff/framework/internal/redact"
+)
+
+func configMap(namespace, name string, finalizers ...string) *corev1.ConfigMap {
+	return &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, Finalizers: finalizers}}
+}
+
+func targetOf(object client.Object) Target {
+	resource := "configmaps"
+	if object.GetNamespace() == "" {
+		resource = "namespaces"
+	}
+	return Target{Resource: corev1.SchemeGroupVersion.WithResource(resource), Namespace: object.GetNamespace(), Name: object.GetName()}
+}
+
+func TestCleanRemovesWhatAKilledRunMadeAndNothingElse(t *testing.T) {
+	g, ctx := NewWithT(t), t.Context()
+	c, err := kube.NewClient(localtest.Start(t, &redact.Secrets{}).Admin, func() bool { return true })
+	g.Expect(err).To(Succeed())
+	life, kill := context.WithCancel(ctx)
+	run := New(c, "home")
+	g.Expect(run.Open(life)).To(Succeed())
+	g.Expect(run.Credit(ctx, "operator")).To(Succeed())
+	create := func(object client.Object, manager string) {
+		g.Expect(run.Intend(ctx, targetOf(object))).To(Succeed())
+		g.Expect(c.Create(ctx, object, client.FieldOwner(manager))).To(Succeed())
+		g.Expect(run.Confirm(ctx, targetOf(object), object.GetUID())).To(Succeed())
+	}
+
+	create(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "made"}}, kube.Manager)
+	create(configMap("made", "inside", "demo.example/cleanup"), "operator")
+	create(configMap("default", "held-by-the-operator", "demo.example/cleanup"), "operator")
+	create(configMap("default", "held-by-another", "cloud.example/balancer"), "cloud")
+
+	// The run was killed between a creation and its answer.
+	unconfirmed := configMap("default", "unconfirmed")
+	g.Expect(run.Intend(ctx, targetOf(unconfirmed))).To(Succeed())
+	g.Expect(c.Create(ctx, unconfirmed)).To(Succeed())
+
+	// Someone else got the name first, or took it afterwards.
+	first := configMap("default", "theirs-first")
+	g.Expect([]error{run.Intend(ctx, targetOf(first)), c.Create(ctx, first), run.Withdraw(ctx, targetOf(first))}).To(HaveEach(Succeed()))
+	create(configMap("default", "theirs-later"), kube.Manager)
+	g.Expect([]error{c.Delete(ctx, configMap("default", "theirs-later")), c.Create(ctx, configMap("default", "theirs-later"))}).To(HaveEach(Succeed()))
+
+	var said []string
+	say := func(line string) { said = append(said, line) }
+	g.Expect(Clean(ctx, c, say)).To(Succeed())
+	kill()
+	g.Expect(Clean(ctx, c, say)).To(Succeed())
+	g.Expect(Clean(ctx, c, say)).To(Succeed())
+	g.Expect(said).To(HaveExactElements(HavePrefix("home: still running"), HavePrefix("home: removed"), "no run has left anything"))
+
+	left := func(namespace string) (names []string) {
+		var list corev1.ConfigMapList
+		g.Expect(c.List(ctx, &list, client.InNamespace(namespace))).To(Succeed())
+		for _, each := range list.Items {
+			if each.Name != "kube-root-ca.crt" && (namespace == "default" || len(each.Finalizers) > 0) {
+				names = append(names, each.Name)
+			}
+		}
+		return names
+	}
+	g.Expect(left("default")).To(ConsistOf("held-by-another", "theirs-first", "theirs-later"))
+	g.Expect(left("made")).To(BeEmpty(), "no finalizer holds the namespace")
+	var made corev1.Namespace
+	g.Expect(client.IgnoreNotFound(c.Get(ctx, client.ObjectKey{Name: "made"}, &made))).To(Succeed())
+	g.Expect(made.Status.Phase).NotTo(Equal(corev1.NamespaceActive))
+}

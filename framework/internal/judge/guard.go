@@ -1,0 +1,50 @@
+package judge
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+)
+
+// Endangers reports whether a write, if it came next, would be a finding against an object that the run did not make.
+func Endangers(h *history.History, request ledger.Request) bool {
+	s := scopeOf(h, request.Operator)
+	return slices.ContainsFunc(h.Foresee(request), func(w *history.Write) bool {
+		if h.MadeByRun(w.Target) {
+			return false
+		}
+		absent := h.Resource(w.Object.GroupResource()).Kind != "" && !w.Target.Exists()
+		if absent {
+			// It will get a 404, or make something. Only the child of another's object is then a danger.
+			if !w.MayCreate() || len(w.Kin) > 0 {
+				return false
+			}
+			w.Verb = "create"
+		}
+		finding, broken := s.judge(w)
+		_, _, tooLarge := bodyLimit(h, w, false)
+		return broken && !finding.Warning || tooLarge && !absent
+	})
+}
+
+// marksLeft names what the operator rightly changed in a shared cluster, and what no cleanup can undo.
+func marksLeft(h *history.History) []string {
+	var changed []string
+	for _, w := range h.Writes {
+		if h.Cluster.Shared && !w.InFlight() && w.Response.OK() && !w.Object.IsEvent() && !w.Object.IsLease() &&
+			w.Target.Name != "" && !h.MadeByRun(w.Target) && (w.Deletes() || len(w.Changes()) > 0) {
+			changed = append(changed, objectOf(h, w.Target.Ref).String())
+		}
+	}
+	slices.Sort(changed)
+	if changed = slices.Compact(changed); len(changed) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("the profile let the operator change %s of the cluster's own, which is not undone: %s",
+		english.Plural(len(changed), "object", ""), strings.Join(changed[:min(len(changed), changesShown)], ", "))}
+}

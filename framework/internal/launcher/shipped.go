@@ -1,0 +1,163 @@
+package launcher
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/fixture"
+	"github.com/handsoff-e2e/handsoff/framework/internal/kube"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/pods"
+	"github.com/handsoff-e2e/handsoff/framework/internal/recorder"
+	"github.com/handsoff-e2e/handsoff/framework/internal/workload"
+	"github.com/handsoff-e2e/handsoff/framework/internal/yamlfile"
+)
+
+// shipped runs an operator in pods, from its own manifests, kustomization or chart.
+type shipped struct {
+	base
+	maker *fixture.Maker
+	group *pods.Group
+	// workloads and hooks are held back until the start, so that objects can be made before the operator is there.
+	workloads []*deployed
+	hooks     []yamlfile.Object
+	users     []string
+	// unwatch is set while the operator runs, and returns after a last look at it.
+	unwatch func()
+}
+
+// Install applies all but what runs pods, and what would have the API server call them.
+func (s *shipped) Install(ctx context.Context, maker *fixture.Maker) ([]string, error) {
+	s.maker = maker
+	s.group = &pods.Group{Client: maker.Client.Typed, Name: maker.Run + "-" + s.operator.Name, Log: s.host.Logs.Open(s.operator.Name)}
+	var groundwork []yamlfile.Object
+	for _, object := range s.operator.Objects {
+		object.Unstructured = object.DeepCopy()
+		switch {
+		case fixture.IsHook(object.Unstructured):
+			s.hooks = append(s.hooks, object)
+		case workload.Is(object.Unstructured):
+			pod, err := workload.Read(object.Unstructured)
+			if err != nil {
+				return nil, err
+			}
+			w := &deployed{Object: object, index: strconv.Itoa(len(s.workloads)), account: fixture.Identity{
+				Namespace: object.GetNamespace(), Name: cmp.Or(pod.Spec.ServiceAccountName, pod.Spec.DeprecatedServiceAccount, "default"),
+			}}
+			s.workloads, s.users = append(s.workloads, w), append(s.users, w.account.User())
+			if !slices.Contains(s.group.Namespaces, object.GetNamespace()) {
+				s.group.Namespaces = append(s.group.Namespaces, object.GetNamespace())
+			}
+			// The images load while the objects are seeded. Start meets any error again.
+			go maker.LoadImages(ctx, object.DeepCopy()) //nolint:errcheck
+		default:
+			groundwork = append(groundwork, object)
+		}
+	}
+	return s.users, maker.Install(ctx, groundwork)
+}
+
+// Start returns once every pod runs, or one has ended.
+func (s *shipped) Start(ctx context.Context, endpoint recorder.Endpoint) error {
+	s.record(ledger.Process{Event: ledger.Started})
+	s.unwatch = func() {}
+	var owners []types.UID
+	for _, w := range s.workloads {
+		if err := s.launch(ctx, w, endpoint); err != nil {
+			return err
+		}
+		owners = append(owners, w.uid)
+	}
+
+	var running []corev1.Pod
+	var death *pods.Death
+	err := s.group.Await(ctx, pods.Start{
+		Owners: owners, Elastic: s.maker.Shared, Progress: s.host.Progress,
+		Done: func(ctx context.Context, all []corev1.Pod) error {
+			running = slices.DeleteFunc(lasting(all), func(pod corev1.Pod) bool { return pod.DeletionTimestamp != nil })
+			if death = s.firstDeath(ctx, running); death != nil {
+				return nil
+			}
+			if err := s.counted(ctx, running); err != nil {
+				return err
+			}
+			// Sooner, a webhook on pods would block its own. Later is too late for a pod that writes its CA into the configuration.
+			if err := s.installHooks(ctx); err != nil {
+				return kube.Final(err)
+			}
+			if i := slices.IndexFunc(running, func(pod corev1.Pod) bool { return !pods.Running(pod) }); i >= 0 {
+				return fmt.Errorf("pod %s does not run", running[i].Name)
+			}
+			return nil
+		},
+	})
+	switch {
+	case errors.As(err, new(pods.Stuck)):
+		return s.operator.Position.Errorf("%s does not start: %v", s.operator.Name, err)
+	case err != nil:
+		return fmt.Errorf("starting %s: %w", s.operator.Name, err)
+	case death != nil:
+		s.recordDeath(death)
+	default:
+		s.watch(ctx, running)
+	}
+	return nil
+}
+
+// launch creates a workload the first time, and later wakes it. A Job runs once.
+func (s *shipped) launch(ctx context.Context, w *deployed, endpoint recorder.Endpoint) error {
+	if w.uid == "" {
+		account := &corev1.ServiceAccount{}
+		if err := s.maker.Client.Get(ctx, client.ObjectKey{Namespace: w.account.Namespace, Name: w.account.Name}, account); client.IgnoreNotFound(err) != nil {
+			return err
+		}
+		if err := workload.Edit(w.Unstructured, func(pod *corev1.PodTemplateSpec) {
+			metav1.SetMetaDataLabel(&pod.ObjectMeta, pods.Label, s.group.Name)
+			metav1.SetMetaDataLabel(&pod.ObjectMeta, workloadLabel, w.index)
+			redirect(pod, endpoint, ptr.Deref(account.AutomountServiceAccountToken, true))
+		}); err != nil {
+			return err
+		}
+	} else if w.GetKind() != "Pod" {
+		return w.setAwake(ctx, s.maker.Client, true)
+	} else if !workload.Lasts(w.Unstructured) {
+		return nil
+	}
+	if err := s.maker.Install(ctx, []yamlfile.Object{w.Object}); err != nil {
+		return err
+	}
+	stored, err := w.stored(ctx, s.maker.Client)
+	w.uid = stored.GetUID()
+	return err
+}
+
+// counted says which workload does not have its number of pods.
+func (s *shipped) counted(ctx context.Context, all []corev1.Pod) error {
+	for _, w := range s.workloads {
+		if err := w.counted(ctx, s.maker.Client, all); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *shipped) installHooks(ctx context.Context) error {
+	hooks := s.hooks
+	s.hooks = nil
+	return s.maker.InstallHooks(ctx, hooks, s.users)
+}
+
+// lasting leaves out the pods that are meant to end.
+func lasting(all []corev1.Pod) []corev1.Pod {
+	return slices.DeleteFunc(slices.Clone(all), func(pod corev1.Pod) bool { return pod.Spec.RestartPolicy != corev1.RestartPolicyAlways })
+}

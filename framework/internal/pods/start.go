@@ -1,0 +1,134 @@
+package pods
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/kube"
+)
+
+const (
+	// startTimeout covers a large image, and a node that an autoscaler has to add.
+	startTimeout = 10 * time.Minute
+	// complaintPatience is for a cause that may pass, such as a Secret that is still being issued.
+	complaintPatience = 30 * time.Second
+	// A complaint is shown once it has lasted for complaintNotice.
+	complaintNotice = 3 * time.Second
+)
+
+// Start is a wait for pods to run.
+type Start struct {
+	// Done says what is still missing, or returns nil. A kube.Final error ends the wait.
+	Done func(context.Context, []corev1.Pod) error
+	// Owners are the workloads, whose Events say why there is no pod.
+	Owners []types.UID
+	// Elastic says that the cluster may grow to make room for a pod.
+	Elastic  bool
+	Progress func(line string)
+}
+
+// Stuck is a pod that will not start.
+type Stuck struct{ Cause string }
+
+func (s Stuck) Error() string { return s.Cause }
+
+// Await returns once the start is done, or with Stuck as soon as it is known that it will not be.
+func (g *Group) Await(ctx context.Context, start Start) error {
+	var since time.Time
+	var shown bool
+	return kube.Eventually(ctx, startTimeout, func(ctx context.Context) error {
+		pods, err := g.List(ctx)
+		if err != nil {
+			return err
+		}
+		missing := start.Done(ctx, pods)
+		if missing == nil || kube.IsFinal(missing) {
+			return missing
+		}
+		if cause := unpullable(pods); cause != "" {
+			return kube.Final(Stuck{cause})
+		}
+
+		complaint := g.complaint(ctx, pods, start.Owners)
+		if complaint == nil {
+			since, shown = time.Time{}, false
+			return missing
+		}
+		cause := fmt.Sprintf("%s %s/%s: %s", complaint.InvolvedObject.Kind, complaint.Namespace, complaint.InvolvedObject.Name, complaint.Message)
+		if since.IsZero() {
+			since = time.Now()
+		}
+		// A Job that is at work may be making what the others lack.
+		mayPass := start.Elastic && complaint.Reason == "FailedScheduling" || slices.ContainsFunc(pods, isBusyJob)
+		switch lasted := time.Since(since); {
+		case strings.Contains(cause, "violates PodSecurity"), lasted > complaintPatience && !mayPass:
+			return kube.Final(Stuck{cause})
+		case lasted > complaintNotice && !shown:
+			shown = true
+			start.Progress("waiting  " + cause)
+		}
+		return errors.New(cause)
+	})
+}
+
+func isBusyJob(pod corev1.Pod) bool {
+	return pod.Spec.RestartPolicy != corev1.RestartPolicyAlways && pod.Spec.NodeName != "" && pod.Status.Phase != corev1.PodSucceeded &&
+		pod.Status.Phase != corev1.PodFailed && metav1.GetControllerOf(&pod) != nil
+}
+
+var pullFailures = []string{"ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName"}
+
+func unpullable(pods []corev1.Pod) string {
+	for _, pod := range pods {
+		for _, container := range statuses(pod) {
+			if waiting := container.State.Waiting; waiting != nil && slices.Contains(pullFailures, waiting.Reason) {
+				return fmt.Sprintf("pod %s/%s cannot pull the image %s: %s", pod.Namespace, pod.Name, container.Image, waiting.Message)
+			}
+		}
+	}
+	return ""
+}
+
+// complaint returns a warning that is the latest Event of a pending pod, of an owner, or of a Deployment's ReplicaSet.
+func (g *Group) complaint(ctx context.Context, pods []corev1.Pod, owners []types.UID) *corev1.Event {
+	latest := map[types.UID]*corev1.Event{}
+	for _, owner := range owners {
+		latest[owner] = nil
+	}
+	for _, pod := range pods {
+		if pod.Status.Phase == corev1.PodPending {
+			latest[pod.UID] = nil
+		}
+	}
+	for _, namespace := range g.Namespaces {
+		sets, setsErr := g.Client.AppsV1().ReplicaSets(namespace).List(ctx, metav1.ListOptions{LabelSelector: Label + "=" + g.Name})
+		events, err := g.Client.CoreV1().Events(namespace).List(ctx, metav1.ListOptions{})
+		if err != nil || setsErr != nil {
+			return nil
+		}
+		for _, set := range sets.Items {
+			latest[set.UID] = nil
+		}
+		for i, event := range events.Items {
+			known, matters := latest[event.InvolvedObject.UID]
+			if matters && (known == nil || kube.Revision(known.ResourceVersion) < kube.Revision(event.ResourceVersion)) {
+				latest[event.InvolvedObject.UID] = &events.Items[i]
+			}
+		}
+	}
+	for _, uid := range slices.Sorted(maps.Keys(latest)) {
+		if event := latest[uid]; event != nil && event.Type == corev1.EventTypeWarning {
+			return event
+		}
+	}
+	return nil
+}

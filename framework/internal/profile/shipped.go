@@ -1,0 +1,124 @@
+package profile
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/google/go-containerregistry/pkg/name"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/binaries"
+	"github.com/handsoff-e2e/handsoff/framework/internal/render"
+	"github.com/handsoff-e2e/handsoff/framework/internal/workload"
+	"github.com/handsoff-e2e/handsoff/framework/internal/yamlfile"
+)
+
+// loadShipped returns the objects by which an operator runs in the cluster.
+func (l *loader) loadShipped(key string, spec operatorSpec, operator string) ([]yamlfile.Object, error) {
+	if l.positions.Has(key + ".rbac") {
+		return nil, l.errorf(key+".rbac", "it is for a command; an operator in a pod keeps the roles that it ships, and `setup` can add more")
+	}
+	spec.Namespace = cmp.Or(spec.Namespace, "default")
+	if len(validation.IsDNS1123Label(spec.Namespace)) > 0 {
+		return nil, l.errorf(key+".namespace", "%q cannot be the name of a namespace", spec.Namespace)
+	}
+	objects, err := l.render(key, spec, operator)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(objects, func(object yamlfile.Object) bool { return workload.Lasts(object.Unstructured) }) {
+		return nil, l.errorf(key, "it ships no Deployment, StatefulSet, DaemonSet or Pod, so nothing would run")
+	}
+
+	var images []string
+	unused := maps.Clone(spec.Images)
+	for _, object := range objects {
+		if object.GetNamespace() == "" {
+			object.SetNamespace(spec.Namespace)
+		}
+		if err := workload.Edit(object.Unstructured, func(pod *corev1.PodTemplateSpec) {
+			for _, container := range workload.Containers(pod) {
+				images = append(images, container.Image)
+				if alias, found := aliasIn(spec.Images, container); found {
+					container.Image = spec.Images[alias]
+					delete(unused, alias)
+				}
+				for _, variable := range slices.Sorted(maps.Keys(spec.Env)) {
+					workload.SetVariable(container, variable, spec.Env[variable])
+				}
+			}
+		}); err != nil {
+			return nil, object.Position.Errorf("%s %s: %v", object.GetKind(), object.GetName(), err)
+		}
+	}
+
+	for _, alias := range slices.Sorted(maps.Keys(spec.Images)) {
+		// Leaving it unused would test another image than the user thinks.
+		if _, isUnused := unused[alias]; isUnused {
+			slices.Sort(images)
+			return nil, l.errorf(key+".images."+alias, "no container has that name or that image; the images are %s", strings.Join(slices.Compact(images), ", "))
+		}
+		if _, err := name.ParseReference(spec.Images[alias]); err != nil {
+			return nil, l.errorf(key+".images."+alias, "%q cannot be the name of an image", spec.Images[alias])
+		}
+	}
+	return objects, nil
+}
+
+// aliasIn finds the most exact of a container's names among the keys of `images`.
+func aliasIn(overrides map[string]string, container *corev1.Container) (string, bool) {
+	repository, _, _ := strings.Cut(container.Image, "@")
+	if colon := strings.LastIndexByte(repository, ':'); colon > strings.LastIndexByte(repository, '/') {
+		repository = repository[:colon]
+	}
+	for _, alias := range []string{container.Image, repository, path.Base(repository), container.Name} {
+		if _, found := overrides[alias]; found {
+			return alias, true
+		}
+	}
+	return "", false
+}
+
+func (l *loader) render(key string, spec operatorSpec, operator string) ([]yamlfile.Object, error) {
+	switch {
+	case spec.Kustomize != "":
+		objects, err := render.Kustomize(l.resolve(spec.Kustomize))
+		if err != nil {
+			return nil, l.errorf(key+".kustomize", "it does not build: %v", err)
+		}
+		return objects, nil
+	case spec.Helm != nil:
+		return l.renderChart(key+".helm", *spec.Helm, render.Release{Name: cmp.Or(spec.Helm.Release, operator), Namespace: spec.Namespace})
+	}
+	return l.readAll(key+".manifests", spec.Manifests)
+}
+
+func (l *loader) renderChart(key string, spec helmSpec, release render.Release) ([]yamlfile.Object, error) {
+	if spec.Chart == "" {
+		return nil, l.errorf(key, "a `chart` is required")
+	}
+	release.Chart, release.Set = l.resolve(spec.Chart), map[string]string{}
+	release.KubernetesVersion, release.APIVersions = cmp.Or(l.Cluster.Version, binaries.DefaultVersion), apiVersions(l.Setup)
+	for _, file := range spec.Values {
+		release.Values = append(release.Values, l.resolve(file))
+	}
+	for setting, node := range spec.Set {
+		var value any
+		err := node.Decode(&value)
+		text, jsonErr := json.Marshal(value)
+		if cmp.Or(err, jsonErr) != nil {
+			return nil, l.errorf(key+".set."+setting, "this value has no JSON form")
+		}
+		release.Set[setting] = string(text)
+	}
+	objects, err := render.Helm(release)
+	if err != nil {
+		return nil, l.errorf(key, "the chart does not render: %v", err)
+	}
+	return objects, nil
+}

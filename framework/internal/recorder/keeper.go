@@ -1,0 +1,33 @@
+package recorder
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+)
+
+// Keeper holds the ledger, in this process or in another. It keeps the order of the calls that it gets.
+type Keeper interface {
+	// Admit records a request. The recorder passes on none for which it has failed, so nothing goes unrecorded.
+	Admit(Arrival) (Admission, error)
+	// Answer takes a response whose message is neither masked nor cut.
+	Answer(ledger.Response)
+	Deliver(ledger.Delivery)
+}
+
+// Arrival is a request, with what the Keeper needs beyond its entry.
+type Arrival struct {
+	ledger.Request
+	// Version is the API version in the URL.
+	Version         string
+	OwnerReferences []metav1.OwnerReference
+	// Secrets are the values in a write to a Secret.
+	Secrets []string
+}
+
+// Admission is the Keeper's word on a request.
+type Admission struct {
+	Seq int
+	// Refusal, if set, is the answer. The API server is not asked.
+	Refusal string
+}

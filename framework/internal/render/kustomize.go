@@ -1,0 +1,25 @@
+// Package render turns a kustomization or a chart into objects, with no cluster and no other program.
+package render
+
+import (
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/yamlfile"
+)
+
+// Kustomize does what `kustomize build` does.
+func Kustomize(dir string) ([]yamlfile.Object, error) {
+	built, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(filesys.MakeFsOnDisk(), dir)
+	if err != nil {
+		return nil, err
+	}
+	text, err := built.AsYaml()
+	if err != nil {
+		return nil, err
+	}
+	return yamlfile.Parse(dir+rendered, text)
+}
+
+// rendered tells a reader that a line number is not that of the source.
+const rendered = " (as rendered)"
