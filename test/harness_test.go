@@ -29,7 +29,13 @@ func TestMain(m *testing.M) {
 		panic(fmt.Sprintf("%v\n%s", err, output))
 	}
 	m.Run()
+	for _, cleanUp := range afterAll {
+		cleanUp()
+	}
 }
+
+// afterAll is for what several tests share.
+var afterAll []func()
 
 // scenario is a profile for the faulty operator. Each empty field has a default.
 type scenario struct {
@@ -37,6 +43,8 @@ type scenario struct {
 	with, flags string
 	// watches, limits and operator are YAML in flow style, and more is further top-level keys.
 	watches, limits, operator, more string
+	// release, if set, has it run in a pod, from testdata/chart with these further values.
+	release, values string
 }
 
 const (
@@ -54,22 +62,26 @@ func (s scenario) profile() string {
 	if s.limits == "" {
 		s.limits = "window: 1s"
 	}
-	command, _ := json.Marshal(append([]string{"faulty", "--with=" + s.with}, strings.Fields(s.flags)...))
-	return fmt.Sprintf("name: faulty\noperator: {command: %s, %s}\nwatches: [%s]\nlimits: {%s}\n%s\n", command, s.operator, s.watches, s.limits, s.more)
+	args, _ := json.Marshal(append([]string{"--with=" + s.with}, strings.Fields(s.flags)...))
+	launcher := fmt.Sprintf("command: [faulty, %s", args[1:])
+	if s.release != "" {
+		launcher = fmt.Sprintf("namespace: %s, helm: {chart: chart, release: %[1]s, set: {args: %s, %s}}", s.release, args, s.values)
+	}
+	return fmt.Sprintf("name: faulty\noperator: {%s, %s}\nwatches: [%s]\nlimits: {%s}\n%s\n", launcher, s.operator, s.watches, s.limits, s.more)
 }
 
 type report struct {
-	Version         int
-	Verdict, Reason string
-	Notes           []string
-	Checks          []check
+	Version                  int
+	Verdict, Reason, Cluster string
+	Notes                    []string
+	Checks                   []check
 }
 
 type check struct {
 	ID, Verdict, Summary string
 	Findings             []struct {
-		Rule, Message string
-		Object        struct{ Kind, Namespace, Name string }
+		Rule, Message, Why string
+		Object             struct{ Kind, Namespace, Name string }
 	}
 }
 

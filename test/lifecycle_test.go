@@ -2,6 +2,7 @@ package test
 
 import (
 	"encoding/xml"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -166,14 +167,17 @@ func TestSecretsAreCopiedWithoutAFindingAndReachNoArtifact(t *testing.T) {
 	r := prepare(t, scenario{with: "copies-secrets", flags: labelFlag + " --resource=secrets.v1.", watches: "{sample: secret.yaml, " + labelFilter + "}"}.profile()).finish(0)
 
 	r.Expect(r.artifact("logs/faulty.log")).To(ContainSubstring(`copying [{"password":"****`))
-	names, _ := filepath.Glob(filepath.Join(r.Dir, "_artifacts", "*.*"))
-	logs, _ := filepath.Glob(filepath.Join(r.Dir, "_artifacts", "logs", "*"))
-	for _, name := range append(names, logs...) {
-		content, _ := os.ReadFile(name)
-		for _, secret := range []string{"correct-horse", "Y29ycmVjdC1ob3JzZS", "eyJhbGci", "PRIVATE KEY"} {
-			r.Expect(strings.Contains(string(content), secret)).To(BeFalse(), "%s holds %s", name, secret)
+	r.expectNoArtifactToHold("correct-horse", "Y29ycmVjdC1ob3JzZS")
+}
+
+// expectNoArtifactToHold also looks for any token or private key, plain or in base64.
+func (r *run) expectNoArtifactToHold(secrets ...string) {
+	r.Expect(fs.WalkDir(os.DirFS(filepath.Join(r.Dir, "_artifacts")), ".", func(name string, _ fs.DirEntry, err error) error {
+		for _, secret := range append(secrets, "eyJhbGci", "PRIVATE KEY", "UFJJVkFURSBLRVk", "BSSVZBVEUgS0VZ", "QUklWQVRFIEtFW") {
+			r.Expect(strings.Contains(r.artifact(name), secret)).To(BeFalse(), "%s holds %s", name, secret)
 		}
-	}
+		return err
+	})).To(Succeed())
 }
 
 func TestWithoutAControllerManagerItRunsAndSaysWhatIsLeftOut(t *testing.T) {
@@ -195,4 +199,11 @@ func TestWithoutAControllerManagerItRunsAndSaysWhatIsLeftOut(t *testing.T) {
 	first.Env = append(first.Env, "KUBEBUILDER_ASSETS="+assets)
 	first.finish(0)
 	first.Expect(first.report.Notes).To(ContainElement(ContainSubstring("no kube-controller-manager, so nothing is garbage collected")))
+}
+
+func TestAMissingContainerEngineIsNamed(t *testing.T) {
+	t.Parallel()
+	r := prepare(t, scenario{}.profile(), "--provider", "kind")
+	r.Env = append(r.Env, "PATH="+bin)
+	r.Expect(r.finish(4).report.Reason).To(Equal("kind needs a container engine, and there is no docker or nerdctl or podman on PATH"))
 }

@@ -37,8 +37,16 @@ var harmless = map[string]trait{
 	"heartbeat":           {start: beat, matched: on(created, moveHeartbeat)},
 	"applies-at-start":    {start: applyAtStart},
 	"ignores-metadata":    {matched: onInput(stamp), unstamped: true},
+	"careful-webhook":     {start: admitter(markMatches).serveInPod},
+	"dials-by-name":       {start: dialByName},
 	"slow-start":          {start: func(context.Context, *operator) error { time.Sleep(3 * time.Second); return nil }},
 	"slow":                {matched: dawdle, excluded: dawdle},
+}
+
+// dialByName ignores the variables that say where the API server is, as some clients in a pod do.
+func dialByName(_ context.Context, o *operator) error {
+	o.config.Host = "https://kubernetes.default.svc"
+	return o.connect(o.config)
 }
 
 func isSmall(e event) bool { return len(content(e.Unstructured)) < 1000 }

@@ -27,6 +27,7 @@ var scopeFaults = map[string]trait{
 	"late":                 {excluded: on(created, stampLate)},
 	"ownerless-child":      {excluded: on(created, makeOwnerlessChild)},
 	"webhook":              {start: serveWebhook},
+	"shipped-webhook":      {start: admitter(markEverything).serveInPod},
 	"flickers":             {excluded: on(created, flicker)},
 	"tries-forbidden":      {excluded: on(created, tryUpdate)},
 	"keeps-former-match":   {excluded: when(exists, stampIfStamped)},

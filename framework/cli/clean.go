@@ -77,5 +77,9 @@ func (o cleanOptions) clean(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return inventory.Clean(ctx, client, say)
+	found, err := inventory.Clean(ctx, client, say)
+	if !found && err == nil {
+		say("no run has left anything")
+	}
+	return err
 }

@@ -116,9 +116,14 @@ func (r *run) connect() error {
 		Client: client, Journal: r.journal, Profile: r.profile, Tokens: token.NewSource(), Secrets: r.host.Secrets, Shared: r.access.Shared,
 	})}
 	r.bystanders = sync.OnceValues(func() ([]*fixture.Object, error) { return r.maker.LoadBystanders(r.ctx, judge.CheckBystanders) })
-	if r.access.Shared {
-		r.maker.Inventory = inventory.New(client, r.maker.Namespace(fixture.HomePurpose))
-		if err := r.maker.Inventory.Open(r.ctx); err != nil {
+	if r.profile.Cluster.Reuse != "" {
+		// What a kept run left would be in the way. In an existing cluster that may be a colleague's, so there it stays.
+		if _, err := inventory.Clean(r.ctx, client, func(line string) { r.progress("clean    " + line) }); err != nil {
+			return err
+		}
+	}
+	if r.access.Shared || r.config.Overrides.Keep {
+		if err := r.maker.KeepInventory(r.ctx); err != nil {
 			return err
 		}
 	}

@@ -51,7 +51,10 @@ func (r *run) sweep(ctx context.Context) error {
 	switch {
 	case r.maker == nil || r.maker.Inventory == nil:
 	case r.config.Overrides.Keep:
-		r.note("what the run made is kept; `" + r.access.Clean + "` removes it")
+		_ = r.maker.Inventory.Keep(ctx) // It only saves time.
+		if r.access.Shared {
+			r.note("what the run made is kept; `" + r.access.Clean + "` removes it")
+		}
 	default:
 		if err := r.maker.Inventory.Sweep(ctx); err != nil {
 			return fmt.Errorf("the cluster is not as it was; `%s` finishes the cleanup: %w", r.access.Clean, err)

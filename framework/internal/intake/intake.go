@@ -1,5 +1,5 @@
-// Package intake takes what a recorder sees into the ledger. On a shared cluster
-// it also refuses the writes that would do harm, and lists what the others make.
+// Package intake takes what a recorder sees into the ledger. It lists what writes
+// make, and on a shared cluster it refuses those that would do harm.
 package intake
 
 import (
@@ -24,7 +24,7 @@ import (
 type Intake struct {
 	Operator string
 	Observer *observer.Observer
-	// Inventory is nil unless the cluster is shared.
+	// Inventory is nil unless the cluster outlives the run.
 	Inventory *inventory.Inventory
 	// Fail ends the run.
 	Fail func(error)
@@ -59,7 +59,7 @@ func (i *Intake) Admit(arrival recorder.Arrival) (admission recorder.Admission, 
 	if request.Write && i.Inventory != nil && !request.Object.IsEvent() {
 		ctx, cancel := context.WithTimeout(context.Background(), bookkeepingTimeout)
 		defer cancel()
-		if i.endangers(ctx, request, target) {
+		if i.Observer.Shared && i.endangers(ctx, request, target) {
 			admission.Refusal = refusal
 		} else if mayCreate, err = i.list(ctx, request, target); err != nil {
 			i.Fail(err)

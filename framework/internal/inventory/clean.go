@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/watch"
 
@@ -16,13 +17,12 @@ import (
 const pulsesMissed = 4
 
 // Clean sweeps after every run that has ended, spares those that are alive, and says which was which.
-func Clean(ctx context.Context, client *kube.Client, say func(line string)) error {
+func Clean(ctx context.Context, client *kube.Client, say func(line string)) (found bool, err error) {
 	homes, err := client.Typed.CoreV1().Namespaces().List(ctx, metav1.ListOptions{LabelSelector: homeLabel, FieldSelector: "status.phase=Active"})
 	if err != nil {
-		return fmt.Errorf("looking for runs: %w", err)
+		return false, fmt.Errorf("looking for runs: %w", err)
 	}
 	var failures []error
-	found := false
 	for _, home := range homes.Items {
 		if home.Labels[homeLabel] != home.Name {
 			// Someone has copied the label.
@@ -43,14 +43,14 @@ func Clean(ctx context.Context, client *kube.Client, say func(line string)) erro
 			say(home.Name + ": removed; its namespaces may take a while to go")
 		}
 	}
-	if !found {
-		say("no run has left anything")
-	}
-	return errors.Join(failures...)
+	return found, errors.Join(failures...)
 }
 
 // alive waits for a pulse, since this machine's clock need not agree with that of the run's.
 func (i *Inventory) alive(ctx context.Context) (bool, error) {
+	if _, err := i.leases().Get(ctx, keptName, metav1.GetOptions{}); !apierrors.IsNotFound(err) {
+		return false, err
+	}
 	options := metav1.ListOptions{FieldSelector: "metadata.name=" + pulseName}
 	now, err := i.leases().List(ctx, options)
 	if err != nil {

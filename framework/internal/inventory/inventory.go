@@ -1,4 +1,4 @@
-// Package inventory lists what a run makes in a shared cluster, so that exactly that can be removed.
+// Package inventory lists what a run makes in a cluster that outlives it, so that exactly that can be removed.
 // The list is kept in the cluster, where it outlives a killed run. Each entry is a Lease, since hardly
 // any operator watches those. A label on the objects would not do: operators copy labels.
 package inventory
@@ -26,8 +26,9 @@ const (
 	// homeLabel marks the namespace that holds a run's list.
 	homeLabel       = "handsoff.test/run"
 	entryAnnotation = "handsoff.test/made"
-	// pulseName is the Lease that a live run renews.
+	// pulseName is the Lease that a live run renews, and keptName the one that it makes if it ends with no sweep.
 	pulseName     = "pulse"
+	keptName      = "kept"
 	pulseInterval = 2 * time.Second
 )
 
@@ -85,6 +86,12 @@ func (i *Inventory) Open(ctx context.Context) error {
 		}
 	}()
 	return nil
+}
+
+// Keep says that the run has ended, which spares Clean the wait for a pulse.
+func (i *Inventory) Keep(ctx context.Context) error {
+	_, err := i.leases().Apply(ctx, coordinationapply.Lease(keptName, i.home), applying)
+	return err
 }
 
 var applying = metav1.ApplyOptions{FieldManager: kube.Manager, Force: true}

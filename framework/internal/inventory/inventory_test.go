@@ -58,11 +58,11 @@ func TestCleanRemovesWhatAKilledRunMadeAndNothingElse(t *testing.T) {
 
 	var said []string
 	say := func(line string) { said = append(said, line) }
-	g.Expect(Clean(ctx, c, say)).To(Succeed())
+	g.Expect(Clean(ctx, c, say)).To(BeTrue())
 	kill()
-	g.Expect(Clean(ctx, c, say)).To(Succeed())
-	g.Expect(Clean(ctx, c, say)).To(Succeed())
-	g.Expect(said).To(HaveExactElements(HavePrefix("home: still running"), HavePrefix("home: removed"), "no run has left anything"))
+	g.Expect(Clean(ctx, c, say)).To(BeTrue())
+	g.Expect(Clean(ctx, c, say)).To(BeFalse())
+	g.Expect(said).To(HaveExactElements(HavePrefix("home: still running"), HavePrefix("home: removed")))
 
 	left := func(namespace string) (names []string) {
 		var list corev1.ConfigMapList

@@ -3,6 +3,7 @@
 package logs
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -26,13 +27,17 @@ type Set struct {
 	secrets *redact.Secrets
 	mu      sync.Mutex
 	logs    map[string]*Log
+	// folders are those that Import has filled.
+	folders []string
 }
 
 // NewSet returns a Set with no log.
 func NewSet(secrets *redact.Secrets) *Set { return &Set{secrets: secrets, logs: map[string]*Log{}} }
 
 // Open returns the log that is published as NAME.log.
-func (s *Set) Open(name string) *Log {
+func (s *Set) Open(name string) *Log { return s.open(name + ".log") }
+
+func (s *Set) open(name string) *Log {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.logs[name] == nil {
@@ -41,8 +46,11 @@ func (s *Set) Open(name string) *Log {
 	return s.logs[name]
 }
 
-// Import adds every file under dir, as PREFIX/PATH.log.
+// Import adds each text file under dir, to be published in the folder prefix. Secrets in any other file could not be masked.
 func (s *Set) Import(prefix, dir string) error {
+	s.mu.Lock()
+	s.folders = append(s.folders, prefix)
+	s.mu.Unlock()
 	files := os.DirFS(dir)
 	return fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.Type().IsRegular() {
@@ -53,7 +61,11 @@ func (s *Set) Import(prefix, dir string) error {
 			return err
 		}
 		defer file.Close()
-		_, err = io.Copy(s.Open(path.Join(prefix, strings.TrimSuffix(name, ".log"))), file)
+		content := bufio.NewReader(file)
+		if start, _ := content.Peek(content.Size()); len(start) == 0 || bytes.IndexByte(start, 0) >= 0 {
+			return nil
+		}
+		_, err = io.Copy(s.open(path.Join(prefix, name)), content)
 		return err
 	})
 }
@@ -63,8 +75,12 @@ func (s *Set) Publish(dir string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	err := os.MkdirAll(dir, 0o755)
+	for _, folder := range s.folders {
+		// The files of an earlier run have other names, and would pile up.
+		err = errors.Join(err, os.RemoveAll(filepath.Join(dir, folder)))
+	}
 	for name, log := range s.logs {
-		file := filepath.Join(dir, name+".log")
+		file := filepath.Join(dir, name)
 		err = errors.Join(err, os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, log.masked(), 0o644))
 	}
 	return err

@@ -2,10 +2,12 @@ package logs
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	. "github.com/onsi/gomega"
 
@@ -39,4 +41,18 @@ func TestAFloodKeepsItsBeginningAndItsEnd(t *testing.T) {
 	g.Expect(len(text)).To(BeNumerically("<", 3*kept+100))
 	g.Expect(strings.HasPrefix(text, "0 x") && strings.Contains(text, "x\n[handsoff left out ")).To(BeTrue())
 	g.Expect(set.Open("op").Tail()).To(MatchRegexp(`\n19999 x+ \.\.\.$`))
+}
+
+func TestImportedFilesAreMaskedAndReplaceThoseOfAnEarlierRun(t *testing.T) {
+	g, source, published := NewWithT(t), t.TempDir(), t.TempDir()
+	g.Expect(os.CopyFS(published, fstest.MapFS{"kind/old-node/kubelet.log": {}, "theirs.log": {}})).To(Succeed())
+	g.Expect(os.CopyFS(source, fstest.MapFS{
+		"node/inspect.json": {Data: []byte(`"HTTP_PROXY=http://me:swordfish@proxy.example"`)}, "node/system.journal": {Data: []byte("a\x00b")},
+	})).To(Succeed())
+
+	set := NewSet(&redact.Secrets{})
+	g.Expect([]error{set.Import("kind", source), set.Publish(published)}).To(HaveEach(Succeed()))
+	g.Expect(fs.Glob(os.DirFS(published), "kind/*/*")).To(ConsistOf("kind/node/inspect.json"))
+	g.Expect(os.ReadFile(filepath.Join(published, "kind/node/inspect.json"))).To(BeEquivalentTo(`"HTTP_PROXY=http****************proxy.example"`))
+	g.Expect(filepath.Join(published, "theirs.log")).To(BeAnExistingFile())
 }

@@ -17,11 +17,12 @@ import (
 // minLength spares values such as "true" or "5432", which stand everywhere and tell nothing.
 const minLength = 6
 
-// credentials finds what is secret by its shape: a JWT, or a PEM private key.
+// credentials finds what is secret by its shape: a JWT, a PEM private key, or a password in a URL.
 // They are apart because a pattern that starts with a literal is searched for far faster.
 var credentials = []*regexp.Regexp{
 	regexp.MustCompile(`eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}`),
 	regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY-----(?s:.*?)-----END [A-Z ]*PRIVATE KEY-----`),
+	regexp.MustCompile(`://[^\s/:@"\\]+:[^\s/@"\\]+@`),
 }
 
 // Secrets is the set of values known to be secret. The zero value is ready, and safe for concurrent use.
