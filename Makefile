@@ -4,7 +4,12 @@ export CGO_ENABLED ?= 0
 # Cases mostly wait, so twice as many as there are cores keeps those busy.
 PARALLEL ?= $(shell echo $$(( 2 * $$(getconf _NPROCESSORS_ONLN) )))
 
-.PHONY: help e2e test demo build lint clean
+
+LAB := hack/kind-lab/lab.sh
+IN_LAB_IF_UP = $(shell hack/kind-lab/engine.sh pid >/dev/null 2>&1 && echo $(LAB) run)
+IN_LAB_IF_NO_DOCKER = $(shell docker ps >/dev/null 2>&1 || echo $(LAB) run)
+
+.PHONY: help e2e e2e-kind test test-kind kind-lab kind-lab-down demo build lint clean
 
 help: ## List the targets
 	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' $(MAKEFILE_LIST)
@@ -12,8 +17,22 @@ help: ## List the targets
 e2e: ## Run the suite on the example operator, or on $HANDSOFF_PROFILE
 	$(GO) tool ginkgo -p ./e2e
 
+e2e-kind: ## Run it on kind, with the example in pods from its chart. Needs Docker, or `make kind-lab`
+	$(GO) mod download
+	HANDSOFF_PROFILE="$${HANDSOFF_PROFILE:-examples/stamper/helm.yaml}" $(IN_LAB_IF_UP) $(GO) tool ginkgo -p ./e2e -- --provider=kind
+
 test: ## Run the tests, among them every planted fault on a real API server
 	$(GO) test -parallel $(PARALLEL) -timeout 40m ./framework/... ./suites/... ./test/...
+
+test-kind: ## Run the tests on real kind. With no Docker they run in the lab, which needs root
+	$(GO) mod download
+	$(or $(IN_LAB_IF_UP),$(IN_LAB_IF_NO_DOCKER)) $(GO) test -count 1 -tags kind -run '^TestKind' -timeout 50m ./test
+
+kind-lab: ## Build a node image and start an engine, on a host that can get neither
+	$(LAB) up
+
+kind-lab-down: ## Stop that engine
+	$(LAB) down
 
 demo: build ## Watch a planted fault being caught
 	bin/handsoff run -f examples/faulty/profile.yaml --only scope/created; test $$? -eq 1
@@ -23,8 +42,9 @@ build: ## Build bin/handsoff
 
 lint: ## Type-check and lint all code
 	$(GO) build ./...
-	$(GO) vet ./...
+	$(GO) vet -tags kind ./...
 	$$(hack/golangci-lint.sh) run
+	cd hack/kind-lab/tools && $(GO) vet ./... && $$(../../golangci-lint.sh) run
 
 clean: ## Remove what builds and runs have left in the tree
 	rm -rf bin _artifacts examples/*/bin

@@ -28,6 +28,8 @@ enter() {
   local engine
   engine="$("$src/engine.sh" pid)"
   export HANDSOFF_NODE_IMAGE="$node_image" PATH="$lab/bin:$PATH"
+  # The local cluster could not install its binaries from in there.
+  export KUBEBUILDER_ASSETS="$lab/kubernetes"
   # Otherwise kubectl caches under ~/.kube.
   export KUBECACHEDIR="${KUBECACHEDIR:-$lab/engine/kubectl-cache}"
   # Bash makes its background jobs ignore INT and QUIT.
