@@ -76,11 +76,14 @@ func (i *Intake) Admit(arrival recorder.Arrival) (admission recorder.Admission, 
 	return admission, nil
 }
 
+func (i *Intake) madeByRun(ref ledger.Ref) bool {
+	return history.Read(i.Observer.Journal, func(h *history.History) bool { return h.MadeByRun(h.Object(ref)) })
+}
+
 // endangers decides on the object as it is now. An older version could spare a bad write, or make a finding of a good one.
 func (i *Intake) endangers(ctx context.Context, request ledger.Request, target inventory.Target) bool {
 	journal := i.Observer.Journal
-	made := func(h *history.History) bool { return h.MadeByRun(h.Object(request.Object)) }
-	if history.Read(journal, made) {
+	if i.madeByRun(request.Object) {
 		return false
 	}
 	if target.Name != "" {
@@ -101,7 +104,11 @@ func (i *Intake) endangers(ctx context.Context, request ledger.Request, target i
 
 // list enters into the inventory what a write may leave behind.
 func (i *Intake) list(ctx context.Context, request ledger.Request, target inventory.Target) (mayCreate bool, err error) {
-	if err := i.Inventory.Credit(ctx, request.Manager); err != nil || !request.MayCreate() {
+	err = i.Inventory.Credit(ctx, request.Manager)
+	if err == nil && i.madeByRun(request.Object) {
+		err = i.Inventory.Touch(ctx, target)
+	}
+	if err != nil || !request.MayCreate() {
 		return false, err
 	}
 	if i.Observer.Stored(request.Object) != nil {

@@ -47,12 +47,14 @@ func (t Target) IsNamespace() bool {
 type entry struct {
 	Target
 	// UID is empty while the object's creation has no known outcome.
-	UID     types.UID `json:",omitempty"`
-	Manager string    `json:",omitempty"`
+	UID types.UID `json:",omitempty"`
+	// Derived marks what a controller made for one of the run's objects. It goes by itself, unless a finalizer holds it.
+	Derived bool   `json:",omitempty"`
+	Manager string `json:",omitempty"`
 }
 
 func (e entry) leaseName() string {
-	return fmt.Sprintf("made-%.12x", sha256.Sum256(fmt.Append(nil, e.Resource.GroupResource(), "/", e.Namespace, "/", e.Name, "/", e.Manager)))
+	return fmt.Sprintf("made-%.12x", sha256.Sum256(fmt.Append(nil, e.Resource.GroupResource(), "/", e.Namespace, "/", e.Name, "/", e.Manager, e.Derived)))
 }
 
 // Inventory is a live run's list. A nil one keeps nothing, for a cluster that is deleted whole.
@@ -157,6 +159,17 @@ func (i *Inventory) Withdraw(ctx context.Context, target Target) error {
 	}
 	l.stored = false
 	return client.IgnoreNotFound(i.leases().Delete(ctx, e.leaseName(), metav1.DeleteOptions{}))
+}
+
+// Touch is called before an operator writes to what belongs to the run, since that write may add a finalizer.
+func (i *Inventory) Touch(ctx context.Context, target Target) error {
+	switch {
+	case i.Owns(target.Namespace):
+		return i.Intend(ctx, target)
+	case i.Made(target) || target.Name == "":
+		return nil
+	}
+	return i.add(ctx, entry{Target: target, Derived: true})
 }
 
 // Credit names a field manager as an operator's, so that its finalizers do not outlast it.

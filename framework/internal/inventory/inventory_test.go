@@ -45,6 +45,10 @@ func TestCleanRemovesWhatAKilledRunMadeAndNothingElse(t *testing.T) {
 	create(configMap("default", "held-by-the-operator", "demo.example/cleanup"), "operator")
 	create(configMap("default", "held-by-another", "cloud.example/balancer"), "cloud")
 
+	// A controller made this for one of the run's objects, and the operator put its finalizer on it.
+	derived := configMap("default", "derived", "demo.example/cleanup")
+	g.Expect([]error{c.Create(ctx, derived, client.FieldOwner("operator")), run.Touch(ctx, targetOf(derived))}).To(HaveEach(Succeed()))
+
 	// The run was killed between a creation and its answer.
 	unconfirmed := configMap("default", "unconfirmed")
 	g.Expect(run.Intend(ctx, targetOf(unconfirmed))).To(Succeed())
@@ -74,8 +78,10 @@ func TestCleanRemovesWhatAKilledRunMadeAndNothingElse(t *testing.T) {
 		}
 		return names
 	}
-	g.Expect(left("default")).To(ConsistOf("held-by-another", "theirs-first", "theirs-later"))
+	g.Expect(left("default")).To(ConsistOf("derived", "held-by-another", "theirs-first", "theirs-later"))
 	g.Expect(left("made")).To(BeEmpty(), "no finalizer holds the namespace")
+	g.Expect(c.Get(ctx, client.ObjectKeyFromObject(derived), derived)).To(Succeed())
+	g.Expect(derived.Finalizers).To(BeEmpty())
 	var made corev1.Namespace
 	g.Expect(client.IgnoreNotFound(c.Get(ctx, client.ObjectKey{Name: "made"}, &made))).To(Succeed())
 	g.Expect(made.Status.Phase).NotTo(Equal(corev1.NamespaceActive))

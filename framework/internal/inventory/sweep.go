@@ -107,10 +107,10 @@ func (s sweep) remove(ctx context.Context, each listed) error {
 
 func (s sweep) delete(ctx context.Context, collection metadata.ResourceInterface, each listed) error {
 	object, err := collection.Get(ctx, each.Name, metav1.GetOptions{})
-	if err != nil || !each.is(object) {
+	if err != nil || !each.Derived && !each.is(object) {
 		return err
 	}
-	if err := s.release(ctx, collection, object); err != nil || object.DeletionTimestamp != nil {
+	if err := s.release(ctx, collection, object); err != nil || each.Derived || object.DeletionTimestamp != nil {
 		return err
 	}
 	return collection.Delete(ctx, each.Name, metav1.DeleteOptions{
