@@ -2,7 +2,9 @@ package framework
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"regexp"
@@ -40,6 +42,10 @@ func RunSuite(t TestingT, options Options, checks []Check) {
 		s.declare()
 	}
 	config, _ := ginkgo.GinkgoConfiguration()
+	noneSelected := !slices.ContainsFunc(s.selection, func(check session.Check) bool { return check.Selected })
+	if (badSelection != nil || noneSelected) && config.ParallelProcess == 1 && !config.DryRun {
+		session.Refuse(options.config(s.selection), s.conductorArgs, cmp.Or(badSelection, errors.New("Ginkgo's filters match no check")))
+	}
 	config.FailOnEmpty = true
 	ginkgo.RunSpecs(t, "handsoff", config)
 }

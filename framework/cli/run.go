@@ -30,19 +30,20 @@ Exit codes: 0 pass, 1 fail, 2 bad profile or usage, 3 inconclusive,
 		Example: "  handsoff run -f my.yaml\n  handsoff run -f my.yaml --only scope,size/growth --artifacts out\n  handsoff run -f my.yaml --provider kind --keep",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) (err error) {
-			if config.Profile == "" {
-				return errors.New("name a profile with -f, or in HANDSOFF_PROFILE")
-			}
-			if procs < 1 {
-				return errors.New("--procs must be at least 1")
-			}
 			for _, check := range checks {
 				config.Checks = append(config.Checks, session.Check{ID: check.ID, Says: check.Says})
 			}
-			if err := session.Select(config.Checks, only); err != nil {
+			config.ProfileAsGiven, config.Artifacts = config.Profile, session.ArtifactsDir(config.Artifacts)
+			switch err = session.Select(config.Checks, only); {
+			case config.Profile == "":
+				err = errors.New("name a profile with -f, or in HANDSOFF_PROFILE")
+			case procs < 1:
+				err = errors.New("--procs must be at least 1")
+			}
+			if err != nil {
+				session.Refuse(config, nil, err)
 				return err
 			}
-			config.ProfileAsGiven, config.Artifacts = config.Profile, session.ArtifactsDir(config.Artifacts)
 			*code, err = run(config, only, procs)
 			return err
 		},

@@ -41,8 +41,9 @@ func (r *run) startRecorders() error {
 		return err
 	}
 	if err := r.provider.Ready(r.ctx); err != nil {
-		return err
+		return blame(ledger.ClusterUp, err)
 	}
+	r.end(ledger.ClusterUp, nil)
 	return each(r.actors, func(a *actor) error {
 		keeper := &intake.Intake{Operator: a.Name, Observer: r.maker.Observer, Inventory: r.maker.Inventory, Fail: r.abort}
 		if !a.InCluster() {

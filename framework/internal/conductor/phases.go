@@ -30,7 +30,9 @@ func (r *run) start() error {
 	go r.followAudit()
 	var group errgroup.Group
 	for _, each := range r.actors {
-		group.Go(func() error { return r.abortOn(each.launcher.Start(r.ctx, each.recorder.Endpoint())) })
+		group.Go(func() error {
+			return r.abortOn(blame(ledger.OperatorDeployed, each.launcher.Start(r.ctx, each.recorder.Endpoint())))
+		})
 	}
 	if err := group.Wait(); err != nil {
 		return err
@@ -41,6 +43,7 @@ func (r *run) start() error {
 	if err := r.meetWebhooks(); err != nil {
 		return err
 	}
+	r.endDeployment()
 	r.enter(ledger.PhaseAct, "running the checks")
 	close(r.started)
 	return nil

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/fixture"
-	"github.com/handsoff-e2e/handsoff/framework/internal/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
 	"github.com/handsoff-e2e/handsoff/framework/internal/session"
@@ -21,21 +20,9 @@ func (r *run) selectChecks() error {
 	return nil
 }
 
-// skipReason is the first reason on record for a check not to run, on any watch.
-func (r *run) skipReason(check string, kinds ...ledger.RemarkKind) string {
-	return history.Read(r.journal, func(h *history.History) string {
-		for _, remark := range h.Remarks {
-			if remark.Entry.Check == check && slices.Contains(kinds, remark.Entry.Kind) {
-				return remark.Entry.Text
-			}
-		}
-		return ""
-	})
-}
-
 // plan lists a check's stages, and records why any watch has none.
 func (r *run) plan(plan session.Plan) []session.StageID {
-	if r.skipReason(plan.Check, ledger.Waived) != "" {
+	if _, waived := r.said(plan.Check, ledger.Waived); waived {
 		return nil
 	}
 	var stages []session.StageID

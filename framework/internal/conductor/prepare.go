@@ -42,13 +42,14 @@ func (r *run) prepare() error {
 	}
 	r.enter(ledger.PhaseSeed, r.access.Description)
 	if err := r.connect(); err != nil {
-		return err
+		return blame(ledger.ClusterUp, err)
 	}
-	r.recording = sync.OnceValue(func() error { return r.abortOn(r.startRecorders()) })
+	r.recording = sync.OnceValue(func() error { return r.abortOn(blame(ledger.OperatorDeployed, r.startRecorders())) })
 	go r.recording() //nolint:errcheck // start asks for the result.
 
+	r.begin(ledger.OperatorDeployed)
 	if err := r.install(); err != nil {
-		return err
+		return blame(ledger.OperatorDeployed, err)
 	}
 	for i := range r.profile.Watches {
 		kit, err := r.maker.Kit(r.ctx, i)
@@ -64,6 +65,7 @@ func (r *run) prepare() error {
 
 func (r *run) bringUp() error {
 	wanted := r.profile.Cluster
+	r.begin(ledger.ClusterUp)
 	if wanted.Provider == profile.Existing || wanted.Reuse != "" {
 		r.enter(ledger.PhaseCluster, "connecting to the "+wanted.Provider+" cluster")
 	} else {
@@ -77,16 +79,13 @@ func (r *run) bringUp() error {
 	group, ctx := errgroup.WithContext(r.ctx)
 	group.Go(func() (err error) {
 		r.access, err = r.provider.Up(ctx, r.host)
-		return err
+		if got := r.access.Version; err == nil && !r.access.Shared && wanted.Version != "" && !strings.HasPrefix(got+".", "v"+wanted.Version+".") {
+			err = fmt.Errorf("the cluster runs Kubernetes %s, and %s was asked for", got, wanted.Version)
+		}
+		return blame(ledger.ClusterUp, err)
 	})
-	group.Go(func() error { return r.build(ctx) })
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	if got := r.access.Version; !r.access.Shared && wanted.Version != "" && !strings.HasPrefix(got+".", "v"+wanted.Version+".") {
-		return fmt.Errorf("the cluster runs Kubernetes %s, and %s was asked for; check its node image", got, wanted.Version)
-	}
-	return nil
+	group.Go(func() error { return blame(ledger.OperatorDeployed, r.build(ctx)) })
+	return group.Wait()
 }
 
 // build takes the operators in turn, as two of them may be one program.
@@ -110,7 +109,7 @@ func (r *run) connect() error {
 		return err
 	}
 	r.journal.Record(ledger.Entry{Cluster: &ledger.Cluster{
-		Shared: r.access.Shared, Unaudited: len(r.access.AuditLogs) == 0, OtherWriters: r.profile.Cluster.OtherWriters,
+		Provider: r.profile.Cluster.Provider, Version: r.access.Version, Shared: r.access.Shared, Unaudited: len(r.access.AuditLogs) == 0, OtherWriters: r.profile.Cluster.OtherWriters,
 	}})
 	r.maker = &fixture.Maker{Run: r.id, Images: r.access.Images, Progress: r.progress, Observer: observer.New(r.ctx, observer.Config{
 		Client: client, Journal: r.journal, Profile: r.profile, Tokens: token.NewSource(), Secrets: r.host.Secrets, Shared: r.access.Shared,

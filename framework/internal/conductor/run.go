@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -20,7 +19,6 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/fixture"
 	"github.com/handsoff-e2e/handsoff/framework/internal/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
-	"github.com/handsoff-e2e/handsoff/framework/internal/kube"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/logs"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
@@ -59,8 +57,10 @@ type run struct {
 	// These are closed as the run moves on.
 	prepared, seeded, started chan struct{}
 
-	// lastProgress is when a line was last shown, on the ledger's clock.
-	lastProgress atomic.Int64
+	// lastProgress is when a line was last shown, on the ledger's clock, and progressLines how many were.
+	lastProgress, progressLines atomic.Int64
+	// publishing keeps an older report from replacing a newer one.
+	publishing sync.Mutex
 
 	pace  pace
 	slots slots
@@ -86,7 +86,9 @@ func newRun(ctx context.Context, abort context.CancelCauseFunc, config session.C
 		header.Checks, options.Checks = append(header.Checks, ledger.Check{ID: check.ID, Says: check.Says}), append(options.Checks, check.ID)
 	}
 	var err error
-	if r.profile, err = profile.Load(config.Profile, options); err != nil {
+	if config.Refusal != "" {
+		abort(yamlfile.Position{File: "command line"}.Errorf("%s", config.Refusal))
+	} else if r.profile, err = profile.Load(config.Profile, options); err != nil {
 		abort(err)
 	} else {
 		header.Operator, header.Policy = r.profile.Operator.Name, r.profile.Policy
@@ -114,7 +116,7 @@ func (r *run) conduct(specsOver <-chan struct{}) (int, error) {
 	}()
 	await := func(event <-chan struct{}) func() error { return func() error { return r.awaitEvent(event) } }
 	var failure error
-	// The first report is a failing one, in case this process is killed and writes no other.
+	// Until the very end the report is a failing one, in case this process is killed and writes no other.
 	for _, phase := range []func() error{
 		r.publish, r.selectChecks, r.prepare, await(r.seeded), r.start, await(specsOver), r.idle, r.restart, r.conclude,
 	} {
@@ -128,11 +130,16 @@ func (r *run) conduct(specsOver <-chan struct{}) (int, error) {
 			break
 		}
 	}
+	// A CI system may upload the artifacts as soon as it has sent its signal.
+	_ = errors.Join(r.publish(), r.host.Logs.Publish(r.artifacts.LogDir())) // Both are done again below.
 	r.tearDown()
 
+	// The lock is kept, as a spec's last call may still come.
+	r.publishing.Lock()
 	result := r.report()
 	err := errors.Join(r.artifacts.Write(result), r.host.Logs.Publish(r.artifacts.LogDir()), r.artifacts.Close())
-	if yamlfile.IsError(failure) && result.Verdict != judge.Fail {
+	_, leftBehind := r.said(ledger.ClusterDown, ledger.Error)
+	if yamlfile.IsError(failure) && result.Verdict != judge.Fail && !leftBehind {
 		return session.ExitUsage, errors.Join(errors.New(report.Printable(result.Reason)), err)
 	}
 	fmt.Print(report.Console(result, r.artifacts.Dir))
@@ -144,15 +151,6 @@ func (r *run) conduct(specsOver <-chan struct{}) (int, error) {
 
 var exitCodes = map[judge.Verdict]int{
 	judge.Pass: session.ExitPass, judge.Fail: session.ExitFail, judge.Inconclusive: session.ExitInconclusive, judge.Error: session.ExitError,
-}
-
-func (r *run) recordFailure(failure error) {
-	if kube.IsWebhookDown(failure) && r.broken() {
-		// The operator has taken its webhook with it, which is no fault of the cluster's.
-		r.journal.Record(ledger.Entry{Phase: &ledger.Phase{Name: ledger.PhaseJudge}})
-		return
-	}
-	r.journal.Remark("", ledger.Error, failure.Error())
 }
 
 // abortOn ends the run at once for an error in the background, which a later phase would otherwise be the first to see.
@@ -170,19 +168,3 @@ func (r *run) awaitEvent(event <-chan struct{}) error {
 	}
 	return context.Cause(r.ctx)
 }
-
-func (r *run) report() report.Report { return history.Read(r.journal, report.New) }
-
-func (r *run) publish() error { return r.artifacts.Write(r.report()) }
-
-func (r *run) enter(phase, detail string) {
-	r.journal.Record(ledger.Entry{Phase: &ledger.Phase{Name: phase, Detail: detail}})
-	r.progress(fmt.Sprintf("%-8s %s", phase, detail))
-}
-
-func (r *run) progress(line string) {
-	r.lastProgress.Store(int64(r.journal.Now()))
-	fmt.Fprintf(os.Stderr, "[%5.1fs] %s\n", r.journal.Now().Seconds(), report.Printable(line))
-}
-
-func (r *run) note(line string) { r.journal.Remark("", ledger.Note, line) }

@@ -1,6 +1,7 @@
 package conductor
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net"
@@ -69,7 +70,9 @@ func (s *service) Start(session.None, *session.None) error {
 func (s *service) Begin(check string, skip *string) error {
 	s.unfinished.Store(check, true)
 	s.journal.Remark(check, ledger.Began, "")
-	*skip = s.skipReason(check, ledger.Waived, ledger.Skipped)
+	waived, _ := s.said(check, ledger.Waived)
+	skipped, _ := s.said(check, ledger.Skipped)
+	*skip = cmp.Or(waived, skipped)
 	return s.awaitEvent(s.started)
 }
 
@@ -91,5 +94,5 @@ func (s *service) End(ending session.Ending, _ *session.None) error {
 		s.journal.Remark(ending.Check, ledger.Failed, ending.Failure)
 	}
 	s.journal.Remark(ending.Check, ledger.Ended, "")
-	return nil
+	return s.abortOn(s.publish())
 }

@@ -34,16 +34,18 @@ func (r *run) tearDown() {
 		return
 	}
 
+	r.chore(ledger.LogDump, func(ctx context.Context) error {
+		return errors.Join(r.provider.Dump(ctx), r.host.Logs.Publish(r.artifacts.LogDir()))
+	})
+	r.chore(ledger.ClusterDown, func(ctx context.Context) error { return errors.Join(r.sweep(ctx), r.provider.Down()) })
+}
+
+func (r *run) chore(name string, do func(context.Context) error) {
 	ctx, cancel := context.WithTimeout(context.Background(), choreTimeout)
 	defer cancel()
-	if err := r.provider.Dump(ctx); err != nil {
-		r.note("the cluster's logs are not complete: " + err.Error())
-	}
-	for _, err := range []error{r.sweep(ctx), r.provider.Down()} {
-		if err != nil {
-			r.journal.Remark("", ledger.Error, err.Error())
-		}
-	}
+	r.begin(name)
+	_ = r.publish() // The last report says so if it cannot be written.
+	r.end(name, do(ctx))
 }
 
 // sweep removes from a shared cluster what the run made.

@@ -30,6 +30,7 @@ type Judgement struct {
 	// Reason says why the run as a whole is inconclusive or an error.
 	Reason string   `json:"reason,omitempty"`
 	Notes  []string `json:"notes,omitempty"`
+	Chores []Result `json:"chores"`
 	Checks []Result `json:"checks"`
 }
 
@@ -44,6 +45,8 @@ type Result struct {
 	Warnings []Finding `json:"warnings,omitempty"`
 	Notes    []string  `json:"notes,omitempty"`
 	Seconds  float64   `json:"seconds"`
+	// Began says that its spec did.
+	Began bool `json:"-"`
 }
 
 // Judge gives the verdict on a ledger, finished or not.
@@ -52,10 +55,10 @@ func Judge(h *history.History) Judgement {
 	doubt := cmp.Or(evidence.Broken(h), run.first(ledger.Missing), evidence.Unexplained(h))
 	failure := run.first(ledger.Error)
 	if _, finished := h.Phase(ledger.PhaseJudge); !finished && failure == "" {
-		failure = "the run did not finish"
+		failure = unfinished
 	}
 
-	judgement := Judgement{Notes: append(run[ledger.Note], marksLeft(h)...), Checks: []Result{}}
+	judgement := Judgement{Notes: append(run[ledger.Note], marksLeft(h)...), Chores: judgeChores(h, run.first(ledger.Error)), Checks: []Result{}}
 	findings := Findings(h)
 	for _, check := range h.Checks {
 		judgement.Checks = append(judgement.Checks, judgeCheck(h, check, findings, doubt, failure))
@@ -69,7 +72,7 @@ func Judge(h *history.History) Judgement {
 		}
 		return ""
 	}
-	failure, doubt = cmp.Or(failure, first(Error)), cmp.Or(doubt, first(Inconclusive))
+	failure, doubt = cmp.Or(failure, first(Error), afterwards(h)), cmp.Or(doubt, first(Inconclusive))
 	switch {
 	case first(Fail) != "":
 		judgement.Verdict, judgement.Reason = Fail, cmp.Or(failure, doubt)
@@ -87,7 +90,7 @@ func Judge(h *history.History) Judgement {
 
 func judgeCheck(h *history.History, check ledger.Check, all []Finding, runDoubt, runFailure string) Result {
 	said := remarksOn(h, check.ID)
-	result := Result{ID: check.ID, Says: check.Says, Findings: []Finding{}, Notes: said[ledger.Note], Seconds: specTime(h, check.ID).Seconds()}
+	result := Result{ID: check.ID, Says: check.Says, Findings: []Finding{}, Notes: said[ledger.Note], Seconds: specTime(h, check.ID).Seconds(), Began: said.has(ledger.Began)}
 	for _, finding := range all {
 		if finding.Check == check.ID && finding.Warning {
 			result.Warnings = append(result.Warnings, finding)

@@ -53,8 +53,11 @@ type Header struct {
 	Checks     []Check       `json:"checks"`
 }
 
-// Cluster is what the rules need to know of the cluster.
+// Cluster is what the rules and the reports need to know of the cluster.
 type Cluster struct {
+	Provider string `json:"provider"`
+	// Version is the API server's.
+	Version string `json:"version"`
 	// Shared says that the run did not make it.
 	Shared bool `json:"shared,omitempty"`
 	// Unaudited says that there is no audit log to show a request that went around the recorder.

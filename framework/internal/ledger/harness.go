@@ -130,12 +130,20 @@ type Evidence struct {
 	Reaction time.Duration `json:"reaction"`
 }
 
-// Remark is the harness's word on a check, or with no Check on the whole run.
+// Remark is the harness's word on a check or a chore, or with no Check on the whole run.
 type Remark struct {
 	Check string     `json:"check,omitempty"`
 	Kind  RemarkKind `json:"kind"`
 	Text  string     `json:"text,omitempty"`
 }
+
+// The chores of a run, in order. A Remark names one as it would a check.
+const (
+	ClusterUp        = "handsoff/cluster-up"
+	OperatorDeployed = "handsoff/operator-deployed"
+	LogDump          = "handsoff/log-dump"
+	ClusterDown      = "handsoff/cluster-down"
+)
 
 // NotSelected is the reason for skipping a check that the user did not ask for.
 const NotSelected = "not selected"
@@ -157,7 +165,7 @@ const (
 	Failed RemarkKind = "failed"
 	// Error is a failure of the harness or the cluster.
 	Error RemarkKind = "error"
-	// Began and Ended enclose a check's spec.
+	// Began and Ended enclose a check's spec, or a chore.
 	Began RemarkKind = "began"
 	Ended RemarkKind = "ended"
 )

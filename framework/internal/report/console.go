@@ -42,6 +42,12 @@ func Console(report Report, artifacts string) string {
 	if report.Reason != "" {
 		fmt.Fprintf(&out, "NO VERDICT: %s\n%s", indent(report.Reason), row("affects", strings.Join(shareReason, ", ")))
 	}
+	for _, chore := range report.Chores {
+		// A cluster that is left behind must be told of, whatever else went wrong.
+		if chore.Verdict == judge.Error && chore.Summary != report.Reason {
+			out.WriteString("ERROR " + chore.ID + ": " + indent(chore.Summary) + "\n")
+		}
+	}
 	for _, note := range report.Notes {
 		out.WriteString("NOTE " + indent(note) + "\n")
 	}

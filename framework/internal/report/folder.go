@@ -47,7 +47,9 @@ func (f *Folder) Write(report Report) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(f.replace("junit_handsoff.xml", junit), f.replace("report.json", text.Bytes()))
+	// kubetest2 writes this file too.
+	theirs, _ := os.ReadFile(filepath.Join(f.Dir, metadataFile))
+	return errors.Join(f.replace("junit_handsoff.xml", junit), f.replace("report.json", text.Bytes()), f.replace(metadataFile, report.metadata(theirs)))
 }
 
 func (f *Folder) replace(name string, content []byte) error {

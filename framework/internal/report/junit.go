@@ -25,12 +25,23 @@ type junitSuite struct {
 }
 
 type junitCase struct {
-	Name      string        `xml:"name,attr"`
-	Class     string        `xml:"classname,attr"`
-	Time      float64       `xml:"time,attr"`
-	Failure   *junitMessage `xml:"failure"`
-	Skipped   *junitMessage `xml:"skipped"`
-	SystemOut string        `xml:"system-out,omitempty"`
+	Name       string           `xml:"name,attr"`
+	Class      string           `xml:"classname,attr"`
+	Time       float64          `xml:"time,attr"`
+	Properties *junitProperties `xml:"properties"`
+	Failure    *junitMessage    `xml:"failure"`
+	Skipped    *junitMessage    `xml:"skipped"`
+	SystemOut  string           `xml:"system-out,omitempty"`
+}
+
+type junitProperties struct {
+	List []junitProperty `xml:"property"`
+}
+
+// junitProperty is a number, which TestGrid can plot.
+type junitProperty struct {
+	Name  string `xml:"name,attr"`
+	Value int    `xml:"value,attr"`
 }
 
 type junitMessage struct {
@@ -48,7 +59,12 @@ func (r Report) junit() ([]byte, error) {
 	if r.Reason != "" {
 		run.Verdict, run.Summary = r.Verdict, r.Reason
 	}
-	for _, check := range append([]Check{run}, r.Checks...) {
+	run.Began = true
+	all := []Check{run}
+	for _, chore := range r.Chores {
+		all = append(all, Check{Result: chore})
+	}
+	for _, check := range append(all, r.Checks...) {
 		testCase := r.junitCase(check)
 		if suite.Tests++; testCase.Failure != nil {
 			suite.Failures++
@@ -61,10 +77,34 @@ func (r Report) junit() ([]byte, error) {
 	return []byte(xml.Header + string(body) + "\n"), err
 }
 
+// sizes returns the peaks that belong with a case.
+func (r Report) sizes(id string) *junitProperties {
+	patch, update := junitProperty{"patchBytes", r.Peaks.PatchBytes}, junitProperty{"updateBytes", r.Peaks.UpdateBytes}
+	annotations := junitProperty{"annotationBytes", r.Peaks.AnnotationBytes}
+	list := map[string][]junitProperty{
+		runCase: {{"writes", r.Peaks.Writes}, patch, update, annotations}, "size/request": {patch, update}, "size/annotations": {annotations},
+	}[id]
+	if list == nil || r.Peaks.Writes == 0 {
+		// A zero from a run that never started would bend the plot.
+		return nil
+	}
+	return &junitProperties{list}
+}
+
 func (r Report) junitCase(check Check) junitCase {
 	summary := Printable(check.Summary)
 	headline, _, _ := strings.Cut(summary, "\n")
-	testCase := junitCase{Name: check.ID, Class: "handsoff", Time: check.Seconds, SystemOut: Printable(strings.Join(check.Notes, "\n"))}
+	testCase := junitCase{
+		Name: check.ID, Class: "handsoff", Time: check.Seconds, Properties: r.sizes(check.ID), SystemOut: Printable(strings.Join(check.Notes, "\n")),
+	}
+	if check.Summary == r.Reason && !strings.HasPrefix(check.ID, "handsoff/") {
+		// The whole text, which may quote a log, stands with the run and the chore.
+		summary = headline
+	}
+	// A broken cluster then shows as two red cases, and not as a wall of them.
+	if check.Verdict == judge.Error && !check.Began {
+		check.Verdict, headline, summary = judge.Skip, "not run: "+headline, "not run: "+headline
+	}
 
 	// Spyglass shows the text of a <failure>, and not of an <error>.
 	switch verdict := string(check.Verdict); check.Verdict {

@@ -27,13 +27,17 @@ type Report struct {
 	Operator string `json:"operator"`
 	Profile  string `json:"profile"`
 	// Flags are those that overrode the profile.
-	Flags   []string    `json:"flags,omitempty"`
-	Cluster string      `json:"cluster,omitempty"`
-	Started time.Time   `json:"started"`
-	Seconds float64     `json:"seconds"`
-	Peaks   judge.Peaks `json:"peaks"`
-	Notes   []string    `json:"notes,omitempty"`
-	Checks  []Check     `json:"checks"`
+	Flags   []string `json:"flags,omitempty"`
+	Cluster string   `json:"cluster,omitempty"`
+	// Provider and KubernetesVersion are known once the cluster is up.
+	Provider          string         `json:"provider,omitempty"`
+	KubernetesVersion string         `json:"kubernetesVersion,omitempty"`
+	Started           time.Time      `json:"started"`
+	Seconds           float64        `json:"seconds"`
+	Peaks             judge.Peaks    `json:"peaks"`
+	Notes             []string       `json:"notes,omitempty"`
+	Chores            []judge.Result `json:"chores"`
+	Checks            []Check        `json:"checks"`
 }
 
 // Check is a check's result, with the number of its findings before the list was cut.
@@ -49,6 +53,7 @@ func New(h *history.History) Report {
 	report := Report{
 		Version: formatVersion, Verdict: judgement.Verdict, Reason: judgement.Reason, Notes: judgement.Notes,
 		Operator: h.Operator, Profile: h.Profile, Flags: h.Flags, Cluster: seed.Entry.Detail, Peaks: judge.PeaksOf(h),
+		Provider: h.Cluster.Provider, KubernetesVersion: h.Cluster.Version, Chores: judgement.Chores,
 		Started: h.Started, Seconds: h.Last.At.Round(time.Millisecond).Seconds(),
 	}
 	for _, result := range judgement.Checks {

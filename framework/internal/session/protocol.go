@@ -12,6 +12,8 @@ type Config struct {
 	Artifacts               string
 	Overrides               profile.Overrides
 	Checks                  []Check
+	// Refusal, if set, says what is wrong with the call. The conductor then only reports that.
+	Refusal string
 	// Dir is private, and the conductor removes it.
 	Dir string
 }

@@ -74,6 +74,14 @@ func Open(config Config, args []string, stdout, stderr io.Writer) (_ *Session, e
 	return s, json.NewEncoder(s.lifeline).Encode(config)
 }
 
+// Refuse has a conductor report a call that cannot be run, so that CI finds a failing report and not none.
+func Refuse(config Config, args []string, cause error) {
+	config.Refusal = cause.Error()
+	if s, err := Open(config, args, io.Discard, io.Discard); err == nil {
+		<-s.Ended()
+	}
+}
+
 // maxDirLength leaves room for a socket's name within the 104 bytes that macOS allows its path.
 const maxDirLength = 60
 
