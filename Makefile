@@ -42,9 +42,11 @@ build: ## Build bin/handsoff
 
 lint: ## Type-check and lint all code
 	$(GO) build ./...
-	$(GO) vet -tags kind ./...
+	$(GO) vet -tags kind,realkops ./...
 	$$(hack/golangci-lint.sh) run
 	cd hack/kind-lab/tools && $(GO) vet ./... && $$(../../golangci-lint.sh) run
 
 clean: ## Remove what builds and runs have left in the tree
 	rm -rf bin _artifacts examples/*/bin
+
+include hack/kops/targets.mk

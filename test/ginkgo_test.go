@@ -57,5 +57,6 @@ func TestTheGinkgoSuite(t *testing.T) {
 		t.Parallel()
 		r := prepare(t, scenario{}.profile()).withGinkgo("--focus=nothing").finish(1)
 		r.Expect(r.output.String()).To(ContainSubstring("no specs ran"))
+		r.Expect(r.failures()).To(HaveKeyWithValue("handsoff/run", ContainSubstring("match no check")))
 	})
 }

@@ -126,3 +126,12 @@ func TestKindLeavesNoClusterAfterAnInterruptionWhileItIsMade(t *testing.T) {
 	r.Expect(r.report.Reason).To(Equal("the run was interrupted"))
 	r.Expect(r.artifact("logs/kind.log")).To(MatchRegexp(clusterName.String()))
 }
+
+func TestKindLeavesNoClusterAfterAKillAndKeepsTheFindings(t *testing.T) {
+	r := onKind(t, scenario{with: "flickers", release: "faulty-system", limits: "window: 10m"}.profile(), "--only", "scope/created")
+	r.startUntil(`"phase":{"name":"idle"`)
+	r.Expect(r.Process.Signal(syscall.SIGKILL)).To(Succeed())
+	r.finish(-1)
+	r.Expect(r.chores()).To(Equal("pass pass pass pass"))
+	r.Expect(r.failures()).To(And(HaveKeyWithValue("handsoff/run", ContainSubstring("interrupted")), HaveKey("scope/created")))
+}

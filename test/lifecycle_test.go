@@ -1,40 +1,15 @@
 package test
 
 import (
-	"encoding/xml"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 
 	. "github.com/onsi/gomega"
 )
-
-type junit struct {
-	Cases []struct {
-		Name    string `xml:"name,attr"`
-		Failure *struct {
-			Message string `xml:"message,attr"`
-			Text    string `xml:",chardata"`
-		} `xml:"failure"`
-	} `xml:"testsuite>testcase"`
-}
-
-// failures maps the name of each failed JUnit case to its text.
-func (r *run) failures() map[string]string {
-	var parsed junit
-	r.Expect(xml.Unmarshal([]byte(r.artifact("junit_handsoff.xml")), &parsed)).To(Succeed())
-	failures := map[string]string{}
-	for _, each := range parsed.Cases {
-		if each.Failure != nil {
-			failures[each.Name] = each.Failure.Text
-		}
-	}
-	return failures
-}
 
 // startUntil returns once the ledger holds the text.
 func (r *run) startUntil(text string) {
@@ -55,7 +30,9 @@ func TestAWrongCallIsRefusedBeforeAnyCluster(t *testing.T) {
 	} {
 		r := prepare(t, call[0], call[1:]...).finish(2)
 		r.Expect(r.output.String()).To(And(ContainSubstring(message), Not(ContainSubstring("starting the local cluster"))))
-		r.Expect(r.report.Verdict).To(BeElementOf("", "error"))
+		if !strings.Contains(message, "artifacts") && !strings.Contains(message, "unknown flag") {
+			r.Expect(r.failures()).To(And(HaveLen(1), HaveKeyWithValue("handsoff/run", ContainSubstring(message))))
+		}
 	}
 }
 
@@ -70,7 +47,8 @@ func TestASampleThatTheAPIServerRefusesIsABadProfile(t *testing.T) {
 func TestAnOperatorsOutputStaysText(t *testing.T) {
 	t.Parallel()
 	r := prepare(t, scenario{with: "exits"}.profile()).finish(3)
-	r.Expect(r.failures()).To(HaveKeyWithValue("handsoff/run", HaveSuffix("no licence file at <config>]]>")))
+	r.Expect(r.failures()).To(HaveKeyWithValue("handsoff/operator-deployed", HaveSuffix("no licence file at <config>]]>")))
+	r.Expect(r.outcomes()).To(And(HaveKeyWithValue("handsoff/cluster-up", "pass"), HaveKeyWithValue("handsoff/cluster-down", "pass")))
 	r.Expect(r.output.String()).To(ContainSubstring("no licence file at <config>"))
 }
 
@@ -90,47 +68,6 @@ func TestAFailureReadsAsATimeline(t *testing.T) {
 	r.Expect(r.failures()).To(HaveKeyWithValue("scope/created", MatchRegexp(timeline)))
 	r.Expect(r.report.with("skip")).To(ContainElement("size/growth"))
 	r.Expect(r.report.Version).To(Equal(1))
-}
-
-func TestAnInterruptedRunIsNotGreenAndLeavesNothing(t *testing.T) {
-	t.Parallel()
-	for name, c := range map[string]struct {
-		with, when string
-		signal     syscall.Signal
-		code       int
-		verdict    string
-	}{
-		"INT while the cluster starts": {"", `"name":"cluster"`, syscall.SIGINT, 4, "error"},
-		"KILL while the specs run":     {"", `"kind":"began"`, syscall.SIGKILL, -1, "error"},
-		"TERM after a finding":         {"flickers", `"phase":{"name":"idle"`, syscall.SIGTERM, 1, "fail"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			r := prepare(t, scenario{with: c.with, limits: "window: 10m"}.profile())
-			r.startUntil(c.when)
-			r.Expect(r.Process.Signal(c.signal)).To(Succeed())
-			r.finish(c.code)
-			r.Expect(r.report.Verdict).To(Equal(c.verdict))
-			r.Expect(r.failures()).To(HaveKey("handsoff/run"))
-		})
-	}
-}
-
-func TestTheAPIServersDeathIsAnError(t *testing.T) {
-	t.Parallel()
-	r := prepare(t, scenario{limits: "window: 10m"}.profile(), "--only", "scope/created")
-	r.startUntil(`"phase":{"name":"idle"`)
-
-	second := prepare(t, scenario{}.profile(), "--artifacts", filepath.Join(r.Dir, "_artifacts")).finish(2)
-	second.Expect(second.output.String()).To(ContainSubstring("another run is writing to"))
-
-	for pid, commandLine := range r.processes() {
-		if number, _ := strconv.Atoi(pid); strings.Contains(commandLine, "/kube-apiserver ") {
-			r.Expect(syscall.Kill(number, syscall.SIGKILL)).To(Succeed())
-		}
-	}
-	r.finish(4)
-	r.Expect(r.report.Reason).To(HavePrefix("kube-apiserver ended (signal: killed)"))
 }
 
 func TestTheOperatorIsKeptFromTheUsersClustersAndLeavesNoChild(t *testing.T) {

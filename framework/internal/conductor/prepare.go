@@ -13,6 +13,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/existing"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kind"
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kops"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/local"
 	"github.com/handsoff-e2e/handsoff/framework/internal/fixture"
 	"github.com/handsoff-e2e/handsoff/framework/internal/inventory"
@@ -29,6 +30,8 @@ func providerFor(c profile.Cluster, keep bool) cluster.Provider {
 	switch c.Provider {
 	case profile.Kind:
 		return &kind.Cluster{Config: c.Config, Image: c.Image, Version: c.Version, Reuse: c.Reuse, Keep: keep}
+	case profile.Kops:
+		return &kops.Cluster{Config: c.Config, Version: c.Version, Registry: existing.Registry(c.Registry), Keep: keep}
 	case profile.Existing:
 		return &existing.Cluster{Kubeconfig: c.Kubeconfig, Context: c.Context, Registry: existing.Registry(c.Registry)}
 	}

@@ -28,10 +28,12 @@ const (
 type Judgement struct {
 	Verdict Verdict `json:"verdict"`
 	// Reason says why the run as a whole is inconclusive or an error.
-	Reason string   `json:"reason,omitempty"`
-	Notes  []string `json:"notes,omitempty"`
-	Chores []Result `json:"chores"`
-	Checks []Result `json:"checks"`
+	Reason string `json:"reason,omitempty"`
+	// ReasonIs says which of the two, since a finding outranks both in Verdict.
+	ReasonIs Verdict  `json:"-"`
+	Notes    []string `json:"notes,omitempty"`
+	Chores   []Result `json:"chores"`
+	Checks   []Result `json:"checks"`
 }
 
 // Result is the verdict on one check.
@@ -74,16 +76,15 @@ func Judge(h *history.History) Judgement {
 	}
 	failure, doubt = cmp.Or(failure, first(Error), afterwards(h)), cmp.Or(doubt, first(Inconclusive))
 	switch {
-	case first(Fail) != "":
-		judgement.Verdict, judgement.Reason = Fail, cmp.Or(failure, doubt)
 	case failure != "":
-		judgement.Verdict, judgement.Reason = Error, failure
+		judgement.ReasonIs, judgement.Reason = Error, failure
 	case doubt != "":
-		judgement.Verdict, judgement.Reason = Inconclusive, doubt
-	case first(Pass) == "" && first(Warn) == "":
-		judgement.Verdict, judgement.Reason = Inconclusive, "every check was skipped"
-	default:
-		judgement.Verdict = Pass
+		judgement.ReasonIs, judgement.Reason = Inconclusive, doubt
+	case first(Pass) == "" && first(Warn) == "" && first(Fail) == "":
+		judgement.ReasonIs, judgement.Reason = Inconclusive, "every check was skipped"
+	}
+	if judgement.Verdict = cmp.Or(judgement.ReasonIs, Pass); first(Fail) != "" {
+		judgement.Verdict = Fail
 	}
 	return judgement
 }

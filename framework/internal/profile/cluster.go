@@ -11,6 +11,7 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/existing"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kind"
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kops"
 	"github.com/handsoff-e2e/handsoff/framework/internal/yamlfile"
 )
 
@@ -18,19 +19,20 @@ import (
 const (
 	Local    = "local"
 	Kind     = "kind"
+	Kops     = "kops"
 	Existing = "existing"
 )
 
 var (
-	providers         = []string{Local, Kind, Existing}
+	providers         = []string{Local, Kind, Kops, Existing}
 	kubernetesVersion = regexp.MustCompile(`^1\.\d+(\.\d+)?$`)
 	controllerName    = regexp.MustCompile(`^[a-z][a-z-]*$`)
 )
 
 // usedBy lists the providers that heed each key that not all of them do.
 var usedBy = map[string][]string{
-	"config": {Kind}, "image": {Kind}, "reuse": {Kind}, "kubeconfig": {Existing}, "context": {Existing},
-	"registry": {Existing}, "recorderImage": {Kind, Existing}, "controllers": {Local},
+	"config": {Kind, Kops}, "image": {Kind}, "reuse": {Kind}, "kubeconfig": {Existing}, "context": {Existing},
+	"registry": {Existing, Kops}, "recorderImage": {Kind, Kops, Existing}, "controllers": {Local},
 }
 
 func (c *Cluster) settings() map[string]*string {
@@ -96,7 +98,7 @@ func (l *loader) chooseProvider() error {
 				*value = ""
 			}
 		}
-		c.Provider, c.Controllers = chosen, nil
+		c.Provider, c.Config, c.Controllers = chosen, "", nil
 	}
 	if given.Kubeconfig != "" {
 		// The profile's context is one of another file.
@@ -130,6 +132,10 @@ func (l *loader) checkCluster() error {
 	case c.Provider == Existing:
 		_, _, err := existing.Load(c.Kubeconfig, c.Context)
 		return err
+	case c.Provider == Kops && c.Config == "":
+		return l.blameSetting("provider", "name the cluster's spec, with --cluster-config or `cluster.config`")
+	case c.Provider == Kops:
+		return kops.Check(c.Config)
 	case c.Config != "":
 		_, err := kind.ReadConfig(c.Config)
 		return err

@@ -57,7 +57,7 @@ func (r Report) junit() ([]byte, error) {
 	suite := junitSuite{Name: "handsoff", Time: r.Seconds, Timestamp: r.Started.Format(time.RFC3339)}
 	run := Check{Result: judge.Result{ID: runCase, Verdict: judge.Pass, Summary: r.Cluster, Notes: r.Notes, Seconds: r.Seconds}}
 	if r.Reason != "" {
-		run.Verdict, run.Summary = r.Verdict, r.Reason
+		run.Verdict, run.Summary = r.reasonIs, r.Reason
 	}
 	run.Began = true
 	all := []Check{run}

@@ -20,9 +20,10 @@ const (
 
 // Report is the content of report.json.
 type Report struct {
-	Version int           `json:"version"`
-	Verdict judge.Verdict `json:"verdict"`
-	Reason  string        `json:"reason,omitempty"`
+	Version  int           `json:"version"`
+	Verdict  judge.Verdict `json:"verdict"`
+	Reason   string        `json:"reason,omitempty"`
+	reasonIs judge.Verdict
 
 	Operator string `json:"operator"`
 	Profile  string `json:"profile"`
@@ -51,7 +52,7 @@ func New(h *history.History) Report {
 	judgement := judge.Judge(h)
 	seed, _ := h.Phase(ledger.PhaseSeed)
 	report := Report{
-		Version: formatVersion, Verdict: judgement.Verdict, Reason: judgement.Reason, Notes: judgement.Notes,
+		Version: formatVersion, Verdict: judgement.Verdict, Reason: judgement.Reason, reasonIs: judgement.ReasonIs, Notes: judgement.Notes,
 		Operator: h.Operator, Profile: h.Profile, Flags: h.Flags, Cluster: seed.Entry.Detail, Peaks: judge.PeaksOf(h),
 		Provider: h.Cluster.Provider, KubernetesVersion: h.Cluster.Version, Chores: judgement.Chores,
 		Started: h.Started, Seconds: h.Last.At.Round(time.Millisecond).Seconds(),

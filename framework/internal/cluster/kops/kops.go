@@ -70,7 +70,7 @@ func (c *Cluster) Up(ctx context.Context, host cluster.Host) (access cluster.Acc
 		return access, fmt.Errorf("kops calls the cluster healthy, but the kubeconfig that it exported does not work: %w", err)
 	}
 	description := fmt.Sprintf("kops cluster on %s, Kubernetes %s", strings.ToUpper(c.spec.Cloud), version)
-	return cluster.Access{Admin: admin, Description: description, Images: c.Registry}, nil
+	return cluster.Access{Admin: admin, Description: description, Version: version, Images: c.Registry}, nil
 }
 
 // Ready has nothing to wait for, as validation covers the nodes and the system's pods.
