@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -54,23 +54,26 @@ func (g *Group) Await(ctx context.Context, start Start) error {
 		if missing == nil || kube.IsFinal(missing) {
 			return missing
 		}
-		if cause := unpullable(pods); cause != "" {
+		if cause := waitingFor(pods, "cannot pull", pullFailures); cause != "" {
 			return kube.Final(Stuck{cause})
 		}
 
-		complaint := g.complaint(ctx, pods, start.Owners)
-		if complaint == nil {
+		cause, unscheduled := waitingFor(pods, "cannot run", creationFailures), false
+		if complaint := g.complaint(ctx, pods, start.Owners); cause == "" && complaint != nil {
+			cause = fmt.Sprintf("%s %s/%s: %s", complaint.InvolvedObject.Kind, complaint.Namespace, complaint.InvolvedObject.Name, complaint.Message)
+			unscheduled = complaint.Reason == "FailedScheduling"
+		}
+		if cause == "" {
 			since, shown = time.Time{}, false
 			return missing
 		}
-		cause := fmt.Sprintf("%s %s/%s: %s", complaint.InvolvedObject.Kind, complaint.Namespace, complaint.InvolvedObject.Name, complaint.Message)
 		if since.IsZero() {
 			since = time.Now()
 		}
 		// A Job that is at work may be making what the others lack.
-		mayPass := start.Elastic && complaint.Reason == "FailedScheduling" || slices.ContainsFunc(pods, isBusyJob)
+		mayPass := start.Elastic && unscheduled || slices.ContainsFunc(pods, isBusyJob)
 		switch lasted := time.Since(since); {
-		case strings.Contains(cause, "violates PodSecurity"), lasted > complaintPatience && !mayPass:
+		case permanent.MatchString(cause), lasted > complaintPatience && !mayPass:
 			return kube.Final(Stuck{cause})
 		case lasted > complaintNotice && !shown:
 			shown = true
@@ -85,13 +88,19 @@ func isBusyJob(pod corev1.Pod) bool {
 		pod.Status.Phase != corev1.PodFailed && metav1.GetControllerOf(&pod) != nil
 }
 
-var pullFailures = []string{"ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName"}
+var (
+	pullFailures     = []string{"ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName"}
+	creationFailures = []string{"CreateContainerConfigError", "CreateContainerError"}
+	// permanent matches the complaints that no wait can cure.
+	permanent = regexp.MustCompile(`violates PodSecurity|has runAsNonRoot`)
+)
 
-func unpullable(pods []corev1.Pod) string {
+// waitingFor words the state of the first container that waits for one of the reasons.
+func waitingFor(pods []corev1.Pod, cannot string, reasons []string) string {
 	for _, pod := range pods {
 		for _, container := range statuses(pod) {
-			if waiting := container.State.Waiting; waiting != nil && slices.Contains(pullFailures, waiting.Reason) {
-				return fmt.Sprintf("pod %s/%s cannot pull the image %s: %s", pod.Namespace, pod.Name, container.Image, waiting.Message)
+			if waiting := container.State.Waiting; waiting != nil && slices.Contains(reasons, waiting.Reason) {
+				return fmt.Sprintf("pod %s/%s %s the image %s: %s", pod.Namespace, pod.Name, cannot, container.Image, waiting.Message)
 			}
 		}
 	}
