@@ -1,0 +1,11 @@
+// Command kubetest2-tester-handsoff runs the conformance checks on the cluster of a kubetest2 deployer.
+package main
+
+import (
+	"os"
+
+	"github.com/handsoff-e2e/handsoff/framework/cli"
+	"github.com/handsoff-e2e/handsoff/suites"
+)
+
+func main() { os.Exit(cli.TesterMain(suites.All())) }
