@@ -1,0 +1,43 @@
+# Copy this to .github/workflows/ in your operator's repository, and set PROFILE.
+name: handsoff
+
+on:
+  pull_request:
+  push:
+    branches: [main]
+
+permissions:
+  contents: read
+
+env:
+  PROFILE: handsoff.yaml
+
+jobs:
+  conformance:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        kubernetes: ["1.36", "1.37"]
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@b7ad1dad31e06c5925ef5d2fc7ad053ef454303e # v7.0.0
+        with:
+          go-version: "1.26"
+      - name: Install handsoff
+        # Pin a version here, so that an upgrade is a change of its own.
+        run: CGO_ENABLED=0 go install github.com/handsoff-e2e/handsoff/cmd/handsoff@latest
+      - name: Run the checks on kind
+        # This ends before the job's own limit does, which leaves time for the upload.
+        timeout-minutes: 30
+        # With exec, the signal of a cancelled job reaches handsoff and not the shell.
+        run: exec handsoff run -f "$PROFILE" --provider kind --kubernetes-version ${{ matrix.kubernetes }}
+      - name: Keep the reports
+        if: always()
+        uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
+        with:
+          name: handsoff-${{ matrix.kubernetes }}
+          path: _artifacts
