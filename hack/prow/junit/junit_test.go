@@ -75,7 +75,8 @@ func casesOf(t *testing.T, cmd *exec.Cmd, wantCode int) map[string]junit.Result 
 	// The parser stops at bad XML without an error, so only the counts show that it read everything.
 	g.Expect(cases).To(And(HaveLen(suite.Tests), HaveLen(bytes.Count(text, []byte("<testcase ")))))
 	g.Expect(failures).To(Equal(suite.Failures))
-	g.Expect(failures == 0).To(Equal(wantCode == 0), "the report is green exactly when the job is")
+	reportIsGreen, jobIsGreen := failures == 0, wantCode == 0
+	g.Expect(reportIsGreen).To(Equal(jobIsGreen))
 	return cases
 }
 
