@@ -60,7 +60,8 @@ func TestAnAbortedKubetest2ScriptFailsOnceTheTesterIsDone(t *testing.T) {
 		"tester":    `touch started; tail --pid=$PPID -f /dev/null; sleep 0.5; touch reported`,
 	}, "kubetest2/kind.sh")
 	r.Expect(r.Start()).To(Succeed())
-	r.Eventually(filepath.Join(r.Dir, "started"), "1m").Should(BeARegularFile())
+	started := filepath.Join(r.Dir, "started")
+	r.Eventually(started, "1m").Should(BeARegularFile())
 	r.Expect(r.Process.Signal(syscall.SIGINT)).To(Succeed())
 	r.Expect(r.Process.Signal(syscall.SIGTERM)).To(Succeed())
 	r.finishCleanly(1)
