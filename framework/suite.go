@@ -15,6 +15,7 @@ import (
 	"github.com/onsi/gomega"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/conductor"
+	"github.com/handsoff-e2e/handsoff/framework/internal/process"
 	"github.com/handsoff-e2e/handsoff/framework/internal/session"
 )
 
@@ -128,6 +129,8 @@ func (s *suite) open() (err error) {
 	s.owned, err = session.Open(s.options.config(s.selection), s.conductorArgs, &s.summary, currentStderr{})
 	if err == nil {
 		s.owned.InterruptOnSignal()
+		// The ginkgo command passes on no signal, and its workers outlive it.
+		process.WhenOrphaned(s.owned.Interrupt)
 	}
 	return err
 }

@@ -12,7 +12,6 @@ import (
 
 func TestAnInterruptedRunIsNotGreenAndLeavesNothing(t *testing.T) {
 	t.Parallel()
-	const idle = `"phase":{"name":"idle"`
 	for name, c := range map[string]struct {
 		with, when      string
 		signals         []syscall.Signal
@@ -21,7 +20,7 @@ func TestAnInterruptedRunIsNotGreenAndLeavesNothing(t *testing.T) {
 	}{
 		"INT while the cluster starts":   {"", `"name":"cluster"`, []syscall.Signal{syscall.SIGINT}, 4, "error", "error skip pass pass"},
 		"INT while the operator starts":  {"never-watches", `"name":"start"`, []syscall.Signal{syscall.SIGINT}, 4, "error", "pass error pass pass"},
-		"INT and TERM after a finding":   {"flickers", idle, []syscall.Signal{syscall.SIGINT, syscall.SIGTERM}, 1, "fail", "pass pass pass pass"},
+		"INT and TERM after a finding":   {"flickers", whenIdle, []syscall.Signal{syscall.SIGINT, syscall.SIGTERM}, 1, "fail", "pass pass pass pass"},
 		"KILL while a spec has findings": {"flickers", `"check":"scope/created","watch":0,"delivered"`, []syscall.Signal{syscall.SIGKILL}, -1, "fail", "pass pass pass pass"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -62,7 +61,7 @@ func (r *run) kill(text string) {
 func TestTheAPIServersDeathIsAnErrorThatKeepsTheFindings(t *testing.T) {
 	t.Parallel()
 	r := prepare(t, scenario{with: "flickers", limits: "window: 10m"}.profile(), "--only", "scope/created")
-	r.startUntil(`"phase":{"name":"idle"`)
+	r.startUntil(whenIdle)
 
 	second := prepare(t, scenario{}.profile(), "--artifacts", filepath.Join(r.Dir, "_artifacts")).finish(2)
 	second.Expect(second.output.String()).To(ContainSubstring("another run is writing to"))

@@ -1,27 +1,41 @@
 package test
 
 import (
+	"fmt"
 	"os/exec"
 	"path/filepath"
+	"sync"
 	"syscall"
 	"testing"
 
 	. "github.com/onsi/gomega"
 )
 
+// compiledSuite spares each case the linking, and Ginkgo's one place for the result.
+var compiledSuite = sync.OnceValues(func() (string, error) {
+	path := filepath.Join(bin, "compiled", "e2e.test")
+	if output, err := exec.Command("go", "test", "-c", "-o", path, "../e2e").CombinedOutput(); err != nil {
+		return "", fmt.Errorf("%w\n%s", err, output)
+	}
+	return path, nil
+})
+
+func (r *run) suite() string {
+	path, err := compiledSuite()
+	r.Expect(err).To(Succeed())
+	return path
+}
+
 // withGinkgo makes the run `ginkgo -p ./e2e`.
 func (r *run) withGinkgo(flags ...string) *run {
 	r.Path = filepath.Join(bin, "ginkgo")
-	r.Args = append(append([]string{"ginkgo", "--procs=2", "--no-color"}, flags...), filepath.Join(bin, "e2e.test"))
+	r.Args = append(append([]string{"ginkgo", "--procs=2", "--no-color"}, flags...), r.suite())
 	r.Env = append(r.Env, "HANDSOFF_PROFILE="+filepath.Join(r.Dir, "profile.yaml"), "ARTIFACTS="+filepath.Join(r.Dir, "_artifacts"))
 	return r
 }
 
 func TestTheGinkgoSuite(t *testing.T) {
 	t.Parallel()
-	output, err := exec.Command("go", "test", "-c", "-o", bin+"/", "../e2e").CombinedOutput()
-	NewWithT(t).Expect(err).To(Succeed(), string(output))
-
 	t.Run("passes the correct example, with its RBAC and leader election", func(t *testing.T) {
 		t.Parallel()
 		rbac, _ := filepath.Abs("../examples/stamper/config/base/rbac.yaml")
@@ -38,15 +52,6 @@ func TestTheGinkgoSuite(t *testing.T) {
 		r.Expect(r.report.with("fail")).To(ConsistOf("scope/created", "scope/bystanders"))
 		r.Expect(r.report.check("size/growth").Summary).To(Equal("not selected"))
 	})
-	t.Run("ends at once on Ctrl-C, and is not green", func(t *testing.T) {
-		t.Parallel()
-		r := prepare(t, scenario{limits: "window: 1h"}.profile()).withGinkgo("--focus=scope/created")
-		r.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-		r.startUntil(`"phase":{"name":"idle"`)
-		r.Expect(syscall.Kill(-r.Process.Pid, syscall.SIGINT)).To(Succeed())
-		r.finish(1)
-		r.Expect(r.report.Reason).To(Equal("the run was interrupted"))
-	})
 	t.Run("fails on a wrong profile", func(t *testing.T) {
 		t.Parallel()
 		r := prepare(t, "operater: {}").withGinkgo().finish(1)
@@ -59,4 +64,24 @@ func TestTheGinkgoSuite(t *testing.T) {
 		r.Expect(r.output.String()).To(ContainSubstring("no specs ran"))
 		r.Expect(r.failures()).To(HaveKeyWithValue("handsoff/run", ContainSubstring("match no check")))
 	})
+}
+
+func TestBareGinkgoLeavesNothing(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		stop func(pid int) error
+		code int
+	}{
+		"Ctrl-C": {func(pid int) error { return syscall.Kill(-pid, syscall.SIGINT) }, 1},
+		"KILL":   {func(pid int) error { return syscall.Kill(pid, syscall.SIGKILL) }, -1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := prepare(t, idleWithAFinding).withGinkgo("--focus=scope/created").killLeftoversAtTheEnd()
+			r.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+			r.startUntil(whenIdle)
+			r.Expect(c.stop(r.Process.Pid)).To(Succeed())
+			r.finish(c.code).expectInterruptedWithItsFinding()
+		})
+	}
 }

@@ -24,7 +24,7 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(bin)
-	build := exec.Command("go", "build", "-o", bin, "../cmd/handsoff", "../examples/faulty", "../examples/stamper", "./panicking",
+	build := exec.Command("go", "build", "-o", bin, "../cmd/...", "../examples/faulty", "../examples/stamper", "./panicking",
 		"../framework/internal/cluster/kops/standin/kops", "github.com/onsi/ginkgo/v2/ginkgo")
 	if output, err := build.CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("%v\n%s", err, output))

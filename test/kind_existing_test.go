@@ -81,7 +81,7 @@ func TestKindAsExistingIsCleanedAfterAKilledRun(t *testing.T) {
 	unchanged := c.expectToBeLeftAsItIs(t)
 	profile, args := scenario{with: "finalizer-everywhere", release: "killed", limits: "window: 10m"}.profile(), []string{"--kubeconfig", c.kubeconfig, "--registry", c.registry + "/team"}
 	r := onKind(t, profile, args...)
-	r.startUntil(`"phase":{"name":"idle"`)
+	r.startUntil(whenIdle)
 	r.Expect(r.command("clean", "--kubeconfig", c.kubeconfig)).To(HaveSuffix("still running, so left alone\n"))
 
 	second := onKind(t, profile, args...).finish(2)

@@ -129,7 +129,7 @@ func TestKindLeavesNoClusterAfterAnInterruptionWhileItIsMade(t *testing.T) {
 
 func TestKindLeavesNoClusterAfterAKillAndKeepsTheFindings(t *testing.T) {
 	r := onKind(t, scenario{with: "flickers", release: "faulty-system", limits: "window: 10m"}.profile(), "--only", "scope/created")
-	r.startUntil(`"phase":{"name":"idle"`)
+	r.startUntil(whenIdle)
 	r.Expect(r.Process.Signal(syscall.SIGKILL)).To(Succeed())
 	r.finish(-1)
 	r.Expect(r.chores()).To(Equal("pass pass pass pass"))

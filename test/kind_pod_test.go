@@ -59,7 +59,7 @@ func TestKindJudgesAnOperatorInAPod(t *testing.T) {
 func TestKindIsInconclusiveOnceTheRecorderIsGone(t *testing.T) {
 	c := sharedCluster(t)
 	r := onKind(t, scenario{release: "cut-off", limits: "window: 10m"}.profile(), "--reuse", c.name, "--only", "scope/created")
-	r.startUntil(`"phase":{"name":"idle"`)
+	r.startUntil(whenIdle)
 	pods, err := c.CoreV1().Pods("").List(t.Context(), metav1.ListOptions{FieldSelector: "metadata.name=recorder-faulty,status.phase=Running"})
 	r.Expect(pods, err).To(HaveField("Items", HaveLen(1)))
 	r.Expect(c.CoreV1().Pods(pods.Items[0].Namespace).Delete(t.Context(), "recorder-faulty", metav1.DeleteOptions{})).To(Succeed())

@@ -5,9 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"sync"
 	"syscall"
 	"testing"
 
@@ -16,16 +14,8 @@ import (
 
 const testerName = "kubetest2-tester-handsoff"
 
-var buildTester = sync.OnceValue(func() error {
-	if output, err := exec.Command("go", "build", "-o", bin, "../cmd/"+testerName).CombinedOutput(); err != nil {
-		return fmt.Errorf("%w\n%s", err, output)
-	}
-	return nil
-})
-
 // asTester makes the run the call that kubetest2 makes once its cluster is up.
 func (r *run) asTester(kubeconfig string, args ...string) *run {
-	r.Expect(buildTester()).To(Succeed())
 	r.Path = filepath.Join(bin, testerName)
 	r.Args = append([]string{r.Path}, args...)
 	r.Env = append(r.Env, "HANDSOFF_PROFILE=profile.yaml", "ARTIFACTS="+filepath.Join(r.Dir, "_artifacts"), "KUBETEST2_RUN_ID=1", "KUBECONFIG="+kubeconfig)

@@ -9,27 +9,11 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 
 	. "github.com/onsi/gomega"
 )
-
-// compiledSuite spares each case the linking, and Ginkgo's one place for the result.
-var compiledSuite = sync.OnceValues(func() (string, error) {
-	path := filepath.Join(bin, "compiled", "e2e.test")
-	if output, err := exec.Command("go", "test", "-c", "-o", path, "../e2e").CombinedOutput(); err != nil {
-		return "", fmt.Errorf("%w\n%s", err, output)
-	}
-	return path, nil
-})
-
-func (r *run) suite() string {
-	path, err := compiledSuite()
-	r.Expect(err).To(Succeed())
-	return path
-}
 
 // withWrapper makes the run hack/ginkgo-e2e.sh. Its output is a file, since Wait would outwait whoever holds a pipe.
 func (r *run) withWrapper(args ...string) *run {
@@ -129,11 +113,7 @@ func TestTheWrapperWaitsForTheCleanupWhenGinkgoDies(t *testing.T) {
 	t.Parallel()
 	r := prepare(t, idleWithAFinding)
 	r.withWrapper("--suite", r.suite(), "--", "--only=scope/created").startUntil(whenIdle)
-	for pid, commandLine := range r.processes() {
-		if number, _ := strconv.Atoi(pid); strings.Contains(commandLine, "/ginkgo -p ") {
-			r.Expect(syscall.Kill(number, syscall.SIGKILL)).To(Succeed())
-		}
-	}
+	r.kill("/ginkgo -p ")
 	r.finishCleanly(1).expectInterruptedWithItsFinding()
 }
 
@@ -226,24 +206,4 @@ func TestTheWrapperFailsACaseWhenItCannotEvenBeBuilt(t *testing.T) {
 	r.Env = append(r.Env, "GOFLAGS=-no-such-flag")
 	r.finishCleanly(1)
 	r.Expect(r.failures()).To(HaveKey("handsoff/run"))
-}
-
-func TestBareGinkgoLeavesNothing(t *testing.T) {
-	t.Parallel()
-	for name, c := range map[string]struct {
-		stop func(pid int) error
-		code int
-	}{
-		"Ctrl-C": {func(pid int) error { return syscall.Kill(-pid, syscall.SIGINT) }, 1},
-		"KILL":   {func(pid int) error { return syscall.Kill(pid, syscall.SIGKILL) }, -1},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			r := prepare(t, idleWithAFinding).withGinkgo("--focus=scope/created").killLeftoversAtTheEnd()
-			r.Args[len(r.Args)-1], r.SysProcAttr = r.suite(), &syscall.SysProcAttr{Setpgid: true}
-			r.startUntil(whenIdle)
-			r.Expect(c.stop(r.Process.Pid)).To(Succeed())
-			r.finish(c.code).expectInterruptedWithItsFinding()
-		})
-	}
 }

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/framework"
 	"github.com/handsoff-e2e/handsoff/framework/internal/conductor"
+	"github.com/handsoff-e2e/handsoff/framework/internal/process"
 	"github.com/handsoff-e2e/handsoff/framework/internal/session"
 )
 
@@ -51,7 +51,8 @@ func testerCommand(run *cobra.Command) *cobra.Command {
 			if err := useDeployersCluster(run.Flags()); err != nil {
 				return err
 			}
-			go interruptWhenOrphaned(os.Getppid())
+			// A deployer that gets a signal exits without telling its tester.
+			process.WhenOrphaned(func() { _ = syscall.Kill(os.Getpid(), syscall.SIGTERM) })
 			return run.RunE(run, nil)
 		},
 	}
@@ -91,12 +92,4 @@ func useDeployersCluster(flags *pflag.FlagSet) error {
 		return fmt.Errorf("--reuse=%s is not the deployer's cluster, whose context is %q", name, config.CurrentContext)
 	}
 	return flags.Set("provider", "kind")
-}
-
-// interruptWhenOrphaned is needed because a deployer that gets a signal exits without telling its tester.
-func interruptWhenOrphaned(deployer int) {
-	for os.Getppid() == deployer {
-		time.Sleep(200 * time.Millisecond)
-	}
-	_ = syscall.Kill(os.Getpid(), syscall.SIGTERM) // A process can always signal itself.
 }

@@ -20,7 +20,7 @@ const minLength = 6
 // credentials finds what is secret by its shape: a JWT, a PEM private key, or a password in a URL.
 // They are apart because a pattern that starts with a literal is searched for far faster.
 var credentials = []*regexp.Regexp{
-	regexp.MustCompile(`eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}`),
+	regexp.MustCompile(`eyJ[\w-]{8,}\.[\w-]*\.[\w-]{8,}`),
 	regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY-----(?s:.*?)-----END [A-Z ]*PRIVATE KEY-----`),
 	regexp.MustCompile(`://[^\s/:@"\\]+:[^\s/@"\\]+@`),
 }
