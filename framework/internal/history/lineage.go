@@ -104,8 +104,9 @@ func appendNew(copies []*Copy, c *Copy) []*Copy {
 	return append(copies, c)
 }
 
-// MadeByRun reports whether the harness or an operator made the object or its namespace, or it leads back to a copy.
+// MadeByRun reports whether the harness or an operator made the object, its namespace or an owner, or it leads back to a copy.
 func (h *History) MadeByRun(object *Object) bool {
-	made := func(object *Object) bool { return object != nil && (object.Part != "" || object.Creator != "") }
-	return made(object) || len(object.Kin) > 0 || made(h.objects[ledger.Ref{Resource: "namespaces", Name: object.Namespace}])
+	return len(object.Kin) > 0 || slices.ContainsFunc(
+		append(h.Ancestors(object, ledger.Lineage{}), object, h.objects[ledger.Ref{Resource: "namespaces", Name: object.Namespace}]),
+		func(object *Object) bool { return object != nil && (object.Part != "" || object.Creator != "") })
 }

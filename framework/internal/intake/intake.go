@@ -31,6 +31,7 @@ type Intake struct {
 
 	// creations maps the Seq of each write in flight that may make an object to its inventory.Target.
 	creations sync.Map
+	noted     sync.Once
 }
 
 const (
@@ -61,6 +62,9 @@ func (i *Intake) Admit(arrival recorder.Arrival) (admission recorder.Admission, 
 		defer cancel()
 		if i.Observer.Shared && i.endangers(ctx, request, target) {
 			admission.Refusal = refusal
+			i.noted.Do(func() {
+				i.Observer.Journal.Remark("", ledger.Note, "the recorder refused writes by "+i.Operator+" to objects that the run did not make")
+			})
 		} else if mayCreate, err = i.list(ctx, request, target); err != nil {
 			i.Fail(err)
 			return admission, err

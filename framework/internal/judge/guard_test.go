@@ -14,6 +14,7 @@ func TestTheGuardRefusesOnlyFindingsAgainstWhatTheRunDidNotMake(t *testing.T) {
 	s := newScript(policy.Allow{Resource: "configmaps", Name: "allowed"})
 	decoy := s.copy("decoy", ledger.Decoy)
 	s.store(configMap("theirs"), func(v *ledger.Version) { v.Why, v.Labels = "label is absent", map[string]string{"team": "a"} })
+	s.copy("control", ledger.Control)
 	s.store(configMap("allowed"), matching(false))
 	s.store(configMap("matching"), matching(true))
 	s.write(ledger.Request{Verb: "create", Object: configMap("its-own")}, matching(false))
@@ -36,6 +37,7 @@ func TestTheGuardRefusesOnlyFindingsAgainstWhatTheRunDidNotMake(t *testing.T) {
 		"a collection that holds it":      {selecting("team=a"), true},
 		"a neighbour's patch of it":       {with(request("patch", "theirs"), func(r *ledger.Request) { r.Operator = "other" }), true},
 		"a new child of it":               {with(request("create", "new"), func(r *ledger.Request) { r.Owners = []ledger.Owner{{UID: "theirs"}} }), true},
+		"its adoption by a control":       {with(request("update", "theirs"), func(r *ledger.Request) { r.Owners = []ledger.Owner{{UID: "control"}} }), true},
 		"a huge patch of a match":         {with(request("patch", "matching"), func(r *ledger.Request) { r.Bytes = 1 << 20 }), true},
 		"a kind that cannot be listed":    {ledger.Request{Verb: "patch", Object: ledger.Ref{Resource: "unknowns", Name: "x"}}, true},
 		"a patch of a match":              {request("patch", "matching"), false},
