@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/handsoff-e2e/handsoff/framework"
+	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/session"
+	"github.com/handsoff-e2e/handsoff/framework/internal/sonobuoy"
+)
+
+type pluginOptions struct {
+	profile, only, recorderImage string
+	procs                        int
+}
+
+func sonobuoyCommand(checks []framework.Check, code *int) *cobra.Command {
+	var options pluginOptions
+	cmd := &cobra.Command{
+		Use:   "sonobuoy",
+		Short: "Be the Sonobuoy plugin: run the checks in this pod's cluster, and hand the reports over",
+		Long: `Be the Sonobuoy plugin: run the checks in this pod's cluster, and hand the reports over.
+
+This is the only command that uses a pod's ServiceAccount. The profile and its files come
+from the plugin's ConfigMap, and the operator must run in pods. The exit codes are run's.`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return asPlugin(cmd.Context(), func(ctx context.Context, artifacts string) (err error) {
+				if err := cobra.NoArgs(cmd, args); err != nil {
+					return err
+				}
+				*code, err = options.run(ctx, checks, artifacts)
+				return err
+			})
+		},
+	}
+	// Sonobuoy would wait for minutes on a plugin that only printed its usage.
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, mistake error) error {
+		if os.Getenv(sonobuoy.ResultsVariable) == "" {
+			return mistake
+		}
+		return asPlugin(cmd.Context(), func(context.Context, string) error { return mistake })
+	})
+	flags := cmd.Flags()
+	flags.StringVarP(&options.profile, "profile", "f", cmp.Or(os.Getenv("HANDSOFF_PROFILE"), "profile.yaml"), "the profile's key in the plugin's ConfigMap, or $HANDSOFF_PROFILE")
+	flags.StringVar(&options.only, "only", os.Getenv("HANDSOFF_ONLY"), "families and checks to run, such as scope,size/growth, or $HANDSOFF_ONLY")
+	flags.StringVar(&options.recorderImage, "recorder-image", "", "image of this same handsoff (default the plugin's own)")
+	flags.IntVar(&options.procs, "procs", defaultProcs, "processes that run specs")
+	return cmd
+}
+
+func asPlugin(ctx context.Context, work sonobuoy.Work) error {
+	dir := os.Getenv(sonobuoy.ResultsVariable)
+	if dir == "" {
+		return fmt.Errorf("$%s is not set: Sonobuoy runs this command in a pod; elsewhere, use `handsoff run`", sonobuoy.ResultsVariable)
+	}
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	return sonobuoy.Results{Dir: dir, Patience: sonobuoy.Patience}.Deliver(ctx, work)
+}
+
+func (o pluginOptions) run(ctx context.Context, checks []framework.Check, artifacts string) (int, error) {
+	config := session.Config{Profile: o.profile, ProfileAsGiven: o.profile, Artifacts: artifacts}
+	if !filepath.IsAbs(o.profile) {
+		config.Profile = filepath.Join(os.Getenv(sonobuoy.ConfigVariable), o.profile)
+	}
+	var ids []string
+	for _, check := range checks {
+		config.Checks, ids = append(config.Checks, session.Check{ID: check.ID, Says: check.Says}), append(ids, check.ID)
+	}
+	if o.procs < 1 {
+		return session.ExitUsage, errors.New("--procs must be at least 1")
+	}
+	if err := session.Select(config.Checks, o.only); err != nil {
+		return session.ExitUsage, err
+	}
+
+	private, err := os.MkdirTemp("", "sonobuoy-")
+	if err != nil {
+		return session.ExitError, fmt.Errorf("set TMPDIR to a folder that the plugin can write to, such as /dev/shm: %w", err)
+	}
+	defer os.RemoveAll(private)
+	if config.Overrides, err = o.ownCluster(ctx, private); err != nil {
+		return session.ExitError, err
+	}
+	if err := refuseCommands(config.Profile, profile.Options{Overrides: config.Overrides, Checks: ids}); err != nil {
+		return session.ExitUsage, err
+	}
+	if ctx.Err() != nil {
+		return session.ExitError, errors.New("the run was interrupted")
+	}
+	return run(config, o.only, o.procs)
+}
+
+// ownCluster leads a run to the cluster of this pod, by a kubeconfig in dir.
+func (o pluginOptions) ownCluster(ctx context.Context, dir string) (profile.Overrides, error) {
+	overrides := profile.Overrides{Kubeconfig: filepath.Join(dir, "kubeconfig"), RecorderImage: o.recorderImage}
+	pod, err := sonobuoy.ThisPod()
+	if err != nil {
+		return overrides, err
+	}
+	if overrides.RecorderImage == "" {
+		if overrides.RecorderImage, err = pod.Image(ctx); err != nil {
+			return overrides, fmt.Errorf("finding the plugin's own image, which --recorder-image can name: %w", err)
+		}
+	}
+	return overrides, pod.WriteKubeconfig(overrides.Kubeconfig)
+}
+
+// refuseCommands keeps an operator out of this container, where it could read the plugin's token.
+func refuseCommands(path string, options profile.Options) error {
+	loaded, err := profile.Load(path, options)
+	if err != nil {
+		return err
+	}
+	for _, operator := range loaded.Operators() {
+		if !operator.InCluster() {
+			return operator.Position.Errorf("under Sonobuoy an operator runs in pods; give `manifests`, `kustomize` or `helm` in place of `command`")
+		}
+	}
+	return nil
+}
