@@ -93,7 +93,8 @@ func TestASlowCleanupDoesNotHoldUpTheReportAndIsNotCutShort(t *testing.T) {
 			return errors.Join(err, <-cleaned)
 		})
 	}()
-	g.Eventually(filepath.Join(r.Dir, "done"), "1m").Should(BeARegularFile())
+	done := filepath.Join(r.Dir, "done")
+	g.Eventually(done, "1m").Should(BeARegularFile())
 	g.Expect(received(g, r)).To(Equal(map[string]string{junitFile: "unfinished"}))
 
 	late := errors.New("the cluster is not as it was")
