@@ -12,10 +12,8 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
-	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 	"github.com/spf13/cobra"
 
@@ -94,21 +92,12 @@ func (o imageOptions) deliver(ctx context.Context, tag name.Tag) (string, error)
 		return "", err
 	}
 	if o.push {
-		return pushImage(ctx, tag, built)
+		return image.Push(ctx, tag, built)
 	}
 	if err := writeImage(o.output, tag, built); err != nil {
 		return "", fmt.Errorf("writing %s: %w", o.output, err)
 	}
 	return tag.String(), nil
-}
-
-// pushImage refers to the image by digest, so that no node runs an older one with the same tag.
-func pushImage(ctx context.Context, tag name.Tag, built v1.Image) (string, error) {
-	if err := remote.Write(tag, built, remote.WithContext(ctx), remote.WithAuthFromKeychain(authn.DefaultKeychain)); err != nil {
-		return "", fmt.Errorf("pushing %s: %w", tag, err)
-	}
-	digest, err := built.Digest()
-	return tag.Digest(digest.String()).String(), err
 }
 
 // writeImage leaves no half of an archive.

@@ -119,7 +119,7 @@ func (l *loader) checkCluster() error {
 			return l.blameSetting(key, "%q cannot be the name of an image", image)
 		}
 	}
-	if _, err := name.NewRepository(c.Registry + "/image"); c.Registry != "" && err != nil || strings.Contains(c.Registry, "//") {
+	if _, err := name.NewRepository(strings.TrimSuffix(c.Registry, "/") + "/image"); c.Registry != "" && err != nil || strings.Contains(c.Registry, "//") {
 		return l.blameSetting("registry", "%q is not a registry's host with an optional path, such as registry.example/team", c.Registry)
 	}
 	switch {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"encoding/xml"
 	"strings"
 	"time"
@@ -57,7 +58,7 @@ func (r Report) junit() ([]byte, error) {
 	suite := junitSuite{Name: "handsoff", Time: r.Seconds, Timestamp: r.Started.Format(time.RFC3339)}
 	run := Check{Result: judge.Result{ID: runCase, Verdict: judge.Pass, Summary: r.Cluster, Notes: r.Notes, Seconds: r.Seconds}}
 	if r.Reason != "" {
-		run.Verdict, run.Summary = r.reasonIs, r.Reason
+		run.Verdict, run.Summary = cmp.Or(r.reasonIs, judge.Error), r.Reason
 	}
 	run.Began = true
 	all := []Check{run}

@@ -3,35 +3,29 @@ package existing
 import (
 	"context"
 	"fmt"
+	"strings"
 
-	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
-	"github.com/google/go-containerregistry/pkg/v1/remote"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/image"
 )
 
 // Registry is a host and a path that this machine can push to, and the nodes can pull from. It implements cluster.Images.
 type Registry string
 
-// tagLength is how much of its digest names an image.
-const tagLength = 12
-
 // Load loads nothing: the user's own images are theirs to push.
 func (Registry) Load(context.Context, string) (bool, error) { return false, nil }
 
-// Publish pushes with the credentials that `docker login` has stored, and refers to the image by digest.
-func (r Registry) Publish(ctx context.Context, repository string, image v1.Image) (string, error) {
-	digest, err := image.Digest()
+// Publish pushes the image under a tag of its own, which keeps a registry from collecting it.
+func (r Registry) Publish(ctx context.Context, repository string, built v1.Image) (string, error) {
+	digest, err := built.Digest()
 	if err != nil {
 		return "", err
 	}
-	target, err := name.NewRepository(string(r) + "/" + repository)
+	tag, err := name.NewTag(fmt.Sprintf("%s/%s:%.12s", strings.TrimSuffix(string(r), "/"), repository, digest.Hex))
 	if err != nil {
 		return "", err
 	}
-	tag := target.Tag(digest.Hex[:tagLength])
-	if err := remote.Write(tag, image, remote.WithContext(ctx), remote.WithAuthFromKeychain(authn.DefaultKeychain)); err != nil {
-		return "", fmt.Errorf("pushing %s: %w", tag, err)
-	}
-	return target.Digest(digest.String()).String(), nil
+	return image.Push(ctx, tag, built)
 }
