@@ -45,7 +45,7 @@ func RunSuite(t TestingT, options Options, checks []Check) {
 	config, _ := ginkgo.GinkgoConfiguration()
 	noneSelected := !slices.ContainsFunc(s.selection, func(check session.Check) bool { return check.Selected })
 	if (badSelection != nil || noneSelected) && config.ParallelProcess == 1 && !config.DryRun {
-		session.Refuse(options.config(s.selection), s.conductorArgs, cmp.Or(badSelection, errors.New("Ginkgo's filters match no check")))
+		session.Refuse(options.config(s.selection), s.conductorArgs, cmp.Or(badSelection, errors.New("the filters given to Ginkgo match no check")))
 	}
 	config.FailOnEmpty = true
 	ginkgo.RunSpecs(t, "handsoff", config)

@@ -41,12 +41,7 @@ apiServer:
 // createAudited is create with the audit log on.
 func (c *instance) createAudited(ctx context.Context, config *v1alpha4.Cluster, images []string) error {
 	config.KubeadmConfigPatches = slices.Concat([]string{volumePatch}, config.KubeadmConfigPatches, []string{flagPatch})
-	servers := 0
-	for _, node := range config.Nodes {
-		if node.Role != v1alpha4.WorkerRole {
-			servers++
-		}
-	}
+	servers := controlPlanes(config)
 
 	// kind has no step between starting a node and running kubeadm in it. The policy wins that race by
 	// several seconds, and an API server that lacked it would only be restarted.

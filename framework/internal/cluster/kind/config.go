@@ -61,6 +61,20 @@ func setImages(config *v1alpha4.Cluster, named, version string) (images []string
 	return images
 }
 
+func controlPlanes(config *v1alpha4.Cluster) int {
+	return len(slices.DeleteFunc(slices.Clone(config.Nodes), func(node v1alpha4.Node) bool { return node.Role == v1alpha4.WorkerRole }))
+}
+
+// skipElections saves a lone control plane seconds at its start, and from losing its Leases on a busy machine.
+func skipElections(config *v1alpha4.Cluster) {
+	if controlPlanes(config) == 1 {
+		config.KubeadmConfigPatches = slices.Insert(config.KubeadmConfigPatches, 0, `kind: ClusterConfiguration
+controllerManager: {extraArgs: {leader-elect: "false"}}
+scheduler: {extraArgs: {leader-elect: "false"}}
+`)
+	}
+}
+
 // stockImage takes a minor version to mean its first release, for which kind publishes an image.
 func stockImage(version string) string {
 	repository, _, _ := strings.Cut(defaults.Image, ":")

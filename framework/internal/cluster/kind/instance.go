@@ -58,6 +58,7 @@ func (c *instance) create(ctx context.Context, config *v1alpha4.Cluster, images 
 
 	c.made = true
 	config.Name = c.name
+	skipElections(config)
 	created := make(chan error, 1)
 	go meanwhile()
 	go func() {
