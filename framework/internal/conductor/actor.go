@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -34,37 +35,46 @@ type actor struct {
 	}
 }
 
-// startRecorders runs while the objects are seeded.
+// startRecorders runs while the objects are seeded, and returns once the cluster is ready too.
 func (r *run) startRecorders() error {
-	site, err := r.outpostSite()
-	if err != nil {
-		return err
-	}
-	if err := r.provider.Ready(r.ctx); err != nil {
-		return blame(ledger.ClusterUp, err)
-	}
-	r.end(ledger.ClusterUp, nil)
-	return each(r.actors, func(a *actor) error {
-		keeper := &intake.Intake{Operator: a.Name, Observer: r.maker.Observer, Inventory: r.maker.Inventory, Fail: r.abort}
-		if !a.InCluster() {
-			started, err := recorder.Start(recorder.Config{
-				Upstream: r.access.Admin, AuditPrefix: r.auditPrefix(), Keeper: keeper, Tokens: r.maker.Tokens,
-				ErrorLog: log.New(r.host.Logs.Open("recorder"), "", log.LstdFlags),
-			})
-			if err == nil {
-				a.recorder = started
-			}
-			return err
+	var group errgroup.Group
+	group.Go(func() error {
+		err := r.provider.Ready(r.ctx)
+		if err == nil {
+			r.end(ledger.ClusterUp, nil)
 		}
-		deployed, err := outpost.Deploy(r.ctx, site, a.Name, outpost.Config{
-			Keeper: keeper, TokenPrefix: r.maker.Tokens.Prefix(), AuditPrefix: r.auditPrefix(),
-			Lost: func(cause string) { r.journal.Record(ledger.Entry{Gap: &ledger.Gap{Operator: a.Name, Cause: cause}}) },
+		return r.abortOn(blame(ledger.ClusterUp, err))
+	})
+	group.Go(func() error {
+		site, err := r.outpostSite()
+		if err == nil {
+			err = each(r.actors, func(a *actor) error { return r.startRecorder(a, site) })
+		}
+		return r.abortOn(blame(ledger.OperatorDeployed, err))
+	})
+	return group.Wait()
+}
+
+func (r *run) startRecorder(a *actor, site outpost.Site) error {
+	keeper := &intake.Intake{Operator: a.Name, Observer: r.maker.Observer, Inventory: r.maker.Inventory, Fail: r.abort}
+	if !a.InCluster() {
+		started, err := recorder.Start(recorder.Config{
+			Upstream: r.access.Admin, AuditPrefix: r.auditPrefix(), Keeper: keeper, Tokens: r.maker.Tokens,
+			ErrorLog: log.New(r.host.Logs.Open("recorder"), "", log.LstdFlags),
 		})
 		if err == nil {
-			a.recorder = deployed
+			a.recorder = started
 		}
 		return err
+	}
+	deployed, err := outpost.Deploy(r.ctx, site, a.Name, outpost.Config{
+		Keeper: keeper, TokenPrefix: r.maker.Tokens.Prefix(), AuditPrefix: r.auditPrefix(),
+		Lost: func(cause string) { r.journal.Record(ledger.Entry{Gap: &ledger.Gap{Operator: a.Name, Cause: cause}}) },
 	})
+	if err == nil {
+		a.recorder = deployed
+	}
+	return err
 }
 
 func (r *run) needsRecorderImage() bool {

@@ -47,7 +47,7 @@ func (r *run) prepare() error {
 	if err := r.connect(); err != nil {
 		return blame(ledger.ClusterUp, err)
 	}
-	r.recording = sync.OnceValue(func() error { return r.abortOn(blame(ledger.OperatorDeployed, r.startRecorders())) })
+	r.recording = sync.OnceValue(r.startRecorders)
 	go r.recording() //nolint:errcheck // start asks for the result.
 
 	r.begin(ledger.OperatorDeployed)

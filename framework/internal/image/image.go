@@ -3,8 +3,8 @@ package image
 
 import (
 	"archive/tar"
-	"compress/gzip"
 	"context"
+	"debug/elf"
 	"errors"
 	"fmt"
 	"io"
@@ -17,6 +17,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/empty"
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
+	"github.com/klauspost/compress/gzip"
 )
 
 const (
@@ -68,19 +69,24 @@ func writeLayer(out io.Writer, files map[string]string) error {
 	return errors.Join(archive.Close(), compressed.Close())
 }
 
+// add copies only what is loaded into memory. The rest, a third of a Go program, is for debuggers.
 func add(archive *tar.Writer, name, source string) error {
 	file, err := os.Open(source)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	info, err := file.Stat()
+	binary, err := elf.NewFile(file)
 	if err != nil {
 		return err
 	}
-	if err := archive.WriteHeader(&tar.Header{Name: name, Mode: 0o755, Size: info.Size()}); err != nil {
+	var size int64
+	for _, segment := range binary.Progs {
+		size = max(size, int64(segment.Off+segment.Filesz))
+	}
+	if err := archive.WriteHeader(&tar.Header{Name: name, Mode: 0o755, Size: size}); err != nil {
 		return err
 	}
-	_, err = io.Copy(archive, file)
+	_, err = io.CopyN(archive, file, size)
 	return err
 }

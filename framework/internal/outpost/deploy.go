@@ -40,7 +40,8 @@ func Deploy(ctx context.Context, site Site, operator string, config Config) (rem
 		return nil, fmt.Errorf("creating the recorder's pod: %w", err)
 	}
 	group := &pods.Group{Client: site.Client.Typed, Name: pod.Name, Namespaces: []string{site.Namespace}, Log: site.Host.Logs.Open("recorder")}
-	err = group.Await(ctx, pods.Start{Elastic: site.Cluster.Shared, Progress: site.Host.Progress, Done: func(ctx context.Context, found []corev1.Pod) error {
+	// The nodes may not be ready yet, which the provider waits for and tells of.
+	err = group.Await(ctx, pods.Start{Elastic: true, Progress: site.Host.Progress, Done: func(ctx context.Context, found []corev1.Pod) error {
 		if len(found) == 0 {
 			return kube.Final(errors.New("its pod was deleted"))
 		}

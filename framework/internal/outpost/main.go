@@ -31,7 +31,7 @@ const (
 	// namesPort is where a client arrives that ignores the variables.
 	namesPort = 443
 
-	upstreamTimeout = time.Minute
+	upstreamTimeout = 3 * time.Minute
 	// conductorTimeout ends a recorder whose run was killed before they met.
 	conductorTimeout = 10 * time.Minute
 )

@@ -31,7 +31,7 @@ type Start struct {
 	Done func(context.Context, []corev1.Pod) error
 	// Owners are the workloads, whose Events say why there is no pod.
 	Owners []types.UID
-	// Elastic says that the cluster may grow to make room for a pod.
+	// Elastic says that room for a pod may yet come.
 	Elastic  bool
 	Progress func(line string)
 }
@@ -75,7 +75,7 @@ func (g *Group) Await(ctx context.Context, start Start) error {
 		switch lasted := time.Since(since); {
 		case permanent.MatchString(cause), lasted > complaintPatience && !mayPass:
 			return kube.Final(Stuck{cause})
-		case lasted > complaintNotice && !shown:
+		case lasted > complaintNotice && !shown && (!mayPass || lasted > complaintPatience):
 			shown = true
 			start.Progress("waiting  " + cause)
 		}
