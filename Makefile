@@ -45,6 +45,7 @@ lint: ## Type-check and lint all code
 	$(GO) vet -tags kind,realkops ./...
 	$$(hack/golangci-lint.sh) run
 	cd hack/kind-lab/tools && $(GO) vet ./... && $$(../../golangci-lint.sh) run
+	cd hack/prow && $(GO) vet ./junit && $$(../golangci-lint.sh) run ./junit && $$(../golangci-lint.sh) fmt --diff ./jobs
 
 clean: ## Remove what builds and runs have left in the tree
 	rm -rf bin _artifacts examples/*/bin

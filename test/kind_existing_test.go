@@ -50,6 +50,7 @@ func TestKindAsExistingPassesAnOperatorInAPodAndIsLeftAsItWas(t *testing.T) {
 	r.finish(0)
 	r.Expect(r.report.with("pass")).To(HaveLen(12))
 	r.expectNoArtifactToHold()
+	r.Expect(r.command("clean", "-f", filepath.Join(r.Dir, "profile.yaml"))).To(Equal("no run has left anything\n"))
 	unchanged()
 }
 

@@ -26,6 +26,7 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/e2e-framework/pkg/envconf"
 	"sigs.k8s.io/e2e-framework/pkg/envfuncs"
+	"sigs.k8s.io/e2e-framework/support"
 
 	"github.com/handsoff-e2e/handsoff/framework"
 )
@@ -82,6 +83,7 @@ type standing struct {
 	// registry is one name for this machine and for the node.
 	registry string
 	config   *rest.Config
+	provider support.E2EClusterProviderWithImageLoader
 	kubernetes.Interface
 }
 
@@ -98,7 +100,7 @@ var makeSharedCluster = sync.OnceValues(func() (*standing, error) {
 		return nil, err
 	}
 	_, port, _ := net.SplitHostPort(listener.Addr().String())
-	c := &standing{name: "shared-" + strings.ToLower(rand.Text()[:8]), registry: "localhost:" + port}
+	c := &standing{name: "shared-" + strings.ToLower(rand.Text()[:8]), registry: "localhost:" + port, provider: framework.KindProvider()}
 	file := filepath.Join(bin, "shared.yaml")
 	if err := errors.Join(listener.Close(), os.WriteFile(file, fmt.Appendf(nil, `{kind: Cluster, apiVersion: kind.x-k8s.io/v1alpha4,
 		nodes: [{role: control-plane, extraPortMappings: [{listenAddress: 127.0.0.1, hostPort: %s, containerPort: %[1]s}]}]}`, port), 0o644)); err != nil {
@@ -106,7 +108,7 @@ var makeSharedCluster = sync.OnceValues(func() (*standing, error) {
 	}
 
 	env := envconf.New()
-	ctx, err := envfuncs.CreateClusterWithConfig(framework.KindProvider(), c.name, file)(context.Background(), env)
+	ctx, err := envfuncs.CreateClusterWithConfig(c.provider, c.name, file)(context.Background(), env)
 	if err != nil {
 		return nil, err
 	}

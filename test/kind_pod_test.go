@@ -3,6 +3,7 @@
 package test
 
 import (
+	"path/filepath"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -78,4 +79,16 @@ func TestKindNeverAdoptsOrDeletesAClusterThatItDidNotMake(t *testing.T) {
 	r.Expect(output).To(ContainSubstring("handsoff did not make"))
 	r.Expect(nodesOf(r.WithT, c.name)).To(HaveLen(1))
 	r.Expect(r.finish(4).report.Reason).To(HavePrefix(`no kind cluster is named "absent"`))
+}
+
+func TestKindForE2EFrameworkLoadsArchivesAndExportsLogs(t *testing.T) {
+	g, c, dir := NewWithT(t), sharedCluster(t), t.TempDir()
+	archive := filepath.Join(dir, "image.tar")
+	g.Expect(execute(filepath.Join(bin, "handsoff"), "image", "--tag", "archived:v1", "--output", archive)).Error().To(Succeed())
+	g.Expect(c.provider.LoadImageArchive(t.Context(), archive)).To(Succeed())
+	g.Expect(execute("docker", "exec", c.name+"-control-plane", "crictl", "images")).To(ContainSubstring("archived"))
+	g.Expect(c.provider.LoadImage(t.Context(), "absent:v1")).To(MatchError("docker has no image with the tag absent:v1"))
+
+	g.Expect(c.provider.ExportLogs(t.Context(), dir)).To(Succeed())
+	g.Expect(filepath.Join(dir, c.name+"-control-plane", "kubelet.log")).To(BeARegularFile())
 }

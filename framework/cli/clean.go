@@ -6,12 +6,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/handsoff-e2e/handsoff/framework"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/existing"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kind"
 	"github.com/handsoff-e2e/handsoff/framework/internal/inventory"
 	"github.com/handsoff-e2e/handsoff/framework/internal/kube"
 	"github.com/handsoff-e2e/handsoff/framework/internal/logs"
+	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
 	"github.com/handsoff-e2e/handsoff/framework/internal/redact"
 	"github.com/handsoff-e2e/handsoff/framework/internal/report"
 	"github.com/handsoff-e2e/handsoff/framework/internal/session"
@@ -19,13 +21,13 @@ import (
 )
 
 type cleanOptions struct {
-	kubeconfig, context, reuse, delete string
+	profile, kubeconfig, context, reuse, delete string
 }
 
-func cleanCommand(code *int) *cobra.Command {
+func cleanCommand(checks []framework.Check, code *int) *cobra.Command {
 	var options cleanOptions
 	cmd := &cobra.Command{
-		Use:   "clean --kubeconfig FILE | --reuse NAME | --delete NAME",
+		Use:   "clean -f PROFILE | --kubeconfig FILE | --reuse NAME | --delete NAME",
 		Short: "Remove what a killed or kept run left",
 		Long: `Remove what a killed or kept run left.
 
@@ -34,6 +36,11 @@ deletes what is on the lists of runs that have ended, and nothing else.`,
 		Example: "  handsoff clean --kubeconfig staging.yaml\n  handsoff clean --delete handsoff-x7k2m9qa",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if options.profile != "" {
+				if err := options.readProfile(checks); err != nil {
+					return err
+				}
+			}
 			err := options.clean(cmd.Context())
 			if err != nil && !yamlfile.IsError(err) {
 				*code = session.ExitError
@@ -42,16 +49,32 @@ deletes what is on the lists of runs that have ended, and nothing else.`,
 		},
 	}
 	flags := cmd.Flags()
+	flags.StringVarP(&options.profile, "profile", "f", "", "a profile that names the cluster to clean")
 	flags.StringVar(&options.kubeconfig, "kubeconfig", "", "kubeconfig of the cluster to clean")
 	flags.StringVar(&options.context, "context", "", "context in that kubeconfig (default its current one)")
 	flags.StringVar(&options.reuse, "reuse", "", "name of the kind cluster to clean")
 	flags.StringVar(&options.delete, "delete", "", "name of a kind cluster that handsoff made, to delete it whole")
-	cmd.MarkFlagsOneRequired("kubeconfig", "reuse", "delete")
-	cmd.MarkFlagsMutuallyExclusive("kubeconfig", "reuse", "delete")
+	cmd.MarkFlagsOneRequired("profile", "kubeconfig", "reuse", "delete")
+	cmd.MarkFlagsMutuallyExclusive("profile", "kubeconfig", "reuse", "delete")
 	return cmd
 }
 
-func (o cleanOptions) clean(ctx context.Context) error {
+func (o *cleanOptions) readProfile(checks []framework.Check) error {
+	options := profile.Options{Overrides: profile.Overrides{Context: o.context}}
+	for _, check := range checks {
+		options.Checks = append(options.Checks, check.ID)
+	}
+	loaded, err := profile.Load(o.profile, options)
+	if err != nil {
+		return err
+	}
+	if o.kubeconfig, o.context, o.reuse = loaded.Cluster.Kubeconfig, loaded.Cluster.Context, loaded.Cluster.Reuse; o.kubeconfig+o.reuse == "" {
+		return yamlfile.Position{File: o.profile}.Errorf("it names no cluster that outlives a run; give --kubeconfig, --reuse or --delete")
+	}
+	return nil
+}
+
+func (o *cleanOptions) clean(ctx context.Context) error {
 	say := func(line string) { fmt.Println(report.Printable(line)) }
 	var provider cluster.Provider
 	switch {

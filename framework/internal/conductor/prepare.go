@@ -107,7 +107,8 @@ func (r *run) build(ctx context.Context) error {
 }
 
 func (r *run) connect() error {
-	client, err := kube.NewClient(r.access.Admin, r.broken)
+	// With no nodes, no webhook is still on its way.
+	client, err := kube.NewClient(r.access.Admin, func() bool { return r.access.Images == nil || r.broken() })
 	if err != nil {
 		return err
 	}

@@ -44,6 +44,9 @@ func writersOf(h *history.History) writers {
 	for _, write := range h.Writes {
 		w.operators[write.Manager] = w.operators[write.Manager] || write.Operator == h.Operator
 	}
+	for _, manager := range h.Cluster.OtherWriters {
+		delete(w.operators, manager)
+	}
 	for _, manager := range slices.Concat(controlPlane, h.Cluster.OtherWriters, h.EarlierManagers) {
 		w.residents[manager] = true
 	}
@@ -61,8 +64,8 @@ func (w writers) doubt(c *history.Copy, member *history.Object, version *history
 	case !w.Cluster.Unaudited || len(version.Managers) == 0:
 		return ""
 	case !byOther:
-		return fmt.Sprintf("%s wrote to %s %s around the recorder, or another program has that name; it belongs to the decoy %s",
-			version.Managers[0], w.Kind(member.Ref), member.Path(), decoy)
+		return fmt.Sprintf("%s wrote to %s %s around the recorder, and that belongs to the decoy %s; "+
+			"if another program has that name, list it under `cluster.otherWriters`", version.Managers[0], w.Kind(member.Ref), member.Path(), decoy)
 	case marked && !slices.ContainsFunc(version.Managers, func(manager string) bool { return w.residents[manager] }):
 		return fmt.Sprintf("%s changed the metadata of the decoy %s; with no audit log, that may be %s going around the recorder; "+
 			"if it is not, list it under `cluster.otherWriters`", version.Managers[0], decoy, w.Operator)
