@@ -60,11 +60,7 @@ deletes what is on the lists of runs that have ended, and nothing else.`,
 }
 
 func (o *cleanOptions) readProfile(checks []framework.Check) error {
-	options := profile.Options{Overrides: profile.Overrides{Context: o.context}}
-	for _, check := range checks {
-		options.Checks = append(options.Checks, check.ID)
-	}
-	loaded, err := profile.Load(o.profile, options)
+	loaded, err := profile.Load(o.profile, profile.Options{Overrides: profile.Overrides{Context: o.context}, Checks: idsOf(checks)})
 	if err != nil {
 		return err
 	}

@@ -30,9 +30,7 @@ Exit codes: 0 pass, 1 fail, 2 bad profile or usage, 3 inconclusive,
 		Example: "  handsoff run -f my.yaml\n  handsoff run -f my.yaml --only scope,size/growth --artifacts out\n  handsoff run -f my.yaml --provider kind --keep",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) (err error) {
-			for _, check := range checks {
-				config.Checks = append(config.Checks, session.Check{ID: check.ID, Says: check.Says})
-			}
+			config.Checks = declared(checks)
 			config.ProfileAsGiven, config.Artifacts = config.Profile, session.ArtifactsDir(config.Artifacts)
 			switch err = session.Select(config.Checks, only); {
 			case config.Profile == "":

@@ -68,13 +68,9 @@ func asPlugin(ctx context.Context, work sonobuoy.Work) error {
 }
 
 func (o pluginOptions) run(ctx context.Context, checks []framework.Check, artifacts string) (int, error) {
-	config := session.Config{Profile: o.profile, ProfileAsGiven: o.profile, Artifacts: artifacts}
+	config := session.Config{Profile: o.profile, ProfileAsGiven: o.profile, Artifacts: artifacts, Checks: declared(checks)}
 	if !filepath.IsAbs(o.profile) {
 		config.Profile = filepath.Join(os.Getenv(sonobuoy.ConfigVariable), o.profile)
-	}
-	var ids []string
-	for _, check := range checks {
-		config.Checks, ids = append(config.Checks, session.Check{ID: check.ID, Says: check.Says}), append(ids, check.ID)
 	}
 	if o.procs < 1 {
 		return session.ExitUsage, errors.New("--procs must be at least 1")
@@ -91,7 +87,7 @@ func (o pluginOptions) run(ctx context.Context, checks []framework.Check, artifa
 	if config.Overrides, err = o.ownCluster(ctx, private); err != nil {
 		return session.ExitError, err
 	}
-	if err := refuseCommands(config.Profile, profile.Options{Overrides: config.Overrides, Checks: ids}); err != nil {
+	if err := refuseCommands(config.Profile, profile.Options{Overrides: config.Overrides, Checks: idsOf(checks)}); err != nil {
 		return session.ExitUsage, err
 	}
 	if ctx.Err() != nil {

@@ -28,13 +28,9 @@ func (r *run) start() error {
 	}
 	r.enter(ledger.PhaseStart, strings.Join(names, ", "))
 	go r.followAudit()
-	var group errgroup.Group
-	for _, each := range r.actors {
-		group.Go(func() error {
-			return r.abortOn(blame(ledger.OperatorDeployed, each.launcher.Start(r.ctx, each.recorder.Endpoint())))
-		})
-	}
-	if err := group.Wait(); err != nil {
+	if err := each(r.actors, func(a *actor) error {
+		return r.abortOn(blame(ledger.OperatorDeployed, a.launcher.Start(r.ctx, a.recorder.Endpoint())))
+	}); err != nil {
 		return err
 	}
 	if err := r.proveAlive("at its start"); err != nil {

@@ -107,15 +107,19 @@ func (o *Observer) BeforeWrite(resource schema.GroupVersionResource, target ledg
 // CatchUp returns once the ledger shows an object at least as new as the API server now has it.
 func (o *Observer) CatchUp(ctx context.Context, resource schema.GroupVersionResource, ref ledger.Ref) {
 	stored, err := o.Client.Dynamic.Resource(resource).Namespace(ref.Namespace).Get(ctx, ref.Name, metav1.GetOptions{})
-	if err != nil {
-		return
+	if err == nil {
+		o.Reaches(ctx, ref.GroupResource(), stored.GetResourceVersion())
 	}
-	o.Journal.Await(ctx, func(h *history.History, _ time.Duration) string {
-		if known := h.Resource(ref.GroupResource()); known.Kind != "" && known.Observed < kube.Revision(stored.GetResourceVersion()) {
+}
+
+// Reaches waits for the watch of a tracked resource to get to a resourceVersion, and reports whether it did before ctx ended.
+func (o *Observer) Reaches(ctx context.Context, resource schema.GroupResource, resourceVersion string) bool {
+	return o.Journal.Await(ctx, func(h *history.History, _ time.Duration) string {
+		if known := h.Resource(resource); known.Kind != "" && known.Observed < kube.Revision(resourceVersion) {
 			return "the harness's own watch is behind"
 		}
 		return ""
-	})
+	}) == ""
 }
 
 // Foreign reports whether an object's content must stay out of the ledger.

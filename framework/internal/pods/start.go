@@ -59,9 +59,8 @@ func (g *Group) Await(ctx context.Context, start Start) error {
 		}
 
 		cause, unscheduled := waitingFor(pods, "cannot run", creationFailures), false
-		if complaint := g.complaint(ctx, pods, start.Owners); cause == "" && complaint != nil {
-			cause = fmt.Sprintf("%s %s/%s: %s", complaint.InvolvedObject.Kind, complaint.Namespace, complaint.InvolvedObject.Name, complaint.Message)
-			unscheduled = complaint.Reason == "FailedScheduling"
+		if cause == "" {
+			cause, unscheduled = g.complaint(ctx, pods, start.Owners)
 		}
 		if cause == "" {
 			since, shown = time.Time{}, false
@@ -107,8 +106,8 @@ func waitingFor(pods []corev1.Pod, cannot string, reasons []string) string {
 	return ""
 }
 
-// complaint returns a warning that is the latest Event of a pending pod, of an owner, or of a Deployment's ReplicaSet.
-func (g *Group) complaint(ctx context.Context, pods []corev1.Pod, owners []types.UID) *corev1.Event {
+// complaint words a warning that is the latest Event of a pending pod, of an owner, or of a Deployment's ReplicaSet.
+func (g *Group) complaint(ctx context.Context, pods []corev1.Pod, owners []types.UID) (cause string, unscheduled bool) {
 	latest := map[types.UID]*corev1.Event{}
 	for _, owner := range owners {
 		latest[owner] = nil
@@ -122,7 +121,7 @@ func (g *Group) complaint(ctx context.Context, pods []corev1.Pod, owners []types
 		sets, setsErr := g.Client.AppsV1().ReplicaSets(namespace).List(ctx, metav1.ListOptions{LabelSelector: Label + "=" + g.Name})
 		events, err := g.Client.CoreV1().Events(namespace).List(ctx, metav1.ListOptions{})
 		if err != nil || setsErr != nil {
-			return nil
+			return "", false
 		}
 		for _, set := range sets.Items {
 			latest[set.UID] = nil
@@ -136,8 +135,9 @@ func (g *Group) complaint(ctx context.Context, pods []corev1.Pod, owners []types
 	}
 	for _, uid := range slices.Sorted(maps.Keys(latest)) {
 		if event := latest[uid]; event != nil && event.Type == corev1.EventTypeWarning {
-			return event
+			about := event.InvolvedObject
+			return fmt.Sprintf("%s %s/%s: %s", about.Kind, event.Namespace, about.Name, event.Message), event.Reason == "FailedScheduling"
 		}
 	}
-	return nil
+	return "", false
 }
