@@ -12,7 +12,7 @@ import (
 
 // Check is one Ginkgo spec.
 type Check struct {
-	// ID is stable, and has the form family/name.
+	// ID is stable, and has the form family/name. The family "deep" runs only when it is asked for.
 	ID string
 	// Says is the requirement, as a sentence.
 	Says string
@@ -41,6 +41,10 @@ const (
 	NeedsLargeInput = Need(session.LargeInput)
 	// NeedsNeighbours asks for another operator in the profile.
 	NeedsNeighbours = Need(session.Neighbours)
+	// NeedsSecrets asks for a sample that is a Secret, or has one as a companion.
+	NeedsSecrets = Need(session.Secrets)
+	// NeedsRoles asks for an operator that has roles of its own.
+	NeedsRoles = Need(session.Roles)
 )
 
 func (c Check) plan() session.Plan { return session.Plan{Check: c.ID, Need: session.Need(c.Needs)} }

@@ -16,9 +16,20 @@ type Options struct {
 	Profile string
 	// Artifacts is the folder for the reports. It defaults to $ARTIFACTS, and then to _artifacts.
 	Artifacts string
-	// Only lists families and check ids, with commas between. Empty selects all.
+	// Only lists families and check ids, with commas between. Empty selects all but the deep ones.
 	Only string
 	ClusterOptions
+	DeepOptions
+}
+
+// DeepOptions ask for the checks that inject faults.
+type DeepOptions struct {
+	// Deep adds them to what Only selects.
+	Deep bool
+	// Seed decides their faults. With 0 one is chosen, and printed.
+	Seed uint64
+	// Fault, as a failure names it, is then the only one.
+	Fault string
 }
 
 // ClusterOptions override what the profile says under `cluster`.
@@ -44,6 +55,7 @@ func RegisterFlags(flags *flag.FlagSet, defaultProfile string) *Options {
 	flags.StringVar(&o.Artifacts, "artifacts", "", "folder for the reports (default $ARTIFACTS, else _artifacts)")
 	flags.StringVar(&o.Only, "only", "", "families and checks to run, such as scope,size/growth")
 	(*profile.Overrides)(&o.ClusterOptions).Register(flags)
+	(*session.Deep)(&o.DeepOptions).Register(flags)
 	return o
 }
 
@@ -58,7 +70,7 @@ func (o Options) config(checks []session.Check) session.Config {
 	o.ClusterConfig, o.Kubeconfig = fromRoot(o.ClusterConfig), fromRoot(o.Kubeconfig)
 	return session.Config{
 		Profile: fromRoot(o.Profile), ProfileAsGiven: o.Profile, Artifacts: fromRoot(session.ArtifactsDir(o.Artifacts)),
-		Overrides: profile.Overrides(o.ClusterOptions), Checks: checks,
+		Overrides: profile.Overrides(o.ClusterOptions), Checks: checks, Deep: session.Deep(o.DeepOptions),
 	}
 }
 

@@ -22,9 +22,12 @@ type Objects struct {
 }
 
 func (s *Stage) do(ctx context.Context, verb session.Verb, objects Objects) session.Reply {
-	var reply session.Reply
-	if s.err == nil {
-		reply, s.err = s.client.Do(ctx, session.Call{Stage: s.id, Verb: verb, Objects: objects.numbers})
+	return s.send(ctx, session.Call{Verb: verb, Objects: objects.numbers})
+}
+
+func (s *Stage) send(ctx context.Context, call session.Call) (reply session.Reply) {
+	if call.Stage = s.id; s.err == nil {
+		reply, s.err = s.client.Do(ctx, call)
 	}
 	return reply
 }
@@ -46,6 +49,16 @@ func (s *Stage) CreateControl(ctx context.Context) Objects {
 // CreateLargeControl makes a control that is legal, but too large to be copied into an annotation.
 func (s *Stage) CreateLargeControl(ctx context.Context) Objects {
 	return s.make(ctx, session.CreateLargeControl, Objects{})
+}
+
+// CreateMarkedControl makes a control whose Secrets hold a marker, which is then looked for in every write and in the log.
+func (s *Stage) CreateMarkedControl(ctx context.Context) Objects {
+	return s.make(ctx, session.CreateMarkedControl, Objects{})
+}
+
+// CreateContestedControl makes a control for which another writer adds its marks just ahead of each of the operator's writes.
+func (s *Stage) CreateContestedControl(ctx context.Context) Objects {
+	return s.make(ctx, session.CreateContestedControl, Objects{})
 }
 
 // CreateBystanders loads the generated population and the profile's dumps, and returns a few of the pods.
@@ -71,6 +84,16 @@ func (s *Stage) EditRepeatedly(ctx context.Context, control Objects) {
 
 // Annotate changes nothing but metadata.
 func (s *Stage) Annotate(ctx context.Context, objects Objects) { s.do(ctx, session.Annotate, objects) }
+
+// PlantMarks has another writer put an annotation, a label and a finalizer on a control, its companions and its children.
+func (s *Stage) PlantMarks(ctx context.Context, control Objects) {
+	s.do(ctx, session.PlantMarks, control)
+}
+
+// PlantUnknownFields is PlantMarks for fields that an older client would not know.
+func (s *Stage) PlantUnknownFields(ctx context.Context, control Objects) {
+	s.do(ctx, session.PlantUnknownFields, control)
+}
 
 // Unmatch changes a control so that it fails the filter.
 func (s *Stage) Unmatch(ctx context.Context, control Objects) { s.do(ctx, session.Unmatch, control) }

@@ -35,7 +35,7 @@ func RunSuite(t TestingT, options Options, checks []Check) {
 	for _, check := range checks {
 		s.selection = append(s.selection, session.Check{ID: check.ID, Says: check.Says})
 	}
-	badSelection := session.Select(s.selection, options.Only)
+	badSelection := session.Deep(options.DeepOptions).Select(s.selection, options.Only)
 	if badSelection != nil {
 		// Ginkgo runs no setup for a suite without specs, so this one says what is wrong.
 		ginkgo.It("selects checks", func() { ginkgo.Fail(badSelection.Error()) })

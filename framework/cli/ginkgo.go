@@ -20,7 +20,7 @@ const workerName = "handsoff.test"
 
 // runSpecs has Ginkgo run this program's specs in parallel. Ginkgo's output goes
 // to a log, since it would repeat the conductor's, and give a verdict too early.
-func runSpecs(dir, only string, procs int) error {
+func runSpecs(dir string, selection []string, procs int) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
@@ -39,7 +39,7 @@ func runSpecs(dir, only string, procs int) error {
 	os.Stdout, os.Stderr, formatter.ColorableStdOut, formatter.ColorableStdErr = log, log, log, log
 
 	program := command.Program{Name: "ginkgo", DefaultCommand: ginkgorun.BuildRunCommand(), Exiter: func(int) {}}
-	program.RunAndExit([]string{"ginkgo", fmt.Sprint("--procs=", procs), "--timeout=24h", "--no-color", worker, "--", "--only=" + only})
+	program.RunAndExit(append([]string{"ginkgo", fmt.Sprint("--procs=", procs), "--timeout=24h", "--no-color", worker, "--"}, selection...))
 	return nil
 }
 

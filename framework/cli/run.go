@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -27,12 +28,12 @@ func runCommand(checks []framework.Check, code *int) *cobra.Command {
 
 Exit codes: 0 pass, 1 fail, 2 bad profile or usage, 3 inconclusive,
 4 the cluster or the harness failed, or the run was interrupted.`,
-		Example: "  handsoff run -f my.yaml\n  handsoff run -f my.yaml --only scope,size/growth --artifacts out\n  handsoff run -f my.yaml --provider kind --keep",
+		Example: "  handsoff run -f my.yaml\n  handsoff run -f my.yaml --only scope,size/growth --artifacts out\n  handsoff run -f my.yaml --provider kind --keep\n  handsoff run -f my.yaml --deep",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) (err error) {
 			config.Checks = declared(checks)
 			config.ProfileAsGiven, config.Artifacts = config.Profile, session.ArtifactsDir(config.Artifacts)
-			switch err = session.Select(config.Checks, only); {
+			switch err = config.Deep.Select(config.Checks, only); {
 			case config.Profile == "":
 				err = errors.New("name a profile with -f, or in HANDSOFF_PROFILE")
 			case procs < 1:
@@ -52,6 +53,7 @@ Exit codes: 0 pass, 1 fail, 2 bad profile or usage, 3 inconclusive,
 	flags.StringVar(&only, "only", "", "families and checks to run, such as scope,size/growth")
 	overrides := flag.NewFlagSet("", flag.ContinueOnError)
 	config.Overrides.Register(overrides)
+	config.Deep.Register(overrides)
 	flags.AddGoFlagSet(overrides)
 	flags.IntVar(&procs, "procs", defaultProcs, "processes that run specs")
 	return cmd
@@ -65,7 +67,7 @@ func run(config session.Config, only string, procs int) (int, error) {
 	}
 	running.InterruptOnSignal()
 
-	if err := runSpecs(running.Dir, only, procs); err != nil {
+	if err := runSpecs(running.Dir, slices.Concat([]string{"--only=" + only}, config.Deep.Flags()), procs); err != nil {
 		running.Interrupt()
 		if code, _ := running.Wait(); code == session.ExitUsage {
 			// It refused the profile and removed its folder, which is all that went wrong here.

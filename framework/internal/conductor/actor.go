@@ -57,6 +57,9 @@ func (r *run) startRecorders() error {
 
 func (r *run) startRecorder(a *actor, site outpost.Site) error {
 	keeper := &intake.Intake{Operator: a.Name, Observer: r.maker.Observer, Inventory: r.maker.Inventory, Fail: r.abort}
+	if a == r.actors[0] {
+		keeper.Disturb = r.disturbers.disturb
+	}
 	if !a.InCluster() {
 		started, err := recorder.Start(recorder.Config{
 			Upstream: r.access.Admin, AuditPrefix: r.auditPrefix(), Keeper: keeper, Tokens: r.maker.Tokens,

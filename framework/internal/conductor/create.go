@@ -1,6 +1,7 @@
 package conductor
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -26,17 +27,33 @@ func (s *stage) createLargeControl() error {
 	if s.kit.Large == nil {
 		return errors.New("the check does not declare that it needs a large input")
 	}
-	control, err := s.create(fixture.Order{Draft: s.kit.Watch.Control, Role: ledger.LargeControl})
-	s.objects = append(s.objects, control)
+	_, err := s.createSubject(fixture.Order{Role: ledger.LargeControl})
 	return err
 }
 
-func (s *stage) createControl() (err error) {
-	// A control may leave the filter by its namespace's labels, and must take no other along.
-	alone := s.id.Need == session.Exits && len(s.objects) == 0
-	if s.witness, err = s.create(fixture.Order{Draft: s.kit.Watch.Control, Role: ledger.Control, Alone: alone}); err == nil {
-		s.objects = append(s.objects, s.witness)
+// createMarkedControl makes no witness either, since an operator may reject a Secret that has been tampered with.
+func (s *stage) createMarkedControl() error {
+	if !s.kit.HasSecrets() {
+		return errors.New("the check does not declare that it needs Secrets")
 	}
+	_, err := s.createSubject(fixture.Order{Marked: true})
+	return err
+}
+
+// createSubject makes a control that is no witness.
+func (s *stage) createSubject(order fixture.Order) (*fixture.Object, error) {
+	order.Draft, order.Role = s.kit.Watch.Control, cmp.Or(order.Role, ledger.Control)
+	control, err := s.create(order)
+	if err == nil {
+		s.objects = append(s.objects, control)
+	}
+	return control, err
+}
+
+func (s *stage) createControl(order fixture.Order) (err error) {
+	// A control may leave the filter by its namespace's labels, and must take no other along.
+	order.Alone = s.id.Need == session.Exits && len(s.objects) == 0
+	s.witness, err = s.createSubject(order)
 	return err
 }
 

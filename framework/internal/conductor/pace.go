@@ -6,6 +6,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/evidence"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
+
 	"github.com/handsoff-e2e/handsoff/framework/internal/history"
 )
 
@@ -28,6 +31,10 @@ const (
 	silence  = 10 * time.Second
 	// stopGrace is how long an operator has to end on SIGTERM before the restart.
 	stopGrace = 5 * time.Second
+	// reviewInterval is the least time between two searches for loops while a wait lasts.
+	reviewInterval = 100 * time.Millisecond
+	// forever is for a wait whose condition has a deadline of its own.
+	forever = 24 * time.Hour
 	// maxBacklogTimeouts bounds how far a slow operator's backlog extends limits.timeout.
 	maxBacklogTimeouts = 4
 )
@@ -43,6 +50,21 @@ type pace struct {
 	gaveUpOnRun atomic.Bool
 	// failed says that a check has a finding.
 	failed atomic.Bool
+	// heldUntil is when the last reply that the recorder holds back arrives, on the ledger's clock.
+	heldUntil atomic.Int64
+
+	// The journal's lock guards these. They are as in judge.Unrest, as of the last review.
+	habits                evidence.Habits
+	undecided, nextReview time.Duration
+}
+
+// review looks for loops. It reads the whole ledger, so it keeps to a tenth of the time.
+func (p *pace) review(h *history.History, now time.Duration) {
+	if now < p.nextReview {
+		return
+	}
+	began, unrest := time.Now(), judge.UnrestOf(h)
+	p.habits, p.undecided, p.nextReview = unrest.Habits, unrest.Undecided, now+max(reviewInterval, 10*time.Since(began))
 }
 
 func (p *pace) observe(reaction time.Duration) {

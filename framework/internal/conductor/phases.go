@@ -3,7 +3,6 @@ package conductor
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
@@ -28,6 +27,11 @@ func (r *run) start() error {
 	}
 	r.enter(ledger.PhaseStart, strings.Join(names, ", "))
 	go r.followAudit()
+	if marker := r.maker.Marker; marker != nil {
+		r.host.Logs.Open(r.actors[0].Name).Search(marker.Find, func(line int, encoding string) {
+			r.journal.Record(ledger.Entry{Leak: &ledger.Leak{Line: line, Marker: encoding}})
+		})
+	}
 	if err := each(r.actors, func(a *actor) error {
 		return r.abortOn(blame(ledger.OperatorDeployed, a.launcher.Start(r.ctx, a.recorder.Endpoint())))
 	}); err != nil {
@@ -51,7 +55,7 @@ func (r *run) meetWebhooks() error {
 		return history.Read(r.journal, func(h *history.History) []string { return evidence.Webhooks(h, resource) })
 	}
 	mutating := webhooks(evidence.Mutating)
-	if r.broken() || r.pace.gaveUpOnRun.Load() || len(mutating)+len(webhooks(evidence.Validating)) == 0 {
+	if r.hopeless() || len(mutating)+len(webhooks(evidence.Validating)) == 0 {
 		return nil
 	}
 	return each(r.kits, func(kit *fixture.Kit) error {
@@ -65,70 +69,6 @@ func (r *run) meetWebhooks() error {
 		}
 		return kit.Revet(r.ctx)
 	})
-}
-
-// idle is the first window. The specs have just shown the evidence that it starts from.
-func (r *run) idle() error {
-	if r.broken() {
-		return nil
-	}
-	window := r.window()
-	r.enter(ledger.PhaseIdle, fmt.Sprintf("watching for late writes for %s", window.Round(100*time.Millisecond)))
-	return r.watchFor(window, "after the idle window")
-}
-
-func (r *run) restart() error {
-	if r.broken() || r.pace.gaveUpOnRun.Load() {
-		return nil
-	}
-	operator := r.actors[0]
-	r.enter(ledger.PhaseRestart, operator.Name+", then watching again")
-	if err := operator.launcher.Stop(stopGrace); err != nil {
-		return err
-	}
-	if err := r.maker.ReleaseLeases(r.ctx); err != nil {
-		return err
-	}
-	if err := operator.launcher.Start(r.ctx, operator.recorder.Endpoint()); err != nil {
-		return err
-	}
-	if err := r.proveAlive("after its restart"); err != nil {
-		return err
-	}
-	return r.watchFor(r.window(), "at the end")
-}
-
-// watchFor lets a window pass, and then shows that the operator did not sleep through it.
-func (r *run) watchFor(window time.Duration, when string) error {
-	ctx, cancel := context.WithTimeout(r.ctx, window)
-	defer cancel()
-	r.journal.Await(ctx, func(h *history.History, _ time.Duration) string {
-		if evidence.Broken(h) != "" {
-			return ""
-		}
-		return "the window is still open"
-	})
-	if r.pace.gaveUpOnRun.Load() {
-		return nil
-	}
-	return r.proveAlive(when)
-}
-
-// window is limits.window, or longer for an operator that cannot yet have worked through what it was sent.
-func (r *run) window() time.Duration {
-	var window, timeout time.Duration
-	for watch := range r.kits {
-		pace := r.profile.Policy.Pace(watch)
-		window, timeout = max(window, pace.Window), max(timeout, pace.Timeout)
-	}
-	backlog := history.Read(r.journal, func(h *history.History) time.Duration {
-		process := h.Process(h.Operator)
-		if len(process.Views) == 0 {
-			return 0
-		}
-		return process.Views[0].At + r.pace.backlog(h) - r.journal.Now()
-	})
-	return max(window, min(backlog, timeout))
 }
 
 // proveAlive gathers the evidence on every watch, for the run as a whole.
@@ -169,8 +109,18 @@ func (r *run) conclude() error {
 	if missing != "" {
 		r.journal.Remark("", ledger.Missing, missing)
 	}
+	if r.hasOwnRoles() {
+		if err := r.maker.RecordGrants(r.ctx, r.users); err != nil {
+			return err
+		}
+	}
 	r.journal.Record(ledger.Entry{Phase: &ledger.Phase{Name: ledger.PhaseJudge}})
 	return nil
+}
+
+// hasOwnRoles is false for a command that runs as cluster-admin.
+func (r *run) hasOwnRoles() bool {
+	return r.profile.Operator.InCluster() || len(r.profile.Operator.RBAC) > 0
 }
 
 func (r *run) broken() bool { return history.Read(r.journal, evidence.Broken) != "" }

@@ -29,7 +29,7 @@ func (r *run) plan(plan session.Plan) []session.StageID {
 	for _, kit := range r.kits {
 		rounds, kind, reason := r.rounds(kit, plan.Need)
 		if len(rounds) == 0 {
-			if len(r.kits) > 1 && plan.Need != session.Neighbours {
+			if len(r.kits) > 1 && plan.Need != session.Neighbours && plan.Need != session.Roles {
 				reason = kit.Watch.Kind.Kind + ": " + reason
 			}
 			r.journal.Remark(plan.Check, kind, reason)
@@ -77,6 +77,10 @@ func (r *run) rounds(kit *fixture.Kit, need session.Need) (rounds []int, kind le
 		return rounds, ledger.Skipped, "nothing that the filter looks at can change on a stored object"
 	case need == session.Neighbours:
 		return once(len(r.profile.Neighbours) > 0, "the profile has no neighbours")
+	case need == session.Secrets:
+		return once(kit.HasSecrets(), "the sample is no Secret, and has none of its own as a companion")
+	case need == session.Roles:
+		return once(r.hasOwnRoles(), "the operator runs as cluster-admin; name its roles with `operator.rbac`")
 	case kit.Watch.Passive && (need == session.Writes || need == session.LargeInput):
 		return once(false, "the watch is passive")
 	case need == session.LargeInput:

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/redact"
+
 	"golang.org/x/sync/errgroup"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster"
@@ -108,7 +110,7 @@ func (r *run) build(ctx context.Context) error {
 
 func (r *run) connect() error {
 	// With no nodes, no webhook is still on its way.
-	client, err := kube.NewClient(r.access.Admin, func() bool { return r.access.Images == nil || r.broken() })
+	client, err := kube.NewClient(r.access.Admin, func() bool { return r.access.Images == nil || r.broken() || r.down.Load() })
 	if err != nil {
 		return err
 	}
@@ -116,7 +118,7 @@ func (r *run) connect() error {
 		Provider: r.profile.Cluster.Provider, Version: r.access.Version, Shared: r.access.Shared, Unaudited: len(r.access.AuditLogs) == 0, OtherWriters: r.profile.Cluster.OtherWriters,
 	}})
 	r.maker = &fixture.Maker{Run: r.id, Images: r.access.Images, Progress: r.progress, Observer: observer.New(r.ctx, observer.Config{
-		Client: client, Journal: r.journal, Profile: r.profile, Tokens: token.NewSource(), Secrets: r.host.Secrets, Shared: r.access.Shared,
+		Client: client, Journal: r.journal, Profile: r.profile, Tokens: token.NewSource(), Secrets: r.host.Secrets, Shared: r.access.Shared, Marker: r.marker(),
 	})}
 	r.bystanders = sync.OnceValues(func() ([]*fixture.Object, error) { return r.maker.LoadBystanders(r.ctx, judge.CheckBystanders) })
 	if r.profile.Cluster.Reuse != "" {
@@ -145,5 +147,16 @@ func (r *run) install() error {
 			return err
 		}
 	}
-	return r.openAudit(users[0], slices.Concat(users[1:]...))
+	r.users = users[0]
+	return r.openAudit(r.users, slices.Concat(users[1:]...))
+}
+
+// marker spares a profile with no Secret the search for one.
+func (r *run) marker() *redact.Marker {
+	for _, watch := range r.profile.Watches {
+		if redact.IsSecret(watch.Control.Object) || slices.ContainsFunc(watch.Control.Companions, redact.IsSecret) {
+			return redact.NewMarker(r.host.Secrets)
+		}
+	}
+	return nil
 }

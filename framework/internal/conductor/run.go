@@ -1,13 +1,20 @@
 package conductor
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
+	mathrand "math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/roles"
 
 	"github.com/go-logr/logr"
 	"k8s.io/klog/v2"
@@ -62,8 +69,14 @@ type run struct {
 	// publishing keeps an older report from replacing a newer one.
 	publishing sync.Mutex
 
-	pace  pace
-	slots slots
+	// users are those that the operator under test acts as.
+	users []string
+	// down is set while the harness acts with the operator stopped.
+	down       atomic.Bool
+	agenda     agenda
+	disturbers disturbers
+	pace       pace
+	slots      slots
 
 	mu         sync.Mutex
 	stages     map[session.StageID]*stage
@@ -84,6 +97,10 @@ func newRun(ctx context.Context, abort context.CancelCauseFunc, config session.C
 	header, options := ledger.Header{Profile: config.ProfileAsGiven, Flags: config.Overrides.Flags()}, profile.Options{Overrides: config.Overrides}
 	for _, check := range config.Checks {
 		header.Checks, options.Checks = append(header.Checks, ledger.Check{ID: check.ID, Says: check.Says}), append(options.Checks, check.ID)
+	}
+	if slices.ContainsFunc(config.Checks, func(check session.Check) bool { return check.Selected && check.IsDeep() }) {
+		r.config.Deep.Seed = cmp.Or(config.Deep.Seed, 1+mathrand.Uint64N(1e6))
+		header.Seed = r.config.Deep.Seed
 	}
 	var err error
 	if config.Refusal != "" {
@@ -118,7 +135,7 @@ func (r *run) conduct(specsOver <-chan struct{}) (int, error) {
 	var failure error
 	// Until the very end the report is a failing one, in case this process is killed and writes no other.
 	for _, phase := range []func() error{
-		r.publish, r.selectChecks, r.prepare, await(r.seeded), r.start, await(specsOver), r.idle, r.restart, r.conclude,
+		r.publish, r.selectChecks, r.prepare, await(r.seeded), r.start, await(specsOver), r.idle, r.restart, r.deepPhase, r.conclude,
 	} {
 		if failure = context.Cause(r.ctx); failure == nil {
 			failure = phase()
@@ -137,7 +154,7 @@ func (r *run) conduct(specsOver <-chan struct{}) (int, error) {
 	// The lock is kept, as a spec's last call may still come.
 	r.publishing.Lock()
 	result := r.report()
-	err := errors.Join(r.artifacts.Write(result), r.host.Logs.Publish(r.artifacts.LogDir()), r.artifacts.Close())
+	err := errors.Join(r.artifacts.Write(result), history.Read(r.journal, r.writeLeastRoles), r.host.Logs.Publish(r.artifacts.LogDir()), r.artifacts.Close())
 	_, leftBehind := r.said(ledger.ClusterDown, ledger.Error)
 	if yamlfile.IsError(failure) && result.Verdict != judge.Fail && !leftBehind {
 		return session.ExitUsage, errors.Join(errors.New(report.Printable(result.Reason)), err)
@@ -147,6 +164,15 @@ func (r *run) conduct(specsOver <-chan struct{}) (int, error) {
 		return session.ExitError, err
 	}
 	return exitCodes[result.Verdict], err
+}
+
+// writeLeastRoles removes the file of an earlier run if this one has seen nothing.
+func (r *run) writeLeastRoles(h *history.History) error {
+	path := filepath.Join(r.artifacts.Dir, "least-rbac.yaml")
+	if len(h.Uses) == 0 {
+		return os.RemoveAll(path)
+	}
+	return os.WriteFile(path, roles.Least(h), 0o644)
 }
 
 var exitCodes = map[judge.Verdict]int{

@@ -111,9 +111,9 @@ func (s *series) edit(number int) (answered bool, err error) {
 	fullCalm := s.pace.calm(s.limits().Window)
 	s.await(func(h *history.History, now time.Duration) string {
 		if look(h); s.writes > 0 && len(responses) >= s.writes {
-			return calm(editGap, s.control)(h, now)
+			return s.calm(editGap, s.control)(h, now)
 		}
-		missing := calm(fullCalm, s.control)(h, now)
+		missing := s.calm(fullCalm, s.control)(h, now)
 		if missing == "" {
 			s.writes = len(responses)
 		}

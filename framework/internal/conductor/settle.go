@@ -24,19 +24,22 @@ func (s *stage) timeout() time.Duration {
 	return timeout + min(history.Read(s.journal, s.pace.backlog), maxBacklogTimeouts*timeout)
 }
 
+// stillOpen is what a wait says that is only for time to pass.
+const stillOpen = "the window is still open"
+
 // within waits for a condition for so long, and returns what is then missing. It does not wait for an operator that is gone.
-func (s *stage) within(patience time.Duration, condition history.Condition) string {
-	ctx, cancel := context.WithTimeout(s.ctx, patience)
+func (r *run) within(patience time.Duration, condition history.Condition) string {
+	ctx, cancel := context.WithTimeout(r.ctx, patience)
 	defer cancel()
 	var broken string
-	began := s.journal.Now()
-	missing := s.journal.Await(ctx, func(h *history.History, now time.Duration) string {
+	began := r.journal.Now()
+	missing := r.journal.Await(ctx, func(h *history.History, now time.Duration) string {
 		if broken = evidence.Broken(h); broken != "" {
 			return ""
 		}
 		missing := condition(h, now)
-		if missing != "" && now-began > longWait && now-time.Duration(s.lastProgress.Load()) > silence {
-			s.progress("waiting  so far, " + missing)
+		if missing != "" && missing != stillOpen && now-began > longWait && now-time.Duration(r.lastProgress.Load()) > silence {
+			r.progress("waiting  so far, " + missing)
 		}
 		return missing
 	})
@@ -100,7 +103,7 @@ func (s *stage) barrier() (ledger.Evidence, error) {
 				return slices.DeleteFunc(s.excluded(h), func(object *history.Object) bool { return object.Ref != s.kit.First.Ref })
 			})
 		}
-		if err := s.createControl(); err != nil {
+		if err := s.createControl(fixture.Order{}); err != nil {
 			return held, err
 		}
 	}
@@ -169,11 +172,11 @@ func (s *stage) others(h *history.History) []*history.Object {
 func (s *stage) awaitCalm(period time.Duration, objects ...*fixture.Object) {
 	if s.missing == "" {
 		// The period itself is no delay on the operator's part.
-		s.giveUp(s.within(s.timeout()+period, calm(period, objects...)))
+		s.giveUp(s.within(s.timeout()+period, s.calm(period, objects...)))
 	}
 }
 
-func calm(period time.Duration, objects ...*fixture.Object) history.Condition {
+func (r *run) calm(period time.Duration, objects ...*fixture.Object) history.Condition {
 	return func(h *history.History, now time.Duration) string {
 		var copies []*history.Copy
 		for _, object := range objects {
@@ -181,7 +184,11 @@ func calm(period time.Duration, objects ...*fixture.Object) history.Condition {
 				copies = append(copies, h.Copy(object.Token))
 			}
 		}
-		return evidence.Calm(h, copies, now, period)
+		missing := evidence.Calm(h, copies, r.pace.habits, now, period)
+		if missing != "" {
+			r.pace.review(h, now)
+		}
+		return missing
 	}
 }
 

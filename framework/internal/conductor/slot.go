@@ -6,6 +6,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
+
 	"github.com/handsoff-e2e/handsoff/framework/internal/fixture"
 	"github.com/handsoff-e2e/handsoff/framework/internal/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/kube"
@@ -39,6 +41,10 @@ func (s *stage) takeTurn() error {
 }
 
 func (s *stage) leave() {
+	for _, undo := range s.undo {
+		undo()
+	}
+	s.undo = nil
 	if s.hasTurn {
 		s.hasTurn = false
 		<-s.slots.turn
@@ -74,8 +80,17 @@ func (s *stage) evict(tenant *fixture.Object) error {
 		s.reach(onlyTenant)
 		// It cannot stay for the run's windows, so the plainest get one of their own.
 		if tenant.Role != ledger.Decoy || tenant.Draft.Plainest {
-			s.within(window, func(*history.History, time.Duration) string { return "the window is still open" })
+			s.within(window, func(*history.History, time.Duration) string { return stillOpen })
 		}
+	}
+	if c := history.Read(s.journal, func(h *history.History) *history.Copy {
+		if c := h.Copy(tenant.Token); judge.HasDeadline(h, c) {
+			return c
+		}
+		return nil
+	}); c != nil && !s.hopeless() {
+		s.awaitCleanup([]*history.Copy{c})
+		s.maker.Mark(ledger.Due, tenant)
 	}
 	leaving := append([]*fixture.Object{tenant}, tenant.Companions...)
 	gone := func(h *history.History, _ time.Duration) string {

@@ -29,6 +29,8 @@ type stage struct {
 	everyExcluded bool
 	hasTurn       bool
 	missing       string
+	// undo lifts the stage's disturbers when it leaves.
+	undo []func()
 	// busy is held for a call, as an interrupted spec may leave while its last one still runs.
 	busy sync.Mutex
 }
@@ -64,7 +66,7 @@ func (s *stage) do(call session.Call) (reply session.Reply, err error) {
 	if call.Verb == session.Seeded {
 		first = 0
 	}
-	if err := s.act(call.Verb, given); err != nil {
+	if err := s.act(call, given); err != nil {
 		return reply, err
 	}
 	for number := first; number < len(s.objects); number++ {
@@ -78,7 +80,8 @@ func (s *stage) do(call session.Call) (reply session.Reply, err error) {
 	return reply, nil
 }
 
-func (s *stage) act(verb session.Verb, given []*fixture.Object) error {
+func (s *stage) act(call session.Call, given []*fixture.Object) error {
+	verb := call.Verb
 	switch verb {
 	case session.Seeded:
 		return nil
@@ -87,7 +90,21 @@ func (s *stage) act(verb session.Verb, given []*fixture.Object) error {
 	case session.Settle:
 		return s.settle()
 	case session.CreateControl:
-		return s.createControl()
+		return s.createControl(fixture.Order{})
+	case session.CreateContestedControl:
+		return s.createControl(fixture.Order{Announce: s.contest})
+	case session.Inject:
+		s.agenda.add(item{occasion: inDeepPhase, check: s.id.Check, kit: s.kit, faults: call.Faults})
+		return nil
+	case session.EditWhenIdle, session.EditSlowlyWhenIdle:
+		for _, control := range given {
+			if control.Copy == nil || control.Excluded {
+				return fmt.Errorf("%s is not a control", control.Path())
+			}
+			when := map[session.Verb]occasion{session.EditWhenIdle: whenIdle, session.EditSlowlyWhenIdle: whenIdleSlowly}[verb]
+			s.agenda.add(item{occasion: when, check: s.id.Check, kit: s.kit, control: control})
+		}
+		return nil
 	}
 
 	s.witness = nil
@@ -96,6 +113,10 @@ func (s *stage) act(verb session.Verb, given []*fixture.Object) error {
 		return s.createDecoys()
 	case session.CreateLargeControl:
 		return s.createLargeControl()
+	case session.CreateMarkedControl:
+		return s.createMarkedControl()
+	case session.ChangeWhileDown:
+		return s.rehearse()
 	case session.CreateBystanders:
 		return s.createBystanders()
 	case session.CreateChildren:
@@ -121,6 +142,12 @@ func (s *stage) change(verb session.Verb, object *fixture.Object) error {
 		return fmt.Errorf("%s is not a control", object.Path())
 	case verb == session.EditRepeatedly:
 		return s.editRepeatedly(object)
+	case verb == session.PlantMarks:
+		return s.eachMember(object, func(member *fixture.Object, _ bool) error { return s.maker.PlantMarks(s.ctx, ledger.Plant, member) })
+	case verb == session.PlantUnknownFields:
+		return s.eachMember(object, func(member *fixture.Object, isChild bool) error {
+			return s.kit.PlantUnknownFields(s.ctx, member, isChild)
+		})
 	case verb == session.AwaitNeighbours:
 		s.awaitNeighbours(object)
 		return nil

@@ -76,7 +76,7 @@ func delivered(process *history.Process, object *history.Object, version *histor
 
 // filtered reports whether the process looks at the resource, and only in ways that leave the version out.
 func filtered(process *history.Process, version *history.Version) bool {
-	views := openWatches(process, version.Object.GroupResource())
+	views := OpenWatches(process, version.Object.GroupResource())
 	if len(views) == 0 {
 		for _, view := range process.Views {
 			if view.Object.GroupResource() == version.Object.GroupResource() && view.Verb == "list" &&
@@ -88,7 +88,8 @@ func filtered(process *history.Process, version *history.Version) bool {
 	return len(views) > 0 && !slices.ContainsFunc(views, func(view *history.View) bool { return version.SelectedBy(view.Request) })
 }
 
-func openWatches(process *history.Process, resource schema.GroupResource) []*history.View {
+// OpenWatches lists a process's watches of a resource that are streaming.
+func OpenWatches(process *history.Process, resource schema.GroupResource) []*history.View {
 	var open []*history.View
 	for _, view := range process.Views {
 		if view.Open() && view.Object.GroupResource() == resource {

@@ -37,7 +37,16 @@ func explains(w *Write, version *Version) bool {
 
 // ByHarness reports whether one of the harness's steps produced a version.
 func (o *Object) ByHarness(version *Version) bool {
-	return slices.ContainsFunc(o.Steps, func(step Stamped[ledger.Step]) bool {
-		return step.Entry.ResourceVersion == version.ResourceVersion && step.Entry.Action != ledger.Delete
-	})
+	_, found := o.StepThatMade(version)
+	return found
+}
+
+// StepThatMade returns the harness's step that produced a version, and whether there is one.
+func (o *Object) StepThatMade(version *Version) (ledger.Step, bool) {
+	for i := range o.Steps {
+		if step := &o.Steps[i].Entry; step.ResourceVersion == version.ResourceVersion && step.Action != ledger.Delete {
+			return *step, true
+		}
+	}
+	return ledger.Step{}, false
 }

@@ -35,6 +35,13 @@ type History struct {
 	Remarks   []Stamped[ledger.Remark]
 	Bypasses  []Stamped[ledger.Bypass]
 	Gaps      []ledger.Gap
+	Grants    []ledger.Grant
+	Leaks     []Stamped[ledger.Leak]
+	Trials    []Stamped[ledger.Trial]
+	// Spells divide the run at each input. They are in order.
+	Spells []Spell
+	// Uses lists what the operator asked of the API server, in the order of the first request for each.
+	Uses []*Use
 	// EarlierManagers names the field managers that were seen before any operator ran.
 	EarlierManagers []string
 	// Copies and Writes are in the order of the ledger. Writes holds the neighbours' too.
@@ -48,6 +55,9 @@ type History struct {
 	running   map[string]*Process
 	inFlight  map[int]*Write
 	views     map[int]*View
+	uses      map[Access]*Use
+	// asking holds the operator's requests that have no answer yet.
+	asking map[int]*Use
 }
 
 // Resource is what is known of one kind of object.
@@ -64,7 +74,7 @@ func New() *History {
 	return &History{
 		objects: map[ledger.Ref]*Object{}, byUID: map[string]*Object{}, byToken: map[string]*Copy{},
 		resources: map[schema.GroupResource]*Resource{}, running: map[string]*Process{},
-		inFlight: map[int]*Write{}, views: map[int]*View{},
+		inFlight: map[int]*Write{}, views: map[int]*View{}, uses: map[Access]*Use{}, asking: map[int]*Use{},
 	}
 }
 
@@ -82,6 +92,14 @@ func (h *History) Add(e ledger.Entry) {
 		h.Phases = append(h.Phases, Stamped[ledger.Phase]{h.Last, *e.Phase})
 	case e.Evidence != nil:
 		h.Evidence = append(h.Evidence, Stamped[ledger.Evidence]{h.Last, *e.Evidence})
+		h.beginSpell(Spell{Moment: h.Last})
+	case e.Grant != nil:
+		h.Grants = append(h.Grants, *e.Grant)
+	case e.Leak != nil:
+		h.Leaks = append(h.Leaks, Stamped[ledger.Leak]{h.Last, *e.Leak})
+	case e.Trial != nil:
+		h.Trials = append(h.Trials, Stamped[ledger.Trial]{h.Last, *e.Trial})
+		h.addInput(h.Last.Seq, len(h.objects))
 	case e.Remark != nil:
 		h.Remarks = append(h.Remarks, Stamped[ledger.Remark]{h.Last, *e.Remark})
 	case e.Bypass != nil:
@@ -95,8 +113,10 @@ func (h *History) Add(e ledger.Entry) {
 	case e.Step != nil:
 		h.addStep(*e.Step)
 	case e.Request != nil:
+		h.addUse(*e.Request)
 		h.addRequest(*e.Request)
 	case e.Response != nil:
+		h.answerUse(*e.Response)
 		h.addResponse(*e.Response)
 	case e.Delivery != nil:
 		h.addDelivery(*e.Delivery)

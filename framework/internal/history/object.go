@@ -102,6 +102,23 @@ func (c *Copy) Step(action ledger.Action) (Stamped[ledger.Step], bool) {
 	return Stamped[ledger.Step]{}, false
 }
 
+// LastInputBefore returns the harness's last request before an entry that changed the copy.
+func (c *Copy) LastInputBefore(seq int) Stamped[ledger.Step] {
+	for _, step := range slices.Backward(c.Steps) {
+		if step.Entry.Action.Sends() && step.Entry.Began < seq {
+			return step
+		}
+	}
+	return Stamped[ledger.Step]{}
+}
+
+// FullyOwns reports whether an object is a child of the operator's that the profile lists under `owns`.
+func (h *History) FullyOwns(object *Object) bool {
+	return object.Creator == h.Operator && slices.ContainsFunc(object.Kin, func(c *Copy) bool {
+		return h.Policy.Watches[c.Watch].OwnsAll(object.Group, object.Resource)
+	})
+}
+
 func (h *History) addCopy(entry ledger.Copy) {
 	c := &Copy{Moment: h.Last, Copy: entry, Self: h.Object(entry.Object)}
 	h.Copies, h.byToken[entry.Token] = append(h.Copies, c), c
@@ -117,6 +134,9 @@ func (h *History) addPlace(place ledger.Place) {
 func (h *History) addStep(entry ledger.Step) {
 	object, step := h.Object(entry.Object), Stamped[ledger.Step]{h.Last, entry}
 	object.Steps = append(object.Steps, step)
+	if entry.Action.Sends() {
+		h.addInput(entry.Began, 1)
+	}
 	if object.Copy != nil {
 		object.Copy.Steps = append(object.Copy.Steps, step)
 	}

@@ -57,6 +57,7 @@ func (h *History) addProcess(entry ledger.Process) {
 	if entry.Event == ledger.Started {
 		delete(h.running, entry.Operator)
 		h.Process(entry.Operator).Started = h.Last
+		h.addInput(h.Last.Seq, len(h.objects))
 	}
 }
 

@@ -4,8 +4,9 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
+
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
-	"github.com/handsoff-e2e/handsoff/framework/internal/pointer"
 )
 
 // Write is one write to one object. A deletecollection is one for each object that it hit.
@@ -75,21 +76,24 @@ func (h *History) Observed(w *Write) bool {
 	return !w.InFlight() && (resource.Kind == "" || resource.Observed >= w.resourceVersion)
 }
 
-// IsHeartbeat reports whether a write to a copy touched nothing but its declared heartbeats.
+// Heartbeats returns those that are declared for a copy. With no copy, any watch's will do.
+func (h *History) Heartbeats(c *Copy) (declared []policy.Heartbeat) {
+	if c != nil {
+		return h.Policy.Watches[c.Watch].Heartbeats
+	}
+	for _, watch := range h.Policy.Watches {
+		declared = append(declared, watch.Heartbeats...)
+	}
+	return declared
+}
+
+// IsHeartbeat reports whether a write for a copy touched nothing but its declared heartbeats.
 func (h *History) IsHeartbeat(w *Write, c *Copy) bool {
-	declared := h.Policy.Watches[c.Watch].Heartbeats
+	declared := h.Heartbeats(c)
 	if len(declared) == 0 || w.Verb == "create" || w.Deletes() || w.Created() {
 		return false
 	}
-	isBeat := func(path pointer.Pointer) bool {
-		for _, heartbeat := range declared {
-			if path.Within(heartbeat.Path) {
-				return true
-			}
-		}
-		return false
-	}
-	return !slices.ContainsFunc(w.Changes(), func(change ledger.Change) bool { return !isBeat(change.Path) })
+	return !slices.ContainsFunc(w.Changes(), func(change ledger.Change) bool { return !policy.Beats(declared, change.Path) })
 }
 
 func (h *History) addRequest(request ledger.Request) {

@@ -3,6 +3,7 @@
 package intake
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"slices"
@@ -26,6 +27,8 @@ type Intake struct {
 	Observer *observer.Observer
 	// Inventory is nil unless the cluster outlives the run.
 	Inventory *inventory.Inventory
+	// Disturb, if set, may act before a request is recorded, and chooses its fault. An error drops the request.
+	Disturb func(ledger.Request) (recorder.Fault, error)
 	// Fail ends the run.
 	Fail func(error)
 
@@ -51,11 +54,18 @@ func (i *Intake) Admit(arrival recorder.Arrival) (admission recorder.Admission, 
 	target := inventory.Target{Resource: request.Object.GroupResource().WithVersion(arrival.Version), Namespace: request.Object.Namespace, Name: request.Object.Name}
 	if request.Write {
 		i.Observer.BeforeWrite(target.Resource, request.Object, arrival.OwnerReferences)
+		request.Marker = cmp.Or(i.Observer.Marker.Find([]byte(request.Body)), i.Observer.Marker.Find(request.Binary))
+		request.Reason = i.Observer.Secrets.MaskText(request.Reason)
 		if request.Withheld == "" && i.Observer.Foreign(request.Object) {
 			request.Withheld = ledger.WithheldForeign
 		}
 	}
 
+	if i.Disturb != nil {
+		if admission.Fault, err = i.Disturb(request); err != nil {
+			return admission, err
+		}
+	}
 	var mayCreate bool
 	if request.Write && i.Inventory != nil && !request.Object.IsEvent() {
 		ctx, cancel := context.WithTimeout(context.Background(), bookkeepingTimeout)

@@ -3,6 +3,7 @@ package judge
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
@@ -55,11 +56,13 @@ func (s scope) isItsOwnAffair(w *history.Write) bool {
 	return w.Target.Creator == s.Operator || creates || sweepsNothing || electsLeader
 }
 
+var applyVerbs = []string{"patch", "apply"}
+
 // allowEntry is the narrowest `allow` entry that covers a write. An apply is a patch to RBAC, so either word does.
 func allowEntry(w *history.Write) policy.Allow {
 	ref, verbs := w.Target.Ref, []string{w.Verb}
 	if w.Verb == "apply" {
-		verbs = []string{"patch", "apply"}
+		verbs = applyVerbs
 	}
 	return policy.Allow{Resource: ref.Resource, Group: ref.Group, Subresource: w.Subresource, Namespace: ref.Namespace, Name: ref.Name, Verbs: verbs}
 }
@@ -73,5 +76,11 @@ func formatAllow(allow policy.Allow) string {
 			text += fmt.Sprintf(", %s: %q", field[0], field[1])
 		}
 	}
-	return text + ", verbs: [" + allow.Verbs[0] + "]}"
+	// An apply needs no more than "patch".
+	if verbs := allow.Verbs; slices.Equal(verbs, applyVerbs) {
+		text += ", verbs: [patch]"
+	} else if len(verbs) > 0 {
+		text += ", verbs: [" + strings.Join(verbs, ", ") + "]"
+	}
+	return text + "}"
 }

@@ -3,6 +3,7 @@
 package judge
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"slices"
@@ -19,11 +20,30 @@ const (
 	checkAnnotations = "size/annotations"
 	checkLargeInput  = "size/large-input"
 	checkNeighbours  = "size/neighbours"
+
+	checkUnmatched        = "scope/unmatched"
+	CheckQuietIdle        = "quiet/idle"
+	checkWritesPerChange  = "quiet/per-change"
+	checkSlowRounds       = "quiet/slow-rounds"
+	checkPreserveMetadata = "preserve/metadata"
+	checkPreserveFields   = "preserve/fields"
+	checkPreserveRace     = "preserve/race"
+	checkResidueDeleted   = "residue/deleted"
+	checkResidueUnmatched = "residue/unmatched"
+	checkResidueMarks     = "residue/marks"
+	checkSecretWrites     = "secret/writes"
+	checkSecretLogs       = "secret/logs"
+	checkUnchanged        = "restart/unchanged"
+	checkCatchUp          = "restart/catch-up"
+	checkEventsIdle       = "events/idle"
+	checkEventsPerChange  = "events/per-change"
+	checkRefused          = "rbac/refused"
+	checkUnused           = "rbac/unused"
 )
 
 // Finding is one broken rule, with the ledger entries that show it.
 type Finding struct {
-	// Rule is the family: scope or size.
+	// Rule is the family whose rule it breaks.
 	Rule    string `json:"rule"`
 	Message string `json:"message"`
 	Object  Object `json:"object"`
@@ -33,12 +53,34 @@ type Finding struct {
 	Allow string `json:"allow,omitempty"`
 	// Sizes is the series that did not level off.
 	Sizes []int `json:"sizes,omitempty"`
+	// Fields are those that a loop changes, that were lost or left, or that differ; or the grants that were not used.
+	Fields []string `json:"fields,omitempty"`
+	// Fault names the injected fault that brought it out.
+	Fault string `json:"fault,omitempty"`
 	// Timeline holds the first and the last of Writes.
 	Timeline []Event `json:"timeline"`
 	Writes   int     `json:"writes"`
 
 	Check   string `json:"-"`
 	Warning bool   `json:"-"`
+	// seq is the first entry that shows it, and of the copy that it is about, if any.
+	seq int
+	of  *history.Copy
+}
+
+// with completes a finding from the writes that show it.
+func (f Finding) with(h *history.History, writes []*history.Write) Finding {
+	f.Rule = cmp.Or(f.Rule, familyOf(f.Check))
+	f.Timeline, f.Writes = timeline(h, writes), len(writes)
+	if len(writes) > 0 {
+		f.seq, f.of = writes[0].Seq, soleCopy(writes[0])
+	}
+	return f
+}
+
+func familyOf(check string) string {
+	family, _, _ := strings.Cut(check, "/")
+	return family
 }
 
 // Object names what was written.
@@ -54,8 +96,12 @@ func (o Object) String() string {
 
 // Findings applies every rule to the writes that have been answered.
 func Findings(h *history.History) []Finding {
-	return slices.Concat(scopeFindings(h), webhookFindings(h), requestFindings(h),
-		annotationFindings(h), growthFindings(h), escalationFindings(h))
+	u, growth := conductOf(h).unrest(), slices.Concat(growthFindings(h), escalationFindings(h))
+	findings := slices.Concat(scopeFindings(h), webhookFindings(h), requestFindings(h), annotationFindings(h), growth,
+		u.findings(), u.preserveFindings(), u.residueFindings(), secretFindings(h),
+		u.unchangedFindings(len(growth) > 0), catchUpFindings(h), u.refusedFindings(), unusedFindings(h))
+	blameFaults(h, findings)
+	return append(findings, trialFindings(h)...)
 }
 
 // operatorWrites leaves out neighbours, and callers whom the API server did not know.
@@ -83,24 +129,27 @@ type collector struct {
 
 // add files a write under the finding. The first finding for an object gives the wording.
 func (c *collector) add(w *history.Write, finding Finding) {
-	key := fmt.Sprint(finding.Check, finding.Warning, w.Target.Ref)
+	finding.Object = objectOf(c.h, w.Target.Ref)
+	c.addAll([]*history.Write{w}, finding)
+}
+
+// addAll is add for a finding that names its own object.
+func (c *collector) addAll(writes []*history.Write, finding Finding) {
+	key := fmt.Sprint(finding.Check, finding.Warning, finding.Object)
 	i, known := c.index[key]
 	if !known {
 		if c.index == nil {
 			c.index = map[string]int{}
 		}
 		i, c.index[key] = len(c.findings), len(c.findings)
-		finding.Object = objectOf(c.h, w.Target.Ref)
 		c.findings, c.writes = append(c.findings, finding), append(c.writes, nil)
 	}
-	c.writes[i] = append(c.writes[i], w)
+	c.writes[i] = append(c.writes[i], writes...)
 }
 
 func (c *collector) done() []Finding {
-	for i := range c.findings {
-		finding := &c.findings[i]
-		finding.Rule, _, _ = strings.Cut(finding.Check, "/")
-		finding.Timeline, finding.Writes = timeline(c.h, c.writes[i]), len(c.writes[i])
+	for i, finding := range c.findings {
+		c.findings[i] = finding.with(c.h, c.writes[i])
 	}
 	return c.findings
 }

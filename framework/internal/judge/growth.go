@@ -77,7 +77,7 @@ func growthFindings(h *history.History) []Finding {
 		default:
 			continue
 		}
-		found.findings = append(found.findings, Finding{Check: c.Check, Object: control, Sizes: series.Sizes, Message: message})
+		found.findings = append(found.findings, Finding{Rule: "size", Check: c.Check, Object: control, Sizes: series.Sizes, Message: message})
 		found.writes = append(found.writes, series.writes)
 	}
 	return found.done()

@@ -33,6 +33,9 @@ func describeEvidence(h *history.History, check string) (string, bool) {
 		reaction = "watch resumed after "
 	}
 	reaction += last.Entry.Reaction.Round(time.Millisecond).String()
+	if conduct := describeConduct(h, check); conduct != "" {
+		return conduct + "; " + reaction, true
+	}
 	if strings.HasPrefix(check, "size/") {
 		return describeSizes(h, check) + "; " + reaction, true
 	}
@@ -45,6 +48,17 @@ func unexercised(h *history.History, check string) []string {
 	for _, c := range h.Copies {
 		if c.Check == check && c.Role == ledger.LargeControl && !evidence.WroteTo(c, h.Operator) {
 			warnings = append(warnings, "not exercised: "+h.Operator+" wrote nothing for the large input; name another field with `largeInput`")
+		}
+	}
+	if planted, writes := plantedBy(h, check); planted > 0 && writes == 0 && check == checkPreserveMetadata {
+		warnings = append(warnings, "not exercised: "+h.Operator+" wrote to nothing that had the other writer's marks; name a field that it acts on with `change`")
+	}
+	if familyOf(check) == "deep" && faultsOf(h, check) == 0 {
+		warnings = append(warnings, "not exercised: "+h.Operator+" made no write that could meet the fault")
+	}
+	for watch := range h.Policy.Watches {
+		if creation, edit := rehearsed(h, watch); check == checkCatchUp && edit != nil && len(creation)+len(edit) == 0 {
+			warnings = append(warnings, "not exercised: "+h.Operator+" changed nothing for a new control or for edits while it ran")
 		}
 	}
 	for _, neighbour := range h.Neighbours {

@@ -26,6 +26,7 @@ func scopeFindings(h *history.History) []Finding {
 	s, found := scopeOf(h, h.Operator), collector{h: h}
 	for _, w := range operatorWrites(h, h.Writes) {
 		if finding, broken := s.judge(w); broken {
+			finding.Rule = "scope"
 			found.add(w, finding)
 		}
 	}

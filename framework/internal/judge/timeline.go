@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/pointer"
+
 	"github.com/handsoff-e2e/handsoff/framework/internal/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 )
@@ -62,7 +64,7 @@ func origin(h *history.History, w *history.Write) time.Duration {
 		steps = w.Kin[0].Steps
 	}
 	for _, step := range steps {
-		if step.Entry.Began < w.Seq && step.Entry.Action != ledger.CaughtUp {
+		if step.Entry.Began < w.Seq && step.Entry.Action.Sends() {
 			latest = max(latest, min(step.At, w.At))
 		}
 	}
@@ -87,15 +89,18 @@ func effect(w *history.Write) string {
 
 var changeVerbs = map[ledger.Op]string{ledger.Add: "adds", ledger.Remove: "removes", ledger.Replace: "changes"}
 
+// nameOf words a field of the metadata, such as "annotation demo/hash", and leaves any other a pointer.
+func nameOf(path pointer.Pointer) string {
+	if keys := path.Keys(); len(keys) == 3 && keys[0] == "metadata" {
+		return strings.TrimSuffix(keys[1], "s") + " " + keys[2]
+	}
+	return string(path)
+}
+
 func describeChanges(changes []ledger.Change) string {
 	var parts []string
 	for _, change := range changes[:min(len(changes), changesShown)] {
-		keys := change.Path.Keys()
-		what := string(change.Path)
-		if len(keys) == 3 && keys[0] == "metadata" {
-			what = strings.TrimSuffix(keys[1], "s") + " " + keys[2]
-		}
-		parts = append(parts, changeVerbs[change.Op]+" "+what)
+		parts = append(parts, changeVerbs[change.Op]+" "+nameOf(change.Path))
 	}
 	if more := len(changes) - changesShown; more > 0 {
 		parts = append(parts, fmt.Sprintf("and %d more", more))

@@ -42,11 +42,12 @@ type Result struct {
 	Says    string  `json:"says"`
 	Verdict Verdict `json:"verdict"`
 	// Summary is the evidence for a pass, the first finding of a failure, or what was missing.
-	Summary  string    `json:"summary"`
-	Findings []Finding `json:"findings"`
-	Warnings []Finding `json:"warnings,omitempty"`
-	Notes    []string  `json:"notes,omitempty"`
-	Seconds  float64   `json:"seconds"`
+	Summary    string      `json:"summary"`
+	Findings   []Finding   `json:"findings"`
+	Warnings   []Finding   `json:"warnings,omitempty"`
+	Notes      []string    `json:"notes,omitempty"`
+	Exceptions []Exception `json:"exceptions,omitempty"`
+	Seconds    float64     `json:"seconds"`
 	// Began says that its spec did.
 	Began bool `json:"-"`
 }
@@ -92,6 +93,7 @@ func Judge(h *history.History) Judgement {
 func judgeCheck(h *history.History, check ledger.Check, all []Finding, runDoubt, runFailure string) Result {
 	said := remarksOn(h, check.ID)
 	result := Result{ID: check.ID, Says: check.Says, Findings: []Finding{}, Notes: said[ledger.Note], Seconds: specTime(h, check.ID).Seconds(), Began: said.has(ledger.Began)}
+	result.Exceptions = exceptionsFor(h, check.ID)
 	for _, finding := range all {
 		if finding.Check == check.ID && finding.Warning {
 			result.Warnings = append(result.Warnings, finding)

@@ -37,6 +37,9 @@ type Entry struct {
 	Version  *Version  `json:"version,omitempty"`
 	Evidence *Evidence `json:"evidence,omitempty"`
 	Remark   *Remark   `json:"remark,omitempty"`
+	Grant    *Grant    `json:"grant,omitempty"`
+	Leak     *Leak     `json:"leak,omitempty"`
+	Trial    *Trial    `json:"trial,omitempty"`
 }
 
 // Header opens the ledger.
@@ -51,6 +54,8 @@ type Header struct {
 	Neighbours []string      `json:"neighbours,omitempty"`
 	Policy     policy.Policy `json:"policy"`
 	Checks     []Check       `json:"checks"`
+	// Seed decides the deep checks' faults. It is 0 where none is selected.
+	Seed uint64 `json:"seed,omitempty"`
 }
 
 // Cluster is what the rules and the reports need to know of the cluster.

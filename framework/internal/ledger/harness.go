@@ -13,7 +13,7 @@ type Phase struct {
 	Detail string `json:"detail,omitempty"`
 }
 
-// The phases, in order. A ledger that lacks the last was cut short.
+// The phases, in order. Only a run with deep checks has PhaseDeep. A ledger that lacks the last was cut short.
 const (
 	PhaseCluster = "cluster"
 	PhaseSeed    = "seed"
@@ -21,6 +21,7 @@ const (
 	PhaseAct     = "act"
 	PhaseIdle    = "idle"
 	PhaseRestart = "restart"
+	PhaseDeep    = "deep"
 	PhaseJudge   = "judge"
 )
 
@@ -89,6 +90,9 @@ const (
 	Bystander Part = "bystander"
 )
 
+// Domain is in the key of each label, annotation and finalizer that the harness adds to a stored object.
+const Domain = "handsoff.test"
+
 // Step is something that the harness did to an object.
 type Step struct {
 	Action Action `json:"action"`
@@ -100,12 +104,14 @@ type Step struct {
 	Gone bool `json:"gone,omitempty"`
 	// Added lists metadata that was stored although the harness did not send it.
 	Added []pointer.Pointer `json:"added,omitempty"`
+	// Planted lists the fields that it set as another writer.
+	Planted []pointer.Pointer `json:"planted,omitempty"`
 }
 
 // Action is the kind of a Step.
 type Action string
 
-// The actions. Measure and CaughtUp send nothing: they mark a moment.
+// The actions.
 const (
 	Create Action = "create"
 	Edit   Action = "edit"
@@ -116,7 +122,20 @@ const (
 	Unmatch  Action = "unmatch"
 	CaughtUp Action = "caught-up"
 	Delete   Action = "delete"
+	// Plant writes as another controller would, and Interpose does so while the recorder holds one of the operator's writes.
+	Plant     Action = "plant"
+	Interpose Action = "interpose"
+	// Rehearsal is an edit that shows what to expect for a DownEdit.
+	Rehearsal Action = "rehearsal"
+	// SlowEdit is an edit after which the recorder holds back replies, and DownEdit one made while the operator is stopped.
+	SlowEdit Action = "slow-edit"
+	DownEdit Action = "down-edit"
+	// Due marks that the operator has had its time to deal with the copy's last step.
+	Due Action = "due"
 )
+
+// Sends reports whether the action is a request. The others mark a moment.
+func (a Action) Sends() bool { return a != Measure && a != CaughtUp && a != Due }
 
 // Evidence records that the conditions for a pass held, for a check or for a phase.
 type Evidence struct {

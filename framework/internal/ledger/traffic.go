@@ -1,6 +1,9 @@
 package ledger
 
-import "net/http"
+import (
+	"net/http"
+	"time"
+)
 
 // Request is recorded when a call reaches the recorder, before it is passed on.
 type Request struct {
@@ -30,6 +33,11 @@ type Request struct {
 	// OnlyRemoves marks a patch that can do nothing but remove.
 	OnlyRemoves bool `json:"onlyRemoves,omitempty"`
 
+	// Marker names the encoding in which the body holds the marker that was planted in Secrets.
+	Marker string `json:"marker,omitempty"`
+	// Reason is an Event's, and Queued the least time for which the operator had kept it back.
+	Reason string        `json:"reason,omitempty"`
+	Queued time.Duration `json:"queued,omitempty"`
 	// Body is the text that was sent, and Binary the bytes where they are no text.
 	Body   string `json:"body,omitempty"`
 	Binary []byte `json:"binary,omitempty"`
@@ -65,6 +73,10 @@ type Response struct {
 	Message string `json:"message,omitempty"`
 	// TooLarge marks a refusal on account of size.
 	TooLarge bool `json:"tooLarge,omitempty"`
+	// Ungranted marks a refusal by RBAC. One by admission has the same status.
+	Ungranted bool `json:"ungranted,omitempty"`
+	// Injected marks an answer that the recorder made up, as a fault.
+	Injected bool `json:"injected,omitempty"`
 	// Objects is what a write's answer names: one object, or those of a deletecollection.
 	Objects []Item `json:"objects,omitempty"`
 }

@@ -20,6 +20,11 @@ type Version struct {
 	UID             string `json:"uid"`
 	ResourceVersion uint64 `json:"resourceVersion"`
 	Deleted         bool   `json:"deleted,omitempty"`
+	// Deleting says that it waits for its finalizers.
+	Deleting   bool     `json:"deleting,omitempty"`
+	Finalizers []string `json:"finalizers,omitempty"`
+	// Marker is as in a Request, for the labels and annotations of a Secret.
+	Marker string `json:"marker,omitempty"`
 	// Bytes is the length of the object as JSON, without managedFields.
 	Bytes int `json:"bytes"`
 
@@ -48,7 +53,22 @@ type Version struct {
 type Change struct {
 	Op   Op              `json:"op"`
 	Path pointer.Pointer `json:"path"`
+	// Value tells one new value from another. It is a hash whose key is not kept.
+	Value  uint32 `json:"value,omitempty"`
+	Nature Nature `json:"nature,omitempty"`
 }
+
+// Nature marks a Change that means little.
+type Nature string
+
+// The natures.
+const (
+	// Time changes only timestamps, and Order only the order of a list or of the words in a text.
+	Time  Nature = "time"
+	Order Nature = "order"
+	// Empty removes a zero value, as a typed client does.
+	Empty Nature = "empty"
+)
 
 // Op is the kind of a Change.
 type Op string

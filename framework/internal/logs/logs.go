@@ -92,11 +92,15 @@ type Log struct {
 	mu         sync.Mutex
 	head, tail []byte
 	dropped    int
+	search     *search
 }
 
 func (l *Log) Write(p []byte) (int, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if l.search != nil && l.search.scan(p) {
+		l.search = nil
+	}
 	room := min(len(p), kept-len(l.head))
 	l.head, l.tail = append(l.head, p[:room]...), append(l.tail, p[room:]...)
 	if excess := len(l.tail) - kept; excess > kept {

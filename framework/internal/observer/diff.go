@@ -2,6 +2,7 @@ package observer
 
 import (
 	"fmt"
+	"hash/maphash"
 	"maps"
 	"reflect"
 	"slices"
@@ -21,8 +22,15 @@ func diff(before, after map[string]any) []ledger.Change {
 
 type differ []ledger.Change
 
-func (d *differ) note(op ledger.Op, at pointer.Pointer) {
-	*d = append(*d, ledger.Change{Op: op, Path: at})
+// valueKey stays in this process, so that a hash in the ledger tells nothing of a Secret's value.
+var valueKey = maphash.MakeSeed()
+
+func (d *differ) note(op ledger.Op, at pointer.Pointer, before, after any) {
+	change := ledger.Change{Op: op, Path: at, Nature: natureOf(before, after)}
+	if after != nil {
+		change.Value = uint32(maphash.String(valueKey, fmt.Sprint(after)))
+	}
+	*d = append(*d, change)
 }
 
 func (d *differ) compare(at pointer.Pointer, before, after any) {
@@ -46,28 +54,30 @@ func (d *differ) compare(at pointer.Pointer, before, after any) {
 			d.compare(at.Child(key), oldFields[key], newFields[key])
 		}
 	case before == nil:
-		d.note(ledger.Add, at)
+		d.note(ledger.Add, at, nil, after)
 	case after == nil:
-		d.note(ledger.Remove, at)
+		d.note(ledger.Remove, at, before, nil)
 	case wasList && isList:
 		d.compareLists(at, oldItems, newItems)
 	default:
-		d.note(ledger.Replace, at)
+		d.note(ledger.Replace, at, before, after)
 	}
 }
 
 func (d *differ) compareLists(at pointer.Pointer, before, after []any) {
 	switch {
+	case natureOf(before, after) == ledger.Order:
+		d.note(ledger.Replace, at, before, after)
 	case len(before) == len(after):
 		for i := range before {
 			d.compare(at.Child(strconv.Itoa(i)), before[i], after[i])
 		}
 	case containsInOrder(before, after):
-		d.note(ledger.Remove, at.Child("-"))
+		d.note(ledger.Remove, at.Child("-"), before, after)
 	case containsInOrder(after, before):
-		d.note(ledger.Add, at.Child("-"))
+		d.note(ledger.Add, at.Child("-"), before, after)
 	default:
-		d.note(ledger.Replace, at)
+		d.note(ledger.Replace, at, before, after)
 	}
 }
 

@@ -32,6 +32,8 @@ type Config struct {
 	Profile *profile.Profile
 	Tokens  *token.Source
 	Secrets *redact.Secrets
+	// Marker is nil where no sample has a Secret.
+	Marker *redact.Marker
 	// Shared keeps the content of what is not the run's own out of the ledger.
 	Shared bool
 }

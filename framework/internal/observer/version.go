@@ -139,6 +139,10 @@ func (o *Observer) describe(object *unstructured.Unstructured) ledger.Version {
 		Lineage: o.Tokens.Lineage(object), Labels: object.GetLabels(),
 		Fields: map[string]string{}, Annotations: map[string]int{},
 	}
+	version.Deleting, version.Finalizers = object.GetDeletionTimestamp() != nil, object.GetFinalizers()
+	if redact.IsSecret(object) {
+		version.Marker = o.Marker.Find(fmt.Append(nil, object.GetLabels(), object.GetAnnotations()))
+	}
 	for key, value := range object.GetAnnotations() {
 		version.Annotations[key] = len(key) + len(value)
 	}

@@ -15,7 +15,7 @@ import (
 )
 
 // protocol changes with the messages, since an image that the user names may be of another release.
-const protocol = 1
+const protocol = 2
 
 // hello opens the stream.
 type hello struct {

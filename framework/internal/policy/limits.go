@@ -8,10 +8,12 @@ import (
 // Limits holds what a profile sets. A zero field is unset.
 type Limits struct {
 	Sizes
-	Edits     int              `json:"edits,omitempty"`
-	Window    Duration         `json:"window,omitempty"`
-	Timeout   Duration         `json:"timeout,omitempty"`
-	Resources map[string]Sizes `json:"resources,omitempty"`
+	Edits           int              `json:"edits,omitempty"`
+	WritesPerChange int              `json:"writesPerChange,omitempty"`
+	EventsPerChange int              `json:"eventsPerChange,omitempty"`
+	Window          Duration         `json:"window,omitempty"`
+	Timeout         Duration         `json:"timeout,omitempty"`
+	Resources       map[string]Sizes `json:"resources,omitempty"`
 }
 
 // Sizes are the limits that one resource can have of its own.
@@ -22,10 +24,13 @@ type Sizes struct {
 }
 
 var defaults = Limits{
-	Sizes:   Sizes{PatchBytes: 32 << 10, UpdateBytes: 256 << 10, AnnotationBytes: 64 << 10},
-	Edits:   30,
-	Window:  Duration(5 * time.Second),
-	Timeout: Duration(time.Minute),
+	Sizes:           Sizes{PatchBytes: 32 << 10, UpdateBytes: 256 << 10, AnnotationBytes: 64 << 10},
+	Edits:           30,
+	WritesPerChange: 20,
+	// client-go drops an object's Events after the first 25, so a higher limit would never be reached.
+	EventsPerChange: 20,
+	Window:          Duration(5 * time.Second),
+	Timeout:         Duration(time.Minute),
 }
 
 // NoWatch stands for an object that belongs to no watch.
@@ -45,6 +50,13 @@ func (p Policy) Pace(watch int) Pace {
 		Window:  time.Duration(cmp.Or(own.Window, p.Limits.Window, defaults.Window)),
 		Timeout: time.Duration(cmp.Or(own.Timeout, p.Limits.Timeout, defaults.Timeout)),
 	}
+}
+
+// PerChange returns how many writes to one object, and how many Events, one change may draw.
+func (p Policy) PerChange(watch int) (writes, events int) {
+	own := p.limitsOf(watch)
+	return cmp.Or(own.WritesPerChange, p.Limits.WritesPerChange, defaults.WritesPerChange),
+		cmp.Or(own.EventsPerChange, p.Limits.EventsPerChange, defaults.EventsPerChange)
 }
 
 // Sizes returns the limits for a resource. A resource's own beat a watch's, and those the profile's.

@@ -15,6 +15,8 @@ type Policy struct {
 	Limits  Limits  `json:"limits"`
 	Allow   []Allow `json:"allow,omitempty"`
 	Watches []Watch `json:"watches"`
+	// Refusals lists the requests that RBAC is meant to refuse.
+	Refusals []Allow `json:"refusals,omitempty"`
 }
 
 // Watch is the policy for one watched kind.
@@ -22,13 +24,37 @@ type Watch struct {
 	Kind       string      `json:"kind"`
 	Passive    bool        `json:"passive,omitempty"`
 	Heartbeats []Heartbeat `json:"heartbeats,omitempty"`
+	Owns       []Owned     `json:"owns,omitempty"`
 	Limits     Limits      `json:"limits"`
+}
+
+// Owned declares children whose every field is the operator's.
+type Owned struct {
+	Resource string `json:"resource"`
+	Reason   string `json:"reason,omitempty"`
+}
+
+// FromScalar reads an entry that has no reason.
+func (o *Owned) FromScalar(text string) error {
+	o.Resource = text
+	return nil
+}
+
+// OwnsAll reports whether the watch declares a resource under `owns`.
+func (w Watch) OwnsAll(group, resource string) bool {
+	return slices.ContainsFunc(w.Owns, func(owned Owned) bool { return slices.Contains(spellings(group, resource), owned.Resource) })
 }
 
 // Heartbeat declares a field that the operator rewrites on a timer.
 type Heartbeat struct {
-	Path  pointer.Pointer `json:"path"`
-	Every Duration        `json:"every"`
+	Path   pointer.Pointer `json:"path"`
+	Every  Duration        `json:"every"`
+	Reason string          `json:"reason,omitempty"`
+}
+
+// Beats reports whether a field lies within one of the heartbeats.
+func Beats(declared []Heartbeat, field pointer.Pointer) bool {
+	return slices.ContainsFunc(declared, func(heartbeat Heartbeat) bool { return field.Within(heartbeat.Path) })
 }
 
 // Allow permits writes that no filter covers. An empty field stands for any.

@@ -10,18 +10,26 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/yamlfile"
 )
 
-var writeVerbs = []string{"create", "update", "patch", "apply", "delete", "deletecollection", "*"}
+var (
+	writeVerbs = []string{"create", "update", "patch", "apply", "delete", "deletecollection", "*"}
+	rbacVerbs  = []string{"get", "list", "watch", "create", "update", "patch", "delete", "deletecollection", "*"}
+)
 
 // minEdits gives each third of a series two values.
 const minEdits = 6
 
 func (l *loader) loadPolicy() error {
-	l.Policy = policy.Policy{Limits: l.spec.Limits, Allow: l.spec.Allow}
+	l.Policy = policy.Policy{Limits: l.spec.Limits, Allow: l.spec.Allow, Refusals: l.spec.Refusals}
 	if err := l.checkLimits("limits", l.spec.Limits); err != nil {
 		return err
 	}
 	for i, allow := range l.spec.Allow {
-		if err := l.checkAllow(indexed("allow", i), allow); err != nil {
+		if err := l.checkAllow(indexed("allow", i), allow, writeVerbs, "that writes"); err != nil {
+			return err
+		}
+	}
+	for i, refusal := range l.spec.Refusals {
+		if err := l.checkAllow(indexed("refusals", i), refusal, rbacVerbs, "of RBAC"); err != nil {
 			return err
 		}
 	}
@@ -35,8 +43,13 @@ func (l *loader) loadPolicy() error {
 				return l.errorf(indexed(key+".heartbeats", n), "a heartbeat needs both `path` and `every`")
 			}
 		}
+		for n, owned := range spec.Owns {
+			if err := l.checkResource(indexed(key+".owns", n), owned.Resource); err != nil {
+				return err
+			}
+		}
 		l.Policy.Watches = append(l.Policy.Watches, policy.Watch{
-			Kind: l.Watches[i].Kind.Kind, Passive: spec.Passive, Heartbeats: spec.Heartbeats, Limits: spec.Limits,
+			Kind: l.Watches[i].Kind.Kind, Passive: spec.Passive, Heartbeats: spec.Heartbeats, Owns: spec.Owns, Limits: spec.Limits,
 		})
 	}
 	return nil
@@ -45,6 +58,11 @@ func (l *loader) loadPolicy() error {
 func (l *loader) checkLimits(key string, limits policy.Limits) error {
 	if l.positions.Has(key+".edits") && limits.Edits < minEdits {
 		return l.errorf(key+".edits", "growth cannot be told from fewer than %d edits", minEdits)
+	}
+	for name, count := range map[string]int{".writesPerChange": limits.WritesPerChange, ".eventsPerChange": limits.EventsPerChange} {
+		if l.positions.Has(key+name) && count < 1 {
+			return l.errorf(key+name, "it must be at least 1")
+		}
 	}
 	for _, resource := range slices.Sorted(maps.Keys(limits.Resources)) {
 		if err := l.checkResource(key+".resources."+resource, resource); err != nil {
@@ -61,7 +79,7 @@ func (l *loader) checkResource(key, resource string) error {
 	return nil
 }
 
-func (l *loader) checkAllow(key string, allow policy.Allow) error {
+func (l *loader) checkAllow(key string, allow policy.Allow, verbs []string, kind string) error {
 	if err := l.checkResource(key+".resource", allow.Resource); err != nil {
 		return err
 	}
@@ -71,22 +89,17 @@ func (l *loader) checkAllow(key string, allow policy.Allow) error {
 		}
 	}
 	for i, verb := range allow.Verbs {
-		if !slices.Contains(writeVerbs, verb) {
-			return l.errorf(indexed(key+".verbs", i), "%q is not a verb that writes; %s", verb, yamlfile.Suggest(verb, writeVerbs))
+		if !slices.Contains(verbs, verb) {
+			return l.errorf(indexed(key+".verbs", i), "%q is not a verb %s; %s", verb, kind, yamlfile.Suggest(verb, verbs))
 		}
 	}
 	return nil
 }
 
-// reservedFamilies belong to the profile format, so a skip may name them before they have checks.
-var reservedFamilies = []string{"quiet", "preserve", "residue", "secret", "restart", "events", "rbac", "deep"}
-
 func (l *loader) loadSkips() error {
 	for i, skip := range l.spec.Skip {
 		key := indexed("skip", i)
-		family, _, _ := strings.Cut(skip.Check, "/")
-		known := slices.ContainsFunc(l.options.Checks, func(id string) bool { return Selects(skip.Check, id) })
-		if !known && !slices.Contains(reservedFamilies, family) {
+		if !slices.ContainsFunc(l.options.Checks, func(id string) bool { return Selects(skip.Check, id) }) {
 			return l.errorf(key+".check", "unknown check %q; %s", skip.Check, yamlfile.Suggest(skip.Check, l.options.Checks))
 		}
 		if strings.TrimSpace(skip.Reason) == "" {

@@ -21,6 +21,7 @@ type spec struct {
 	Bystanders []string       `json:"bystanders"`
 	Watches    []watchSpec    `json:"watches"`
 	Allow      []policy.Allow `json:"allow"`
+	Refusals   []policy.Allow `json:"refusals"`
 	Limits     policy.Limits  `json:"limits"`
 	Skip       []Skip         `json:"skip"`
 }
@@ -79,7 +80,7 @@ type watchSpec struct {
 	LargeInput pointer.Pointer    `json:"largeInput"`
 	Passive    bool               `json:"passive"`
 	Heartbeats []policy.Heartbeat `json:"heartbeats"`
-	Owns       []string           `json:"owns"`
+	Owns       []policy.Owned     `json:"owns"`
 	Limits     policy.Limits      `json:"limits"`
 }
 

@@ -30,4 +30,5 @@ type Admission struct {
 	Seq int
 	// Refusal, if set, is the answer. The API server is not asked.
 	Refusal string
+	Fault   Fault
 }

@@ -5,7 +5,6 @@ package recorder
 import (
 	"context"
 	"crypto/tls"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log"
@@ -18,7 +17,6 @@ import (
 	"sync"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/client-go/rest"
 	"k8s.io/streaming/pkg/httpstream"
@@ -135,7 +133,11 @@ func (r *Recorder) ServeHTTP(response http.ResponseWriter, request *http.Request
 		return
 	}
 	if call.Refusal != "" {
-		refuse(response, call.Refusal)
+		refuse(response, http.StatusForbidden, call.Refusal)
+		return
+	}
+	if call.Fault.Status != 0 {
+		r.inject(response, call)
 		return
 	}
 
@@ -158,21 +160,17 @@ func (r *Recorder) ServeHTTP(response http.ResponseWriter, request *http.Request
 			proxied.Out.Header.Del("Accept-Encoding")
 			proxied.Out.Header.Set("Audit-ID", fmt.Sprint(r.config.AuditPrefix, call.Seq))
 		},
-		ModifyResponse: func(answer *http.Response) error { return r.answer(call, answer) },
+		ModifyResponse: func(answer *http.Response) error {
+			if err := r.answer(call, answer); err != nil {
+				return err
+			}
+			call.Fault.holdBack(request.Context())
+			return nil
+		},
 		ErrorHandler: func(response http.ResponseWriter, _ *http.Request, err error) {
 			r.config.Keeper.Answer(ledger.Response{Request: call.Seq, Status: http.StatusBadGateway, Message: err.Error()})
 			http.Error(response, "handsoff recorder: "+err.Error(), http.StatusBadGateway)
 		},
 	}
 	proxy.ServeHTTP(response, request.WithContext(ctx))
-}
-
-// refuse answers as RBAC would.
-func refuse(response http.ResponseWriter, reason string) {
-	response.Header().Set("Content-Type", "application/json")
-	response.WriteHeader(http.StatusForbidden)
-	_ = json.NewEncoder(response).Encode(metav1.Status{ // The caller may be gone.
-		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Status"},
-		Status:   metav1.StatusFailure, Code: http.StatusForbidden, Reason: metav1.StatusReasonForbidden, Message: reason,
-	})
 }

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -126,6 +127,13 @@ func (r *Recorder) describeBody(entry *Arrival, body []byte) {
 	entry.Annotations = slices.Sorted(maps.Keys(sent.Annotations))
 	entry.OnlyRemoves = entry.Verb == "patch" && wire.OnlyRemoves(body)
 
+	if entry.Object.IsEvent() {
+		var happened time.Time
+		// An Event's time has whole seconds.
+		if entry.Reason, happened = wire.Event(body); !happened.IsZero() {
+			entry.Queued = max(0, time.Since(happened)-time.Second)
+		}
+	}
 	switch {
 	case entry.Object.IsSecret():
 		entry.Withheld, entry.Secrets = ledger.WithheldSecret, wire.SecretValues(body)

@@ -39,6 +39,9 @@ func (r *Recorder) answer(c call, answer *http.Response) error {
 // object. A label or a host name that is too long says more about the input than about the operator.
 var tooLarge = regexp.MustCompile(`Too long: [a-z ]+ \d{6,} |request is too large|larger than max`)
 
+// ungranted matches what the authorizer says, and what RBAC says against granting more than one has.
+var ungranted = regexp.MustCompile(`User ".*cannot \w+ (resource|path)|RBAC permissions not currently held`)
+
 func describeResult(entry *ledger.Response, c call, body []byte) {
 	message := wire.Decode(body, c.Verb == "deletecollection")
 	if entry.OK() {
@@ -52,6 +55,7 @@ func describeResult(entry *ledger.Response, c call, body []byte) {
 	if message.Status != nil && message.Status.Message != "" {
 		entry.Message = message.Status.Message
 	}
+	entry.Ungranted = entry.Status == http.StatusForbidden && ungranted.MatchString(entry.Message)
 	entry.TooLarge = c.Write && (entry.Status == http.StatusRequestEntityTooLarge || tooLarge.MatchString(entry.Message))
 }
 

@@ -17,6 +17,9 @@ import (
 // minLength spares values such as "true" or "5432", which stand everywhere and tell nothing.
 const minLength = 6
 
+// maxEncoded spares bulk the rarer encodings, each of which is searched for in every entry.
+const maxEncoded = 4 << 10
+
 // credentials finds what is secret by its shape: a JWT, a PEM private key, or a password in a URL.
 // They are apart because a pattern that starts with a literal is searched for far faster.
 var credentials = []*regexp.Regexp{
@@ -44,9 +47,15 @@ func (s *Secrets) Add(value string) {
 	if s.known == nil {
 		s.known = map[string]bool{}
 	}
-	for _, form := range []string{
+	forms := []string{
 		value, strings.TrimSpace(value), string(quoted[1 : len(quoted)-1]), url.QueryEscape(value), base64.RawStdEncoding.EncodeToString([]byte(value)),
-	} {
+	}
+	if len(value) <= maxEncoded && !s.known[value] {
+		for _, encoded := range encodings(value) {
+			forms = append(forms, encoded.text)
+		}
+	}
+	for _, form := range forms {
 		if !s.known[form] && len(form) >= minLength {
 			s.known[form] = true
 			at, _ := slices.BinarySearchFunc(s.values, len(form), func(v []byte, length int) int { return length - len(v) })

@@ -38,6 +38,11 @@ func Console(report Report, artifacts string) string {
 		for _, note := range check.Notes {
 			out.WriteString(row("note", note))
 		}
+		for _, exception := range check.Exceptions {
+			if check.Verdict != judge.Skip {
+				out.WriteString(row("exception", exception.String()))
+			}
+		}
 	}
 	if report.Reason != "" {
 		fmt.Fprintf(&out, "NO VERDICT: %s\n%s", indent(report.Reason), row("affects", strings.Join(shareReason, ", ")))
@@ -80,7 +85,8 @@ func (r Report) failure(check Check) string {
 	}
 	first := check.Findings[0]
 	headline, _, _ := strings.Cut(first.Message, judge.AllowHint)
-	text := headline + "\n" + row("why excluded", first.Why) + row("sizes", sizes(first.Sizes))
+	headline, _, refused := strings.Cut(headline, judge.RefusalHint)
+	text := headline + "\n" + row("why excluded", first.Why) + row("sizes", sizes(first.Sizes)) + row("fields", strings.Join(first.Fields, ", "))
 	for i, event := range first.Timeline {
 		if hidden := first.Writes - len(first.Timeline); hidden > 0 && i == judge.TimelineHead {
 			text += "  ... " + english.Plural(hidden, "more write", "") + "\n"
@@ -91,6 +97,10 @@ func (r Report) failure(check Check) string {
 	if more := check.FindingCount - 1; more > 0 {
 		var names []string
 		for _, finding := range check.Findings[1:min(len(check.Findings), 1+examples)] {
+			if name, _, _ := strings.Cut(finding.Message, judge.RefusalHint); finding.Rule == "rbac" {
+				names = append(names, name)
+				continue
+			}
 			names = append(names, finding.Object.String())
 		}
 		if more > examples {
@@ -98,11 +108,24 @@ func (r Report) failure(check Check) string {
 		}
 		text += row(fmt.Sprintf("and %d more", more), strings.Join(names, ", "))
 	}
-	text += row("to allow it", first.Allow)
+	if refused {
+		text += row("to expect it", "refusals: ["+first.Allow+"]")
+	} else {
+		text += row("to allow it", first.Allow)
+	}
 	if len(first.Timeline) > 0 {
 		text += row("evidence", fmt.Sprintf("ledger.jsonl:%d, logs/%s.log", first.Timeline[0].Ledger, r.Operator))
 	}
-	return text + row("rerun", shell.Command(slices.Concat([]string{"handsoff", "run", "-f", r.Profile}, r.Flags, []string{"--only", check.ID})...))
+	return text + row("rerun", r.rerun(check))
+}
+
+// rerun is the command that gives a check's first finding again.
+func (r Report) rerun(check Check) string {
+	words := slices.Concat([]string{"handsoff", "run", "-f", r.Profile}, r.Flags, []string{"--only", check.ID})
+	if len(check.Findings) > 0 && check.Findings[0].Fault != "" {
+		words = append(words, "--seed", fmt.Sprint(r.Seed), "--fault", check.Findings[0].Fault)
+	}
+	return shell.Command(words...)
 }
 
 func describe(event judge.Event) string {

@@ -98,6 +98,9 @@ func (r Report) junitCase(check Check) junitCase {
 	testCase := junitCase{
 		Name: check.ID, Class: "handsoff", Time: check.Seconds, Properties: r.sizes(check.ID), SystemOut: Printable(strings.Join(check.Notes, "\n")),
 	}
+	for _, exception := range check.Exceptions {
+		testCase.SystemOut = strings.TrimSpace(testCase.SystemOut + "\nexception, " + Printable(exception.String()))
+	}
 	if check.Summary == r.Reason && !strings.HasPrefix(check.ID, "handsoff/") {
 		// The whole text, which may quote a log, stands with the run and the chore.
 		summary = headline

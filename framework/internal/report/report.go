@@ -30,6 +30,8 @@ type Report struct {
 	// Flags are those that overrode the profile.
 	Flags   []string `json:"flags,omitempty"`
 	Cluster string   `json:"cluster,omitempty"`
+	// Seed decided the faults of the deep checks.
+	Seed uint64 `json:"seed,omitempty"`
 	// Provider and KubernetesVersion are known once the cluster is up.
 	Provider          string         `json:"provider,omitempty"`
 	KubernetesVersion string         `json:"kubernetesVersion,omitempty"`
@@ -53,7 +55,7 @@ func New(h *history.History) Report {
 	seed, _ := h.Phase(ledger.PhaseSeed)
 	report := Report{
 		Version: formatVersion, Verdict: judgement.Verdict, Reason: judgement.Reason, reasonIs: judgement.ReasonIs, Notes: judgement.Notes,
-		Operator: h.Operator, Profile: h.Profile, Flags: h.Flags, Cluster: seed.Entry.Detail, Peaks: judge.PeaksOf(h),
+		Operator: h.Operator, Profile: h.Profile, Flags: h.Flags, Seed: h.Seed, Cluster: seed.Entry.Detail, Peaks: judge.PeaksOf(h),
 		Provider: h.Cluster.Provider, KubernetesVersion: h.Cluster.Version, Chores: judgement.Chores,
 		Started: h.Started, Seconds: h.Last.At.Round(time.Millisecond).Seconds(),
 	}

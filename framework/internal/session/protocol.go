@@ -3,7 +3,10 @@
 // can still clean up and report when they are killed.
 package session
 
-import "github.com/handsoff-e2e/handsoff/framework/internal/profile"
+import (
+	"github.com/handsoff-e2e/handsoff/framework/internal/deep"
+	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
+)
 
 // Config is what the conductor is started with.
 type Config struct {
@@ -12,6 +15,7 @@ type Config struct {
 	Artifacts               string
 	Overrides               profile.Overrides
 	Checks                  []Check
+	Deep                    Deep
 	// Refusal, if set, says what is wrong with the call. The conductor then only reports that.
 	Refusal string
 	// Dir is private, and the conductor removes it.
@@ -45,6 +49,8 @@ const (
 	Writes
 	LargeInput
 	Neighbours
+	Secrets
+	Roles
 )
 
 // Plan asks for a check's stages.
@@ -65,21 +71,29 @@ type Verb string
 
 // The verbs.
 const (
-	CreateDecoys       Verb = "create decoys"
-	CreateControl      Verb = "create control"
-	CreateLargeControl Verb = "create large control"
-	CreateBystanders   Verb = "create bystanders"
-	CreateChildren     Verb = "create children"
-	Seeded             Verb = "seeded"
-	Edit               Verb = "edit"
-	EditRepeatedly     Verb = "edit repeatedly"
-	Annotate           Verb = "annotate"
-	Unmatch            Verb = "unmatch"
-	BeginDeleting      Verb = "begin deleting"
-	Delete             Verb = "delete"
-	AwaitNeighbours    Verb = "await neighbours"
-	CatchUp            Verb = "catch up"
-	Settle             Verb = "settle"
+	CreateDecoys           Verb = "create decoys"
+	CreateControl          Verb = "create control"
+	CreateLargeControl     Verb = "create large control"
+	CreateBystanders       Verb = "create bystanders"
+	CreateChildren         Verb = "create children"
+	Seeded                 Verb = "seeded"
+	Edit                   Verb = "edit"
+	EditRepeatedly         Verb = "edit repeatedly"
+	Annotate               Verb = "annotate"
+	Unmatch                Verb = "unmatch"
+	BeginDeleting          Verb = "begin deleting"
+	Delete                 Verb = "delete"
+	AwaitNeighbours        Verb = "await neighbours"
+	CreateMarkedControl    Verb = "create marked control"
+	CreateContestedControl Verb = "create contested control"
+	PlantMarks             Verb = "plant marks"
+	PlantUnknownFields     Verb = "plant unknown fields"
+	EditWhenIdle           Verb = "edit when idle"
+	EditSlowlyWhenIdle     Verb = "edit slowly when idle"
+	ChangeWhileDown        Verb = "change while down"
+	Inject                 Verb = "inject"
+	CatchUp                Verb = "catch up"
+	Settle                 Verb = "settle"
 	// Leave ends a stage's turn.
 	Leave Verb = "leave"
 )
@@ -89,6 +103,8 @@ type Call struct {
 	Stage   StageID
 	Verb    Verb
 	Objects []int
+	// Faults is for Inject.
+	Faults deep.Kind
 }
 
 // Reply gives the objects that a call made, and from Settle how the check stands.

@@ -14,7 +14,7 @@ import (
 // ArtifactsDir applies the defaults to the user's choice.
 func ArtifactsDir(chosen string) string { return cmp.Or(chosen, os.Getenv("ARTIFACTS"), "_artifacts") }
 
-// Select marks the checks that a list of families and ids covers. An empty list covers all.
+// Select marks the checks that a list of families and ids covers. An empty list covers all but the deep ones.
 func Select(checks []Check, only string) error {
 	var known []string
 	for i, check := range checks {
@@ -22,7 +22,7 @@ func Select(checks []Check, only string) error {
 		if !slices.Contains(known, family) {
 			known = append(known, family)
 		}
-		known, checks[i].Selected = append(known, check.ID), only == ""
+		known, checks[i].Selected = append(known, check.ID), only == "" && !check.IsDeep()
 	}
 	if only == "" {
 		return nil

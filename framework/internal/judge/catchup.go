@@ -1,0 +1,104 @@
+package judge
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
+)
+
+// reaction is what the operator changed for one input, such as "its child ConfigMap".
+type reaction map[string]bool
+
+// reactionTo returns what the operator did for a copy between one of its steps and the next. With tried, a refused write counts.
+func reactionTo(h *history.History, c *history.Copy, step history.Stamped[ledger.Step], tried bool) reaction {
+	done := reaction{}
+	for _, w := range operatorWrites(h, c.Writes) {
+		matters := slices.ContainsFunc(w.Changes(), func(change ledger.Change) bool {
+			return substantial(change) && !policy.Beats(h.Heartbeats(c), change.Path)
+		})
+		if w.Seq < step.Entry.Began || w.Object.IsEvent() || !matters && !w.Created() && (w.Response.OK() || !tried) || !follows(w, c, step) {
+			continue
+		}
+		switch w.Part {
+		case ledger.Self:
+			done[map[bool]string{true: "it", false: "its " + w.Subresource}[w.Subresource == ""]] = true
+		case ledger.Companion:
+			done["its companion "+h.Kind(w.Object)] = true
+		default:
+			done["its child "+h.Kind(w.Object)] = true
+		}
+	}
+	return done
+}
+
+// follows reports whether no edit lies between a step and a write. Setting a status is part of a creation.
+func follows(w *history.Write, c *history.Copy, step history.Stamped[ledger.Step]) bool {
+	return !slices.ContainsFunc(c.Steps, func(later history.Stamped[ledger.Step]) bool {
+		return later.Seq > step.Seq && later.Entry.Began < w.Seq && (later.Entry.Action == ledger.Rehearsal || later.Entry.Action == ledger.DownEdit)
+	})
+}
+
+// rehearsed returns what the operator does, while it runs, for a creation and for any edit. It takes two edits to
+// tell the latter, since an operator may act only when a value rises.
+func rehearsed(h *history.History, watch int) (creation, edit reaction) {
+	for _, c := range h.Copies {
+		created, _ := c.Step(ledger.Create)
+		for _, step := range c.Steps {
+			if c.Watch != watch || step.Entry.Action != ledger.Rehearsal {
+				continue
+			}
+			done := reactionTo(h, c, step, false)
+			if edit == nil {
+				creation, edit = reactionTo(h, c, created, false), done
+			}
+			maps.DeleteFunc(edit, func(what string, _ bool) bool { return !done[what] })
+		}
+	}
+	return creation, edit
+}
+
+// catchUpFindings holds the operator to the same reaction for a change that it did not see happen.
+func catchUpFindings(h *history.History) (findings []Finding) {
+	for _, c := range h.Copies {
+		due, isDue := c.Step(ledger.Due)
+		step, edited := c.Step(ledger.DownEdit)
+		if !isDue || !edited && !createdWhileDown(h, c) {
+			continue
+		}
+		creation, expected := rehearsed(h, c.Watch)
+		input, usually := "edited", "an edit"
+		if !edited {
+			step, _ = c.Step(ledger.Create)
+			expected, input, usually = creation, "created", "a new one"
+		}
+		done := reactionTo(h, c, step, true)
+		missed := slices.DeleteFunc(slices.Sorted(maps.Keys(expected)), func(what string) bool { return done[what] })
+		if len(missed) == 0 {
+			continue
+		}
+		object := objectOf(h, c.Object)
+		finding := Finding{Check: checkCatchUp, Object: object, Message: fmt.Sprintf(
+			"%s missed that %s was %s while it was down: for %s it writes to %s, and here it had not after %.0f s",
+			h.Operator, object, input, usually, strings.Join(missed, " and "), (due.At - step.At).Seconds())}
+		// One that only passes edits on to others' objects cannot tell a missed edit from none, and must not guess.
+		finding.Warning = len(creation) == 0 && !slices.ContainsFunc(missed, func(what string) bool { return !strings.HasPrefix(what, "its companion") })
+		findings = append(findings, finding.with(h, nil))
+	}
+	return findings
+}
+
+func createdWhileDown(h *history.History, c *history.Copy) bool {
+	_, created := c.Step(ledger.Create)
+	down := false
+	for _, process := range h.Processes {
+		if process.Seq < c.Seq && process.Entry.Operator == h.Operator {
+			down = process.Entry.Event == ledger.Stopped
+		}
+	}
+	return created && down
+}

@@ -1,0 +1,119 @@
+package judge
+
+import (
+	"time"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
+)
+
+const (
+	// futileRounds is how many rounds that get nowhere make a loop, beyond those that real changes account for.
+	futileRounds = 3
+	// Rounds that each do something new may be real work, so there must be busyRounds of them, over busyWindows windows.
+	busyRounds  = 10
+	busyWindows = 3
+	// roundsPerWindow decides how close two writes must be to count as one round.
+	roundsPerWindow = 50
+	// SlowRound is how long the recorder holds back a reply to make a round outlast a timestamp's second.
+	SlowRound = 1100 * time.Millisecond
+)
+
+func watchOf(c *history.Copy) int {
+	if c == nil {
+		return policy.NoWatch
+	}
+	return c.Watch
+}
+
+// horizon is the longest pause within a loop. It leaves room for a timer as long as the window, and for two slow rounds.
+func horizon(window time.Duration) time.Duration { return max(window*5/4, 2*SlowRound+SlowRound/2) }
+
+// loops reports whether the writes went on at a steady pace when a whole window had passed with no input.
+func (s *streak) loops(window time.Duration) bool {
+	futile, all := rounds{window: window}, rounds{window: window}
+	for _, b := range s.beats {
+		lasted := b.at - s.start.At
+		if all.steadyWith(b.at) && all.count >= busyRounds && lasted >= busyWindows*window {
+			return true
+		}
+		if b.gets.futile() && futile.steadyWith(b.at) && futile.count >= futileRounds+max(0, s.echoes) && lasted >= window {
+			return true
+		}
+	}
+	return false
+}
+
+// rounds counts bunches of writes.
+type rounds struct {
+	window      time.Duration
+	count       int
+	last, pause time.Duration
+}
+
+// steadyWith takes the next write, and reports whether it starts a round that shows no backing off.
+func (r *rounds) steadyWith(at time.Duration) bool {
+	pause, least := at-r.last, r.window/roundsPerWindow
+	if r.count > 0 && pause < least {
+		return false
+	}
+	steady := r.count >= 2 && pause <= r.pause*3/2 && pause <= horizon(r.window)
+	r.count, r.last, r.pause = r.count+1, at, pause
+	return steady
+}
+
+// bursts reports whether one object got more writes than a change may draw.
+func (s *streak) bursts(limit int) bool {
+	if s.target == nil {
+		return false
+	}
+	// An object that serves many copies may be written for each of them.
+	if s.copy == nil {
+		limit += heartbeatSlack * max(0, s.echoes)
+	}
+	count := 0
+	for _, b := range s.beats {
+		if b.gets != refusal {
+			count++
+		}
+	}
+	// Of the refused ones, backing off from a few milliseconds explains as many as the limit.
+	return count > limit || len(s.beats) > 3*limit
+}
+
+// late returns the last write that came well after the last input, and was not the first to its subject.
+func (s *streak) late(window time.Duration) (beat, bool) {
+	last := s.beats[len(s.beats)-1]
+	// The first write for an input is no repeat, however late it is.
+	first := s.copy != nil && last.at-last.pause < s.copy.LastInputBefore(last.Seq).At
+	return last, last.pause > 0 && !first && last.at-s.start.At >= window/2
+}
+
+// commonest is the outcome that says most about the streak.
+func (s *streak) commonest() outcome {
+	counts := map[outcome]int{}
+	for _, b := range s.beats {
+		counts[b.gets]++
+	}
+	// A write that changes something keeps a loop going, and the others only come along.
+	best := progress
+	for _, each := range []outcome{timeOnly, orderOnly, inTurn, tooOften, posting} {
+		if counts[each] >= counts[best] {
+			best = each
+		}
+	}
+	for _, each := range []outcome{nothing, refusal} {
+		if counts[each] > 4*counts[best] {
+			best = each
+		}
+	}
+	return best
+}
+
+func (s *streak) writes() []*history.Write {
+	writes := make([]*history.Write, len(s.beats))
+	for i, b := range s.beats {
+		writes[i] = b.Write
+	}
+	return writes
+}

@@ -1,0 +1,202 @@
+package judge
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
+)
+
+// streak is the operator's writes to one subject while nothing gave it a new reason.
+type streak struct {
+	subject
+	start history.Moment
+	// echoes is how many passes real changes may have caused.
+	echoes int
+	beats  []beat
+	rival  string
+}
+
+// subject is an object, the Events about a copy, or the creation of one kind of child.
+type subject struct {
+	copy   *history.Copy
+	target *history.Object
+	// flock is set where there is no single target.
+	flock string
+}
+
+// beat is a write in a streak.
+type beat struct {
+	*history.Write
+	// at is when the operator decided on it, and pause how long that was after its last write to the subject.
+	at, pause time.Duration
+	gets      outcome
+}
+
+// outcome says where a write got the operator. Each is worded to follow "in a loop".
+type outcome string
+
+const (
+	progress  outcome = "that keeps changing it"
+	refusal   outcome = "of refused writes"
+	nothing   outcome = "that changes nothing"
+	timeOnly  outcome = "that changes only timestamps"
+	orderOnly outcome = "that changes only an order"
+	inTurn    outcome = "that sets two values in turn"
+	tooOften  outcome = "that is faster than its declared heartbeat"
+	posting   outcome = "of Events"
+)
+
+func (o outcome) futile() bool { return o != progress && o != refusal }
+
+// streaks divides the writes at each of the harness's inputs, and at what other writers do of their own accord.
+func (c conduct) streaks() []*streak {
+	d := divider{conduct: c, trails: map[subject]*trail{}, scenes: map[subject]*scene{}}
+	overflowed := map[*history.Object]bool{}
+	for _, w := range c.Writes {
+		overflowed[w.Target] = overflowed[w.Target] || w.Response.TooLarge
+	}
+	for _, w := range c.writes {
+		of := subject{copy: soleCopy(w), target: w.Target}
+		switch {
+		case overflowed[w.Target], servesLargeInput(w), w.Response.Injected, w.Response.Ungranted, electsLeader(w):
+		case of.copy != nil && overflowed[of.copy.Self]:
+		case of.copy == nil && c.Cluster.Shared:
+			// The cluster's own objects may have given it a reason.
+		case w.Object.IsEvent() && of.copy == nil:
+			d.add(subject{flock: "Events in " + w.Object.Namespace}, w)
+		case w.Object.IsEvent():
+			d.add(subject{copy: of.copy, flock: "Events"}, w)
+		default:
+			if d.add(of, w); w.Created() {
+				d.add(subject{copy: of.copy, flock: w.Object.GroupResource().String()}, w)
+			}
+		}
+	}
+	d.streaks = slices.DeleteFunc(d.streaks, func(s *streak) bool { return len(s.beats) == 0 })
+	for _, s := range d.streaks {
+		s.echoes += d.scene(s.subject).echoesBetween(s.start.Seq, s.beats[len(s.beats)-1].Seq)
+	}
+	return d.streaks
+}
+
+// electsLeader also covers the locks that client-go kept in ConfigMaps and Endpoints.
+func electsLeader(w *history.Write) bool {
+	return w.Object.IsLease() || slices.Contains(w.Annotations, "control-plane.alpha.kubernetes.io/leader")
+}
+
+type divider struct {
+	conduct
+	streaks []*streak
+	trails  map[subject]*trail
+	scenes  map[subject]*scene
+}
+
+// trail is what is remembered of a subject from one write to the next.
+type trail struct {
+	open *streak
+	last beat
+	// seen holds the effects of the open streak's writes.
+	seen map[string]bool
+	// allowance is how many heartbeats may come now.
+	allowance float64
+}
+
+func (d *divider) scene(of subject) *scene {
+	if of.copy != nil {
+		of = subject{copy: of.copy}
+	}
+	if d.scenes[of] == nil {
+		d.scenes[of] = sceneOf(d.History, of)
+	}
+	return d.scenes[of]
+}
+
+func (d *divider) add(of subject, w *history.Write) {
+	if d.trails[of] == nil {
+		d.trails[of] = &trail{}
+	}
+	t, scene, next := d.trails[of], d.scene(of), beat{Write: w, at: w.At - w.Queued}
+	if t.last.Write != nil && t.last.Process == w.Process {
+		next.pause = next.at - t.last.at
+	} else {
+		t.allowance = heartbeatBurst
+	}
+	t.last = next
+	spell := d.SpellOf(w.Seq)
+	start := scene.latestInput(w.Seq, spell.Moment)
+	if w.Queued > 0 && next.at < start.At {
+		// It is from before, and was held up by the operator's own rate limit.
+		return
+	}
+	if t.open == nil || t.open.start != start {
+		t.open, t.seen = &streak{subject: of, start: start}, map[string]bool{}
+		if d.streaks = append(d.streaks, t.open); of.copy == nil {
+			t.open.echoes = spell.Backlog
+		}
+	}
+	switch {
+	case w.Object.IsEvent():
+		next.gets = posting
+	case w.Response.OK() && d.IsHeartbeat(w, of.copy):
+		if next.gets = tooOften; t.spend(d.Heartbeats(of.copy), next.pause) {
+			return
+		}
+		if w.Stored() == nil {
+			next.gets = nothing
+		}
+	default:
+		if next.gets = t.outcomeOf(w); next.gets == inTurn {
+			// The scene counts the version that it made.
+			t.open.echoes--
+		}
+	}
+	if rival := scene.undone[w.Stored()]; rival != "" {
+		t.open.rival = rival
+	}
+	t.open.beats = append(t.open.beats, next)
+}
+
+// A heartbeat may come twice as often as declared, since its own event may draw a second write, and a few at once.
+const (
+	heartbeatSlack = 2
+	heartbeatBurst = 3
+)
+
+func (t *trail) spend(declared []policy.Heartbeat, pause time.Duration) bool {
+	for _, heartbeat := range declared {
+		t.allowance = min(heartbeatBurst, t.allowance+heartbeatSlack*pause.Seconds()/time.Duration(heartbeat.Every).Seconds())
+	}
+	if t.allowance < 1 {
+		return false
+	}
+	t.allowance--
+	return true
+}
+
+func (t *trail) outcomeOf(w *history.Write) outcome {
+	changes := w.Changes()
+	switch {
+	case !w.Response.OK():
+		return refusal
+	case w.Created(), w.Deletes() && w.Target.Name != "":
+	case w.Verb == "create" || len(w.Target.Versions) == 0 && w.Target.Name != "":
+		// What an eviction or an exec does cannot be seen.
+		return progress
+	case len(changes) == 0:
+		return nothing
+	case !slices.ContainsFunc(changes, func(change ledger.Change) bool { return change.Nature != ledger.Time }):
+		return timeOnly
+	case !slices.ContainsFunc(changes, substantial):
+		return orderOnly
+	}
+	effect := fmt.Sprint(w.Target.Ref, w.Deletes(), slices.DeleteFunc(slices.Clone(changes), func(change ledger.Change) bool { return !substantial(change) }))
+	if t.seen[effect] {
+		return inTurn
+	}
+	t.seen[effect] = true
+	return progress
+}

@@ -1,0 +1,2 @@
+// Package preserve checks that an operator leaves in place what other writers have set.
+package preserve

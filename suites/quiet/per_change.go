@@ -1,0 +1,20 @@
+package quiet
+
+import (
+	"context"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/handsoff-e2e/handsoff/framework"
+)
+
+// PerChange is judged on every change of the run. Its own is one that no other follows.
+var PerChange = framework.Check{
+	ID:    "quiet/per-change",
+	Says:  "one change draws a bounded number of writes",
+	Needs: framework.NeedsWrites,
+	Run: func(ctx context.Context, s *framework.Stage) {
+		s.EditWhenIdle(ctx, s.CreateControl(ctx))
+		Expect(s.Settle(ctx)).To(framework.HaveNoFindings())
+	},
+}

@@ -1,0 +1,2 @@
+// Package rbac checks that an operator's requests and its roles fit each other.
+package rbac

@@ -1,0 +1,2 @@
+// Package restart checks that an operator neither repeats nor misses work when it is restarted.
+package restart
