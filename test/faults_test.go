@@ -14,6 +14,8 @@ type fault struct {
 	check, says string
 	// spared must not fail, which shows that the fault is told from its relatives.
 	spared string
+	// only, if set, saves time on a fault that is a variation of another.
+	only string
 }
 
 const (
@@ -85,6 +87,89 @@ var faults = map[string]fault{
 	"sends a patch of white space":       {scenario: scenario{with: "padded-patch"}, check: "size/request", says: "200,041 B patch"},
 	"repeats an apply that does nothing": {scenario: scenario{with: "repeats-apply"}, check: "size/request", says: "repeated apply that changes nothing"},
 	"stores a large annotation":          {scenario: scenario{with: "large-annotation"}, check: "size/annotations", says: `100,0\d\d B of annotations`, spared: "size/request"},
+
+	"is woken by its own timestamp in status": {
+		scenario: widgets("timestamp-loop", "widget.yaml"), check: "quiet/idle", says: `in a loop that changes only timestamps: \d+ in .* to Widget`,
+	},
+	"patches nothing on a timer": {scenario: scenario{with: "idle-patch-loop"}, check: "quiet/idle", says: "in a loop that changes nothing"},
+	"loops only when a round takes over a second": {
+		scenario: widgets("slow-round-loop", "widget.yaml"), check: "quiet/slow-rounds", says: "^once a round takes over a second, .* only timestamps", spared: "quiet/idle",
+		// With more objects, a busy machine makes every round slow.
+		only: "quiet,restart",
+	},
+	"reorders a list":         {scenario: scenario{with: "shuffles"}, check: "quiet/idle", says: "changes only an order", only: "quiet/idle"},
+	"sets two values in turn": {scenario: scenario{with: "flip-flops"}, check: "quiet/idle", says: "two values in turn", only: "quiet/idle"},
+	"fights a neighbour": {
+		scenario: scenario{with: "claims", more: "neighbours: [{name: rival, command: [faulty, --with=claims, --prefix=other, " + labelFlag + "]}]"},
+		check:    "quiet/idle", says: "in a fight with rival", only: "quiet/idle",
+	},
+	"beats faster than it declares": {
+		scenario: scenario{with: "heartbeat", watches: "{sample: configmap.yaml, heartbeats: [{path: /metadata/annotations/demo~1alive, every: 10s}], " + labelFilter + "}"},
+		check:    "quiet/idle", says: "faster than its declared heartbeat", only: "quiet/idle",
+	},
+	"creates a child on every pass": {scenario: scenario{with: "creates-forever"}, check: "quiet/idle", says: "keeps creating configmaps", only: "quiet/idle"},
+	"writes 30 times for one edit": {
+		scenario: scenario{with: "bursts"}, check: "quiet/per-change", says: `wrote 3\d times for one change`, spared: "quiet/idle", only: "quiet",
+	},
+
+	"drops annotations": {scenario: scenario{with: "drops-annotations"}, check: "preserve/metadata", says: `dropped what another writer had set: annotation other.handsoff.test/`},
+	"drops labels":      {scenario: scenario{with: "drops-labels"}, check: "preserve/metadata", says: `had set: label other`, only: "preserve"},
+	"drops finalizers":  {scenario: scenario{with: "drops-finalizers"}, check: "preserve/metadata", says: `had set: finalizer `, spared: "preserve/race", only: "preserve"},
+	"rebuilds a child":  {scenario: scenario{with: "rebuilds-child"}, check: "preserve/metadata", says: `and 2 more, on ConfigMap \S+-summary`},
+	"updates from an old typed client": {
+		scenario: scenario{
+			with: "old-client", flags: labelFlag + " --resource=configmaps.v1.,gadgets.v1.demo.example", more: "setup: [crds.yaml]",
+			watches: "{sample: configmap.yaml, " + labelFilter + "}, {sample: gadget.yaml, " + labelFilter + "}",
+		},
+		check: "preserve/fields", says: `(?s)/binaryData/handsoff-unknown, on ConfigMap.*/handsoffUnknown and 1 more, on Gadget`, spared: "preserve/metadata",
+	},
+	"adds its finalizer with no lock": {
+		scenario: scenario{with: "blind-finalizer"}, check: "preserve/race", says: "between its read and its write: finalizer other", spared: "preserve/metadata", only: "preserve",
+	},
+
+	"leaves its finalizer on a former match": {
+		scenario: scenario{with: "strands-former-match"}, check: "residue/unmatched", says: "stopped matching and cannot go: faulty's finalizer demo.example/cleanup", spared: "residue/deleted",
+	},
+	"never removes its finalizer": {
+		scenario: scenario{with: "never-finalizes", limits: "window: 1s, timeout: 10s"}, check: "residue/deleted", says: "cannot go", spared: "residue/unmatched", only: "residue",
+	},
+
+	"copies a Secret into status and an Event": {
+		scenario: widgets("secret-in-status,secret-in-event", "widget-with-secret.yaml"), check: "secret/writes",
+		says: `(?s)in base64, in a write to Widget.*plain or URL-encoded, in a write to Event`, spared: "secret/logs",
+	},
+	"copies a Secret into its annotations": {
+		scenario: secrets("secret-in-annotation"), check: "secret/writes", says: "in the metadata of Secret", only: "secret",
+	},
+	"logs a Secret": {scenario: secrets("secret-in-log"), check: "secret/logs", says: `as a list of bytes, first on line \d+ of logs/faulty.log`, spared: "secret/writes", only: "secret"},
+
+	"rewrites everything at a restart": {scenario: scenario{with: "rewrites-at-start"}, check: "restart/unchanged", says: "with no change, faulty changed ConfigMap", spared: "restart/catch-up"},
+	"rewrites a fixed name at a restart": {
+		scenario: scenario{with: "rewrites-at-start", flags: "--name=settings --namespace=default", watches: "{sample: configmap.yaml, filter: {names: [settings], namespaces: [default]}}"},
+		check:    "restart/unchanged", says: "changed ConfigMap default/settings", spared: "restart/catch-up", only: "restart",
+	},
+	"misses what changed while it was down": {
+		scenario: scenario{with: "skips-first-list"}, check: "restart/catch-up", says: "(?s)was created while it was down.*was edited while|was edited while it was down.*was created while", spared: "restart/unchanged", only: "restart",
+	},
+
+	"posts an Event on every pass":   {scenario: scenario{with: "event-every-pass"}, check: "events/idle", says: `keeps posting Events \(Seen\)`},
+	"posts 30 Events for one change": {scenario: scenario{with: "event-flood"}, check: "events/per-change", says: "over limits.eventsPerChange of 20", spared: "events/idle", only: "events"},
+
+	"lists across the cluster although confined to a namespace": {
+		scenario: confined("lists-everywhere"), check: "rbac/refused", says: "RBAC refused faulty's list of configmaps across the cluster",
+	},
+}
+
+func widgets(with, sample string) scenario {
+	return scenario{with: with, flags: labelFlag + " --resource=widgets.v1.demo.example", watches: "{sample: " + sample + ", " + labelFilter + "}", more: "setup: [crds.yaml]"}
+}
+
+func secrets(with string) scenario {
+	return scenario{with: with, flags: labelFlag + " --resource=secrets.v1.", watches: "{sample: secret.yaml, " + labelFilter + "}"}
+}
+
+func confined(with string) scenario {
+	return scenario{with: with, flags: "--namespace=shop", watches: "{sample: configmap.yaml, filter: {namespaces: [shop]}}", operator: "rbac: [shop-role.yaml]"}
 }
 
 func TestEachFaultFailsItsFamily(t *testing.T) {
@@ -92,7 +177,7 @@ func TestEachFaultFailsItsFamily(t *testing.T) {
 	for name, planted := range faults {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			r := prepare(t, planted.profile()).finish(1)
+			r := prepare(t, planted.profile(), "--only="+planted.only).finish(1)
 			family, _, _ := strings.Cut(planted.check, "/")
 
 			r.Expect(r.report.Verdict).To(Equal("fail"))
@@ -100,6 +185,9 @@ func TestEachFaultFailsItsFamily(t *testing.T) {
 			r.Expect(r.report.check(planted.check).Findings).To(HaveEach(HaveField("Rule", family)))
 			r.Expect(sortedLines(r.report.check(planted.check).messages())).To(MatchRegexp(planted.says))
 			r.Expect(r.report.with("error")).To(BeEmpty())
+			if family == "secret" {
+				r.expectNoArtifactToHold(password...)
+			}
 		})
 	}
 }

@@ -41,7 +41,7 @@ func TestTheGinkgoSuite(t *testing.T) {
 		rbac, _ := filepath.Abs("../examples/stamper/config/base/rbac.yaml")
 		r := prepare(t, "operator: {command: [stamper, --leader-namespace=stamper-system], rbac: ['"+rbac+"']}\n"+
 			"watches: [{sample: configmap.yaml, "+labelFilter+"}]\nlimits: {window: 1s}").withGinkgo().finish(0)
-		r.Expect(r.report.with("pass")).To(HaveLen(12))
+		r.Expect(r.report.with("pass")).To(HaveLen(27))
 		r.Expect(r.output.String()).To(ContainSubstring("PASS scope/created: 6 decoys delivered, none written"))
 		r.Expect(r.failures()).To(BeEmpty())
 	})

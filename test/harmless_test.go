@@ -8,7 +8,14 @@ import (
 	. "github.com/onsi/gomega"
 )
 
-var decoyChecks = []string{"scope/preexisting", "scope/created", "scope/updated", "scope/deleted", "scope/children", "scope/unmatched", "scope/restart"}
+var (
+	exitChecks  = []string{"scope/unmatched", "residue/unmatched", "residue/marks"}
+	decoyChecks = append([]string{"scope/preexisting", "scope/created", "scope/updated", "scope/deleted", "scope/children", "scope/restart"}, exitChecks...)
+	writeChecks = strings.Fields("size/growth size/large-input quiet/per-change quiet/slow-rounds preserve/metadata preserve/fields preserve/race " +
+		"residue/deleted restart/unchanged restart/catch-up")
+	// unasked are skipped for a ConfigMap that cluster-admin acts on, without --deep.
+	unasked = strings.Fields("secret/writes secret/logs rbac/unused deep/kill deep/refusals deep/lost-reply deep/slow-replies deep/expired-watch")
+)
 
 func TestHalfASecondForEachObjectIsNoFailure(t *testing.T) {
 	// This is the longest case and needs almost no CPU, so it starts before it waits for a turn.
@@ -16,7 +23,8 @@ func TestHalfASecondForEachObjectIsNoFailure(t *testing.T) {
 	r.Expect(r.Start()).To(Succeed())
 	t.Parallel()
 	r.finish(0)
-	r.Expect(r.report.with("pass")).To(HaveLen(12))
+	r.Expect(r.report.with("pass")).To(HaveLen(25))
+	r.Expect(r.report.with("warn")).To(ConsistOf("residue/marks"))
 }
 
 func TestHarmlessBehaviourNeverFails(t *testing.T) {
@@ -25,15 +33,24 @@ func TestHarmlessBehaviourNeverFails(t *testing.T) {
 		scenario
 		// Every check passes but these. size/neighbours is skipped where there are none.
 		warned, skipped []string
+		// tidy says that it leaves no mark on a former match, for which residue/marks would warn.
+		tidy bool
 		// shows must be in the console's output.
 		shows string
 	}{
 		"takes 3 s to start, with reviews, dry runs and conflicts": {scenario: scenario{with: "slow-start,reviews,dry-runs,conflicts"}},
-		"has children, also in another namespace":                  {scenario: scenario{with: "child,remote-child,applies-at-start"}, shows: "decoys delivered"},
-		"filters on the server":                                    {scenario: scenario{with: "server-filter"}, shows: "6 decoys outside its selectors"},
+		"has children, also in another namespace":                  {scenario: scenario{with: "child,remote-child,applies-at-start"}, warned: []string{"residue/deleted"}, shows: "which has no owner"},
+		"has a finalizer, replaces a child, works in stages, and writes on every pass": {
+			scenario: scenario{with: "finalizer,replaces-child,works-in-stages,writes-every-pass", limits: "window: 2s"},
+		},
+		"rebuilds a child that it declares its own": {
+			scenario: scenario{with: "rebuilds-child", watches: "{sample: configmap.yaml, owns: [{resource: configmaps, reason: generated}], " + labelFilter + "}"},
+			shows:    "exception     owns: configmaps (generated)",
+		},
+		"filters on the server": {scenario: scenario{with: "server-filter"}, shows: "6 decoys outside its selectors"},
 		"removes its own marks late, and writes what `allow` lists": {scenario: scenario{
-			with: "tidies-up,labels-namespace", more: "allow: [{resource: namespaces, name: handsoff-*, verbs: [patch]}]",
-		}},
+			with: "tidies-up,labels-namespace", more: "allow: [{resource: namespaces, name: handsoff-*, verbs: [patch], reason: in use}]",
+		}, tidy: true, shows: `allow: {resource: namespaces, name: "handsoff-*", verbs: [patch]} (in use)`},
 		"keeps a capped history, a counter and a small snapshot": {scenario: scenario{with: "capped-history,counter,small-snapshot"}},
 		"posts Events about decoys": {
 			scenario: scenario{with: "posts-events"}, shows: "posted an Event about it",
@@ -41,7 +58,7 @@ func TestHarmlessBehaviourNeverFails(t *testing.T) {
 		},
 		"filters ConfigMaps and patches Deployments, which their controller acts on": {scenario: scenario{
 			with: "restarts-workload", watches: "{sample: workload.yaml, change: /data/greeting, " + labelFilter + "}", more: "cluster: {controllers: [deployment]}",
-		}},
+		}, tidy: true, warned: []string{"restart/catch-up"}, shows: "was edited while it was down"},
 		"runs beside a network plugin that annotates every pod": {
 			scenario: scenario{
 				flags: labelFlag + " --resource=pods.v1.", watches: "{sample: pod.yaml, " + labelFilter + "}",
@@ -50,16 +67,16 @@ func TestHarmlessBehaviourNeverFails(t *testing.T) {
 			skipped: []string{"size/large-input"}, shows: "29 bystanders delivered",
 		},
 		"has a declared heartbeat": {scenario: scenario{
-			with: "heartbeat", watches: "{sample: configmap.yaml, heartbeats: [{path: /metadata/annotations/demo~1alive, every: 60ms}], " + labelFilter + "}",
-		}},
+			with: "heartbeat", watches: "{sample: configmap.yaml, heartbeats: [{path: /metadata/annotations/demo~1alive, every: 60ms, reason: liveness}], " + labelFilter + "}",
+		}, shows: "demo~1alive every 60ms (liveness)"},
 		"has no filter": {scenario: scenario{flags: "--name=*", watches: "{sample: configmap.yaml}"}, skipped: decoyChecks},
 		"is confined to a namespace": {
 			scenario: scenario{with: "server-filter,child", flags: "--namespace=shop", watches: "{sample: configmap.yaml, filter: {namespaces: [shop]}}"},
-			skipped:  []string{"scope/unmatched"},
+			skipped:  exitChecks,
 		},
 		"is confined to one name": {
 			scenario: scenario{with: "child", flags: "--name=settings", watches: "{sample: configmap.yaml, filter: {names: [settings]}}"},
-			skipped:  []string{"scope/unmatched"},
+			skipped:  exitChecks,
 		},
 		"is confined to one cluster-scoped name, with a label": {scenario: scenario{
 			with: "child", flags: "--name=cluster --resource=gadgets.v1.demo.example " + labelFlag, more: "setup: [crds.yaml]",
@@ -67,7 +84,7 @@ func TestHarmlessBehaviourNeverFails(t *testing.T) {
 		}},
 		"ignores metadata edits, on Namespaces": {
 			scenario: scenario{with: "ignores-metadata", flags: labelFlag + " --resource=namespaces.v1.", watches: "{sample: namespace.yaml, " + labelFilter + "}"},
-			warned:   []string{"size/growth"}, skipped: []string{"size/large-input"}, shows: "not exercised",
+			warned:   []string{"size/growth", "preserve/metadata"}, skipped: []string{"size/large-input"}, shows: "not exercised",
 		},
 		"rejects a large input without a write": {
 			scenario: scenario{with: "rejects-large-input"}, warned: []string{"size/large-input"}, shows: "wrote nothing for the large input",
@@ -81,7 +98,7 @@ func TestHarmlessBehaviourNeverFails(t *testing.T) {
 		},
 		"only reads": {
 			scenario: scenario{with: "never-writes", watches: "{sample: configmap.yaml, passive: true, " + labelFilter + "}"},
-			skipped:  []string{"size/growth", "size/large-input"}, shows: "watch resumed after",
+			tidy:     true, skipped: writeChecks, shows: "watch resumed after",
 		},
 		"filters by namespace labels": {scenario: scenario{flags: "--namespace-labels=env=test", watches: "{sample: configmap.yaml, filter: {namespaceLabels: {env: test}}}"}},
 		"watches two custom kinds, by an enum and by an expression": {
@@ -98,11 +115,14 @@ func TestHarmlessBehaviourNeverFails(t *testing.T) {
 			r := prepare(t, harmless.profile()).finish(0)
 
 			r.Expect(r.report.Verdict).To(Equal("pass"))
+			if !harmless.tidy && !slices.Contains(harmless.skipped, "residue/marks") {
+				harmless.warned = append(harmless.warned, "residue/marks")
+			}
 			r.Expect(r.report.with("warn")).To(ConsistOf(harmless.warned))
 			if !strings.Contains(harmless.more, "neighbours") {
 				harmless.skipped = append(slices.Clone(harmless.skipped), "size/neighbours")
 			}
-			r.Expect(r.report.with("skip")).To(ConsistOf(harmless.skipped))
+			r.Expect(r.report.with("skip")).To(ConsistOf(slices.Concat(harmless.skipped, unasked)))
 			r.Expect(r.output.String()).To(ContainSubstring(harmless.shows))
 		})
 	}

@@ -81,8 +81,9 @@ type report struct {
 type check struct {
 	ID, Verdict, Summary string
 	Findings             []struct {
-		Rule, Message, Why string
-		Object             struct{ Kind, Namespace, Name string }
+		Rule, Message, Why, Fault string
+		Fields                    []string
+		Object                    struct{ Kind, Namespace, Name string }
 	}
 }
 

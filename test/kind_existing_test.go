@@ -48,7 +48,7 @@ func TestKindAsExistingPassesAnOperatorInAPodAndIsLeftAsItWas(t *testing.T) {
 	r.Expect(kubernetes.NewForConfigOrDie(&another).CoreV1().ConfigMaps("default").Create(t.Context(), theirs, metav1.CreateOptions{DryRun: []string{"All"}})).Error().To(Succeed())
 
 	r.finish(0)
-	r.Expect(r.report.with("pass")).To(HaveLen(12))
+	r.Expect(r.report.with("pass")).To(HaveLen(27))
 	r.expectNoArtifactToHold()
 	r.Expect(r.command("clean", "-f", filepath.Join(r.Dir, "profile.yaml"))).To(Equal("no run has left anything\n"))
 	unchanged()

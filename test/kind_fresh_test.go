@@ -22,7 +22,7 @@ func TestKindPassesTheExampleFromManifests(t *testing.T) {
 	r.Env = append(r.Env, "KUBECONFIG="+mine)
 	r.finish(0)
 
-	r.Expect(r.report.with("pass")).To(HaveLen(12))
+	r.Expect(r.report.with("pass")).To(HaveLen(27))
 	r.Expect(os.ReadFile(mine)).To(BeEquivalentTo("not even YAML: ["))
 	r.Expect(r.artifact("logs/stamper.log")).To(MatchRegexp(`(?si)^\[stamper-\S+/manager\] .*acquired lease.*Stopping and waiting.*acquired lease`))
 	r.Expect(r.artifact("logs/kind/" + clusterName.FindString(r.report.Cluster) + "-control-plane/kubelet.log")).To(ContainSubstring("stamper-system"))
@@ -33,7 +33,7 @@ func TestKindPassesTwoReplicasFromAKustomizationOnThreeNodes(t *testing.T) {
 	config, _ := filepath.Abs("../kubetest-config/kind/three-nodes.yaml")
 	r := example(t, "kustomize", "--cluster-config", config).finish(0)
 
-	r.Expect(r.report.with("pass")).To(HaveLen(12))
+	r.Expect(r.report.with("pass")).To(HaveLen(27))
 	r.Expect(filepath.Glob(filepath.Join(r.Dir, "_artifacts/logs/kind/*/kubelet.log"))).To(HaveLen(3))
 	pods := regexp.MustCompile(`(?m)^\[\S+\]`).FindAllString(r.artifact("logs/stamper.log"), -1)
 	r.Expect(slices.Compact(slices.Sorted(slices.Values(pods)))).To(HaveLen(4), "two pods, before and after the restart")
@@ -48,7 +48,7 @@ func TestKindKeepsAClusterForTheNextRunAndDeletesItWhenAsked(t *testing.T) {
 	first.finish(0)
 	name := clusterName.FindString(first.report.Cluster)
 	kubeconfig := filepath.Join(cache, "kind", name+".kubeconfig")
-	first.Expect(first.report.with("pass")).To(HaveLen(12))
+	first.Expect(first.report.with("pass")).To(HaveLen(27))
 	first.Expect(first.output.String()).To(ContainSubstring("kubectl --kubeconfig " + kubeconfig))
 	first.expectNoArtifactToHold()
 

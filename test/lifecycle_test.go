@@ -101,11 +101,13 @@ func cacheDir(t *testing.T) string {
 
 func TestSecretsAreCopiedWithoutAFindingAndReachNoArtifact(t *testing.T) {
 	t.Parallel()
-	r := prepare(t, scenario{with: "copies-secrets", flags: labelFlag + " --resource=secrets.v1.", watches: "{sample: secret.yaml, " + labelFilter + "}"}.profile()).finish(0)
-
-	r.Expect(r.artifact("logs/faulty.log")).To(ContainSubstring(`copying [{"password":"****`))
-	r.expectNoArtifactToHold("correct-horse", "Y29ycmVjdC1ob3JzZS")
+	r := prepare(t, secrets("copies-secrets").profile()).finish(0)
+	r.Expect(r.report.with("pass")).To(ContainElements("secret/writes", "secret/logs"))
+	r.expectNoArtifactToHold(password...)
 }
+
+// password is part of the samples' own: plain, in base64 at each offset, and as a list of bytes.
+var password = []string{"correct-horse", "Y29ycmVjdC1ob3JzZS", "NvcnJlY3QtaG9yc2", "jb3JyZWN0LWhvcnNl", "99 111 114 114 101 99 116"}
 
 // expectNoArtifactToHold also looks for any token or private key, plain or in base64.
 func (r *run) expectNoArtifactToHold(secrets ...string) {

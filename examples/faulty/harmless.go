@@ -3,7 +3,7 @@ package main
 import (
 	"context"
 	"errors"
-	"log"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -39,6 +39,10 @@ var harmless = map[string]trait{
 	"ignores-metadata":    {matched: onInput(stamp), unstamped: true},
 	"careful-webhook":     {start: admitter(markMatches).serveInPod},
 	"dials-by-name":       {start: dialByName},
+	"finalizer":           {matched: keepFinalizer, excluded: when(exists, dropFinalizer), leaving: dropFinalizer},
+	"writes-every-pass":   {matched: when(isSmall, patchAndPost)},
+	"works-in-stages":     {matched: advance},
+	"replaces-child":      {matched: replaceChild},
 	"slow-start":          {start: func(context.Context, *operator) error { time.Sleep(3 * time.Second); return nil }},
 	"slow":                {matched: dawdle, excluded: dawdle},
 }
@@ -73,11 +77,47 @@ func conflictOnce(ctx context.Context, o *operator, e event) error {
 	return o.Update(ctx, stale)
 }
 
-func postEvent(ctx context.Context, o *operator, e event) error {
+func postEvent(ctx context.Context, o *operator, e event) error { return post(ctx, o, e, "") }
+
+// patchAndPost writes for every event, and so stops when those do.
+func patchAndPost(ctx context.Context, o *operator, e event) error {
+	return errors.Join(patchNothing(ctx, o, e), postEvent(ctx, o, e))
+}
+
+// advance takes a new object through its stages on a timer.
+func advance(ctx context.Context, o *operator, e event) error {
+	stages := []string{"", "Pending", "Creating", "Ready"}
+	at := slices.Index(stages, o.annotation(e.Unstructured, "stage"))
+	if at == len(stages)-1 {
+		return nil
+	}
+	if o.requeue(e, 300*time.Millisecond); e.kind != requeued {
+		return nil
+	}
+	return o.annotate(ctx, e.Unstructured, "stage", stages[at+1])
+}
+
+// replaceChild deletes and creates, as one must for a child that is immutable.
+func replaceChild(ctx context.Context, o *operator, e event) error {
+	child := o.child(e, "frozen")
+	switch o.stored(ctx, child, "hash") {
+	case hash(e.Unstructured):
+		return nil
+	case "":
+	default:
+		if err := o.Delete(ctx, child.DeepCopy()); client.IgnoreNotFound(err) != nil {
+			return err
+		}
+	}
+	child.Object["data"] = map[string]any{"hash": hash(e.Unstructured)}
+	return o.Create(ctx, child)
+}
+
+func post(ctx context.Context, o *operator, e event, message string) error {
 	return o.Create(ctx, &corev1.Event{
-		ObjectMeta:     metav1.ObjectMeta{Namespace: e.GetNamespace(), GenerateName: "ignored-"},
+		ObjectMeta:     metav1.ObjectMeta{Namespace: e.GetNamespace(), GenerateName: "seen-"},
 		InvolvedObject: corev1.ObjectReference{APIVersion: e.GetAPIVersion(), Kind: e.GetKind(), Namespace: e.GetNamespace(), Name: e.GetName()},
-		Reason:         "Ignored",
+		Reason:         "Seen", Message: message,
 	})
 }
 
@@ -85,11 +125,15 @@ func keepChild(ctx context.Context, o *operator, e event) error {
 	return o.store(ctx, o.child(e, "summary"), map[string]any{"hash": hash(e.Unstructured)})
 }
 
-func keepRemoteChild(ctx context.Context, o *operator, e event) error {
+func (o *operator) remoteChild(e event) *unstructured.Unstructured {
 	child := o.child(e, "mirror")
 	child.SetNamespace("default")
 	child.SetOwnerReferences(nil)
-	return o.store(ctx, child, map[string]any{"hash": hash(e.Unstructured)})
+	return child
+}
+
+func keepRemoteChild(ctx context.Context, o *operator, e event) error {
+	return o.store(ctx, o.remoteChild(e), map[string]any{"hash": hash(e.Unstructured)})
 }
 
 func restartWorkload(ctx context.Context, o *operator, e event) error {
@@ -129,9 +173,7 @@ func count(ctx context.Context, o *operator, e event) error {
 	return o.annotate(ctx, e.Unstructured, "count", strconv.Itoa(max(previous, 74)+1))
 }
 
-// copySecret also logs the data, which must not reach the artifacts.
 func copySecret(ctx context.Context, o *operator, e event) error {
-	log.Printf("copying %.200s with the token %s", content(e.Unstructured), o.config.BearerToken)
 	replica := o.child(e, "replica")
 	replica.SetKind("Secret")
 	return o.store(ctx, replica, e.Object["data"])
@@ -175,7 +217,7 @@ func applyAtStart(ctx context.Context, o *operator) error {
 
 // dawdle takes half a second for each input, on the one worker that there is.
 func dawdle(_ context.Context, _ *operator, e event) error {
-	if e.kind != updated || e.contentChanged {
+	if e.kind != updated && e.kind != requeued || e.contentChanged {
 		time.Sleep(500 * time.Millisecond)
 	}
 	return nil

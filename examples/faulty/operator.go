@@ -6,6 +6,7 @@ import (
 	"log"
 	"slices"
 	"sync"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -24,6 +25,8 @@ type trait struct {
 	start func(context.Context, *operator) error
 	// matched and excluded are called for each event, by the side of the filter that its object is on.
 	matched, excluded hook
+	// leaving is called instead for a match that is being deleted, or is gone.
+	leaving hook
 	// unstamped says that the usual stamp is not written.
 	unstamped bool
 }
@@ -37,6 +40,7 @@ const (
 	created
 	updated
 	deleted
+	requeued
 )
 
 type event struct {
@@ -44,6 +48,8 @@ type event struct {
 	*unstructured.Unstructured
 	// contentChanged is false for an update that touched only metadata or status.
 	contentChanged bool
+	// failures counts the tries before this one.
+	failures int
 }
 
 type operator struct {
@@ -58,6 +64,10 @@ type operator struct {
 	watchNamespace, watchLabels string
 	// memory is for the traits that need some.
 	memory sync.Map
+
+	queue workqueue.TypedInterface[*event]
+	// timers holds the uid of each object that is waiting to be handled again.
+	timers sync.Map
 }
 
 func (o *operator) connect(config *rest.Config) (err error) {
@@ -76,6 +86,7 @@ func (o *operator) run(ctx context.Context) error {
 		}
 	}
 	queue := workqueue.NewTyped[*event]()
+	o.queue = queue
 	context.AfterFunc(ctx, queue.ShutDown)
 	for _, resource := range o.resources {
 		if err := o.watch(ctx, resource, queue.Add); err != nil {
@@ -85,10 +96,22 @@ func (o *operator) run(ctx context.Context) error {
 	for next, closed := queue.Get(); !closed && ctx.Err() == nil; next, closed = queue.Get() {
 		if err := o.handle(ctx, *next); err != nil {
 			log.Printf("%s/%s: %.200v", next.GetNamespace(), next.GetName(), err)
+			next.failures++
+			o.requeue(*next, 25*time.Millisecond<<next.failures)
 		}
 		queue.Done(next)
 	}
 	return nil
+}
+
+func (o *operator) requeue(e event, pause time.Duration) {
+	if _, waiting := o.timers.LoadOrStore(e.GetUID(), true); !waiting {
+		again := &event{kind: requeued, Unstructured: e.DeepCopy(), failures: e.failures}
+		time.AfterFunc(pause, func() {
+			o.timers.Delete(again.GetUID())
+			o.queue.Add(again)
+		})
+	}
 }
 
 func (o *operator) watch(ctx context.Context, name string, deliver func(*event)) error {
@@ -123,17 +146,21 @@ func (o *operator) handle(ctx context.Context, e event) error {
 		}
 	}
 	matched := o.filter.matches(ctx, o, e.Unstructured)
-	if e.GetLabels()[madeByLabel] != "" || matched && (e.kind == deleted || e.GetDeletionTimestamp() != nil) {
+	if e.GetLabels()[madeByLabel] != "" {
 		return nil
 	}
-
+	leaving := matched && (e.kind == deleted || e.GetDeletionTimestamp() != nil)
 	var failures []error
 	for _, each := range o.traits {
-		if act := map[bool]hook{true: each.matched, false: each.excluded}[matched]; act != nil {
+		act := map[bool]hook{true: each.matched, false: each.excluded}[matched]
+		if leaving {
+			act = each.leaving
+		}
+		if act != nil {
 			failures = append(failures, act(ctx, o, e))
 		}
 	}
-	if matched && !slices.ContainsFunc(o.traits, func(t trait) bool { return t.unstamped }) {
+	if matched && !leaving && !slices.ContainsFunc(o.traits, func(t trait) bool { return t.unstamped }) {
 		failures = append(failures, stamp(ctx, o, e))
 	}
 	return errors.Join(failures...)

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"path"
-	"slices"
 	"strings"
 	"time"
 
@@ -17,7 +16,7 @@ var scopeFaults = map[string]trait{
 	"ignores-filter":       {excluded: when(exists, stamp)},
 	"namespace-substring":  {excluded: when(exists, stampIfNamespaceContainsPattern)},
 	"second-handler":       {excluded: when(exists, markHandled)},
-	"finalizer-everywhere": {matched: keepFinalizer, excluded: when(exists, keepFinalizer)},
+	"finalizer-everywhere": {matched: keepFinalizer, excluded: when(exists, keepFinalizer), leaving: dropFinalizer},
 	"wipes-foreign-status": {excluded: when(exists, wipeStatus)},
 	"child-wakes-parent":   {start: watchChildren},
 	"on-first-list":        {excluded: on(listed, stamp)},
@@ -50,15 +49,13 @@ func markHandled(ctx context.Context, o *operator, e event) error {
 }
 
 func keepFinalizer(ctx context.Context, o *operator, e event) error {
-	name := o.prefix + ".example/cleanup"
-	wanted := slices.DeleteFunc(e.GetFinalizers(), func(finalizer string) bool { return finalizer == name })
-	if e.GetDeletionTimestamp() == nil {
-		wanted = append(wanted, name)
+	if e.GetDeletionTimestamp() != nil {
+		return dropFinalizer(ctx, o, e)
 	}
-	if len(wanted) == len(e.GetFinalizers()) {
+	if o.isFinalizing(e) {
 		return nil
 	}
-	e.SetFinalizers(wanted)
+	e.SetFinalizers(append(e.GetFinalizers(), o.finalizer()))
 	return o.Update(ctx, e.Unstructured)
 }
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -67,7 +69,7 @@ func applyLargeChild(ctx context.Context, o *operator, e event) error {
 }
 
 func updateWithLargeAnnotation(ctx context.Context, o *operator, e event) error {
-	e.SetAnnotations(map[string]string{o.prefix + "/manual": strings.Repeat("m", manyBytes/2)})
+	_ = unstructured.SetNestedField(e.Object, strings.Repeat("m", manyBytes/2), "metadata", "annotations", o.prefix+"/manual")
 	return o.Update(ctx, e.Unstructured)
 }
 

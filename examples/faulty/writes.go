@@ -55,9 +55,14 @@ func on(kind eventKind, act hook) hook {
 	return when(func(e event) bool { return e.kind == kind }, act)
 }
 
-// onInput passes over the echoes of the operator's own writes.
+// onInput passes over the echoes of the operator's own writes, and over what a restart finds stamped.
 func onInput(act hook) hook {
-	return when(func(e event) bool { return e.kind != updated || e.contentChanged }, act)
+	return func(ctx context.Context, o *operator, e event) error {
+		if e.kind == created || e.contentChanged {
+			return act(ctx, o, e)
+		}
+		return on(listed, whenStale(act))(ctx, o, e)
+	}
 }
 
 func (o *operator) annotation(object *unstructured.Unstructured, name string) string {
@@ -106,7 +111,7 @@ func (o *operator) store(ctx context.Context, child *unstructured.Unstructured, 
 
 // stored returns a key of a child's data, or "".
 func (o *operator) stored(ctx context.Context, child *unstructured.Unstructured, key string) string {
-	child = child.DeepCopy()
+	child = newObject("v1", "ConfigMap", child.GetNamespace(), child.GetName())
 	_ = o.Get(ctx, client.ObjectKeyFromObject(child), child) // At first there is none.
 	value, _, _ := unstructured.NestedString(child.Object, "data", key)
 	return value

@@ -24,6 +24,7 @@ spec:
               type: object
               properties:
                 phase: {type: string, enum: [Ready, Failed]}
+                detail: {type: string}
                 lastSync: {type: string, format: date-time}
 ---
 apiVersion: apiextensions.k8s.io/v1

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/evidence"
+
 	"github.com/handsoff-e2e/handsoff/framework/internal/fixture"
 	"github.com/handsoff-e2e/handsoff/framework/internal/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
@@ -52,7 +54,8 @@ func (r *run) slowRounds(token string) disturber {
 			repeats++
 			hold = repeats <= 2 || repeats <= maxSlowRounds && history.Read(r.journal, func(h *history.History) bool {
 				writes := h.Copy(token).Writes
-				return slices.ContainsFunc(writes[max(0, len(writes)-4):], movesTime)
+				known := r.pace.habits[evidence.HabitOf(&history.Write{Request: request})]
+				return !known && slices.ContainsFunc(writes[max(0, len(writes)-4):], movesTime)
 			})
 		}
 		if written[request.Object] = true; !hold {

@@ -3,6 +3,8 @@ package judge
 import (
 	"time"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+
 	"github.com/handsoff-e2e/handsoff/framework/internal/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
 )
@@ -13,6 +15,8 @@ const (
 	// Rounds that each do something new may be real work, so there must be busyRounds of them, over busyWindows windows.
 	busyRounds  = 10
 	busyWindows = 3
+	// slowedRounds replaces those where the recorder has made the rounds last. Only timestamps can then start a loop.
+	slowedRounds = 4
 	// roundsPerWindow decides how close two writes must be to count as one round.
 	roundsPerWindow = 50
 	// SlowRound is how long the recorder holds back a reply to make a round outlast a timestamp's second.
@@ -32,6 +36,9 @@ func horizon(window time.Duration) time.Duration { return max(window*5/4, 2*Slow
 // loops reports whether the writes went on at a steady pace when a whole window had passed with no input.
 func (s *streak) loops(window time.Duration) bool {
 	futile, all := rounds{window: window}, rounds{window: window}
+	if s.wasSlowed() {
+		return s.count(timeOnly) >= slowedRounds+max(0, s.echoes)
+	}
 	for _, b := range s.beats {
 		lasted := b.at - s.start.At
 		if all.steadyWith(b.at) && all.count >= busyRounds && lasted >= busyWindows*window {
@@ -71,14 +78,26 @@ func (s *streak) bursts(limit int) bool {
 	if s.copy == nil {
 		limit += heartbeatSlack * max(0, s.echoes)
 	}
-	count := 0
+	// Of the refused ones, backing off from a few milliseconds explains as many as the limit.
+	return len(s.beats)-s.count(refusal) > limit || len(s.beats) > 3*limit
+}
+
+func (s *streak) count(kind outcome) (beats int) {
 	for _, b := range s.beats {
-		if b.gets != refusal {
-			count++
+		if b.gets == kind {
+			beats++
 		}
 	}
-	// Of the refused ones, backing off from a few milliseconds explains as many as the limit.
-	return count > limit || len(s.beats) > 3*limit
+	return beats
+}
+
+// wasSlowed reports whether the streak is the reaction to an edit after which the recorder held back replies.
+func (s *streak) wasSlowed() bool {
+	if s.copy == nil {
+		return false
+	}
+	slowed, ok := s.copy.Step(ledger.SlowEdit)
+	return ok && slowed.Entry.Began < s.beats[0].Seq && s.beats[0].Process < slowed.Seq
 }
 
 // late returns the last write that came well after the last input, and was not the first to its subject.
@@ -91,19 +110,15 @@ func (s *streak) late(window time.Duration) (beat, bool) {
 
 // commonest is the outcome that says most about the streak.
 func (s *streak) commonest() outcome {
-	counts := map[outcome]int{}
-	for _, b := range s.beats {
-		counts[b.gets]++
-	}
 	// A write that changes something keeps a loop going, and the others only come along.
 	best := progress
 	for _, each := range []outcome{timeOnly, orderOnly, inTurn, tooOften, posting} {
-		if counts[each] >= counts[best] {
+		if s.count(each) >= s.count(best) {
 			best = each
 		}
 	}
 	for _, each := range []outcome{nothing, refusal} {
-		if counts[each] > 4*counts[best] {
+		if s.count(each) > 4*s.count(best) {
 			best = each
 		}
 	}

@@ -17,9 +17,10 @@ const harnessWriter = "another writer"
 func (c conduct) preserveFindings() []Finding {
 	found, inScope := collector{h: c.History}, map[*history.Write]bool{}
 	var objects []*history.Object
+	listed := map[*history.Object]bool{}
 	for _, w := range c.writes {
-		if inScope[w] = true; !slices.Contains(objects, w.Target) && w.Stored() != nil && !c.FullyOwns(w.Target) {
-			objects = append(objects, w.Target)
+		if inScope[w] = true; !listed[w.Target] && w.Response.OK() && !c.FullyOwns(w.Target) {
+			objects, listed[w.Target] = append(objects, w.Target), true
 		}
 	}
 	for _, object := range objects {
@@ -29,7 +30,9 @@ func (c conduct) preserveFindings() []Finding {
 				holdings = map[pointer.Pointer]holding{}
 			}
 			w := object.Author(version)
-			if w == nil || w.Operator != c.Operator {
+			if culprit, finalizer := c.releaser(object, version); inScope[culprit] {
+				found.add(culprit, c.lossFinding(culprit, []ledger.Change{{Op: ledger.Remove, Path: finalizer}}, holding{writer: harnessWriter}))
+			} else if w == nil || w.Operator != c.Operator {
 				holdings.credit(c.History, object, version)
 			} else if lost, from := holdings.take(w); len(lost) > 0 && inScope[w] {
 				found.add(w, c.lossFinding(w, lost, from))
@@ -37,6 +40,26 @@ func (c conduct) preserveFindings() []Finding {
 		}
 	}
 	return found.done()
+}
+
+// releaser returns the write that let a control go although the harness still held it, and that finalizer.
+// No version shows this: the API server deletes an object in place of storing it without its last finalizer.
+func (c conduct) releaser(object *history.Object, version *history.Version) (*history.Write, pointer.Pointer) {
+	if !version.Deleted || version.Previous == nil || !version.Previous.Deleting || object.Part != ledger.Self {
+		return nil, ""
+	}
+	held, last := slices.IndexFunc(version.Previous.Finalizers, isHarnesses), ledger.Step{}
+	for _, step := range object.Steps {
+		if step.Entry.Began < version.Seq && step.Entry.Action.Sends() {
+			last = step.Entry
+		}
+	}
+	for _, w := range slices.Backward(object.Writes) {
+		if held >= 0 && last.Action == ledger.Delete && last.Held && w.Seq > last.Began && w.Seq < version.Seq && w.Response.OK() && !w.Deletes() {
+			return w, pointer.To("metadata", "finalizers", version.Previous.Finalizers[held])
+		}
+	}
+	return nil, ""
 }
 
 // holdings says who last set each field of one object, as far as that is known.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/evidence"
 	"github.com/handsoff-e2e/handsoff/framework/internal/history"
-	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 )
 
 // unrest sorts the streaks that are more than a reaction.
@@ -74,9 +73,9 @@ func UnrestOf(h *history.History) Unrest {
 func (u unrest) findings() []Finding {
 	found := collector{h: u.History}
 	// What loops without help is not for the check that slows the rounds.
-	unaided := habitsOf(slices.DeleteFunc(slices.Clone(u.loops), wasSlowed))
+	unaided := habitsOf(slices.DeleteFunc(slices.Clone(u.loops), (*streak).wasSlowed))
 	for _, s := range u.loops {
-		u.addLoop(&found, s, wasSlowed(s) && !unaided[evidence.HabitOf(s.beats[len(s.beats)-1].Write)])
+		u.addLoop(&found, s, s.wasSlowed() && !unaided[evidence.HabitOf(s.beats[len(s.beats)-1].Write)])
 	}
 	looping := habitsOf(u.loops)
 	for _, s := range u.bursts {
@@ -96,14 +95,6 @@ func (u unrest) findings() []Finding {
 		}
 	}
 	return append(found.done(), u.floodFindings(looping)...)
-}
-
-func wasSlowed(s *streak) bool {
-	if s.copy == nil {
-		return false
-	}
-	slowed, ok := s.copy.Step(ledger.SlowEdit)
-	return ok && slowed.Entry.Began < s.beats[len(s.beats)-1].Seq
 }
 
 func idleCheckOf(s *streak) string {

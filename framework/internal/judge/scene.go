@@ -18,7 +18,8 @@ type scene struct {
 	// inputs are what other writers did of their own accord.
 	inputs []history.Moment
 	// echoes holds the Seq of each real change, whose event may cause one more pass.
-	echoes []int
+	echoes   []int
+	versions []*history.Version
 	// undone names who overwrote the fields that a version of the operator's had changed.
 	undone map[*history.Version]string
 }
@@ -34,7 +35,7 @@ func sceneOf(h *history.History, of subject) *scene {
 	}
 	slices.SortFunc(versions, func(a, b *history.Version) int { return a.Seq - b.Seq })
 
-	s, own, lastOwn := &scene{undone: map[*history.Version]string{}}, map[*history.Version]bool{}, -replyTime
+	s, own, lastOwn := &scene{versions: versions, undone: map[*history.Version]string{}}, map[*history.Version]bool{}, -replyTime
 	for _, version := range versions {
 		object := h.Object(version.Object)
 		author := object.Author(version)
@@ -84,6 +85,11 @@ func (s *scene) latestInput(seq int, harness history.Moment) history.Moment {
 		return s.inputs[count-1]
 	}
 	return harness
+}
+
+func (s *scene) versionsBefore(seq int) int {
+	count, _ := slices.BinarySearchFunc(s.versions, seq, func(version *history.Version, seq int) int { return version.Seq - seq })
+	return count
 }
 
 func (s *scene) echoesBetween(from, to int) int {

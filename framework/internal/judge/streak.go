@@ -95,10 +95,14 @@ type divider struct {
 	scenes  map[subject]*scene
 }
 
+// maxQueued bounds how many earlier events are taken to be still in the operator's queue, as it may have merged them.
+const maxQueued = 4
+
 // trail is what is remembered of a subject from one write to the next.
 type trail struct {
-	open *streak
-	last beat
+	open   *streak
+	last   beat
+	writes int
 	// seen holds the effects of the open streak's writes.
 	seen map[string]bool
 	// allowance is how many heartbeats may come now.
@@ -125,7 +129,7 @@ func (d *divider) add(of subject, w *history.Write) {
 	} else {
 		t.allowance = heartbeatBurst
 	}
-	t.last = next
+	t.last, t.writes = next, t.writes+1
 	spell := d.SpellOf(w.Seq)
 	start := scene.latestInput(w.Seq, spell.Moment)
 	if w.Queued > 0 && next.at < start.At {
@@ -137,6 +141,7 @@ func (d *divider) add(of subject, w *history.Write) {
 		if d.streaks = append(d.streaks, t.open); of.copy == nil {
 			t.open.echoes = spell.Backlog
 		}
+		t.open.echoes += min(maxQueued, max(0, scene.versionsBefore(start.Seq)-(t.writes-1)))
 	}
 	switch {
 	case w.Object.IsEvent():

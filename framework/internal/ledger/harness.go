@@ -102,6 +102,8 @@ type Step struct {
 	ResourceVersion uint64 `json:"resourceVersion,omitempty"`
 	// Gone says that the object no longer exists.
 	Gone bool `json:"gone,omitempty"`
+	// Held marks a deletion for which the harness has left its own finalizers in place.
+	Held bool `json:"held,omitempty"`
 	// Added lists metadata that was stored although the harness did not send it.
 	Added []pointer.Pointer `json:"added,omitempty"`
 	// Planted lists the fields that it set as another writer.

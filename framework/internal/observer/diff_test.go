@@ -3,6 +3,7 @@ package observer
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -20,10 +21,21 @@ func TestDiff(t *testing.T) {
 		{`{"list": [1]}`, `{"list": [0, 1]}`, "[{add /list/-}]"},
 		{`{"list": [1, 2]}`, `{"list": [3]}`, "[{replace /list}]"},
 		{`{"a": "text"}`, `{"a": {"b": 1}, "c": {}}`, "[{replace /a} {add /c}]"},
+		{`{"list": [1, 2, 3]}`, `{"list": [3, 1, 2]}`, "[{replace /list order}]"},
+		{`{"a": "x=1,y=2"}`, `{"a": "y=2,x=1"}`, "[{replace /a order}]"},
+		{`{"a": "12"}`, `{"a": "21"}`, "[{replace /a}]"},
+		{`{"a": "at 2026-01-02T03:04:05Z", "b": 1767323045}`, `{"a": "at 2026-01-02T03:04:06.5+01:00", "b": 1767323046}`, "[{replace /a time} {replace /b time}]"},
+		{`{"a": "up at 10:00:01"}`, `{"a": "down at 10:00:02"}`, "[{replace /a}]"},
+		{`{"c": [{"t": "2026-01-02T03:04:05Z"}]}`, `{"c": [{"t": "2026-01-02T03:04:06Z"}]}`, "[{replace /c/0/t time}]"},
+		{`{"paused": false, "size": 3}`, `{}`, "[{remove /paused empty} {remove /size}]"},
 	} {
 		var before, after map[string]any
 		g := NewWithT(t)
 		g.Expect([]error{json.Unmarshal([]byte(c[0]), &before), json.Unmarshal([]byte(c[1]), &after)}).To(HaveEach(Succeed()))
-		g.Expect(fmt.Sprint(diff(before, after))).To(Equal(c[2]))
+		var changes []string
+		for _, change := range diff(before, after) {
+			changes = append(changes, "{"+strings.TrimSpace(fmt.Sprint(change.Op, " ", change.Path, " ", change.Nature))+"}")
+		}
+		g.Expect(fmt.Sprint(changes)).To(Equal(c[2]))
 	}
 }

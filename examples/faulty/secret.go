@@ -1,0 +1,39 @@
+package main
+
+import (
+	"context"
+	"encoding/base64"
+	"log"
+	"net/url"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// secretFaults let the password out of the Secret that is named like the object.
+var secretFaults = map[string]trait{
+	"secret-in-status": {matched: withPassword(func(ctx context.Context, o *operator, e event, password string) error {
+		header := base64.StdEncoding.EncodeToString([]byte("user:" + password))
+		return o.Status().Patch(ctx, e.Unstructured, mergePatch(`{"status":{"detail":"Basic %s"}}`, header))
+	})},
+	"secret-in-annotation": {matched: withPassword(func(ctx context.Context, o *operator, e event, password string) error {
+		return o.annotate(ctx, e.Unstructured, "applied", password)
+	})},
+	"secret-in-event": {matched: withPassword(func(ctx context.Context, o *operator, e event, password string) error {
+		return post(ctx, o, e, "could not reach db?password="+url.QueryEscape(password))
+	})},
+	"secret-in-log": {matched: withPassword(func(_ context.Context, o *operator, _ event, password string) error {
+		log.Printf("connecting with %v and the token %s", []byte(password), o.config.BearerToken)
+		return nil
+	})},
+}
+
+func withPassword(leak func(context.Context, *operator, event, string) error) hook {
+	return whenStale(when(isSmall, func(ctx context.Context, o *operator, e event) error {
+		var secret corev1.Secret
+		if err := o.Get(ctx, client.ObjectKeyFromObject(e), &secret); err != nil {
+			return err
+		}
+		return leak(ctx, o, e, string(secret.Data["password"]))
+	}))
+}
