@@ -3,10 +3,7 @@ package render
 import (
 	"bytes"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"path"
@@ -22,7 +19,6 @@ import (
 	"helm.sh/helm/v4/pkg/engine"
 	"helm.sh/helm/v4/pkg/strvals"
 	"k8s.io/apimachinery/pkg/util/version"
-	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/yamlfile"
 )
@@ -63,7 +59,7 @@ func Helm(release Release) ([]yamlfile.Object, error) {
 		if path.Base(name) == "NOTES.txt" {
 			continue
 		}
-		found, err := parse(name, files[name])
+		found, err := yamlfile.Parse(name+rendered, []byte(files[name]))
 		if err != nil {
 			return nil, err
 		}
@@ -73,8 +69,10 @@ func Helm(release Release) ([]yamlfile.Object, error) {
 }
 
 func load(path string) (*chart.Chart, error) {
-	if _, err := os.Stat(path); err != nil {
+	if info, err := os.Stat(path); err != nil {
 		return nil, fmt.Errorf("%w; a chart is a folder or an archive on this machine, so fetch a remote one with `helm pull`", err)
+	} else if err := yamlfile.CheckFile(path); err != nil && !info.IsDir() {
+		return nil, err
 	}
 	loaded, err := loader.Load(path)
 	if err != nil {
@@ -91,7 +89,7 @@ func load(path string) (*chart.Chart, error) {
 func (r Release) values(loaded *chart.Chart) (common.Values, error) {
 	given := map[string]any{}
 	for _, file := range r.Values {
-		text, err := os.ReadFile(file)
+		text, err := yamlfile.Text(file)
 		if err != nil {
 			return nil, err
 		}
@@ -127,27 +125,6 @@ func (r Release) values(loaded *chart.Chart) (common.Values, error) {
 	capabilities := common.DefaultCapabilities.Copy()
 	capabilities.KubeVersion, capabilities.APIVersions = *kubernetes, slices.Concat(capabilities.APIVersions, r.APIVersions)
 	return commonutil.ToRenderValues(loaded, given, common.ReleaseOptions{Name: r.Name, Namespace: r.Namespace, Revision: 1, IsInstall: true}, capabilities)
-}
-
-// parse lets a later key replace an earlier one, as Helm does and many charts rely on.
-func parse(name, text string) ([]yamlfile.Object, error) {
-	at := yamlfile.Position{File: name + rendered}
-	var objects []yamlfile.Object
-	for documents := utilyaml.NewYAMLToJSONDecoder(strings.NewReader(text)); ; {
-		var document json.RawMessage
-		if err := documents.Decode(&document); errors.Is(err, io.EOF) {
-			return objects, nil
-		} else if err != nil {
-			return nil, at.Errorf("%v", err)
-		}
-		found, err := yamlfile.Parse(at.File, document)
-		if err != nil {
-			return nil, err
-		}
-		for _, object := range found {
-			objects = append(objects, yamlfile.Object{Unstructured: object.Unstructured, Position: at})
-		}
-	}
 }
 
 // servesLaterStep reports whether the object is a hook for a test, an upgrade or the like.

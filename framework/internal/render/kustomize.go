@@ -10,7 +10,7 @@ import (
 
 // Kustomize does what `kustomize build` does.
 func Kustomize(dir string) ([]yamlfile.Object, error) {
-	built, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(filesys.MakeFsOnDisk(), dir)
+	built, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(plainFiles{filesys.MakeFsOnDisk()}, dir)
 	if err != nil {
 		return nil, err
 	}
@@ -19,6 +19,19 @@ func Kustomize(dir string) ([]yamlfile.Object, error) {
 		return nil, err
 	}
 	return yamlfile.Parse(dir+rendered, text)
+}
+
+// plainFiles keeps kustomize from reading what has no end.
+type plainFiles struct{ filesys.FileSystem }
+
+func (f plainFiles) ReadFile(path string) ([]byte, error) {
+	// kustomize tells a folder and an absent file by the errors that it knows.
+	if f.Exists(path) && !f.IsDir(path) {
+		if err := yamlfile.CheckFile(path); err != nil {
+			return nil, err
+		}
+	}
+	return f.FileSystem.ReadFile(path)
 }
 
 // rendered tells a reader that a line number is not that of the source.

@@ -4,9 +4,11 @@ import (
 	"encoding"
 	"fmt"
 	"reflect"
-	"slices"
+	"regexp"
+	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize"
 	"go.yaml.in/yaml/v3"
 )
 
@@ -40,18 +42,17 @@ func (p Positions) Has(path string) bool {
 
 // Decode fills a struct by its json tags. It differs from yaml's own strict mode
 // in that it suggests a key for a misspelt one and remembers where values stood.
+// The root must come from Documents.
 func Decode[T any](file string, root *yaml.Node, into *T) (Positions, error) {
 	positions := Positions{file: file, lines: map[string]int{"": root.Line}}
-	// yaml refuses anchors that contain themselves or expand without bound.
-	var expanded any
-	if err := root.Decode(&expanded); err != nil {
-		return positions, Position{file, root.Line}.Errorf("%s", strings.TrimPrefix(err.Error(), "yaml: "))
-	}
 	return positions, positions.decode(root, reflect.ValueOf(into).Elem(), "")
 }
 
 func (p Positions) decode(node *yaml.Node, into reflect.Value, path string) error {
 	node = resolve(node)
+	if len(p.lines) > maxSettings {
+		return Position{p.file, node.Line}.Errorf("the file has more than %s settings, which is the limit", humanize.Comma(maxSettings))
+	}
 	if isNull(node) {
 		return nil
 	}
@@ -90,9 +91,12 @@ func (p Positions) decode(node *yaml.Node, into reflect.Value, path string) erro
 			return p.wrongShape(node, path, "true or false")
 		}
 	default:
-		if node.ShortTag() != "!!int" || node.Decode(into.Addr().Interface()) != nil {
+		// YAML would read 010 as eight.
+		number, err := strconv.ParseInt(node.Value, 10, 64)
+		if err != nil || node.ShortTag() == "!!str" {
 			return p.wrongShape(node, path, "a whole number")
 		}
+		into.SetInt(number)
 	}
 	return nil
 }
@@ -123,8 +127,9 @@ func (p Positions) decodeMapping(node *yaml.Node, into reflect.Value, path strin
 	if into.Kind() == reflect.Map {
 		into.Set(reflect.MakeMap(into.Type()))
 	}
-	for _, pair := range pairs(node) {
-		key, value := pair[0], pair[1]
+	all := entries(node)
+	for n, each := range all {
+		key, value := each.key, each.value
 		keyPath := strings.TrimPrefix(path+"."+key.Value, ".")
 		p.lines[keyPath] = key.Line
 
@@ -136,48 +141,42 @@ func (p Positions) decodeMapping(node *yaml.Node, into reflect.Value, path strin
 			into.SetMapIndex(reflect.ValueOf(key.Value), element)
 			continue
 		}
-		names, indexes := fieldsOf(into.Type())
-		i := slices.Index(names, key.Value)
-		if i < 0 {
-			return p.blame(key, path, fmt.Errorf("unknown key %q; %s", key.Value, Suggest(key.Value, names)))
-		}
-		if err := p.decode(value, into.FieldByIndex(indexes[i]), keyPath); err != nil {
-			return err
+		field, known := fieldFor(into.Type(), key.Value)
+		switch {
+		case known:
+			if err := p.decode(value, into.FieldByIndex(field.Index), keyPath); err != nil {
+				return err
+			}
+		case path != "" || !IgnoredKey.MatchString(key.Value):
+			return p.blame(key, path, unknownKey(into.Type(), key, all[:n]))
 		}
 	}
 	return nil
 }
 
-// pairs lists a mapping's keys and values, merged ones first so that its own win.
-func pairs(node *yaml.Node) [][2]*yaml.Node {
-	var merged, own [][2]*yaml.Node
-	for i := 0; i+1 < len(node.Content); i += 2 {
-		key, value := node.Content[i], resolve(node.Content[i+1])
-		switch {
-		case key.ShortTag() != "!!merge":
-			own = append(own, [2]*yaml.Node{key, value})
-		case value.Kind == yaml.SequenceNode:
-			for _, source := range slices.Backward(value.Content) {
-				merged = append(merged, pairs(resolve(source))...)
-			}
-		default:
-			merged = append(merged, pairs(value)...)
-		}
-	}
-	return append(merged, own...)
-}
+// IgnoredKey matches the keys at the top of a file that are for others: a place for anchors, and an editor's schema.
+var IgnoredKey = regexp.MustCompile(`^(x-|\$schema$)`)
 
-func fieldsOf(t reflect.Type) (names []string, indexes [][]int) {
-	for _, field := range reflect.VisibleFields(t) {
-		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && name != "-" {
-			names, indexes = append(names, name), append(indexes, field.Index)
+// unknownKey tells a key that has slipped out of the one above it from one that is misspelt.
+func unknownKey(parent reflect.Type, key *yaml.Node, earlier []entry) error {
+	keys := keysOf(Fields(parent))
+	if len(earlier) > 0 {
+		above := earlier[len(earlier)-1]
+		if field, known := fieldFor(parent, above.key.Value); known {
+			inner := field.Type
+			for inner.Kind() == reflect.Pointer || inner.Kind() == reflect.Slice {
+				inner = inner.Elem()
+			}
+			if _, fits := fieldFor(inner, key.Value); fits || inner.Kind() == reflect.Map && (isBlank(above.value) || nearest(key.Value, keys) == "") {
+				return lostIndentation(key, above.key)
+			}
 		}
 	}
-	return names, indexes
+	return fmt.Errorf("unknown key %q; %s", key.Value, Suggest(key.Value, keys))
 }
 
 func (p Positions) wrongShape(node *yaml.Node, path, want string) error {
-	got := fmt.Sprintf("%q", node.Value)
+	got := fmt.Sprintf("%.40q", node.Value)
 	switch node.Kind {
 	case yaml.MappingNode:
 		got = "a mapping"

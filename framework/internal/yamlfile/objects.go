@@ -1,17 +1,12 @@
 package yamlfile
 
 import (
-	"bytes"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"slices"
+	"cmp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
-	"sigs.k8s.io/e2e-framework/klient/decoder"
 )
 
 // Object is a Kubernetes object from a user's file.
@@ -20,63 +15,26 @@ type Object struct {
 	Position Position
 }
 
-// serverFields describe a stored object, and make the API server refuse a new one.
+// serverFields describe a stored object, and make the API server refuse a new one. The last two are from old servers.
 var serverFields = []string{
 	"resourceVersion", "managedFields", "creationTimestamp", "generation", "selfLink",
-	"deletionTimestamp", "deletionGracePeriodSeconds",
+	"deletionTimestamp", "deletionGracePeriodSeconds", "clusterName", "initializers",
 }
 
 // Objects reads a file, or the YAML and JSON files under a folder. Lists are
 // opened. Each object keeps its uid, so that owners can still be told.
 func Objects(path string) ([]Object, error) {
-	if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		return objectsInFile(path)
+	files, err := filesAt(path)
+	if err != nil {
+		return nil, err
 	}
 	var objects []Object
-	err := filepath.WalkDir(path+string(filepath.Separator), func(file string, entry fs.DirEntry, err error) error {
+	for _, file := range files {
+		text, err := readText(file)
 		if err != nil {
-			return Position{File: file}.Errorf("%v", err)
+			return nil, err
 		}
-		// kubebuilder keeps fragments for kustomize there, which are no whole objects.
-		if entry.IsDir() && entry.Name() == "patches" && filepath.Clean(file) != filepath.Clean(path) {
-			return filepath.SkipDir
-		}
-		if entry.IsDir() || !isManifest(entry.Name()) {
-			return nil
-		}
-		found, err := objectsInFile(file)
-		objects = append(objects, found...)
-		return err
-	})
-	return objects, err
-}
-
-// isManifest passes over what kustomize keeps beside manifests.
-func isManifest(name string) bool {
-	return slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)) && !strings.HasPrefix(name, "kustomiz")
-}
-
-func objectsInFile(path string) ([]Object, error) {
-	roots, err := Documents(path)
-	if err != nil {
-		return nil, err
-	}
-	return objectsIn(path, roots)
-}
-
-// Parse is Objects for text that is in no file. The name stands for one in messages.
-func Parse(name string, text []byte) ([]Object, error) {
-	roots, err := documentsIn(name, text)
-	if err != nil {
-		return nil, err
-	}
-	return objectsIn(name, roots)
-}
-
-func objectsIn(path string, roots []*yaml.Node) ([]Object, error) {
-	var objects []Object
-	for _, root := range roots {
-		found, err := objectsInDocument(path, root)
+		found, err := objectsInFile(file, text)
 		if err != nil {
 			return nil, err
 		}
@@ -85,95 +43,103 @@ func objectsIn(path string, roots []*yaml.Node) ([]Object, error) {
 	return objects, nil
 }
 
-func objectsInDocument(path string, root *yaml.Node) ([]Object, error) {
-	at := Position{path, root.Line}
-	for _, key := range []string{"apiVersion", "kind"} {
-		if valueOf(root, key) == nil {
-			return nil, at.Errorf("not a Kubernetes object: it has no %s", key)
-		}
+func objectsInFile(file string, text []byte) ([]Object, error) {
+	if objects, ok := objectsByItem(file, text); ok {
+		return objects, nil
 	}
-	quoteLabels(root)
-	text, err := yaml.Marshal(root)
-	if err != nil {
-		return nil, at.Errorf("%v", err)
-	}
-	document := &unstructured.Unstructured{}
-	if err := decoder.Decode(bytes.NewReader(text), document); err != nil {
-		return nil, at.Errorf("not a Kubernetes object: %v", err)
-	}
+	return newSource(file).objects(text)
+}
 
-	objects := []Object{{document, at}}
-	if items := valueOf(root, "items"); items != nil && strings.HasSuffix(document.GetKind(), "List") {
-		objects = nil
-		err := document.EachListItem(func(item runtime.Object) error {
-			if item, ok := item.(*unstructured.Unstructured); ok {
-				objects = append(objects, Object{item, Position{path, items.Content[len(objects)].Line}})
-			}
-			return nil
-		})
-		if err != nil {
-			return nil, at.Errorf("items: %v", err)
-		}
+// Parse is Objects for text that a tool rendered. The name stands for a file in messages.
+// A later key replaces an earlier one, as in Helm, and many charts rely on that.
+func Parse(name string, rendered []byte) ([]Object, error) {
+	text, err := plainText(name, rendered)
+	if err != nil {
+		return nil, err
 	}
-	for _, object := range objects {
-		if err := object.prepare(); err != nil {
+	s := newSource(name)
+	s.rendered = true
+	return s.objects(text)
+}
+
+func (s *source) objects(text []byte) ([]Object, error) {
+	roots, err := s.documents(text)
+	if err != nil {
+		return nil, err
+	}
+	return s.objectsIn(roots, metav1.TypeMeta{})
+}
+
+// objectsIn gives a node with no type of its own the one that its list implies.
+func (s *source) objectsIn(nodes []*yaml.Node, implied metav1.TypeMeta) ([]Object, error) {
+	var objects []Object
+	for _, node := range nodes {
+		var (
+			found []Object
+			err   error
+		)
+		node = resolve(node)
+		if items, itemType, isList := openList(node); isList {
+			found, err = s.objectsIn(items, itemType)
+		} else if !isNull(node) {
+			found = make([]Object, 1)
+			found[0], err = s.object(node, implied)
+		}
+		if err != nil {
 			return nil, err
 		}
+		objects = append(objects, found...)
 	}
 	return objects, nil
 }
 
-func (o Object) prepare() error {
-	if o.GetKind() == "" || o.GetAPIVersion() == "" {
-		return o.Position.Errorf("not a Kubernetes object: it has no apiVersion or no kind")
+// openList takes a List, a typed one such as PodList, or a bare array. A kind such as AllowList has a name.
+func openList(node *yaml.Node) (items []*yaml.Node, implied metav1.TypeMeta, isList bool) {
+	if node.Kind == yaml.SequenceNode {
+		return node.Content, implied, true
 	}
-	if o.GetName() == "" {
-		o.SetName(strings.TrimRight(o.GetGenerateName(), "-."))
+	kind, isList := strings.CutSuffix(textAt(node, "kind"), "List")
+	if !isList || kind != "" && textAt(node, "metadata", "name") != "" {
+		return nil, implied, false
 	}
-	if o.GetName() == "" {
-		return o.Position.Errorf("this %s has no metadata.name", o.GetKind())
+	if kind != "" {
+		implied = metav1.TypeMeta{APIVersion: textAt(node, "apiVersion"), Kind: kind}
 	}
-	o.SetGenerateName("")
+	if list := valueAt(node, "items"); list != nil {
+		return list.Content, implied, list.Kind == yaml.SequenceNode
+	}
+	// With more than a list's own keys, it has lost its items' indentation or misspelt them.
+	for _, each := range entries(node) {
+		if key := each.key.Value; key != "apiVersion" && key != "kind" && key != "metadata" && key != "items" {
+			return nil, implied, false
+		}
+	}
+	return nil, implied, true
+}
+
+func (s *source) object(node *yaml.Node, implied metav1.TypeMeta) (Object, error) {
+	at := s.at(node)
+	apiVersion, kind := cmp.Or(textAt(node, "apiVersion"), implied.APIVersion), cmp.Or(textAt(node, "kind"), implied.Kind)
+	if err := s.checkShape(node, apiVersion, kind); err != nil {
+		return Object{}, err
+	}
+	content, err := Value(s.file, node, kind, nil)
+	if err != nil {
+		return Object{}, err
+	}
+	fields, _ := content.(map[string]any)
+	object := Object{&unstructured.Unstructured{Object: fields}, at}
+	object.SetAPIVersion(apiVersion)
+	object.SetKind(kind)
+
+	name := cmp.Or(object.GetName(), strings.TrimRight(object.GetGenerateName(), "-."))
+	if name == "" {
+		return Object{}, at.Errorf("this %s has no metadata.name", kind)
+	}
+	object.SetName(name)
+	object.SetGenerateName("")
 	for _, field := range serverFields {
-		unstructured.RemoveNestedField(o.Object, "metadata", field)
+		unstructured.RemoveNestedField(object.Object, "metadata", field)
 	}
-	return nil
-}
-
-// quoteLabels makes a label typed as true or 1 the string that the user meant.
-func quoteLabels(node *yaml.Node) {
-	if metadata := valueOf(node, "metadata"); metadata != nil {
-		quoteScalars(valueOf(metadata, "labels"))
-		quoteScalars(valueOf(metadata, "annotations"))
-	}
-	quoteScalars(valueOf(node, "matchLabels"))
-	for _, child := range node.Content {
-		quoteLabels(child)
-	}
-}
-
-func quoteScalars(mapping *yaml.Node) {
-	if mapping == nil || mapping.Kind != yaml.MappingNode {
-		return
-	}
-	for _, text := range mapping.Content {
-		if text.Kind == yaml.ScalarNode && text.ShortTag() != "!!merge" {
-			if isNull(text) {
-				text.Value = ""
-			}
-			text.Tag, text.Style = "!!str", yaml.DoubleQuotedStyle
-		}
-	}
-}
-
-func valueOf(mapping *yaml.Node, key string) *yaml.Node {
-	if mapping.Kind != yaml.MappingNode {
-		return nil
-	}
-	for i := 0; i+1 < len(mapping.Content); i += 2 {
-		if value := resolve(mapping.Content[i+1]); mapping.Content[i].Value == key && !isNull(value) {
-			return value
-		}
-	}
-	return nil
+	return object, nil
 }
