@@ -20,6 +20,9 @@ func (p *Pointer) UnmarshalText(text []byte) error {
 	if len(text) < 2 || text[0] != '/' {
 		return fmt.Errorf("%q is not a JSON pointer; write it like /spec/replicas", text)
 	}
+	if To(Pointer(text).Keys()...) != Pointer(text) {
+		return fmt.Errorf("%q is not a JSON pointer; within a key, write ~1 for / and ~0 for ~", text)
+	}
 	*p = Pointer(text)
 	return nil
 }
@@ -115,12 +118,18 @@ func walk(at Pointer, value any, yield func(Pointer, any) bool) bool {
 	return yield(at, value)
 }
 
+// index takes a number in its one spelling, so that two pointers to one item are equal.
+func index(list []any, key string) (int, bool) {
+	i, err := strconv.Atoi(key)
+	return i, err == nil && i >= 0 && i < len(list) && key == strconv.Itoa(i)
+}
+
 func step(parent any, key string) any {
 	switch parent := parent.(type) {
 	case map[string]any:
 		return parent[key]
 	case []any:
-		if i, err := strconv.Atoi(key); err == nil && i >= 0 && i < len(parent) {
+		if i, ok := index(parent, key); ok {
 			return parent[i]
 		}
 	}
@@ -133,7 +142,7 @@ func put(parent any, key string, value any) bool {
 		parent[key] = value
 		return true
 	case []any:
-		if i, err := strconv.Atoi(key); err == nil && i >= 0 && i < len(parent) {
+		if i, ok := index(parent, key); ok {
 			parent[i] = value
 			return true
 		}
