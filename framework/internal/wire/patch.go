@@ -2,32 +2,47 @@ package wire
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 )
 
 // OnlyRemoves reports whether a JSON, merge or strategic patch can do nothing but remove.
 func OnlyRemoves(patch []byte) bool {
-	var operations []struct {
-		Op string `json:"op"`
+	var parsed any
+	if json.Unmarshal(patch, &parsed) != nil {
+		return false
 	}
-	if json.Unmarshal(patch, &operations) == nil {
-		for _, operation := range operations {
-			if operation.Op != "remove" && operation.Op != "test" {
+	switch parsed := parsed.(type) {
+	case []any:
+		return !slices.ContainsFunc(parsed, func(item any) bool {
+			operation, _ := item.(map[string]any)
+			return operation["op"] != "remove" && operation["op"] != "test"
+		})
+	case map[string]any:
+		// Only here are these two preconditions. Anywhere else they are data.
+		metadata, _ := parsed["metadata"].(map[string]any)
+		delete(metadata, "resourceVersion")
+		delete(metadata, "uid")
+		return mergesOnlyRemovals(parsed)
+	}
+	return false
+}
+
+func mergesOnlyRemovals(value any) bool {
+	switch value := value.(type) {
+	case nil:
+		return true
+	case []any:
+		return len(value) == 0
+	case map[string]any:
+		for key, field := range value {
+			// client-go sends the order of what is left along with a removal from a list.
+			isDirective := strings.HasPrefix(key, "$deleteFromPrimitiveList/") || strings.HasPrefix(key, "$setElementOrder/")
+			if !isDirective && !mergesOnlyRemovals(field) {
 				return false
 			}
 		}
 		return true
 	}
-	var fields map[string]json.RawMessage
-	if json.Unmarshal(patch, &fields) != nil {
-		return false
-	}
-	for key, value := range fields {
-		isPrecondition := key == "resourceVersion" || key == "uid"
-		isRemoval := string(value) == "null" || string(value) == "[]" || strings.HasPrefix(key, "$deleteFromPrimitiveList/")
-		if !isPrecondition && !isRemoval && (value[0] != '{' || !OnlyRemoves(value)) {
-			return false
-		}
-	}
-	return true
+	return false
 }
