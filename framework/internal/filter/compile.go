@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -108,7 +109,9 @@ func (c *compiler) selector(key string, selector Selector, from source) {
 }
 
 func validate(r requirement, from source) error {
-	if from == fields {
+	if from == fields && slices.Contains(strings.Split(r.key, "."), "") {
+		return fmt.Errorf("%q is not a field's path; write it like spec.nodeName", r.key)
+	} else if from == fields {
 		return nil
 	}
 	if problems := validation.IsQualifiedName(r.key); len(problems) > 0 {

@@ -6,6 +6,8 @@ import (
 
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/ext"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/redact"
 )
 
 // expressionClause is a CEL expression over `object`. Nothing can be derived from it.
@@ -38,10 +40,11 @@ func (c expressionClause) String() string { return "expression " + c.text }
 
 func (c expressionClause) violation(s Subject) string {
 	result, _, err := c.program.Eval(map[string]any{"object": s.Object.Object})
-	if err != nil {
+	switch {
+	// An error may quote a value.
+	case err != nil && !redact.IsSecret(s.Object):
 		return fmt.Sprintf("%s does not hold (%v)", c, err)
-	}
-	if holds, _ := result.Value().(bool); !holds {
+	case err != nil || result.Value() != true:
 		return fmt.Sprintf("%s does not hold", c)
 	}
 	return ""

@@ -47,6 +47,8 @@ func (s Subject) namespaceLabel(key string) (string, bool) {
 type clause interface {
 	// violation says how the subject fails the clause, or is empty.
 	violation(Subject) string
+	// state says how a subject meets the clause.
+	state(Subject) string
 	// fixes proposes changed subjects that may pass.
 	fixes(Subject) []Subject
 	// nearMisses proposes changed subjects that may fail, the plainest first.

@@ -41,13 +41,10 @@ func (c keyClause) violation(s Subject) string {
 			}
 		}
 	}
-	switch {
-	case c.holds(value, present):
+	if c.holds(value, present) {
 		return ""
-	case !present:
-		return fmt.Sprintf("%s %s is absent", c.source, c.key)
 	}
-	return fmt.Sprintf("%s %s is %.40q", c.source, c.key, value)
+	return c.words(s, value, present)
 }
 
 func (c keyClause) fixes(s Subject) []Subject {
@@ -172,7 +169,7 @@ func (c keyClause) typed(s Subject, text string) (value any, legal bool) {
 }
 
 func guessType(text string) any {
-	if number, err := strconv.ParseInt(text, 10, 64); err == nil {
+	if number, err := strconv.ParseInt(text, 10, 64); err == nil && strconv.FormatInt(number, 10) == text {
 		return number
 	}
 	if text == "true" || text == "false" {

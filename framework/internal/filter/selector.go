@@ -49,6 +49,7 @@ var (
 	selectorTerm = regexp.MustCompile(`(?:[^,(]|\([^)]*\)?)+`)
 	presenceTerm = regexp.MustCompile(`^(!?)\s*([\w./-]+)$`)
 	equalityTerm = regexp.MustCompile(`^([\w./-]+)\s*(!=|==?)\s*([^=\s]\S*|)$`)
+	quotedValue  = regexp.MustCompile(`^["']`)
 	setTerm      = regexp.MustCompile(`^([\w./-]+)\s+(in|notin)\s*\(([^()]*)\)$`)
 )
 
@@ -59,10 +60,19 @@ func (s Selector) requirements() ([]requirement, error) {
 			requirements = append(requirements, requirement{key: key, values: []string{s[key]}})
 		}
 	}
-	for _, term := range selectorTerm.FindAllString(s[""], -1) {
+	text := strings.TrimSpace(s[""])
+	terms := selectorTerm.FindAllString(text, -1)
+	if strings.Join(terms, ",") != text {
+		return nil, fmt.Errorf("cannot read %q; a comma has no term before it or after it", text)
+	}
+	for _, term := range terms {
 		parsed, err := parseTerm(strings.TrimSpace(term))
 		if err != nil {
 			return nil, err
+		}
+		// A shell would take the quotes off, and here they would become part of the value.
+		if slices.ContainsFunc(parsed.values, quotedValue.MatchString) {
+			return nil, fmt.Errorf("cannot read %q; write a value without quotes, or write the selector as a map", term)
 		}
 		requirements = append(requirements, parsed)
 	}
