@@ -70,10 +70,9 @@ func (l *loader) draft(objects []yamlfile.Object) (Draft, error) {
 	return draft, nil
 }
 
-// forCopying drops what ties an object to the cluster that it was saved from.
+// forCopying drops the owners, which no copy has.
 func forCopying(object yamlfile.Object) *unstructured.Unstructured {
 	clean := object.DeepCopy()
-	clean.SetUID("")
 	clean.SetOwnerReferences(nil)
 	return clean
 }
@@ -103,6 +102,14 @@ func (d Draft) placements(home string) []Draft {
 		}
 	}
 	return drafts
+}
+
+// named returns the draft's object under the other's name and namespace.
+func (d Draft) named(other Draft) *unstructured.Unstructured {
+	object := d.Object.DeepCopy()
+	object.SetName(other.Object.GetName())
+	object.SetNamespace(other.Object.GetNamespace())
+	return object
 }
 
 // FreeNamespace is where a copy goes when the filter does not care.

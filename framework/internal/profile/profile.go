@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
+	"github.com/handsoff-e2e/handsoff/framework/internal/saved"
 	"github.com/handsoff-e2e/handsoff/framework/internal/yamlfile"
 )
 
@@ -85,8 +86,14 @@ func (l *loader) loadObjects() (err error) {
 	if l.Setup, err = l.readAll("setup", l.spec.Setup); err != nil {
 		return err
 	}
-	l.Bystanders, err = l.readAll("bystanders", l.spec.Bystanders)
-	return err
+	for i, path := range l.spec.Bystanders {
+		dump, err := l.readAsSaved(indexed("bystanders", i), path)
+		if err != nil {
+			return err
+		}
+		l.Bystanders = append(l.Bystanders, dump...)
+	}
+	return nil
 }
 
 func (l *loader) resolve(path string) string {
@@ -101,8 +108,16 @@ func (l *loader) resolve(path string) string {
 	return filepath.Join(l.dir, path)
 }
 
-// read returns the objects at a path that the profile names under key.
+// read returns the objects at a path that the profile names under key, without what a cluster has added to them.
 func (l *loader) read(key, path string) ([]yamlfile.Object, error) {
+	objects, err := l.readAsSaved(key, path)
+	for _, object := range objects {
+		saved.AsWritten(object.Unstructured)
+	}
+	return objects, err
+}
+
+func (l *loader) readAsSaved(key, path string) ([]yamlfile.Object, error) {
 	if strings.TrimSpace(path) == "" {
 		return nil, l.errorf(key, "a path is required")
 	}

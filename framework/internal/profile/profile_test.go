@@ -48,11 +48,26 @@ var files = map[string]string{
 func load(t *testing.T, text string) (*Profile, error) { return loadWith(t, text, Overrides{}) }
 
 func loadWith(t *testing.T, text string, overrides Overrides) (*Profile, error) {
+	writeFiles(t, nil)
+	return loadText(t, text, overrides)
+}
+
+// writeFiles enters a new folder with the usual files, and more.
+func writeFiles(t *testing.T, more map[string]string) {
 	t.Chdir(t.TempDir())
-	for name, content := range files {
-		NewWithT(t).Expect(os.MkdirAll(filepath.Dir(name), 0o755)).To(Succeed())
-		NewWithT(t).Expect(os.WriteFile(name, []byte(content), 0o644)).To(Succeed())
+	writeFilesIn(t, ".", files)
+	writeFilesIn(t, ".", more)
+}
+
+func writeFilesIn(t testing.TB, dir string, contents map[string]string) {
+	for name, content := range contents {
+		path := filepath.Join(dir, name)
+		NewWithT(t).Expect(os.MkdirAll(filepath.Dir(path), 0o755)).To(Succeed())
+		NewWithT(t).Expect(os.WriteFile(path, []byte(content), 0o644)).To(Succeed())
 	}
+}
+
+func loadText(t *testing.T, text string, overrides Overrides) (*Profile, error) {
 	NewWithT(t).Expect(os.WriteFile("p.yaml", []byte(text), 0o644)).To(Succeed())
 	return Load("p.yaml", Options{Overrides: overrides, Checks: []string{"scope/created", "size/growth"}})
 }

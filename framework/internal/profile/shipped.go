@@ -3,12 +3,14 @@ package profile
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/google/go-containerregistry/pkg/name"
+	"go.yaml.in/yaml/v3"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -108,17 +110,28 @@ func (l *loader) renderChart(key string, spec helmSpec, release render.Release) 
 		release.Values = append(release.Values, l.resolve(file))
 	}
 	for setting, node := range spec.Set {
-		var value any
-		err := node.Decode(&value)
-		text, jsonErr := json.Marshal(value)
-		if cmp.Or(err, jsonErr) != nil {
-			return nil, l.errorf(key+".set."+setting, "this value has no JSON form")
+		text, err := helmValue(l.positions.At(key).File, &node)
+		if err != nil {
+			return nil, err
 		}
-		release.Set[setting] = string(text)
+		release.Set[setting] = text
 	}
 	objects, err := render.Helm(release)
 	if err != nil {
 		return nil, l.errorf(key, "the chart does not render: %v", err)
 	}
 	return objects, nil
+}
+
+// helmValue returns JSON. What would not come back as it was typed, such as the tag 1.10, is text, as with --set.
+func helmValue(file string, node *yaml.Node) (string, error) {
+	value, err := yamlfile.Value(file, node, "", nil)
+	if err != nil {
+		return "", err
+	}
+	if node.Kind == yaml.ScalarNode && node.Style == 0 && !strings.EqualFold(fmt.Sprint(value), node.Value) {
+		value = node.Value
+	}
+	text, err := json.Marshal(value)
+	return string(text), err
 }

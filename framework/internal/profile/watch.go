@@ -2,9 +2,9 @@ package profile
 
 import (
 	"encoding/json"
+	"reflect"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	kjson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/filter"
 	"github.com/handsoff-e2e/handsoff/framework/internal/pointer"
@@ -17,6 +17,8 @@ type Watch struct {
 	Filter  filter.Filter
 	Control Draft
 	Decoys  []Draft
+	// Adapted says how the sample itself fails the filter, which the control was changed for.
+	Adapted string
 	// Change is empty where the profile leaves the choice to the harness.
 	Change     Change
 	LargeInput pointer.Pointer
@@ -89,6 +91,9 @@ func (l *loader) loadWatch(key string, spec watchSpec) (Watch, error) {
 	watch := Watch{Kind: sample.Object.GroupVersionKind(), LargeInput: spec.LargeInput, Passive: spec.Passive}
 
 	if spec.Filter != nil {
+		if err := l.refuseEmptyClauses(key+".filter", *spec.Filter); err != nil {
+			return Watch{}, err
+		}
 		var mistake *filter.SpecError
 		if watch.Filter, mistake = filter.Compile(*spec.Filter, sample.scope); mistake != nil {
 			return Watch{}, l.errorf(key+".filter."+mistake.Key, "%v", mistake.Cause)
@@ -99,8 +104,24 @@ func (l *loader) loadWatch(key string, spec watchSpec) (Watch, error) {
 		return Watch{}, l.errorf(key+".filter", "it yields no control: no copy of %s passes it, as its clauses conflict or the sample's %s",
 			sample.Position, watch.Filter.Why(sample.Subject))
 	}
+	watch.Adapted = watch.Filter.Why(filter.Subject{Object: sample.named(watch.Control), NamespaceLabels: watch.Control.NamespaceLabels})
 	watch.Change, err = l.loadChange(key+".change", spec.Change, watch)
 	return watch, err
+}
+
+// refuseEmptyClauses keeps a clause whose lines were lost from widening the filter in silence.
+func (l *loader) refuseEmptyClauses(key string, spec filter.Spec) error {
+	for _, field := range yamlfile.Fields(reflect.TypeOf(spec)) {
+		if clause := key + "." + field.Key; l.positions.Has(clause) && reflect.ValueOf(spec).FieldByIndex(field.Index).IsZero() {
+			return l.errorf(clause, "it is empty; give it a value, or remove the key")
+		}
+	}
+	for i, branch := range spec.AnyOf {
+		if err := l.refuseEmptyClauses(indexed(key+".anyOf", i), branch); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (l *loader) loadChange(key string, spec changeSpec, watch Watch) (Change, error) {
@@ -113,12 +134,11 @@ func (l *loader) loadChange(key string, spec changeSpec, watch Watch) (Change, e
 	}
 	distinct := map[string]bool{}
 	for i, node := range spec.Values {
-		var value any
-		err := node.Decode(&value)
-		text, _ := json.Marshal(value)
-		if err != nil || kjson.Unmarshal(text, &value) != nil {
-			return change, l.errorf(indexed(key+".values", i), "this value has no JSON form")
+		value, err := yamlfile.Value(change.Position.File, &node, watch.Kind.Kind, spec.Path.Keys())
+		if err != nil {
+			return change, err
 		}
+		text, _ := json.Marshal(value)
 		distinct[string(text)] = true
 		change.Values = append(change.Values, value)
 

@@ -1,0 +1,100 @@
+package profile
+
+// key is what the schema says about one key, beyond its type.
+type key struct {
+	says     string
+	required bool
+	oneOf    []string
+	pattern  string
+	minimum  int
+}
+
+// keys has an entry for each key, under the name of the type that declares it.
+// After a change here or to those types: go test ./framework/internal/profile -run TestTheSchemaFile -update
+var keys = map[string]key{
+	"spec.apiVersion": {says: "The version of this format.", oneOf: []string{"handsoff/v1"}},
+	"spec.kind":       {says: "The kind of this file.", oneOf: []string{"Profile"}},
+	"spec.name":       {says: "The operator's name in messages and reports."},
+	"spec.cluster":    {says: "Where the operator runs."},
+	"spec.operator":   {says: "How to run the operator under test: one of command, manifests, kustomize and helm.", required: true},
+	"spec.neighbours": {says: "Operators that run beside it for the whole run. Their writes are never findings."},
+	"spec.setup":      {says: "Files or folders that are applied first, such as CRDs. Paths are relative to the profile."},
+	"spec.bystanders": {says: "Output of `kubectl get ... -o yaml` or `-o json`, loaded before the operator starts."},
+	"spec.watches":    {says: "The kinds that the operator acts on, each with a sample and a filter.", required: true},
+	"spec.allow":      {says: "Writes that are permitted to objects which are no concern of any watch."},
+	"spec.limits":     {says: "How large a write may be, and how long a run waits."},
+	"spec.skip":       {says: "Checks that are not run, each with a reason."},
+
+	"Cluster.provider":      {says: "The source of the cluster. The default is local for a command, else kind.", oneOf: providers},
+	"Cluster.version":       {says: `The Kubernetes version, such as "1.34" or "1.34.3".`, pattern: "^v?" + kubernetesVersion.String()[1:]},
+	"Cluster.config":        {says: "For kind and kops: a kind config or a kops spec."},
+	"Cluster.image":         {says: "For kind: the node image."},
+	"Cluster.reuse":         {says: "For kind: the name of a cluster to run in, which is left as it was."},
+	"Cluster.kubeconfig":    {says: "For existing: the cluster's kubeconfig. Your current one is never used unasked."},
+	"Cluster.context":       {says: "For existing: a context in that kubeconfig. The default is its current one."},
+	"Cluster.registry":      {says: "For kops and existing: a host and a path to push the recorder's image to."},
+	"Cluster.recorderImage": {says: "An image of this same handsoff, in place of the one that it builds."},
+	"Cluster.controllers":   {says: "For local: more controllers of kube-controller-manager to run, such as deployment."},
+	"Cluster.otherWriters":  {says: "Field managers that may change a decoy's metadata in a cluster with no audit log."},
+
+	"operatorSpec.name":      {says: "Its name in messages and logs. The default is the profile's name."},
+	"operatorSpec.build":     {says: "A command that runs once first, while the cluster starts."},
+	"operatorSpec.command":   {says: "The program and its arguments; no shell runs it. $(KUBECONFIG) and $(PORT) are filled in."},
+	"operatorSpec.manifests": {says: "Files or folders that run the operator in pods."},
+	"operatorSpec.kustomize": {says: "A folder with a kustomization that runs the operator in pods."},
+	"operatorSpec.helm":      {says: "A chart that runs the operator in pods: its path, or a mapping."},
+	"operatorSpec.namespace": {says: "For pods: the namespace of objects that name none, and of the release."},
+	"operatorSpec.images":    {says: "For pods: images to replace. A key is an image, its repository, the last part of that, or a container's name."},
+	"operatorSpec.env":       {says: "Environment variables for the command, or for every container."},
+	"operatorSpec.rbac":      {says: "For a command: files or folders with its roles and ServiceAccount. The default is cluster-admin."},
+
+	"helmSpec.chart":   {says: "A chart's folder or archive.", required: true},
+	"helmSpec.release": {says: "The release's name. The default is the operator's."},
+	"helmSpec.values":  {says: "Files of values. A later one wins."},
+	"helmSpec.set":     {says: "Single values by dotted keys, such as image.tag. They win over the files."},
+
+	"watchSpec.sample":     {says: "A file with an object that the operator acts on. Further documents in it are companions.", required: true},
+	"watchSpec.filter":     {says: "What the operator claims to confine itself to. An object matches when every clause holds."},
+	"watchSpec.excluded":   {says: "Files with decoys of your own, beside the derived ones."},
+	"watchSpec.change":     {says: "The field to edit: a JSON pointer, or a path with values.", pattern: "^/."},
+	"watchSpec.largeInput": {says: "A JSON pointer to a text field that may hold bulk."},
+	"watchSpec.passive":    {says: "True for an operator that only reads."},
+	"watchSpec.heartbeats": {says: "Fields that the operator rewrites on a timer."},
+	"watchSpec.owns":       {says: "Resources of children whose every field is the operator's, such as deployments.apps."},
+	"watchSpec.limits":     {says: "Limits for this watch. They win over the profile's."},
+
+	"changeSpec.path":   {says: "A JSON pointer to the field, such as /spec/replicas.", required: true},
+	"changeSpec.values": {says: "Two or more values, which the edits take in turn."},
+
+	"Spec.labels":            {says: "Labels, in kubectl's selector syntax or as a map."},
+	"Spec.annotations":       {says: "Annotations, in kubectl's selector syntax or as a map."},
+	"Spec.fields":            {says: "Fields by dotted paths, such as spec.ingressClassName=nginx, in selector syntax or as a map."},
+	"Spec.namespaces":        {says: "Namespaces that match: names, or globs with * and ?."},
+	"Spec.excludeNamespaces": {says: "Namespaces that do not match: names, or globs with * and ?."},
+	"Spec.namespaceLabels":   {says: "Labels of the object's namespace, in kubectl's selector syntax or as a map."},
+	"Spec.names":             {says: "Names that match, or globs with * and ?."},
+	"Spec.anyOf":             {says: "Filters of which at least one must hold."},
+	"Spec.expression":        {says: "A CEL expression over `object`. Its decoys come from `excluded`."},
+
+	"Heartbeat.path":  {says: "A JSON pointer to the field, such as /status/lastSync.", required: true},
+	"Heartbeat.every": {says: "How often it is rewritten, such as 10s.", required: true},
+
+	"Allow.resource":    {says: "A resource in the lower-case plural, such as namespaces or deployments.apps.", required: true, pattern: "^[^A-Z/]+$"},
+	"Allow.group":       {says: "A glob for the API group. The default is any."},
+	"Allow.subresource": {says: "A glob for the subresource. The default is any."},
+	"Allow.namespace":   {says: "A glob for the namespace. The default is any."},
+	"Allow.name":        {says: "A glob for the name. The default is any."},
+	"Allow.verbs":       {says: "The verbs that are permitted; patch includes apply. The default is all.", oneOf: writeVerbs},
+	"Allow.reason":      {says: "Why the operator needs this."},
+
+	"Sizes.patchBytes":      {says: "The most for one PATCH body, as sent. The default is 32Ki."},
+	"Sizes.updateBytes":     {says: "The most for one create, update or apply body, as sent. The default is 256Ki."},
+	"Sizes.annotationBytes": {says: "The most for the operator's annotations on one object. The default is 64Ki."},
+	"Limits.resources":      {says: "Sizes for single resources, by names such as deployments.apps."},
+	"Limits.edits":          {says: "The length of the series in size/growth. The default is 30.", minimum: minEdits},
+	"Limits.window":         {says: "How long to watch for late writes, before the restart and after it. The default is 5s."},
+	"Limits.timeout":        {says: "The wait for each piece of evidence. The default is 60s."},
+
+	"Skip.check":  {says: "A check's id, such as size/growth, or a family.", required: true},
+	"Skip.reason": {says: "Why it is skipped. The reports show this.", required: true},
+}
