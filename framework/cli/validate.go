@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/handsoff-e2e/handsoff/framework"
+	"github.com/handsoff-e2e/handsoff/framework/internal/preview"
+	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/redact"
+	"github.com/handsoff-e2e/handsoff/framework/internal/report"
+	"github.com/handsoff-e2e/handsoff/framework/internal/session"
+)
+
+func validateCommand(checks []framework.Check, code *int) *cobra.Command {
+	var (
+		path      string
+		schema    bool
+		overrides profile.Overrides
+	)
+	cmd := &cobra.Command{
+		Use:   "validate -f PROFILE | --schema",
+		Short: "Check a profile with no cluster, and show its controls and decoys",
+		Long: `Check a profile with no cluster, and show its controls and decoys.
+
+It reads the profile and its files as a run does, with the same flags for the cluster.
+It builds nothing, starts nothing and writes no file.
+
+Exit codes: 0 valid, 2 bad profile or usage.`,
+		Example: "  handsoff validate -f my.yaml\n  handsoff validate --schema > profile.schema.json",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if schema {
+				text, err := profile.Schema()
+				if err == nil {
+					_, err = cmd.OutOrStdout().Write(text)
+				}
+				return err
+			}
+			if path == "" {
+				return errors.New("name a profile with -f, or in HANDSOFF_PROFILE")
+			}
+			loaded, err := profile.Load(path, profile.Options{Overrides: overrides, Checks: idsOf(checks)})
+			if err != nil {
+				*code = session.ExitUsage
+				return errors.New(report.Printable(new(redact.Secrets).MaskText(err.Error())))
+			}
+			_, err = fmt.Fprint(cmd.OutOrStdout(), report.Printable(preview.Text(path, loaded)))
+			return err
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVarP(&path, "profile", "f", os.Getenv("HANDSOFF_PROFILE"), "the operator's profile, or $HANDSOFF_PROFILE")
+	flags.BoolVar(&schema, "schema", false, "print the profile's JSON Schema, for an editor")
+	cluster := flag.NewFlagSet("", flag.ContinueOnError)
+	overrides.Register(cluster)
+	flags.AddGoFlagSet(cluster)
+	flags.Lookup("keep").Hidden = true
+	cmd.MarkFlagsMutuallyExclusive("profile", "schema")
+	return cmd
+}
