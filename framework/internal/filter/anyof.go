@@ -50,11 +50,8 @@ func (c anyOfClause) nearMisses(s Subject) []Subject {
 
 func (c anyOfClause) breakAll(s Subject) Subject {
 	for _, branch := range c {
-		if !branch.Matches(s) {
-			continue
-		}
-		if misses := branch.NearMisses(s); len(misses) > 0 {
-			s = misses[0].Subject
+		if branch.Matches(s) {
+			s = branch.broken(s)
 		}
 	}
 	return s

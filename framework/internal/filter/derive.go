@@ -1,8 +1,8 @@
 package filter
 
 import (
-	"maps"
-	"reflect"
+	"crypto/sha256"
+	"encoding/json"
 	"slices"
 )
 
@@ -12,7 +12,8 @@ const searchBudget = 2000
 // Satisfy changes the subject as little as it can to make it pass.
 func (f Filter) Satisfy(s Subject) (Subject, bool) {
 	queue := []Subject{s}
-	seen := []Subject{s}
+	seen := subjectSet{}
+	seen.add(s)
 	for len(queue) > 0 && len(seen) < searchBudget {
 		next := queue[len(queue)-1]
 		queue = queue[:len(queue)-1]
@@ -21,8 +22,8 @@ func (f Filter) Satisfy(s Subject) (Subject, bool) {
 			return next, true
 		}
 		for _, fixed := range slices.Backward(f.clauses[failing[0]].fixes(next)) {
-			if !slices.ContainsFunc(seen, fixed.equal) {
-				queue, seen = append(queue, fixed), append(seen, fixed)
+			if seen.add(fixed) {
+				queue = append(queue, fixed)
 			}
 		}
 	}
@@ -40,26 +41,48 @@ type Miss struct {
 // Where clauses overlap so that none can fail alone, a miss fails more.
 func (f Filter) NearMisses(control Subject) []Miss {
 	var misses []Miss
+	seen := subjectSet{}
 	for i, c := range f.clauses {
-		var alone, withOthers []Subject
-		for _, candidate := range c.nearMisses(control) {
-			switch failing := f.failing(candidate); {
-			case slices.Equal(failing, []int{i}):
-				alone = append(alone, candidate)
-			case slices.Contains(failing, i):
-				withOthers = append(withOthers, candidate)
-			}
-		}
-		if len(alone) == 0 {
-			alone = withOthers
-		}
-		for n, candidate := range alone {
-			if !slices.ContainsFunc(misses, func(m Miss) bool { return m.equal(candidate) }) {
+		for n, candidate := range f.narrowest(i, c.nearMisses(control)) {
+			if seen.add(candidate) {
 				misses = append(misses, Miss{Subject: candidate, Plainest: n == 0})
 			}
 		}
 	}
 	return misses
+}
+
+// narrowest keeps the candidates that fail the one clause alone, or else those that fail it at all.
+func (f Filter) narrowest(clause int, candidates []Subject) []Subject {
+	var alone, withOthers []Subject
+	for _, candidate := range candidates {
+		switch failing := f.failing(candidate); {
+		case slices.Equal(failing, []int{clause}):
+			alone = append(alone, candidate)
+		case slices.Contains(failing, clause):
+			withOthers = append(withOthers, candidate)
+		}
+	}
+	if len(alone) == 0 {
+		return withOthers
+	}
+	return alone
+}
+
+// broken returns one plain miss, or the subject if there is none. To derive all would multiply with each level of anyOf.
+func (f Filter) broken(s Subject) Subject {
+	for i, c := range f.clauses {
+		var candidates []Subject
+		if branches, ok := c.(anyOfClause); ok {
+			candidates = []Subject{branches.breakAll(s)}
+		} else {
+			candidates = c.nearMisses(s)
+		}
+		if misses := f.narrowest(i, candidates); len(misses) > 0 {
+			return misses[0]
+		}
+	}
+	return s
 }
 
 // Untested lists the clauses that none of the decoys fails.
@@ -73,6 +96,16 @@ func (f Filter) Untested(decoys []Subject) []string {
 	return untested
 }
 
-func (s Subject) equal(other Subject) bool {
-	return maps.Equal(s.NamespaceLabels, other.NamespaceLabels) && reflect.DeepEqual(s.Object.Object, other.Object.Object)
+type subjectSet map[[sha256.Size]byte]bool
+
+// add reports whether the subject is new.
+func (set subjectSet) add(s Subject) bool {
+	if len(s.NamespaceLabels) == 0 {
+		s.NamespaceLabels = nil
+	}
+	text, _ := json.Marshal([]any{s.Object.Object, s.NamespaceLabels})
+	sum := sha256.Sum256(text)
+	isNew := !set[sum]
+	set[sum] = true
+	return isNew
 }

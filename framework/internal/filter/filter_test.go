@@ -121,3 +121,24 @@ func satisfiable(selector k8slabels.Selector) bool {
 	}
 	return false
 }
+
+func TestEachLeafOfNestedBranchesIsMissedWithAllOthersBroken(t *testing.T) {
+	var tree func(path string) Spec
+	tree = func(path string) Spec {
+		if len(path) > 5 {
+			return Spec{Labels: Selector{path: "on"}}
+		}
+		return Spec{AnyOf: []Spec{tree(path + "a"), tree(path + "b")}}
+	}
+	g := NewWithT(t)
+	f, _ := Compile(tree("k"), Namespaced)
+	control, _ := f.Satisfy(sample())
+	missed := map[string]bool{}
+	for _, miss := range f.NearMisses(control) {
+		g.Expect(miss.Object.GetLabels()).NotTo(ContainElement("on"))
+		for key := range miss.Object.GetLabels() {
+			missed[key] = true
+		}
+	}
+	g.Expect(missed).To(HaveLen(32))
+}

@@ -12,6 +12,7 @@ import (
 func TestASelectorThatWouldBeMisreadIsRefused(t *testing.T) {
 	for message, spec := range map[string]Spec{
 		"a comma has no term":   {Labels: selector("a=b,,c")},
+		"a comma between":       {Fields: selector("spec.class in (a b)")},
 		"without quotes":        {Annotations: selector(`a="true"`)},
 		"is not a field's path": {Fields: selector(".spec.class=a")},
 	} {
@@ -53,7 +54,7 @@ func FuzzLabelSelector(f *testing.F) {
 
 // A selector on fields prints as one that reads the same. Deriving leaves the sample alone, and each decoy has a reason.
 func FuzzFieldSelector(f *testing.F) {
-	for _, seed := range []string{"spec.class=a/b", "spec.replicas in (1,010)", "!spec.class,spec.paused=false", "metadata.name=a*", "spec.class.x!=", "metadata=a"} {
+	for _, seed := range []string{"spec.class=a/b", "spec.replicas in (1,010)", "!spec.class,spec.paused=false", "metadata.name=a*", "spec.class.x!=", "metadata=a", "a in (=)"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -34,10 +34,10 @@ func (r requirement) String() string {
 	if r.negated {
 		sign, word = "!", " notin "
 	}
-	switch len(r.values) {
-	case 0:
+	switch {
+	case len(r.values) == 0:
 		return sign + r.key
-	case 1:
+	case len(r.values) == 1 && !strings.HasPrefix(r.values[0], "="):
 		return r.key + sign + "=" + r.values[0]
 	}
 	return r.key + word + "(" + strings.Join(r.values, ",") + ")"
@@ -89,7 +89,9 @@ func parseTerm(term string) (requirement, error) {
 	if m := setTerm.FindStringSubmatch(term); m != nil {
 		values := strings.Split(m[3], ",")
 		for i, value := range values {
-			values[i] = strings.TrimSpace(value)
+			if values[i] = strings.TrimSpace(value); len(strings.Fields(value)) > 1 {
+				return requirement{}, fmt.Errorf("cannot read %q; put a comma between two values", term)
+			}
 		}
 		return requirement{key: m[1], values: values, negated: m[2] == "notin"}, nil
 	}

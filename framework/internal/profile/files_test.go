@@ -34,11 +34,18 @@ func TestAProfilesSlipsAreNamed(t *testing.T) {
 		minimal + "    filter:\n      labels:\n      a: b": `p.yaml:7: watches[0].filter: key "a" has lost its indentation; it belongs under "labels"`,
 		minimal + "    filter:\n      names: [*-a]":        "p.yaml:6: a value that starts with * is an alias",
 		minimal + "    filter: {names: [a], labels: }":     "p.yaml:5: watches[0].filter.labels: it is empty",
+		bomb + minimal + "    filter: *f2":                 "it has 111 clauses with 0 values, and the limits are 100 and 1000",
+		minimal + "limits: {edits: '12'}":                  `expected a whole number with no quotes, found "12"`,
 		bomb + minimal + "    filter: *f5":                 "more than 10,000 settings",
 	} {
 		_, err := load(t, text)
 		NewWithT(t).Expect(err).To(MatchError(ContainSubstring(message)))
 	}
+}
+
+func TestAMisspeltBuiltInKindIsNamed(t *testing.T) {
+	_, err := loadBeside(t, minimal, map[string]string{"sample.yaml": strings.Replace(configMap, "ConfigMap", "Configmap", 1)})
+	NewWithT(t).Expect(err).To(MatchError(HaveSuffix(`sample.yaml:1: v1 has no kind "Configmap"; did you mean "ConfigMap"?`)))
 }
 
 func TestAKeyOfItsOwnReplacesAMergedOneWhole(t *testing.T) {

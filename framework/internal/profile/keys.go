@@ -7,6 +7,8 @@ type key struct {
 	oneOf    []string
 	pattern  string
 	minimum  int
+	// within replaces entries for the keys of this one's value, where its type also serves another key.
+	within map[string]key
 }
 
 // keys has an entry for each key, under the name of the type that declares it.
@@ -17,7 +19,9 @@ var keys = map[string]key{
 	"spec.name":       {says: "The operator's name in messages and reports."},
 	"spec.cluster":    {says: "Where the operator runs."},
 	"spec.operator":   {says: "How to run the operator under test: one of command, manifests, kustomize and helm.", required: true},
-	"spec.neighbours": {says: "Operators that run beside it for the whole run. Their writes are never findings."},
+	"spec.neighbours": {says: "Operators that run beside it for the whole run. Their writes are never findings.", within: map[string]key{
+		"name": {says: "Its name in messages and logs. The default is neighbour-1, and so on."},
+	}},
 	"spec.setup":      {says: "Files or folders that are applied first, such as CRDs. Paths are relative to the profile."},
 	"spec.bystanders": {says: "Output of `kubectl get ... -o yaml` or `-o json`, loaded before the operator starts."},
 	"spec.watches":    {says: "The kinds that the operator acts on, each with a sample and a filter.", required: true},

@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"maps"
 	"path"
 	"slices"
 
@@ -71,7 +72,10 @@ func (l *loader) scopeOf(object yamlfile.Object) (filter.Scope, error) {
 		return filter.Namespaced, nil
 	}
 	builtIn := scheme.Scheme.Recognizes(kind) || kind.Group == CRDKind.Group || kind.Group == "apiregistration.k8s.io"
+	meant := yamlfile.Nearest(kind.Kind, slices.Sorted(maps.Keys(scheme.Scheme.KnownTypes(kind.GroupVersion()))))
 	switch {
+	case !builtIn && meant != "":
+		return 0, object.Position.Errorf("%s has no kind %q; did you mean %q?", object.GetAPIVersion(), kind.Kind, meant)
 	case !builtIn:
 		return 0, object.Position.Errorf("%s %s is not built in, and no file under `setup` defines it, nor does the operator ship it; add its CRD there",
 			object.GetAPIVersion(), kind.Kind)

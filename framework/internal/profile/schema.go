@@ -15,7 +15,7 @@ import (
 // Schema returns the profile's JSON Schema. Its shape comes from the types that the loader fills, and its words from keys.go.
 func Schema() ([]byte, error) {
 	definitions := definitions{}
-	root := definitions.object(reflect.TypeFor[spec]())
+	root := definitions.object(reflect.TypeFor[spec](), nil)
 	root.Draft, root.Title, root.Definitions = "http://json-schema.org/draft-07/schema#", "handsoff profile", definitions
 	root.Patterned = map[string]*jsonSchema{yamlfile.IgnoredKey.String(): {Description: "Not read: a place for anchors, or for an editor's schema."}}
 	text, err := json.MarshalIndent(root, "", "  ")
@@ -124,10 +124,13 @@ func (d definitions) list(item reflect.Type, about key) *jsonSchema {
 
 func (d definitions) mapping(t reflect.Type, about key) *jsonSchema {
 	var mapping *jsonSchema
-	if t.Kind() == reflect.Map {
+	switch {
+	case t.Kind() == reflect.Map:
 		mapping = &jsonSchema{Type: "object", Others: orNull(d.of(t.Elem(), key{}))}
-	} else {
-		mapping = d.refer(t.String(), func() *jsonSchema { return d.object(t) })
+	case about.within != nil:
+		mapping = d.object(t, about.within)
+	default:
+		mapping = d.refer(t.String(), func() *jsonSchema { return d.object(t, nil) })
 	}
 	if implements[yamlfile.Shorthand](t) {
 		return either(mapping, &jsonSchema{Type: "string", Pattern: about.pattern})
@@ -135,10 +138,13 @@ func (d definitions) mapping(t reflect.Type, about key) *jsonSchema {
 	return mapping
 }
 
-func (d definitions) object(t reflect.Type) *jsonSchema {
+func (d definitions) object(t reflect.Type, own map[string]key) *jsonSchema {
 	object := &jsonSchema{Type: "object", Properties: map[string]*jsonSchema{}, Others: false}
 	for _, field := range yamlfile.Fields(t) {
-		about := keys[keyName(t, field)]
+		about, replaced := own[field.Key]
+		if !replaced {
+			about = keys[keyName(t, field)]
+		}
 		property := either(d.of(field.Type, about))
 		if about.required {
 			object.Required = append(object.Required, field.Key)

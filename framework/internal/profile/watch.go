@@ -98,6 +98,9 @@ func (l *loader) loadWatch(key string, spec watchSpec) (Watch, error) {
 		if watch.Filter, mistake = filter.Compile(*spec.Filter, sample.scope); mistake != nil {
 			return Watch{}, l.errorf(key+".filter."+mistake.Key, "%v", mistake.Cause)
 		}
+		if err := watch.Filter.CheckSize(); err != nil {
+			return Watch{}, l.errorf(key+".filter", "%v", err)
+		}
 	}
 	var ok bool
 	if watch.Control, ok = controlFrom(sample, watch.Filter); !ok {

@@ -93,8 +93,10 @@ func (p Positions) decode(node *yaml.Node, into reflect.Value, path string) erro
 	default:
 		// YAML would read 010 as eight.
 		number, err := strconv.ParseInt(node.Value, 10, 64)
-		if err != nil || node.ShortTag() == "!!str" {
+		if err != nil {
 			return p.wrongShape(node, path, "a whole number")
+		} else if node.ShortTag() == "!!str" {
+			return p.wrongShape(node, path, "a whole number with no quotes")
 		}
 		into.SetInt(number)
 	}
@@ -167,7 +169,7 @@ func unknownKey(parent reflect.Type, key *yaml.Node, earlier []entry) error {
 			for inner.Kind() == reflect.Pointer || inner.Kind() == reflect.Slice {
 				inner = inner.Elem()
 			}
-			if _, fits := fieldFor(inner, key.Value); fits || inner.Kind() == reflect.Map && (isBlank(above.value) || nearest(key.Value, keys) == "") {
+			if _, fits := fieldFor(inner, key.Value); fits || inner.Kind() == reflect.Map && (isBlank(above.value) || Nearest(key.Value, keys) == "") {
 				return lostIndentation(key, above.key)
 			}
 		}

@@ -50,7 +50,7 @@ func (s *source) documents(text []byte) ([]*yaml.Node, error) {
 }
 
 var (
-	startsAsJSON = regexp.MustCompile(`^\s*[\[{][\s\[{]*"`)
+	startsAsJSON = regexp.MustCompile(`^\s*([\[{][\s\[{]*("|/[/*])|/[/*])`)
 	errTooDeep   = errors.New("exceeded max depth")
 )
 

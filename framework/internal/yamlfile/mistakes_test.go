@@ -62,6 +62,7 @@ var mistakes = map[string]string{
 
 	strings.ReplaceAll(strings.ReplaceAll(listOf(asItem(head)), "  ", ""), "\n", " | |\n\n"): `1: the lines carry " | |"`,
 
+	"// a note\n" + cleanJSON:                           "1: JSON has no comments",
 	"{\n\"kind\": \"Pod\",\n\"kind\": \"Pod\"}":         `3: key "kind" is already set on line 2`,
 	"{\n\"kind\": \"Pod\"\n\"data\": \"hunter2\"}":      "3: not valid JSON",
 	"{\n\"kind\": \"List\",\n\"items\": [\n{\"a\": 1},": "4: the JSON ends here before it is complete",

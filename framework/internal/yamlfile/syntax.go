@@ -58,6 +58,8 @@ func syntaxError(path string, text []byte, err error) error {
 			return tooDeep(at)
 		case errors.Is(err, io.ErrUnexpectedEOF):
 			return at.Errorf("the JSON ends here before it is complete; the file is cut short, or lacks a closing bracket")
+		case strings.Contains(err.Error(), "character '/'"):
+			return at.Errorf("JSON has no comments; remove this one")
 		default:
 			return at.Errorf("not valid JSON: %v", err)
 		}
