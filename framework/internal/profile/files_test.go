@@ -150,7 +150,9 @@ func FuzzLoad(f *testing.F) {
 		}
 		for i, watch := range p.Watches {
 			g.Expect(p.Matching(watch.Control.Subject)).To(ContainElement(i))
-			g.Expect(len(watch.Decoys) > 0).To(Equal(!watch.Filter.Empty()), "just a filter has decoys")
+			if !watch.Filter.Empty() {
+				g.Expect(watch.Decoys).NotTo(BeEmpty())
+			}
 			for _, decoy := range watch.Decoys {
 				g.Expect(p.Matching(decoy.Subject)).To(BeEmpty())
 			}

@@ -40,7 +40,7 @@ func FuzzOnlyRemoves(f *testing.F) {
 		g.Expect(json.Unmarshal([]byte(stored), &before)).To(Succeed())
 		for at, value := range pointer.To().Leaves(after) {
 			if old, _ := at.Get(before); !at.Within("/metadata/uid") && !at.Within("/metadata/resourceVersion") {
-				g.Expect(value == old).To(BeTrue(), "%s is new", at)
+				g.Expect([]any{value}).To(Equal([]any{old}), "%s is new", at)
 			}
 		}
 	})
