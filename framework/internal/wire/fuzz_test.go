@@ -49,6 +49,7 @@ func FuzzOnlyRemoves(f *testing.F) {
 // A delete counts as a dry run only if the API server's decoder finds that in its options.
 func FuzzDeleteIsDryRun(f *testing.F) {
 	f.Add(`{"dryRun": ["All"]}`)
+	f.Add(`{"DryRun": ["All"]}`)
 	f.Add(`{"dryRun": [], "gracePeriodSeconds": 0}`)
 	f.Fuzz(func(t *testing.T, body string) {
 		var options metav1.DeleteOptions

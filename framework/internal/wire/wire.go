@@ -11,6 +11,7 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	kjson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/yaml"
 )
 
@@ -102,7 +103,8 @@ func unmarshalText[T any](body []byte, into *T) {
 	if !json.Valid(body) {
 		body, _ = yaml.YAMLToJSON(body)
 	}
-	_ = json.Unmarshal(body, into)
+	// The API server heeds the case of a key, so to it DryRun asks for no dry run.
+	_ = kjson.Unmarshal(body, into)
 }
 
 // DeleteIsDryRun reports whether the options in a delete's body ask for a dry run.

@@ -31,7 +31,7 @@ func ReadConfig(path string) (*v1alpha4.Cluster, error) {
 	} else if len(roots) != 1 {
 		return nil, at.Errorf("a kind config is one document, and this file has %d", len(roots))
 	}
-	text, err := os.ReadFile(path)
+	text, err := yamlfile.Text(path)
 	if err != nil {
 		return nil, err
 	}
