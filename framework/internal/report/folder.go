@@ -5,9 +5,20 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+)
+
+const (
+	jsonFile = "report.json"
+	pageFile = "report.html"
 )
 
 // Folder is the artifacts folder, held by one run.
@@ -21,21 +32,57 @@ func OpenFolder(dir string) (*Folder, error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, fmt.Errorf("cannot use %s for the artifacts: %w", dir, err)
 	}
-	file, err := os.OpenFile(filepath.Join(dir, "ledger.jsonl"), os.O_WRONLY|os.O_CREATE, 0o644)
+	file, err := os.OpenFile(filepath.Join(dir, ledger.FileName), os.O_RDWR|os.O_CREATE, 0o644)
 	if err != nil {
 		return nil, fmt.Errorf("cannot use %s for the artifacts: %w", dir, err)
 	}
-	if errors.Is(syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK) {
+	if isTaken(file, syscall.LOCK_EX) {
 		return nil, errors.Join(fmt.Errorf("another run is writing to %s; give this one its own folder with --artifacts", dir), file.Close())
 	}
 	return &Folder{Dir: dir, Ledger: file}, file.Truncate(0)
 }
 
+// OpenSaved holds the ledger that a run left in dir, for reading only, so that reports of it can be written to out.
+func OpenSaved(dir, out string) (*Folder, error) {
+	file, err := os.Open(filepath.Join(dir, ledger.FileName))
+	if err != nil {
+		return nil, fmt.Errorf("%s is not the artifacts folder of a run: %w", dir, err)
+	}
+	own, err := file.Stat()
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	lock := syscall.LOCK_EX
+	if other, err := os.Stat(filepath.Join(out, ledger.FileName)); err != nil {
+		lock = syscall.LOCK_SH
+	} else if !os.SameFile(own, other) {
+		return nil, errors.Join(fmt.Errorf("%s holds the ledger of another run; name another folder with --artifacts", out), file.Close())
+	}
+	if isTaken(file, lock) {
+		return nil, errors.Join(fmt.Errorf("another handsoff is still using %s", dir), file.Close())
+	}
+	return &Folder{Dir: out, Ledger: file}, nil
+}
+
+// isTaken tries to lock the file. Where the file system has no locks, nothing is taken.
+func isTaken(file *os.File, lock int) bool {
+	return errors.Is(syscall.Flock(int(file.Fd()), lock|syscall.LOCK_NB), syscall.EWOULDBLOCK)
+}
+
+// Entries reads the ledger from its start, and does not disturb its writer.
+func (f *Folder) Entries() *ledger.Reader {
+	return ledger.NewReader(io.NewSectionReader(f.Ledger, 0, math.MaxInt64), f.Ledger.Name())
+}
+
 // LogDir is where logs go.
 func (f *Folder) LogDir() string { return filepath.Join(f.Dir, "logs") }
 
-// Write replaces each report in one step, so that no reader finds half of one.
+// Write replaces each report in one step, so that no reader finds half of one. The page is the brief one.
 func (f *Folder) Write(report Report) error {
+	page, err := briefPage(report)
+	if err != nil {
+		return err
+	}
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
@@ -49,11 +96,39 @@ func (f *Folder) Write(report Report) error {
 	}
 	// kubetest2 writes this file too.
 	theirs, _ := os.ReadFile(filepath.Join(f.Dir, metadataFile))
-	return errors.Join(f.replace("junit_handsoff.xml", junit), f.replace("report.json", text.Bytes()), f.replace(metadataFile, report.metadata(theirs)))
+	return errors.Join(
+		f.replace("junit_handsoff.xml", junit), f.replace(jsonFile, text.Bytes()), f.replace(metadataFile, report.metadata(theirs)), f.replace(pageFile, page),
+	)
+}
+
+// WriteLast is Write with the full page, which takes time in proportion to the ledger. The other reports do not wait for it.
+func (f *Folder) WriteLast(report Report, h *history.History) error {
+	if err := f.Write(report); err != nil {
+		return err
+	}
+	page, err := fullPage(report, h, f.Entries())
+	if err != nil {
+		return err
+	}
+	return f.replace(pageFile, page)
+}
+
+// Saved returns the report that a run wrote to dir.
+func Saved(dir string) (Report, error) {
+	var report Report
+	text, err := os.ReadFile(filepath.Join(dir, jsonFile))
+	if err == nil {
+		err = json.Unmarshal(text, &report)
+	}
+	return report, err
 }
 
 func (f *Folder) replace(name string, content []byte) error {
 	draft := filepath.Join(f.Dir, "."+name+".new")
+	// In a folder from elsewhere it could be a link to any file.
+	if err := os.Remove(draft); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
 	if err := os.WriteFile(draft, content, 0o644); err != nil {
 		return err
 	}

@@ -1,0 +1,66 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/chart"
+	"github.com/handsoff-e2e/handsoff/framework/internal/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+)
+
+// editSeries is a control that was edited again and again.
+type editSeries struct {
+	Check   string
+	Control judge.Object
+	Edits   int
+	Charts  []chart.Chart
+}
+
+func editSeriesOf(h *history.History) []editSeries {
+	var all []editSeries
+	for _, c := range h.Copies {
+		var edits []int
+		end := h.Last.Seq + 1
+		for _, step := range c.Steps {
+			if step.Entry.Action == ledger.SeriesEdit {
+				edits = append(edits, step.Entry.Began)
+			} else if step.Entry.Action == ledger.Measure {
+				end = min(end, step.Seq)
+			}
+		}
+		if len(edits) == 0 {
+			continue
+		}
+		stored := chart.Chart{Title: "Stored, with its children", Step: "edit", Sizes: judge.Measure(h, c, end).Stored.Sizes}
+		all = append(all, editSeries{
+			Check: c.Check, Control: judge.Object{Kind: h.Kind(c.Object), Namespace: c.Object.Namespace, Name: c.Object.Name},
+			Edits: len(edits), Charts: append(requestCharts(h, c, edits, end), stored),
+		})
+	}
+	return all
+}
+
+// requestCharts gives each limit that applies a chart of its own. edits holds the entry after which each was sent.
+func requestCharts(h *history.History, c *history.Copy, edits []int, end int) []chart.Chart {
+	var charts []chart.Chart
+	for _, w := range c.Writes {
+		next, _ := slices.BinarySearch(edits, w.Seq)
+		if next == 0 || w.Seq >= end || w.Operator != h.Operator || w.Deletes() || !slices.Contains(w.Kin, c) {
+			continue
+		}
+		key, limit := judge.LimitOn(h, w)
+		i := slices.IndexFunc(charts, func(each chart.Chart) bool { return each.LimitKey == key && each.Limit == limit })
+		if i < 0 {
+			title := "Largest create, update or apply"
+			if w.Verb == "patch" {
+				title = "Largest patch"
+			}
+			i, charts = len(charts), append(charts, chart.Chart{Title: title, Step: "edit", Sizes: make([]int, len(edits)), Limit: limit, LimitKey: key})
+		}
+		charts[i].Sizes[next-1] = max(charts[i].Sizes[next-1], w.Bytes)
+	}
+	slices.SortStableFunc(charts, func(a, b chart.Chart) int { return cmp.Compare(a.LimitKey, b.LimitKey) })
+	return charts
+}
