@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/handsoff-e2e/handsoff/framework"
+	"github.com/handsoff-e2e/handsoff/framework/internal/conductor"
+	"github.com/handsoff-e2e/handsoff/framework/internal/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
+	"github.com/handsoff-e2e/handsoff/framework/internal/rejudge"
+	"github.com/handsoff-e2e/handsoff/framework/internal/report"
+	"github.com/handsoff-e2e/handsoff/framework/internal/session"
+)
+
+type reportOptions struct {
+	rejudge.Terms
+	dir, artifacts string
+}
+
+func reportCommand(checks []framework.Check, code *int) *cobra.Command {
+	var options reportOptions
+	cmd := &cobra.Command{
+		Use:   "report DIR",
+		Short: "Judge a saved run again with no cluster, and write the reports",
+		Long: `Judge a saved run again with no cluster, and write the reports.
+
+DIR is a run's artifacts folder. Its ledger is only read. Other size limits and other
+allow entries can be tried; a longer window or more edits make the verdict inconclusive.
+
+Exit codes: 0 pass, 1 fail, 2 a ledger that cannot be read, a bad profile or usage,
+3 inconclusive, 4 the run had failed or was cut short.`,
+		Example: "  handsoff report _artifacts\n  handsoff report _artifacts --patch-bytes 4Ki --artifacts stricter\n  handsoff report _artifacts -f my.yaml",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if options.dir = args[0]; filepath.Base(options.dir) == ledger.FileName {
+				options.dir = filepath.Dir(options.dir)
+			}
+			*code, err = options.report(idsOf(checks), cmd.OutOrStdout())
+			return err
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVarP(&options.Profile, "profile", "f", "", "a profile whose limits and allow entries replace the run's")
+	flags.Var(sizeFlag{&options.Sizes.PatchBytes}, "patch-bytes", "limit for every PATCH body, such as 32Ki")
+	flags.Var(sizeFlag{&options.Sizes.UpdateBytes}, "update-bytes", "limit for every create, update or apply body")
+	flags.Var(sizeFlag{&options.Sizes.AnnotationBytes}, "annotation-bytes", "limit for the operator's annotations on any object")
+	flags.StringVar(&options.artifacts, "artifacts", "", "folder for the reports (default DIR)")
+	return cmd
+}
+
+func (o reportOptions) report(knownChecks []string, console io.Writer) (int, error) {
+	folder, err := report.OpenSaved(o.dir, cmp.Or(o.artifacts, o.dir))
+	if err != nil {
+		return session.ExitUsage, err
+	}
+	defer folder.Close()
+	h, err := history.Load(folder.Entries())
+	if err == nil {
+		rejudge.DoubtUnknownChecks(h, knownChecks)
+		err = rejudge.Apply(h, o.Terms)
+	}
+	if err != nil {
+		return session.ExitUsage, err
+	}
+
+	result := report.New(h)
+	if err = os.MkdirAll(folder.Dir, 0o755); err == nil {
+		err = folder.WriteLast(result, h)
+	}
+	fmt.Fprint(console, report.Console(result, folder.Dir))
+	if err != nil && result.Verdict != judge.Fail {
+		return session.ExitError, err
+	}
+	return conductor.ExitCode(result.Verdict), err
+}
+
+// sizeFlag reads a size as a profile does.
+type sizeFlag struct{ size *policy.Bytes }
+
+func (f sizeFlag) Set(text string) error { return f.size.UnmarshalText([]byte(text)) }
+func (sizeFlag) Type() string            { return "size" }
+
+func (f sizeFlag) String() string {
+	if *f.size == 0 {
+		return ""
+	}
+	return f.size.String()
+}
