@@ -1,15 +1,39 @@
 package framework
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/onsi/gomega/types"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/session"
+	"github.com/handsoff-e2e/handsoff/framework/writes"
 )
 
 // Outcome is how a check stands when its stage has settled.
 type Outcome struct {
+	stage             *Stage
 	findings, missing string
 	err               error
+}
+
+// Writes returns the operator's writes so far to the objects, to their companions and
+// children, and to whatever names them, such as an Event.
+func (o Outcome) Writes(ctx context.Context, objects Objects) writes.List {
+	s := o.stage
+	if s.err != nil {
+		return nil
+	}
+	found, err := s.client.Writes(ctx, session.Call{Stage: s.id, Objects: objects.numbers})
+	if err != nil {
+		// An assertion that now fails says nothing of the operator.
+		s.err, s.objected = err, true
+	}
+	var list writes.List
+	for _, each := range found {
+		list = append(list, writes.Write(each))
+	}
+	return list
 }
 
 func (o Outcome) objection() string {

@@ -14,32 +14,44 @@ import (
 
 func (c Check) specText() string { return c.ID + ": " + c.Says }
 
-func (s *suite) declareSpec(check Check) {
-	family, _, _ := strings.Cut(check.ID, "/")
-	ginkgo.It(check.specText(), ginkgo.Label(family), func(ctx ginkgo.SpecContext) {
-		skipReason, err := s.client.Begin(ctx, check.ID)
-		ending := session.Ending{Check: check.ID, Crash: "the spec " + check.ID + " panicked"}
-		defer func() {
-			if ctx.Err() != nil {
-				ending.Crash = "the run was interrupted"
-			}
-			_ = s.client.End(context.WithoutCancel(ctx), ending) // A conductor that has gone has made its report.
-		}()
+func (c Check) label() ginkgo.Labels {
+	family, _, _ := strings.Cut(c.ID, "/")
+	return ginkgo.Label(family)
+}
 
-		stages, planErr := s.client.Plan(ctx, check.plan())
-		failure, own, runErr := perform(ctx, s.client, stages, check.Run)
-		if ending.Crash = ""; own {
-			ending.Failure = failure
-		}
-		switch err := cmp.Or(err, planErr, runErr); {
+func (s *suite) declareSpec(check Check) {
+	ginkgo.It(check.specText(), check.label(), func(ctx ginkgo.SpecContext) {
+		switch failure, skipReason, err := check.act(ctx, s.client); {
 		case failure != "":
 			ginkgo.Fail(failure)
 		case err != nil:
 			ginkgo.Fail("error: " + err.Error())
-		case len(stages) == 0:
-			ginkgo.Skip(cmp.Or(skipReason, "there is nothing to act with"))
+		case skipReason != "":
+			ginkgo.Skip(skipReason)
 		}
 	})
+}
+
+// act runs the check on each of its stages, and tells the conductor how that ended.
+func (c Check) act(ctx context.Context, client *session.Client) (failure, skipReason string, err error) {
+	reason, err := client.Begin(ctx, c.ID)
+	ending := session.Ending{Check: c.ID, Crash: "the spec " + c.ID + " panicked"}
+	defer func() {
+		if ctx.Err() != nil {
+			ending.Crash = "the run was interrupted"
+		}
+		_ = client.End(context.WithoutCancel(ctx), ending) // A conductor that has gone has made its report.
+	}()
+
+	stages, planErr := client.Plan(ctx, c.plan())
+	failure, own, runErr := perform(ctx, client, stages, c.Run)
+	if ending.Crash = ""; own {
+		ending.Failure = failure
+	}
+	if len(stages) == 0 {
+		skipReason = cmp.Or(reason, "there is nothing to act with")
+	}
+	return failure, skipReason, cmp.Or(err, planErr, runErr)
 }
 
 // perform calls act for every stage, also after one has failed, so that the ledger gets all the

@@ -9,6 +9,7 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/ginkgo/v2/types"
@@ -26,16 +27,14 @@ type TestingT interface {
 }
 
 // RunSuite runs the checks as a Ginkgo suite, and fails t unless the run's verdict is a pass.
-// Call it first in its test function: the test binary is started once more, to own the cluster.
+// It calls RunSpecs itself. For a suite that has its own, see DeclareChecks.
 func RunSuite(t TestingT, options Options, checks []Check) {
 	conductor.TakeOver()
 	gomega.RegisterFailHandler(ginkgo.Fail)
 
 	s := &suite{options: options, checks: checks, conductorArgs: []string{"-test.run=^" + regexp.QuoteMeta(t.Name()) + "$"}}
-	for _, check := range checks {
-		s.selection = append(s.selection, session.Check{ID: check.ID, Says: check.Says})
-	}
-	badSelection := session.Select(s.selection, options.Only)
+	var badSelection error
+	s.selection, badSelection = selectChecks(checks, options.Only)
 	if badSelection != nil {
 		// Ginkgo runs no setup for a suite without specs, so this one says what is wrong.
 		ginkgo.It("selects checks", func() { ginkgo.Fail(badSelection.Error()) })
@@ -49,6 +48,24 @@ func RunSuite(t TestingT, options Options, checks []Check) {
 	}
 	config.FailOnEmpty = true
 	ginkgo.RunSpecs(t, "handsoff", config)
+}
+
+// selectChecks also refuses checks whose verdicts could not be told apart.
+func selectChecks(checks []Check, only string) ([]session.Check, error) {
+	var selection []session.Check
+	for _, check := range checks {
+		family, name, _ := strings.Cut(check.ID, "/")
+		switch {
+		case family == "" || name == "" || family == "handsoff":
+			return nil, fmt.Errorf("the check %q needs an ID like myfamily/name", check.ID)
+		case check.Run == nil:
+			return nil, fmt.Errorf("the check %s has no Run", check.ID)
+		case slices.ContainsFunc(selection, func(other session.Check) bool { return other.ID == check.ID }):
+			return nil, fmt.Errorf("two checks are called %s", check.ID)
+		}
+		selection = append(selection, session.Check{ID: check.ID, Says: check.Says})
+	}
+	return selection, session.Select(selection, only)
 }
 
 // suite is one Ginkgo process's part in a run.
@@ -97,25 +114,28 @@ func (s *suite) setUp(ctx ginkgo.SpecContext) []byte {
 		gomega.Expect(s.open()).To(gomega.Succeed())
 		dir = s.owned.Dir
 	}
-	if err := s.seedAndStart(ctx, dir); err != nil {
+	if err := seedAndStart(ctx, dir, s.checks, s.selection); err != nil {
 		ginkgo.Fail("the run could not start: " + err.Error())
 	}
 	return []byte(dir)
 }
 
-func (s *suite) seedAndStart(ctx context.Context, dir string) error {
+func seedAndStart(ctx context.Context, dir string, checks []Check, selection []session.Check) error {
 	client, err := session.Dial(dir)
 	if err != nil {
 		return err
 	}
 	defer client.Close()
-	for i, check := range s.checks {
-		if !s.selection[i].Selected {
+	for i, check := range checks {
+		if !selection[i].Selected {
 			continue
 		}
 		stages, err := client.Plan(ctx, check.plan())
 		if err == nil && check.Seed != nil {
-			_, _, err = perform(ctx, client, stages, check.Seed)
+			var failure string
+			if failure, _, err = perform(ctx, client, stages, check.Seed); err == nil && failure != "" {
+				err = fmt.Errorf("the Seed of %s failed: %s", check.ID, failure)
+			}
 		}
 		if err != nil {
 			return err

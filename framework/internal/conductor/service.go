@@ -8,6 +8,8 @@ import (
 	"net/rpc"
 	"sync"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/digest"
+	"github.com/handsoff-e2e/handsoff/framework/internal/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/session"
 )
@@ -82,6 +84,26 @@ func (s *service) Do(call session.Call, reply *session.Reply) (err error) {
 		s.abort(fmt.Errorf("%s could not %s: %w", call.Stage.Check, call.Verb, err))
 	}
 	return s.awaitEvent(s.prepared)
+}
+
+func (s *service) Writes(call session.Call, writes *[]digest.Write) error {
+	stage := s.stage(call.Stage)
+	stage.busy.Lock()
+	defer stage.busy.Unlock()
+	var subjects []digest.Subject
+	for _, number := range call.Objects {
+		if number >= len(stage.objects) {
+			return s.abortOn(fmt.Errorf("%s asked for the writes to an object of another stage", call.Stage.Check))
+		}
+		object := stage.objects[number]
+		subject := digest.Subject{Ref: object.Ref}
+		if object.Copy != nil {
+			subject.Token = object.Token
+		}
+		subjects = append(subjects, subject)
+	}
+	*writes = history.Read(s.journal, func(h *history.History) []digest.Write { return digest.For(h, subjects) })
+	return nil
 }
 
 func (s *service) End(ending session.Ending, _ *session.None) error {

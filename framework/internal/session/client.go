@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"net/rpc"
 	"path/filepath"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/digest"
 )
 
 // Service is the name under which the conductor serves its methods.
@@ -65,6 +67,11 @@ func (c *Client) Begin(ctx context.Context, check string) (string, error) {
 // Do has a stage act.
 func (c *Client) Do(ctx context.Context, action Call) (Reply, error) {
 	return call[Reply](ctx, c, "Do", action)
+}
+
+// Writes returns the operator's writes so far for some of a stage's objects. The call's Verb is not read.
+func (c *Client) Writes(ctx context.Context, objects Call) ([]digest.Write, error) {
+	return call[[]digest.Write](ctx, c, "Writes", objects)
 }
 
 // End reports a check's spec as over.
