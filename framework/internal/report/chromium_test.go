@@ -62,6 +62,7 @@ func startBrowser(t testing.TB) *browser {
 	for _, domain := range []string{"Page", "Runtime", "Log", "Network"} {
 		b.tell(domain+".enable", `{}`)
 	}
+	b.tell("Performance.enable", `{"timeDomain": "threadTicks"}`)
 	b.emulate(1100, 900, "light")
 	return b
 }
@@ -156,6 +157,20 @@ func (b *browser) enter(selector, text string) {
 	b.click(selector)
 	evaluate[bool](b, `document.activeElement.select()`)
 	b.tell("Input.insertText", `{"text": %q}`, text)
+}
+
+// busy returns the CPU seconds that the page's thread has used.
+func (b *browser) busy() (seconds float64) {
+	type metric struct {
+		Name  string
+		Value float64
+	}
+	for _, each := range ask[struct{ Metrics []metric }](b, "Performance.getMetrics", `{}`).Metrics {
+		if each.Name == "TaskDuration" {
+			seconds = each.Value
+		}
+	}
+	return seconds
 }
 
 func (b *browser) screenshot(path string) {

@@ -106,7 +106,7 @@ func TestBrowserStaysLightAt100000Requests(t *testing.T) {
 	b.Expect(err).To(Succeed())
 	b.Expect(info.Size()).To(BeNumerically("<", 5<<20))
 	b.Expect(evaluate[int](b, `document.querySelectorAll("*").length`)).To(BeNumerically("<", 30_000))
-	t.Logf("%d bytes, loaded in %.0f ms", info.Size(), evaluate[float64](b, `performance.getEntriesByType("navigation")[0].domComplete`))
+	loaded := b.busy()
 
 	b.Expect(b.visible("#findings article > p.muted")).To(ConsistOf("800 more are not on this page."))
 	b.Expect(b.visible("#write-count")).To(ConsistOf("100,000 writes to 1,000 objects"))
@@ -121,5 +121,6 @@ func TestBrowserStaysLightAt100000Requests(t *testing.T) {
 	lines := b.visible(".log tbody td:first-child")
 	b.Expect(lines).To(HaveLen(100))
 	b.enter("#write-filter", lines[99])
-	b.Expect(b.visible(".object")).To(ConsistOf(And(ContainSubstring("ns/app-999"), ContainSubstring("1 of 100"))))
+	b.Expect(b.visible(".object")).To(ConsistOf(And(ContainSubstring("ns/app-999finding"), ContainSubstring("1 of 100"))))
+	t.Logf("%d bytes; the page's thread worked %.2f s to load it, and %.2f s for two searches and three clicks", info.Size(), loaded, b.busy()-loaded)
 }
