@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [kind, realkops]
+  build-tags: [kind, realkops, browser]
 linters:
   default: standard
   enable:

@@ -42,7 +42,7 @@ build: ## Build bin/handsoff
 
 lint: ## Type-check and lint all code
 	$(GO) build ./...
-	$(GO) vet -tags kind,realkops ./...
+	$(GO) vet -tags kind,realkops,browser ./...
 	$$(hack/golangci-lint.sh) run
 	cd hack/kind-lab/tools && $(GO) vet ./... && $$(../../golangci-lint.sh) run
 	cd hack/prow && $(GO) vet ./junit && $$(../golangci-lint.sh) run ./junit && $$(../golangci-lint.sh) fmt --diff ./jobs
@@ -50,4 +50,4 @@ lint: ## Type-check and lint all code
 clean: ## Remove what builds and runs have left in the tree
 	rm -rf bin _artifacts examples/*/bin
 
-include hack/kops/targets.mk hack/prow/targets.mk
+include hack/kops/targets.mk hack/page/targets.mk hack/prow/targets.mk

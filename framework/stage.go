@@ -95,7 +95,7 @@ func (s *Stage) CatchUp(ctx context.Context) { s.do(ctx, session.CatchUp, Object
 // objects, has handled a control that came after them, and has come to rest.
 func (s *Stage) Settle(ctx context.Context) Outcome {
 	reply := s.do(ctx, session.Settle, Objects{})
-	outcome := Outcome{findings: reply.Findings, missing: reply.Missing, err: s.err}
+	outcome := Outcome{stage: s, findings: reply.Findings, missing: reply.Missing, err: s.err}
 	s.objected = s.objected || outcome.objection() != ""
 	return outcome
 }

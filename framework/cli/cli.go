@@ -27,7 +27,7 @@ func Main(checks []framework.Check) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(runCommand(checks, &code), cleanCommand(checks, &code), imageCommand(&code), sonobuoyCommand(checks, &code))
+	root.AddCommand(runCommand(checks, &code), reportCommand(checks, &code), cleanCommand(checks, &code), imageCommand(&code), sonobuoyCommand(checks, &code))
 	if failed, err := root.ExecuteC(); err != nil {
 		fmt.Fprintf(os.Stderr, "handsoff: %v\n", err)
 		if code == session.ExitPass {

@@ -137,7 +137,8 @@ func (r *run) conduct(specsOver <-chan struct{}) (int, error) {
 	// The lock is kept, as a spec's last call may still come.
 	r.publishing.Lock()
 	result := r.report()
-	err := errors.Join(r.artifacts.Write(result), r.host.Logs.Publish(r.artifacts.LogDir()), r.artifacts.Close())
+	writeLast := func(h *history.History) error { return r.artifacts.WriteLast(result, h) }
+	err := errors.Join(r.host.Logs.Publish(r.artifacts.LogDir()), history.Read(r.journal, writeLast), r.artifacts.Close())
 	_, leftBehind := r.said(ledger.ClusterDown, ledger.Error)
 	if yamlfile.IsError(failure) && result.Verdict != judge.Fail && !leftBehind {
 		return session.ExitUsage, errors.Join(errors.New(report.Printable(result.Reason)), err)

@@ -31,6 +31,8 @@ type Version struct {
 	ledger.Version
 	// Previous is nil for the first version that was seen of this uid.
 	Previous *Version
+	// LeftFilter is the Seq of the latest version, up to this one, that followed a match. It is 0 if there is none.
+	LeftFilter int
 }
 
 // Copy is a control or a decoy, with what leads back to it.
@@ -126,7 +128,9 @@ func (h *History) addVersion(entry ledger.Version) {
 	entry.Content = nil
 	object, version := h.Object(entry.Object), &Version{Moment: h.Last, Version: entry}
 	if latest := object.Latest(); latest != nil && latest.UID == entry.UID {
-		version.Previous = latest
+		if version.Previous, version.LeftFilter = latest, latest.LeftFilter; len(latest.Matches) > 0 {
+			version.LeftFilter = version.Seq
+		}
 	}
 	object.Versions, object.lineage = append(object.Versions, version), entry.Lineage
 	h.byUID[entry.UID] = object

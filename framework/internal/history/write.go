@@ -40,7 +40,8 @@ func (w *Write) Deletes() bool { return w.Verb == "delete" || w.Verb == "deletec
 // Stored returns the version that the write produced, or nil if it was refused or changed nothing.
 func (w *Write) Stored() *Version {
 	version := w.Target.At(w.resourceVersion)
-	if version == nil || version.ResourceVersion != w.resourceVersion || w.Target.Author(version) != w {
+	// A loop of idle writes all claim one older version, and Author would go through them for each.
+	if version == nil || version.ResourceVersion != w.resourceVersion || w.Seq > version.Seq && !w.Created() || w.Target.Author(version) != w {
 		return nil
 	}
 	return version

@@ -95,15 +95,7 @@ func (s scope) decoyFinding(w *history.Write, c *history.Copy) Finding {
 
 // hadMatched reports whether the object passed a filter at any time from the operator's start up to this version.
 func (s scope) hadMatched(version *history.Version) bool {
-	for ; version != nil; version = version.Previous {
-		if matches(version) {
-			return true
-		}
-		if version.Seq < s.start {
-			break
-		}
-	}
-	return false
+	return matches(version) || version != nil && version.LeftFilter > s.start
 }
 
 func matches(version *history.Version) bool { return version != nil && len(version.Matches) > 0 }
