@@ -7,14 +7,10 @@ import (
 	"errors"
 	"fmt"
 	mathrand "math/rand/v2"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
-
-	"github.com/handsoff-e2e/handsoff/framework/internal/roles"
 
 	"github.com/go-logr/logr"
 	"k8s.io/klog/v2"
@@ -154,7 +150,8 @@ func (r *run) conduct(specsOver <-chan struct{}) (int, error) {
 	// The lock is kept, as a spec's last call may still come.
 	r.publishing.Lock()
 	result := r.report()
-	err := errors.Join(r.artifacts.Write(result), history.Read(r.journal, r.writeLeastRoles), r.host.Logs.Publish(r.artifacts.LogDir()), r.artifacts.Close())
+	writeLast := func(h *history.History) error { return r.artifacts.WriteLast(result, h) }
+	err := errors.Join(r.host.Logs.Publish(r.artifacts.LogDir()), history.Read(r.journal, writeLast), r.artifacts.Close())
 	_, leftBehind := r.said(ledger.ClusterDown, ledger.Error)
 	if yamlfile.IsError(failure) && result.Verdict != judge.Fail && !leftBehind {
 		return session.ExitUsage, errors.Join(errors.New(report.Printable(result.Reason)), err)
@@ -164,15 +161,6 @@ func (r *run) conduct(specsOver <-chan struct{}) (int, error) {
 		return session.ExitError, err
 	}
 	return exitCodes[result.Verdict], err
-}
-
-// writeLeastRoles removes the file of an earlier run if this one has seen nothing.
-func (r *run) writeLeastRoles(h *history.History) error {
-	path := filepath.Join(r.artifacts.Dir, "least-rbac.yaml")
-	if len(h.Uses) == 0 {
-		return os.RemoveAll(path)
-	}
-	return os.WriteFile(path, roles.Least(h), 0o644)
 }
 
 var exitCodes = map[judge.Verdict]int{

@@ -26,8 +26,12 @@ var keys = map[string]key{
 	"spec.bystanders": {says: "Output of `kubectl get ... -o yaml` or `-o json`, loaded before the operator starts."},
 	"spec.watches":    {says: "The kinds that the operator acts on, each with a sample and a filter.", required: true},
 	"spec.allow":      {says: "Writes that are permitted to objects which are no concern of any watch."},
-	"spec.limits":     {says: "How large a write may be, and how long a run waits."},
-	"spec.skip":       {says: "Checks that are not run, each with a reason."},
+	"spec.refusals": {says: "Requests that RBAC is meant to refuse, written as `allow` entries are.", within: map[string]key{
+		"verbs":  {says: "The verbs that may be refused. The default is all."},
+		"reason": {says: "Why the operator asks all the same. The reports show this."},
+	}},
+	"spec.limits": {says: "How large a write may be, and how long a run waits."},
+	"spec.skip":   {says: "Checks that are not run, each with a reason."},
 
 	"Cluster.provider":      {says: "The source of the cluster. The default is local for a command, else kind.", oneOf: providers},
 	"Cluster.version":       {says: `The Kubernetes version, such as "1.34" or "1.34.3".`, pattern: "^v?" + kubernetesVersion.String()[1:]},
@@ -80,8 +84,12 @@ var keys = map[string]key{
 	"Spec.anyOf":             {says: "Filters of which at least one must hold."},
 	"Spec.expression":        {says: "A CEL expression over `object`. Its decoys come from `excluded`."},
 
-	"Heartbeat.path":  {says: "A JSON pointer to the field, such as /status/lastSync.", required: true},
-	"Heartbeat.every": {says: "How often it is rewritten, such as 10s.", required: true},
+	"Heartbeat.path":   {says: "A JSON pointer to the field, such as /status/lastSync.", required: true},
+	"Heartbeat.every":  {says: "How often it is rewritten, such as 10s.", required: true},
+	"Heartbeat.reason": {says: "Why it is rewritten. The reports show this."},
+
+	"Owned.resource": {says: "A resource in the lower-case plural, such as deployments.apps.", required: true},
+	"Owned.reason":   {says: "Why no other writer may change these. The reports show this."},
 
 	"Allow.resource":    {says: "A resource in the lower-case plural, such as namespaces or deployments.apps.", required: true, pattern: "^[^A-Z/]+$"},
 	"Allow.group":       {says: "A glob for the API group. The default is any."},
@@ -91,13 +99,15 @@ var keys = map[string]key{
 	"Allow.verbs":       {says: "The verbs that are permitted; patch includes apply. The default is all.", oneOf: writeVerbs},
 	"Allow.reason":      {says: "Why the operator needs this."},
 
-	"Sizes.patchBytes":      {says: "The most for one PATCH body, as sent. The default is 32Ki."},
-	"Sizes.updateBytes":     {says: "The most for one create, update or apply body, as sent. The default is 256Ki."},
-	"Sizes.annotationBytes": {says: "The most for the operator's annotations on one object. The default is 64Ki."},
-	"Limits.resources":      {says: "Sizes for single resources, by names such as deployments.apps."},
-	"Limits.edits":          {says: "The length of the series in size/growth. The default is 30.", minimum: minEdits},
-	"Limits.window":         {says: "How long to watch for late writes, before the restart and after it. The default is 5s."},
-	"Limits.timeout":        {says: "The wait for each piece of evidence. The default is 60s."},
+	"Sizes.patchBytes":       {says: "The most for one PATCH body, as sent. The default is 32Ki."},
+	"Sizes.updateBytes":      {says: "The most for one create, update or apply body, as sent. The default is 256Ki."},
+	"Sizes.annotationBytes":  {says: "The most for the operator's annotations on one object. The default is 64Ki."},
+	"Limits.resources":       {says: "Sizes for single resources, by names such as deployments.apps."},
+	"Limits.edits":           {says: "The length of the series in size/growth. The default is 30.", minimum: minEdits},
+	"Limits.writesPerChange": {says: "The most writes to one object that one change may draw. The default is 20."},
+	"Limits.eventsPerChange": {says: "The most Events that one change may draw. The default is 20."},
+	"Limits.window":          {says: "How long to watch for late writes, before the restart and after it. The default is 5s."},
+	"Limits.timeout":         {says: "The wait for each piece of evidence. The default is 60s."},
 
 	"Skip.check":  {says: "A check's id, such as size/growth, or a family.", required: true},
 	"Skip.reason": {says: "Why it is skipped. The reports show this.", required: true},
