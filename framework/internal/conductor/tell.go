@@ -4,10 +4,14 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
+
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/report"
+	"github.com/handsoff-e2e/handsoff/framework/internal/terminal"
 )
 
 func (r *run) report() report.Report { return history.Read(r.journal, report.New) }
@@ -15,7 +19,25 @@ func (r *run) report() report.Report { return history.Read(r.journal, report.New
 func (r *run) publish() error {
 	r.publishing.Lock()
 	defer r.publishing.Unlock()
+	terminal.SetStatus(history.Read(r.journal, r.status))
 	return r.artifacts.Write(r.report())
+}
+
+// status counts the specs that have ended. Their verdicts are not known before the run is over.
+func (r *run) status(h *history.History) string {
+	var selected, ended int
+	for _, check := range r.config.Checks {
+		if !check.Selected {
+			continue
+		}
+		selected++
+		if slices.ContainsFunc(h.Remarks, func(remark history.Stamped[ledger.Remark]) bool {
+			return remark.Entry.Check == check.ID && remark.Entry.Kind == ledger.Ended
+		}) {
+			ended++
+		}
+	}
+	return fmt.Sprintf("%d of %s run, %s recorded", ended, english.Plural(selected, "check", ""), english.Plural(len(h.Writes), "write", ""))
 }
 
 func (r *run) enter(phase, detail string) {
