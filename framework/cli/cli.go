@@ -4,11 +4,13 @@ package cli
 import (
 	"fmt"
 	"os"
+	"os/exec"
 
 	"github.com/spf13/cobra"
 
 	"github.com/handsoff-e2e/handsoff/framework"
 	"github.com/handsoff-e2e/handsoff/framework/internal/conductor"
+	"github.com/handsoff-e2e/handsoff/framework/internal/report"
 	"github.com/handsoff-e2e/handsoff/framework/internal/session"
 )
 
@@ -21,14 +23,7 @@ func Main(checks []framework.Check) int {
 	}
 
 	code := session.ExitPass
-	root := &cobra.Command{
-		Use:           "handsoff",
-		Short:         "Prove that a Kubernetes operator leaves alone what its filters exclude, and that its writes stay bounded",
-		SilenceErrors: true,
-		SilenceUsage:  true,
-	}
-	root.AddCommand(runCommand(checks, &code), cleanCommand(checks, &code), imageCommand(&code), sonobuoyCommand(checks, &code))
-	if failed, err := root.ExecuteC(); err != nil {
+	if failed, err := rootCommand(checks, &code).ExecuteC(); err != nil {
 		fmt.Fprintf(os.Stderr, "handsoff: %v\n", err)
 		if code == session.ExitPass {
 			fmt.Fprintf(os.Stderr, "See '%s --help'.\n", failed.CommandPath())
@@ -36,4 +31,62 @@ func Main(checks []framework.Check) int {
 		}
 	}
 	return code
+}
+
+func rootCommand(checks []framework.Check, code *int) *cobra.Command {
+	root := &cobra.Command{
+		Use: "handsoff",
+		Long: `Prove that a Kubernetes operator leaves alone what its filters exclude, and that its writes stay bounded.
+
+handsoff starts a real API server, runs the unmodified operator behind a recording proxy, and
+judges every request. It never uses your kubeconfig unless you name it.`,
+		Example: `  handsoff demo                     # watch a planted fault being caught
+  handsoff init                     # write handsoff.yaml for the kubebuilder project in this folder
+  handsoff init -- ./my-operator    # or for any operator, from what it watches
+  handsoff run -f handsoff.yaml     # get the verdict`,
+		Version:       report.Version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetVersionTemplate("{{.Version}}\n")
+	// The help lists the commands in the order that a newcomer needs them.
+	cobra.EnableCommandSorting = false
+	root.AddCommand(
+		demoCommand(checks, code), runCommand(checks, code), listCommand(checks),
+		cleanCommand(checks, code), imageCommand(code), sonobuoyCommand(checks, code), versionCommand(), demoOperatorCommand(code),
+	)
+	for _, cmd := range root.Commands() {
+		addCompletions(cmd, checks)
+		useDefaultProfile(cmd)
+	}
+	return root
+}
+
+// defaultProfile is what init and demo write.
+const defaultProfile = "handsoff.yaml"
+
+// useDefaultProfile has a command whose usage demands a profile find the one in this folder.
+func useDefaultProfile(cmd *cobra.Command) {
+	flag := cmd.Flags().Lookup("profile")
+	if flag == nil || cmd.Use != cmd.Name()+" -f PROFILE" {
+		return
+	}
+	cmd.Use, flag.Usage = cmd.Name()+" [-f PROFILE]", flag.Usage+", else "+defaultProfile
+	if _, err := os.Lstat(defaultProfile); err == nil && flag.Value.String() == "" {
+		_ = flag.Value.Set(defaultProfile) // It is a string.
+	}
+}
+
+// selfName is what a person types to run this program, also from another folder.
+func selfName() string {
+	self, err := os.Executable()
+	if err != nil {
+		return "handsoff"
+	}
+	onPath, _ := exec.LookPath("handsoff")
+	mine, _ := os.Stat(self)
+	if found, err := os.Stat(onPath); err == nil && os.SameFile(mine, found) {
+		return "handsoff"
+	}
+	return self
 }

@@ -29,8 +29,14 @@ func (r Report) metadata(present []byte) []byte {
 
 const module = "github.com/handsoff-e2e/handsoff"
 
-// Version is that of handsoff's module, as the program was built with it.
+// releaseVersion is set by the linker, in hack/dist.sh.
+var releaseVersion string
+
+// Version is the release's, or else that of handsoff's module as the program was built with it.
 func Version() string {
+	if releaseVersion != "" {
+		return releaseVersion
+	}
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, each := range slices.Concat(info.Deps, []*debug.Module{&info.Main}) {
 			if each.Path == module && each.Version != "" {
