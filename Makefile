@@ -3,13 +3,13 @@ GO ?= go
 export CGO_ENABLED ?= 0
 # Cases mostly wait, so twice as many as there are cores keeps those busy.
 PARALLEL ?= $(shell echo $$(( 2 * $$(getconf _NPROCESSORS_ONLN) )))
-
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
 LAB := hack/kind-lab/lab.sh
 IN_LAB_IF_UP = $(shell hack/kind-lab/engine.sh pid >/dev/null 2>&1 && echo $(LAB) run)
 IN_LAB_IF_NO_DOCKER = $(shell docker ps >/dev/null 2>&1 || echo $(LAB) run)
 
-.PHONY: help e2e e2e-kind test test-kind kind-lab kind-lab-down demo build lint clean
+.PHONY: help e2e e2e-kind test test-kind kind-lab kind-lab-down demo build dist lint clean
 
 help: ## List the targets
 	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' $(MAKEFILE_LIST)
@@ -35,10 +35,13 @@ kind-lab-down: ## Stop that engine
 	$(LAB) down
 
 demo: build ## Watch a planted fault being caught
-	bin/handsoff run -f examples/faulty/profile.yaml --only scope/created; test $$? -eq 1
+	bin/handsoff demo
 
 build: ## Build bin/handsoff
 	$(GO) build -o bin/handsoff ./cmd/handsoff
+
+dist: ## Write an archive for each of $PLATFORMS into dist/, with checksums
+	GO=$(GO) hack/dist.sh $(PLATFORMS)
 
 lint: ## Type-check and lint all code
 	$(GO) build ./...
@@ -48,6 +51,6 @@ lint: ## Type-check and lint all code
 	cd hack/prow && $(GO) vet ./junit && $$(../golangci-lint.sh) run ./junit && $$(../golangci-lint.sh) fmt --diff ./jobs
 
 clean: ## Remove what builds and runs have left in the tree
-	rm -rf bin _artifacts examples/*/bin
+	rm -rf bin dist _artifacts examples/*/bin
 
 include hack/kops/targets.mk hack/prow/targets.mk
