@@ -17,6 +17,9 @@ import (
 // Main runs the command in os.Args with these checks, and returns the exit code.
 // Call it first in main: the program is started again, to own the cluster and to run the specs.
 func Main(checks []framework.Check) int {
+	if isInitWorker() {
+		return initWork()
+	}
 	conductor.TakeOver()
 	if isWorker() {
 		return work(checks)
@@ -52,7 +55,7 @@ judges every request. It never uses your kubeconfig unless you name it.`,
 	// The help lists the commands in the order that a newcomer needs them.
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
-		demoCommand(checks, code), runCommand(checks, code), listCommand(checks),
+		demoCommand(checks, code), initCommand(code), runCommand(checks, code), listCommand(checks),
 		cleanCommand(checks, code), imageCommand(code), sonobuoyCommand(checks, code), versionCommand(), demoOperatorCommand(code),
 	)
 	for _, cmd := range root.Commands() {

@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/handsoff-e2e/handsoff/framework"
+)
+
+var someChecks = []framework.Check{{ID: "scope/created", Says: "first"}, {ID: "scope/deleted", Says: "second"}, {ID: "size/growth", Says: "third"}}
+
+func call(args ...string) (string, error) {
+	var out strings.Builder
+	root := rootCommand(someChecks, new(int))
+	root.SetArgs(args)
+	root.SetOut(&out)
+	root.SetErr(new(strings.Builder))
+	err := root.Execute()
+	return out.String(), err
+}
+
+func TestListPrintsTheChosenChecks(t *testing.T) {
+	g := NewWithT(t)
+	g.Expect(call("list")).To(Equal("scope/created  first\nscope/deleted  second\nsize/growth    third\n"))
+	g.Expect(call("list", "size", "scope/deleted")).To(Equal("scope/deleted  second\nsize/growth    third\n"))
+	g.Expect(call("list", "scop")).Error().To(MatchError(ContainSubstring(`did you mean "scope"?`)))
+}
+
+func TestTheShellCompletesChecksProvidersAndFiles(t *testing.T) {
+	for typed, want := range map[string]string{
+		"run --only si":               "size size/growth :4",
+		"run --only size,s":           "size,scope size,scope/created size,scope/deleted :4",
+		"run --only scope/created,sc": "scope/created,scope scope/created,scope/deleted :4",
+		"run --provider ":             "local kind kops existing :4",
+		"run -f ":                     "yaml yml :8",
+		"clean -f ":                   "yaml yml :8",
+		"run --artifacts ":            ":16",
+		"run ":                        ":4",
+		"list size/":                  "size/growth :4",
+		"dem":                         "demo :4",
+	} {
+		output, err := call(append([]string{"__completeNoDesc"}, strings.Split(typed, " ")...)...)
+		NewWithT(t).Expect(strings.Join(strings.Fields(output), " "), err).To(Equal(want), typed)
+	}
+}
+
+func TestRunFindsTheProfileInThisFolder(t *testing.T) {
+	g := NewWithT(t)
+	t.Chdir(t.TempDir())
+	chosen := func(command, variable string) string {
+		t.Setenv("HANDSOFF_PROFILE", variable)
+		cmd, _, err := rootCommand(someChecks, new(int)).Find([]string{command})
+		g.Expect(err).To(Succeed())
+		return cmd.Flags().Lookup("profile").Value.String()
+	}
+	g.Expect(chosen("run", "")).To(BeEmpty())
+	g.Expect(os.WriteFile(defaultProfile, nil, 0o644)).To(Succeed())
+	g.Expect(chosen("run", "")).To(Equal(defaultProfile))
+	g.Expect(chosen("run", "named.yaml")).To(Equal("named.yaml"))
+	g.Expect(chosen("clean", "")).To(BeEmpty(), "a cluster is cleaned only if it is named")
+}
+
+func TestInitRefusesAWrongCall(t *testing.T) {
+	for typed, message := range map[string]string{
+		"init my.yaml":                     "put -- before",
+		"init --kubernetes-version latest": "not a version",
+		"init --timeout 0s":                "must be positive",
+		"init -- sh \xff":                  "not UTF-8",
+	} {
+		NewWithT(t).Expect(call(strings.Split(typed, " ")...)).Error().To(MatchError(ContainSubstring(message)))
+	}
+}

@@ -1,0 +1,141 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"time"
+	"unicode/utf8"
+
+	"github.com/go-logr/logr"
+	"github.com/spf13/cobra"
+	"k8s.io/klog/v2"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/proposal"
+	"github.com/handsoff-e2e/handsoff/framework/internal/report"
+	"github.com/handsoff-e2e/handsoff/framework/internal/session"
+	"github.com/handsoff-e2e/handsoff/framework/internal/shell"
+	"github.com/handsoff-e2e/handsoff/framework/internal/terminal"
+	"github.com/handsoff-e2e/handsoff/framework/internal/trial"
+	"github.com/handsoff-e2e/handsoff/framework/internal/yamlfile"
+)
+
+func initCommand(code *int) *cobra.Command {
+	var request proposal.Request
+	cmd := &cobra.Command{
+		Use:   "init [flags] [-- COMMAND [ARGUMENT]...]",
+		Short: "Write a profile for the operator in this folder, or for a command",
+		Long: `Write a commented profile, and a sample for each kind that has none. No file is overwritten.
+
+In a kubebuilder or operator-sdk project it reads the CRDs, the roles, the samples and the
+manager's flags. Given a command, it runs that for a moment on a local cluster, and proposes
+what it watches. With neither, it writes a skeleton.
+
+Exit codes: 0 written, 2 bad usage or a file in the way, 3 the operator ended or watched nothing,
+4 the cluster or the build failed, or it was interrupted.`,
+		Example: `  handsoff init
+  handsoff init --try
+  handsoff init -- ./bin/manager --watch-label=team=a
+  handsoff init --setup crds/ -- LOG_LEVEL=debug kopf run -A handlers.py`,
+		RunE: func(cmd *cobra.Command, command []string) (err error) {
+			request.Command = command
+			if err := checkInit(request, cmd.ArgsLenAtDash()); err != nil {
+				return err
+			}
+			*code, err = startInit(request)
+			return err
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVarP(&request.Profile, "profile", "f", defaultProfile, "the file to write")
+	flags.StringArrayVar(&request.Setup, "setup", nil, "a file or folder to apply first, such as CRDs (default those found in this folder)")
+	flags.BoolVar(&request.Try, "try", false, "also build the project's manager, and run it as a command would be")
+	flags.StringVar(&request.KubernetesVersion, "kubernetes-version", "", "Kubernetes version, such as 1.34")
+	flags.DurationVar(&request.Timeout, "timeout", time.Minute, "how long the operator may take to start watching")
+	return cmd
+}
+
+var kubernetesVersion = regexp.MustCompile(`^(1\.\d+(\.\d+)?)?$`)
+
+func checkInit(request proposal.Request, wordsBeforeDash int) error {
+	words := slices.Concat(request.Command, request.Setup, []string{request.Profile})
+	switch {
+	case len(request.Command) > 0 && wordsBeforeDash != 0:
+		return errors.New("put -- before the operator's command, and name the profile with -f")
+	case request.Profile == "":
+		return errors.New("-f needs a file's name")
+	case slices.ContainsFunc(words, func(word string) bool { return !utf8.ValidString(word) }):
+		return errors.New("an argument is not UTF-8, so a profile cannot hold it")
+	case !kubernetesVersion.MatchString(request.KubernetesVersion):
+		return fmt.Errorf("--kubernetes-version: %q is not a version such as 1.34", request.KubernetesVersion)
+	case request.Timeout <= 0:
+		return errors.New("--timeout must be positive")
+	}
+	return nil
+}
+
+// initWord marks the process that does init's work. Like the conductor, it outlives a kill of this one, to clean up.
+const initWord = "internal-init"
+
+func startInit(request proposal.Request) (int, error) {
+	screen := terminal.Open(os.Stdout, os.Stderr)
+	defer screen.Close()
+	text, _ := json.Marshal(request) // It is plain data.
+	running, err := session.Open(session.Config{}, []string{initWord, string(text)}, screen.Stdout, screen.Stderr)
+	if err != nil {
+		return session.ExitError, err
+	}
+	running.InterruptOnSignal()
+	return running.Wait()
+}
+
+func isInitWorker() bool {
+	return len(os.Args) == 3 && os.Args[1] == initWord && os.Getenv(session.ConductorVariable) != ""
+}
+
+func initWork() int {
+	klog.SetLogger(logr.Discard())
+	ctrllog.SetLogger(logr.Discard())
+	var summary string
+	err := session.Detached(func(ctx context.Context, dir string) (err error) {
+		var request proposal.Request
+		if err = json.Unmarshal([]byte(os.Args[2]), &request); err == nil {
+			summary, err = propose(ctx, request, dir)
+		}
+		return err
+	})
+
+	code := session.ExitError
+	switch {
+	case err == nil:
+		fmt.Print(summary)
+		return session.ExitOffset + session.ExitPass
+	case errors.Is(err, trial.ErrSilent):
+		code, err = session.ExitInconclusive, fmt.Errorf("%w\nNothing was written. If it needs CRDs, give them with --setup; if it starts slowly, raise --timeout", err)
+	case yamlfile.IsError(err):
+		code = session.ExitUsage
+	}
+	fmt.Fprintln(os.Stderr, "handsoff:", report.Printable(err.Error()))
+	return session.ExitOffset + code
+}
+
+func propose(ctx context.Context, request proposal.Request, dir string) (string, error) {
+	proposed, err := proposal.New(request)
+	if err != nil {
+		return "", err
+	}
+	if began := time.Now(); proposed.WantsTrial() {
+		terminal.SetStatus("trying the operator")
+		if err := proposed.RunTrial(ctx, dir, func(line string) {
+			fmt.Fprintf(os.Stderr, "[%5.1fs] %s\n", time.Since(began).Seconds(), report.Printable(line))
+		}); err != nil {
+			return "", err
+		}
+	}
+	return proposed.Write(shell.Command("handsoff", "run", "-f", request.Profile))
+}

@@ -1,0 +1,1 @@
+{apiVersion: v1, kind: ServiceAccount, metadata: {name: manager, namespace: system}}

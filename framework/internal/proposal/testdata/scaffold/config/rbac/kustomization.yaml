@@ -1,0 +1,1 @@
+resources: [account.yaml, role.yaml, binding.yaml, editor.yaml]

@@ -1,0 +1,1 @@
+{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: manager}}

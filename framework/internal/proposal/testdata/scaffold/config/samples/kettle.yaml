@@ -1,0 +1,4 @@
+apiVersion: tea.example.com/v1
+kind: Kettle
+metadata: {name: blank, labels: {shelf: top}}
+spec:

@@ -1,0 +1,4 @@
+package controller
+
+// WithEventFilter( in a comment filters nothing.
+var watch = For(kettles, WithPredicates(labelled))

@@ -1,0 +1,82 @@
+package test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	. "github.com/onsi/gomega"
+)
+
+// inEmptyFolder is a call of handsoff in a folder beside the files of testdata.
+func inEmptyFolder(t *testing.T, args ...string) *run {
+	r := prepare(t, "")
+	r.Args, r.Dir = append(r.Args[:1], args...), filepath.Join(r.Dir, "newcomer")
+	r.Expect(os.Mkdir(r.Dir, 0o755)).To(Succeed())
+	return r
+}
+
+// thenCall is a further call in the same folder and environment.
+func (r *run) thenCall(args ...string) *run {
+	next := inEmptyFolder(r.t, args...)
+	next.Dir, next.Env, next.tmp = r.Dir, r.Env, r.tmp
+	return next
+}
+
+func (r *run) contentOf(name string) string {
+	content, err := os.ReadFile(filepath.Join(r.Dir, name))
+	r.Expect(err).To(Succeed())
+	return string(content)
+}
+
+// onlyRead are kinds whose made-up samples the API server has to accept.
+var onlyRead = []string{
+	"locks.v1.strict.example", "configmaps.v1.", "secrets.v1.", "pods.v1.", "namespaces.v1.", "nodes.v1.", "serviceaccounts.v1.",
+	"persistentvolumeclaims.v1.", "persistentvolumes.v1.", "deployments.v1.apps", "replicasets.v1.apps", "statefulsets.v1.apps",
+	"daemonsets.v1.apps", "jobs.v1.batch", "cronjobs.v1.batch", "ingresses.v1.networking.k8s.io", "ingressclasses.v1.networking.k8s.io",
+	"networkpolicies.v1.networking.k8s.io", "endpointslices.v1.discovery.k8s.io", "horizontalpodautoscalers.v2.autoscaling",
+	"poddisruptionbudgets.v1.policy", "storageclasses.v1.storage.k8s.io", "rolebindings.v1.rbac.authorization.k8s.io",
+}
+
+func TestInitProposesWhatACommandActsOnAndThatProfileRuns(t *testing.T) {
+	t.Parallel()
+	r := inEmptyFolder(t, "init", "--setup", "../crds.yaml", "--setup", "../strict-crd.yaml", "--", "./operator.sh", "--label", "tier=gold", "--kubeconfig=mine")
+	// It selects Widgets on the server, tests the label of Services in its own code, and only reads the rest.
+	r.write("operator.sh", `#!/bin/sh
+[ "$3" = "--kubeconfig=$KUBECONFIG" ] || exit 1
+[ -z "$ALSO_READ" ] || faulty --resource="$ALSO_READ" --name=nothing &
+faulty --resource=services.v1. --labels="$2" &
+exec faulty --resource=widgets.v1.demo.example --with=server-filter,child --labels=demo/managed=true --namespace=team-a
+`)
+	environment := r.Env
+	r.Env = append(environment[:len(environment):len(environment)], "ALSO_READ="+strings.Join(onlyRead, ","))
+	r.finish(0)
+
+	written := r.contentOf("handsoff.yaml")
+	r.Expect(written).To(MatchRegexp(`sample: handsoff-samples/widget.yaml.*(\n +#.*)*\n    filter:\n      labels: demo/managed=true\n      namespaces: \[team-a\]\n`))
+	r.Expect(written).To(MatchRegexp(`sample: handsoff-samples/service.yaml.*(\n +#.*)*\n    filter:\n      labels: tier=gold\n`))
+	r.Expect(strings.Count(written, "\n  - sample: ")).To(Equal(2))
+	r.Expect(strings.Count(written, "\n  # - sample: ")).To(Equal(len(onlyRead)-1), "all but ConfigMap")
+	r.Expect(r.output.String()).To(And(ContainSubstring("kind ConfigMap, which are judged as children"), Not(ContainSubstring("needs an edit"))))
+
+	r.Env = environment
+	r.Expect(r.thenCall("init", "--", "./operator.sh").finish(2).output.String()).To(And(HavePrefix("handsoff: handsoff.yaml: it exists"), Not(ContainSubstring("cluster"))))
+	r.Expect(r.contentOf("handsoff.yaml")).To(Equal(written))
+
+	r.write("handsoff.yaml", written+"limits: {window: 1s}\n")
+	r.Expect(r.thenCall("run", "--only", "scope/created").finish(0).report.with("pass")).To(ContainElement("scope/created"))
+}
+
+func TestAStoppedInitLeavesNothing(t *testing.T) {
+	t.Parallel()
+	for signal, code := range map[syscall.Signal]int{syscall.SIGINT: 4, syscall.SIGKILL: -1} {
+		r := inEmptyFolder(t, "init", "--", "sleep", "1000")
+		r.Expect(r.Start()).To(Succeed())
+		r.Eventually(r.processes, "3m", "20ms").Should(ContainElement(ContainSubstring("--etcd-servers")))
+		r.Expect(r.Process.Signal(signal)).To(Succeed())
+		r.finish(code)
+		r.Expect(os.ReadDir(r.Dir)).To(BeEmpty())
+	}
+}
