@@ -41,9 +41,11 @@ type Screen struct {
 	writers  []*lineWriter
 
 	mu sync.Mutex
-	// live ends with the first result, and drawn says that the cursor stands on a status line.
-	live, drawn bool
-	status      string
+	// live ends with the first result.
+	live   bool
+	status string
+	// drawn is the length of the status line that the cursor stands on, or 0.
+	drawn int
 }
 
 // Open returns a Screen, which must be closed once the child has ended.
@@ -94,29 +96,31 @@ func (s *Screen) animate() {
 // draw needs no escape sequence, so that NO_COLOR leaves none at all.
 func (s *Screen) draw() {
 	if !s.live || !s.inForeground() {
-		s.drawn = false
+		s.drawn = 0
 		return
 	}
-	elapsed, width := time.Since(s.began), s.width()
+	elapsed := time.Since(s.began)
 	frame := spinner[int(elapsed/frameInterval)%len(spinner)]
-	fmt.Fprintf(s.terminal, "\r%-*.*s", width, width, fmt.Sprintf("[%5.1fs] %c %s", elapsed.Seconds(), frame, s.status))
-	s.drawn = true
+	line := fmt.Sprintf("%-*s", s.drawn, fmt.Sprintf("[%5.1fs] %c %s", elapsed.Seconds(), frame, s.status))
+	// A line that wraps could not be redrawn, and the terminal may echo ^C behind it.
+	s.drawn = max(0, min(len(line), s.width()-len("^C")))
+	fmt.Fprint(s.terminal, "\r"+line[:s.drawn])
 }
 
 func (s *Screen) erase() {
-	if s.drawn {
+	if s.drawn > 0 {
 		fmt.Fprintf(s.terminal, "\r%*s\r", s.width(), "")
-		s.drawn = false
+		s.drawn = 0
 	}
 }
 
-// width leaves room for the ^C that a terminal echoes. A line that wraps could not be redrawn.
+// width leaves out the last column, at which some terminals wrap.
 func (s *Screen) width() int {
 	columns := defaultWidth
 	if size, err := unix.IoctlGetWinsize(int(s.terminal.Fd()), unix.TIOCGWINSZ); err == nil && size.Col > 0 {
 		columns = int(size.Col)
 	}
-	return max(0, columns-len("^C")-1)
+	return columns - 1
 }
 
 // inForeground keeps a job in the background from drawing over the shell's prompt.
