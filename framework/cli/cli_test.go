@@ -45,6 +45,8 @@ func TestTheShellCompletesChecksProvidersAndFiles(t *testing.T) {
 		output, err := call(append([]string{"__completeNoDesc"}, strings.Split(typed, " ")...)...)
 		NewWithT(t).Expect(strings.Join(strings.Fields(output), " "), err).To(Equal(want), typed)
 	}
+	NewWithT(t).Expect(call("__complete", "run", "--only", "size/")).To(HavePrefix("size/growth\tthird\n"))
+	NewWithT(t).Expect(call("__complete", "run", "--only", "scope,size/")).To(HavePrefix("scope,size/growth\n"))
 }
 
 func TestRunFindsTheProfileInThisFolder(t *testing.T) {

@@ -40,11 +40,11 @@ func completeChecks(checks []framework.Check) cobra.CompletionFunc {
 			if isListed || !strings.HasPrefix(before+name, typed) {
 				continue
 			}
-			says := "the whole family"
-			if i := slices.Index(idsOf(checks), name); i >= 0 {
-				says = checks[i].Says
+			// cobra's script for bash drops an offer that has both a comma and a description.
+			if i := slices.Index(idsOf(checks), name); i >= 0 && before == "" {
+				name = cobra.CompletionWithDesc(name, checks[i].Says)
 			}
-			offers = append(offers, cobra.CompletionWithDesc(before+name, says))
+			offers = append(offers, before+name)
 		}
 		return offers, cobra.ShellCompDirectiveNoFileComp
 	}
