@@ -71,7 +71,9 @@ func (p *Project) addObjects(path string, objects []yamlfile.Object) error {
 		if err != nil {
 			return err
 		}
-		crds = append(crds, crd)
+		if p.CRD(storedKind(crd).GroupKind()) == nil {
+			crds = append(crds, crd)
+		}
 	}
 	if p.CRDs = append(p.CRDs, crds...); len(objects) > 0 {
 		p.Setup = append(p.Setup, filepath.Clean(path))
@@ -86,14 +88,22 @@ func decode[T any](object yamlfile.Object) (typed T, _ error) {
 	return typed, nil
 }
 
-// firstObjects returns one for each file, since a sample's further documents are its companions.
-func firstObjects(dir string) ([]yamlfile.Object, error) {
-	if _, err := os.Stat(dir); err != nil {
-		return nil, nil
-	}
-	objects, err := yamlfile.Objects(dir)
-	return slices.CompactFunc(objects, func(a, b yamlfile.Object) bool { return a.Position.File == b.Position.File }), err
+// readSamples takes one object from each file, since a sample's further documents are its companions.
+func (p *Project) readSamples() {
+	_ = filepath.WalkDir(sampleDir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || !isYAML(path) || strings.HasPrefix(entry.Name(), "kustomiz") {
+			return nil
+		}
+		objects, err := yamlfile.Objects(path)
+		if err != nil {
+			p.note("a sample is passed over: %v", err)
+		}
+		p.samples = append(p.samples, objects[:min(1, len(objects))]...)
+		return nil
+	})
 }
+
+func isYAML(path string) bool { return filepath.Ext(path) == ".yaml" || filepath.Ext(path) == ".yml" }
 
 // The search is bounded, as the folder may be somebody's home.
 const (
@@ -130,7 +140,7 @@ func (p *Project) search(forCRDs bool) {
 }
 
 func manifestAt(path string, entry fs.DirEntry) []yamlfile.Object {
-	if !slices.Contains([]string{".yaml", ".yml"}, filepath.Ext(path)) {
+	if !isYAML(path) {
 		return nil
 	}
 	if info, err := entry.Info(); err != nil || !info.Mode().IsRegular() || info.Size() > searchBytes {

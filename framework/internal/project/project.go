@@ -108,10 +108,7 @@ func (p *Project) readScaffold() error {
 			return yamlfile.Position{File: crdDir}.Errorf("there is no CRD for %s yet; run `make manifests`, which also writes its roles, and then init again", kind.Kind)
 		}
 	}
-	var err error
-	if p.samples, err = firstObjects(sampleDir); err != nil {
-		return err
-	}
+	p.readSamples()
 	if err := p.readManager(); err != nil {
 		return err
 	}

@@ -94,6 +94,7 @@ var plain = Request{Profile: "p.yaml"}
 
 func TestAScaffoldNeedsOnlyItsFilter(t *testing.T) {
 	f := scaffold(t)
+	f.write("config/samples/broken.yaml", "spec:\n\tcolour: red")
 	before := f.files()
 	f.propose(plain)
 	p := f.load("p.yaml")
@@ -107,7 +108,7 @@ func TestAScaffoldNeedsOnlyItsFilter(t *testing.T) {
 	f.Expect(p.Watches).To(HaveExactElements(HaveField("Kind.Kind", "Kettle"), HaveField("Kind.Group", "networking.k8s.io")))
 	f.Expect(p.Watches[0].Control.Object.Object["spec"]).To(And(HaveLen(1), HaveKey("colour")))
 	f.Expect(p.Watches[0].Control.Object.GetLabels()).To(HaveKeyWithValue("shelf", "top"))
-	for _, leftOut := range []string{"webhooks are switched off", "API_TOKEN", "LICENCE", "--config=/etc/kettles.yaml", "Stove.other.example.com"} {
+	for _, leftOut := range []string{"webhooks are switched off", "API_TOKEN", "LICENCE", "--config=/etc/kettles.yaml", "Stove.other.example.com", "broken.yaml:2: "} {
 		f.Expect(f.told).To(MatchRegexp(`NOTE .*` + leftOut))
 	}
 
@@ -199,9 +200,8 @@ func TestNothingIsOverwritten(t *testing.T) {
 func TestABrokenProjectIsNamed(t *testing.T) {
 	for message, spoil := range map[string]func(*folder){
 		"there is no CRD for Kettle yet; run `make manifests`": func(f *folder) { f.Expect(os.RemoveAll("config/crd")).To(Succeed()) },
-		"PROJECT: ":                      func(f *folder) { f.write("PROJECT", "resources: {") },
-		"config/rbac/role.yaml:1: ":      func(f *folder) { f.write("config/rbac/role.yaml", "rules: []") },
-		"config/samples/kettle.yaml:2: ": func(f *folder) { f.write("config/samples/kettle.yaml", "spec:\n\tcolour: red") },
+		"PROJECT: ":                 func(f *folder) { f.write("PROJECT", "resources: {") },
+		"config/rbac/role.yaml:1: ": func(f *folder) { f.write("config/rbac/role.yaml", "rules: []") },
 	} {
 		t.Run(message, func(t *testing.T) {
 			f := scaffold(t)
