@@ -25,8 +25,8 @@ func (r *run) thenCall(args ...string) *run {
 	return next
 }
 
-func (r *run) contentOf(name string) string {
-	content, err := os.ReadFile(filepath.Join(r.Dir, name))
+func (r *run) writtenProfile() string {
+	content, err := os.ReadFile(filepath.Join(r.Dir, "handsoff.yaml"))
 	r.Expect(err).To(Succeed())
 	return string(content)
 }
@@ -54,7 +54,7 @@ exec faulty --resource=widgets.v1.demo.example --with=server-filter,child --labe
 	r.Env = append(environment[:len(environment):len(environment)], "ALSO_READ="+strings.Join(onlyRead, ","))
 	r.finish(0)
 
-	written := r.contentOf("handsoff.yaml")
+	written := r.writtenProfile()
 	r.Expect(written).To(MatchRegexp(`sample: handsoff-samples/widget.yaml.*(\n +#.*)*\n    filter:\n      labels: demo/managed=true\n      namespaces: \[team-a\]\n`))
 	r.Expect(written).To(MatchRegexp(`sample: handsoff-samples/service.yaml.*(\n +#.*)*\n    filter:\n      labels: tier=gold\n`))
 	r.Expect(strings.Count(written, "\n  - sample: ")).To(Equal(2))
@@ -63,7 +63,7 @@ exec faulty --resource=widgets.v1.demo.example --with=server-filter,child --labe
 
 	r.Env = environment
 	r.Expect(r.thenCall("init", "--", "./operator.sh").finish(2).output.String()).To(And(HavePrefix("handsoff: handsoff.yaml: it exists"), Not(ContainSubstring("cluster"))))
-	r.Expect(r.contentOf("handsoff.yaml")).To(Equal(written))
+	r.Expect(r.writtenProfile()).To(Equal(written))
 
 	r.write("handsoff.yaml", written+"limits: {window: 1s}\n")
 	r.Expect(r.thenCall("run", "--only", "scope/created").finish(0).report.with("pass")).To(ContainElement("scope/created"))

@@ -57,14 +57,14 @@ func TestTheDemoCatchesItsFaultWithNoToolchainAndPassesWithoutIt(t *testing.T) {
 
 	r.Dir, r.Env = r.Dir+"/my demo", append(r.Env, "PATH=")
 	r.Expect(r.artifact("report.json")).To(ContainSubstring(`"verdict": "fail"`))
-	mended := strings.Replace(r.contentOf("handsoff.yaml"), ", --faulty]", "]", 1)
+	mended := strings.Replace(r.writtenProfile(), ", --faulty]", "]", 1)
 	r.write("handsoff.yaml", mended)
 	passed := r.thenCall("run").finish(0)
 	r.Expect(passed.report.with("pass")).To(ContainElements("scope/created", "scope/unmatched", "size/growth"))
 	r.Expect(strings.ContainsAny(passed.output.String(), "\r\x1b")).To(BeFalse(), "a pipe gets plain lines")
 
 	r.Expect(r.thenCall("demo", ".").finish(2).output.String()).To(ContainSubstring("handsoff.yaml exists, and is not overwritten"))
-	r.Expect(r.contentOf("handsoff.yaml")).To(Equal(mended))
+	r.Expect(r.writtenProfile()).To(Equal(mended))
 }
 
 func TestATerminalGetsOnlyWhatItAsksFor(t *testing.T) {
