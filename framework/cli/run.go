@@ -9,6 +9,7 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/framework"
 	"github.com/handsoff-e2e/handsoff/framework/internal/session"
+	"github.com/handsoff-e2e/handsoff/framework/internal/terminal"
 )
 
 // defaultProcs is small because each process costs memory, and a third saves only a second.
@@ -59,7 +60,9 @@ Exit codes: 0 pass, 1 fail, 2 bad profile or usage, 3 inconclusive,
 
 // run leaves the verdict to the conductor: Ginkgo's own exit code knows only pass and fail.
 func run(config session.Config, only string, procs int) (int, error) {
-	running, err := session.Open(config, nil, os.Stdout, os.Stderr)
+	screen := terminal.Open(os.Stdout, os.Stderr)
+	defer screen.Close()
+	running, err := session.Open(config, nil, screen.Stdout, screen.Stderr)
 	if err != nil {
 		return session.ExitError, err
 	}
