@@ -17,7 +17,7 @@ func listCommand(checks []framework.Check) *cobra.Command {
 	return &cobra.Command{
 		Use:       "list [FAMILY | CHECK]...",
 		Short:     "List the checks, and what each requires of an operator",
-		Long:      "List the checks, and what each requires of an operator. --only and a profile's `skip` take these ids.",
+		Long:      "List the checks, and what each requires of an operator. --only and a profile's `skip` take these ids.\nThe deep ones run only with --deep, or when --only names them.",
 		Example:   "  handsoff list\n  handsoff list scope",
 		Args:      cobra.ArbitraryArgs,
 		ValidArgs: known,

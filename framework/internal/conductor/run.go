@@ -160,11 +160,14 @@ func (r *run) conduct(specsOver <-chan struct{}) (int, error) {
 	if err != nil && result.Verdict != judge.Fail {
 		return session.ExitError, err
 	}
-	return exitCodes[result.Verdict], err
+	return ExitCode(result.Verdict), err
 }
 
-var exitCodes = map[judge.Verdict]int{
-	judge.Pass: session.ExitPass, judge.Fail: session.ExitFail, judge.Inconclusive: session.ExitInconclusive, judge.Error: session.ExitError,
+// ExitCode is that of a run with the verdict.
+func ExitCode(verdict judge.Verdict) int {
+	return map[judge.Verdict]int{
+		judge.Pass: session.ExitPass, judge.Fail: session.ExitFail, judge.Inconclusive: session.ExitInconclusive, judge.Error: session.ExitError,
+	}[verdict]
 }
 
 // abortOn ends the run at once for an error in the background, which a later phase would otherwise be the first to see.

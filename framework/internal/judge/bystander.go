@@ -10,8 +10,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
 )
 
-// AllowHint joins a message to the entry that would permit the write.
-const AllowHint = "; to permit that, add to `allow`: "
+// allowHint joins a message to the entry that would permit the write.
+const allowHint = "; to permit that, add to `allow`: "
 
 // judgeBystander takes writes that lead back to no copy.
 func (s scope) judgeBystander(w *history.Write) (Finding, bool) {
@@ -43,7 +43,7 @@ func (s scope) judgeBystander(w *history.Write) (Finding, bool) {
 			finding.Why = found.Why
 		}
 	}
-	finding.Message += AllowHint + finding.Allow
+	finding.Message += allowHint + finding.Allow
 	return finding, true
 }
 

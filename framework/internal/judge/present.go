@@ -1,9 +1,26 @@
 package judge
 
 import (
+	"strings"
+
 	"github.com/handsoff-e2e/handsoff/framework/internal/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
 )
+
+// Headline is a finding's message without the profile entry that it offers.
+func Headline(message string) string {
+	message, _, _ = strings.Cut(message, allowHint)
+	message, _, _ = strings.Cut(message, refusalHint)
+	return message
+}
+
+// AllowKey is the profile's key under which Allow belongs.
+func (f Finding) AllowKey() string {
+	if strings.Contains(f.Message, refusalHint) {
+		return "refusals"
+	}
+	return "allow"
+}
 
 // EffectOf words what any write did, as a finding's timeline would.
 func EffectOf(w *history.Write) string {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/evidence"
 	"github.com/handsoff-e2e/handsoff/framework/internal/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 )
 
 // unrest sorts the streaks that are more than a reaction.
@@ -73,9 +74,9 @@ func UnrestOf(h *history.History) Unrest {
 func (u unrest) findings() []Finding {
 	found := collector{h: u.History}
 	// What loops without help is not for the check that slows the rounds.
-	unaided := habitsOf(slices.DeleteFunc(slices.Clone(u.loops), (*streak).wasSlowed))
+	unaided := habitsOf(slices.DeleteFunc(slices.Clone(u.loops), u.metSlowReplies))
 	for _, s := range u.loops {
-		u.addLoop(&found, s, s.wasSlowed() && !unaided[evidence.HabitOf(s.beats[len(s.beats)-1].Write)])
+		u.addLoop(&found, s, u.metSlowReplies(s) && !unaided[evidence.HabitOf(s.beats[len(s.beats)-1].Write)])
 	}
 	looping := habitsOf(u.loops)
 	for _, s := range u.bursts {
@@ -95,6 +96,20 @@ func (u unrest) findings() []Finding {
 		}
 	}
 	return append(found.done(), u.floodFindings(looping)...)
+}
+
+// metSlowReplies also covers a control that was edited beside the slowed one, since one worker may serve both.
+func (u unrest) metSlowReplies(s *streak) bool {
+	if s.wasSlowed() {
+		return true
+	}
+	idle, reached := u.Phase(ledger.PhaseIdle)
+	first := s.beats[0]
+	return reached && s.copy != nil && s.commonest() == timeOnly && first.Process < idle.Seq && s.copy.LastInputBefore(first.Seq).Seq > idle.Seq &&
+		slices.ContainsFunc(u.Copies, func(c *history.Copy) bool {
+			_, slowed := c.Step(ledger.SlowEdit)
+			return slowed
+		})
 }
 
 func idleCheckOf(s *streak) string {

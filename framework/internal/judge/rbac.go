@@ -12,8 +12,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/roles"
 )
 
-// RefusalHint joins a message to the entry that would declare the refusal.
-const RefusalHint = "; if that is meant to be, add to `refusals`: "
+// refusalHint joins a message to the entry that would declare the refusal.
+const refusalHint = "; if that is meant to be, add to `refusals`: "
 
 // refusedFindings has one finding for each verb and resource that RBAC refused, in a namespace or across the cluster.
 func (c conduct) refusedFindings() (findings []Finding) {
@@ -45,7 +45,7 @@ func (c conduct) refusedFindings() (findings []Finding) {
 		finding := Finding{Check: checkRefused, Object: objectOf(c.History, use.Ref), seq: use.Refusal.Seq}.with(c.History, nil)
 		if finding.Message = fmt.Sprintf("RBAC refused %s's %s of %s %s", c.Operator, use.Verb, roles.Target(use.Access), where); use.Resource != "" {
 			finding.Allow = formatAllow(entry)
-			finding.Message += RefusalHint + finding.Allow
+			finding.Message += refusalHint + finding.Allow
 		}
 		finding.Writes, finding.Timeline = use.Refused, []Event{{
 			Verb: strings.ToUpper(use.Verb), Effect: "refused: " + use.Refusal.Entry.Message, Ledger: use.Refusal.Entry.Request,

@@ -14,7 +14,7 @@ import (
 
 // Terms is what the user wants otherwise than the run had it. The zero value changes nothing.
 type Terms struct {
-	// Profile, if set, names the file whose limits and `allow` entries replace the run's.
+	// Profile, if set, names the file whose limits, `allow` and `refusals` replace the run's.
 	Profile string
 	// Sizes beat every other limit, a watch's and a resource's too. A zero field is unset.
 	Sizes policy.Sizes
@@ -32,7 +32,7 @@ func (t Terms) policy(run policy.Policy) (policy.Policy, error) {
 		if len(given.Watches) > 0 && kinds(given) != kinds(run) {
 			return asked, fmt.Errorf("%s: it watches [%s], and the run watched [%s]; other watches need a new run", t.Profile, kinds(given), kinds(run))
 		}
-		asked.Limits, asked.Allow = given.Limits, given.Allow
+		asked.Limits, asked.Allow, asked.Refusals = given.Limits, given.Allow, given.Refusals
 		for i, watch := range given.Watches {
 			asked.Watches[i].Limits = watch.Limits
 		}
@@ -78,7 +78,7 @@ func (t Terms) imposeSizes(limits policy.Limits) policy.Limits {
 func (t Terms) String() string {
 	var parts []string
 	if t.Profile != "" {
-		parts = append(parts, "the limits and `allow` entries of "+t.Profile)
+		parts = append(parts, "the limits, `allow` and `refusals` of "+t.Profile)
 	}
 	for _, size := range []struct {
 		name  string

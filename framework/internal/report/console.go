@@ -75,8 +75,11 @@ func FindingsOf(h *history.History, id string) string {
 	if i < 0 || report.Checks[i].FindingCount == 0 {
 		return ""
 	}
-	return Printable(report.failure(report.Checks[i]))
+	return report.Failure(report.Checks[i])
 }
+
+// Failure words why a check failed, as the console does.
+func (r Report) Failure(check Check) string { return Printable(r.failure(check)) }
 
 // failure shows the first finding in full, and names a few more.
 func (r Report) failure(check Check) string {
@@ -84,9 +87,7 @@ func (r Report) failure(check Check) string {
 		return indent(check.Summary) + "\n"
 	}
 	first := check.Findings[0]
-	headline, _, _ := strings.Cut(first.Message, judge.AllowHint)
-	headline, _, refused := strings.Cut(headline, judge.RefusalHint)
-	text := headline + "\n" + row("why excluded", first.Why) + row("sizes", sizes(first.Sizes)) + row("fields", strings.Join(first.Fields, ", "))
+	text := judge.Headline(first.Message) + "\n" + row("why excluded", first.Why) + row("sizes", sizes(first.Sizes)) + row("fields", strings.Join(first.Fields, ", "))
 	for i, event := range first.Timeline {
 		if hidden := first.Writes - len(first.Timeline); hidden > 0 && i == judge.TimelineHead {
 			text += "  ... " + english.Plural(hidden, "more write", "") + "\n"
@@ -97,21 +98,19 @@ func (r Report) failure(check Check) string {
 	if more := check.FindingCount - 1; more > 0 {
 		var names []string
 		for _, finding := range check.Findings[1:min(len(check.Findings), 1+examples)] {
-			if name, _, _ := strings.Cut(finding.Message, judge.RefusalHint); finding.Rule == "rbac" {
-				names = append(names, name)
-				continue
+			if finding.Rule == "rbac" {
+				names = append(names, judge.Headline(finding.Message))
+			} else {
+				names = append(names, finding.Object.String())
 			}
-			names = append(names, finding.Object.String())
 		}
 		if more > examples {
 			names = append(names, "...")
 		}
 		text += row(fmt.Sprintf("and %d more", more), strings.Join(names, ", "))
 	}
-	if refused {
-		text += row("to expect it", "refusals: ["+first.Allow+"]")
-	} else {
-		text += row("to allow it", first.Allow)
+	if first.Allow != "" {
+		text += row("to allow it", first.AllowKey()+": ["+first.Allow+"]")
 	}
 	if len(first.Timeline) > 0 {
 		text += row("evidence", fmt.Sprintf("ledger.jsonl:%d, logs/%s.log", first.Timeline[0].Ledger, r.Operator))

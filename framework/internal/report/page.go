@@ -108,7 +108,7 @@ func (p page) Results() []judge.Result {
 	}
 	results = append(results, p.Chores...)
 	for i, result := range results {
-		if result.Summary, _, _ = strings.Cut(result.Summary, judge.AllowHint); result.Summary == p.Reason {
+		if result.Summary = judge.Headline(result.Summary); result.Summary == p.Reason {
 			// It may quote a log, and stands whole at the top.
 			result.Summary, _, _ = strings.Cut(result.Summary, "\n")
 		}

@@ -1,13 +1,9 @@
 package report
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/handsoff-e2e/handsoff/framework/internal/chart"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
 	"github.com/handsoff-e2e/handsoff/framework/internal/objectdiff"
-	"github.com/handsoff-e2e/handsoff/framework/internal/shell"
 )
 
 // findingSection is a check that failed or has warnings.
@@ -50,7 +46,7 @@ func findingSections(report Report, most int) []findingSection {
 			section.Cards = append(section.Cards, cardOf(warning))
 		}
 		if len(section.Cards) > 0 {
-			section.Rerun = shell.Command(slices.Concat([]string{"handsoff", "run", "-f", report.Profile}, report.Flags, []string{"--only", check.ID})...)
+			section.Rerun = report.rerun(check)
 		}
 		if check.Verdict == judge.Fail {
 			failed = append(failed, section)
@@ -66,8 +62,7 @@ func findingSections(report Report, most int) []findingSection {
 }
 
 func cardOf(finding judge.Finding) findingCard {
-	card := findingCard{Finding: finding, Chart: chart.Chart{Title: "The size that did not level off", Step: "round", Sizes: finding.Sizes}}
-	card.Headline, _, _ = strings.Cut(finding.Message, judge.AllowHint)
+	card := findingCard{Finding: finding, Headline: judge.Headline(finding.Message), Chart: chart.Chart{Title: "The size that did not level off", Step: "round", Sizes: finding.Sizes}}
 	for i, event := range finding.Timeline {
 		card.Rows = append(card.Rows, timelineRow{Event: event})
 		if i == judge.TimelineHead {

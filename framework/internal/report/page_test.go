@@ -92,6 +92,18 @@ func TestAFindingNeedsNoTimelineAndNoName(t *testing.T) {
 	))
 }
 
+func TestThePageGivesAFaultItsCommandAndAnExceptionItsReason(t *testing.T) {
+	finding := judge.Finding{Message: "it never ends", Fault: "edit/kill/2", Fields: []string{"/status/<b>"}}
+	report := Report{Verdict: judge.Fail, Profile: "my.yaml", Seed: 7, Checks: []Check{
+		{Result: judge.Result{ID: "deep/kill", Verdict: judge.Fail, Findings: []judge.Finding{finding}}, FindingCount: 1},
+		{Result: judge.Result{ID: "quiet/idle", Verdict: judge.Pass, Exceptions: []judge.Exception{{Key: "heartbeats", Entry: "/status/at every 5s", Reason: "liveness"}}}},
+	}}
+	NewWithT(t).Expect(briefPage(report)).To(And(
+		ContainSubstring("handsoff run -f my.yaml --only deep/kill --seed 7 --fault edit/kill/2"), ContainSubstring("/status/&lt;b&gt;"),
+		ContainSubstring("heartbeats: /status/at every 5s (liveness)"),
+	))
+}
+
 func TestDiffsEndWithTheirBudgetAndEachCheckGetsItsTurn(t *testing.T) {
 	s, bulk := ledgertest.NewScript(t, "op"), strings.Repeat(strings.Repeat("x", 100)+"\n", 50)
 	for i := range findingsKept {
