@@ -1,0 +1,6 @@
+apiVersion: v1
+kind: Secret
+metadata:
+  name: sample
+stringData:
+  password: not-a-real-one

@@ -1,0 +1,11 @@
+# Ordinary handlers on a Secret, with a finalizer, which takes kopf through the families after scope and size.
+apiVersion: handsoff/v1
+kind: Profile
+name: kopf
+operator:
+  command: [kopf, run, --standalone, --all-namespaces, common.py, lifecycle.py]
+watches:
+  - sample: secret.yaml
+    filter:
+      labels: app=wanted
+    change: /data/password
