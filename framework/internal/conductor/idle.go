@@ -54,7 +54,7 @@ func (r *run) slowRounds(token string) disturber {
 			repeats++
 			hold = repeats <= 2 || repeats <= maxSlowRounds && history.Read(r.journal, func(h *history.History) bool {
 				writes := h.Copy(token).Writes
-				known := r.pace.habits[evidence.HabitOf(&history.Write{Request: request})]
+				known := r.pace.habits[evidence.HabitOfRequest(&request)]
 				return !known && slices.ContainsFunc(writes[max(0, len(writes)-4):], movesTime)
 			})
 		}

@@ -4,6 +4,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 )
 
 // Habit is a kind of write, as far as that can be told before its answer.
@@ -16,7 +17,10 @@ type Habit struct {
 type Habits map[Habit]bool
 
 // HabitOf takes all Events for one kind, as client-go turns a repeated one into a patch.
-func HabitOf(w *history.Write) Habit {
+func HabitOf(w *history.Write) Habit { return HabitOfRequest(&w.Request) }
+
+// HabitOfRequest is HabitOf for a write that is not recorded yet.
+func HabitOfRequest(w *ledger.Request) Habit {
 	if w.Object.IsEvent() {
 		return Habit{Resource: schema.GroupResource{Resource: "events"}}
 	}

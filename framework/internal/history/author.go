@@ -2,6 +2,7 @@ package history
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 )
@@ -13,8 +14,10 @@ func (o *Object) Author(version *Version) *Write {
 		return nil
 	}
 	var author *Write
-	for _, w := range o.claims[version.ResourceVersion] {
+	for _, w := range o.claims[o.claimsBefore(version.ResourceVersion):] {
 		switch {
+		case w.resourceVersion != version.ResourceVersion:
+			return author
 		case w.Created():
 			return w
 		case w.Seq > version.Seq, version.Previous == nil:
@@ -25,6 +28,17 @@ func (o *Object) Author(version *Version) *Write {
 		}
 	}
 	return author
+}
+
+// claim notes that a write may have produced the version in its answer. Those of an idle loop come too late for that.
+func (o *Object) claim(w *Write) {
+	if known := o.At(w.resourceVersion); w.Created() || known == nil || known.ResourceVersion != w.resourceVersion || known.Seq > w.Seq {
+		o.claims = slices.Insert(o.claims, o.claimsBefore(w.resourceVersion+1), w)
+	}
+}
+
+func (o *Object) claimsBefore(resourceVersion uint64) int {
+	return sort.Search(len(o.claims), func(i int) bool { return o.claims[i].resourceVersion >= resourceVersion })
 }
 
 // explains reports whether a write's body holds every annotation that a version changed.

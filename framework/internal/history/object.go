@@ -21,14 +21,18 @@ type Object struct {
 	Kin []*Copy
 
 	lineage ledger.Lineage
-	// claims lists the writes that were answered with each resourceVersion.
-	claims map[uint64][]*Write
+	// claims is in the order of the resourceVersions that the writes were answered with.
+	claims []*Write
 }
 
 // Version is one stored state of an object.
 type Version struct {
 	Moment
-	ledger.Version
+	// Version lacks the content and the next three, so that the versions of a loop can share one.
+	*ledger.Version
+	ResourceVersion uint64
+	Bytes           int
+	Changes         []ledger.Change
 	// Previous is nil for the first version that was seen of this uid.
 	Previous *Version
 	// LeftFilter is the Seq of the latest version, up to this one, that followed a match. It is 0 if there is none.
@@ -145,8 +149,8 @@ func (h *History) addStep(entry ledger.Step) {
 }
 
 func (h *History) addVersion(entry ledger.Version) {
-	entry.Content = nil
-	object, version := h.Object(entry.Object), &Version{Moment: h.Last, Version: entry}
+	object := h.Object(entry.Object)
+	version := object.newVersion(h.Last, entry)
 	if latest := object.Latest(); latest != nil && latest.UID == entry.UID {
 		if version.Previous, version.LeftFilter = latest, latest.LeftFilter; len(latest.Matches) > 0 {
 			version.LeftFilter = version.Seq

@@ -62,10 +62,10 @@ func (h *History) Foresee(request ledger.Request) []*Write {
 		ref := request.Object
 		ref.Name = item.Name
 		target := h.Object(ref)
-		writes = append(writes, &Write{
-			Moment: next, Request: request, Response: ledger.Response{Status: http.StatusForbidden}, Answered: next,
-			Target: target, Part: target.Part, Kin: h.kin(target, request.Lineage),
-		})
+		w := newWrite(next, request, 0)
+		w.Response.Status, w.Answered = http.StatusForbidden, next
+		w.Target, w.Part, w.Kin = target, target.Part, h.kin(target, request.Lineage)
+		writes = append(writes, w)
 	}
 	return writes
 }

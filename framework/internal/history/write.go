@@ -3,6 +3,7 @@ package history
 import (
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
 
@@ -12,10 +13,22 @@ import (
 // Write is one write to one object. A deletecollection is one for each object that it hit.
 type Write struct {
 	Moment
-	ledger.Request
-	// Response and Answered are zero while the write is in flight.
-	Response ledger.Response
+	*Call
+	// Bytes and Queued are the request's.
+	Bytes  int
+	Queued time.Duration
+	// Answered is zero while the write is in flight.
 	Answered Moment
+
+	resourceVersion uint64
+}
+
+// Call is what the writes of a loop have in common. Answered writes share one, which is most of their memory.
+type Call struct {
+	// Request lacks what a Write has itself, and the body.
+	ledger.Request
+	// Response is zero while the write is in flight. It names neither its request nor its objects.
+	Response ledger.Response
 	// Process is the Seq at which the writer started.
 	Process int
 
@@ -25,8 +38,13 @@ type Write struct {
 	Kin  []*Copy
 	// Concerns adds to Kin the copies that the request mentions.
 	Concerns []*Copy
+}
 
-	resourceVersion uint64
+func newWrite(at Moment, request ledger.Request, process int) *Write {
+	w := &Write{Moment: at, Bytes: request.Bytes, Queued: request.Queued}
+	request.Bytes, request.Queued, request.Body, request.Binary = 0, 0, "", nil
+	w.Call = &Call{Request: request, Process: process}
+	return w
 }
 
 // InFlight reports whether the write has no answer yet.
@@ -41,8 +59,7 @@ func (w *Write) Deletes() bool { return w.Verb == "delete" || w.Verb == "deletec
 // Stored returns the version that the write produced, or nil if it was refused or changed nothing.
 func (w *Write) Stored() *Version {
 	version := w.Target.At(w.resourceVersion)
-	// A loop of idle writes all claim one older version, and Author would go through them for each.
-	if version == nil || version.ResourceVersion != w.resourceVersion || w.Seq > version.Seq && !w.Created() || w.Target.Author(version) != w {
+	if version == nil || version.ResourceVersion != w.resourceVersion || w.Target.Author(version) != w {
 		return nil
 	}
 	return version
@@ -103,8 +120,7 @@ func (h *History) addRequest(request ledger.Request) {
 		h.addView(request)
 		return
 	}
-	request.Body, request.Binary = "", nil
-	w := &Write{Moment: h.Last, Request: request, Process: h.Process(request.Operator).Started.Seq}
+	w := newWrite(h.Last, request, h.Process(request.Operator).Started.Seq)
 	h.inFlight[w.Seq], h.Writes = w, append(h.Writes, w)
 	h.aim(w, request.Object)
 }
@@ -116,20 +132,22 @@ func (h *History) addResponse(response ledger.Response) {
 		return
 	}
 	delete(h.inFlight, response.Request)
+	items := response.Objects
+	response.Request, response.Objects = 0, nil
 	w.Response, w.Answered = response, h.Last
 
-	items := response.Objects
 	if w.Verb == "deletecollection" && !response.OK() {
 		items = h.wouldHit(w.Request)
 	}
 	for i, item := range items {
 		each := w
 		if i > 0 {
-			each = &Write{Moment: w.Moment, Request: w.Request, Response: response, Answered: w.Answered, Process: w.Process}
+			each = &Write{Moment: w.Moment, Bytes: w.Bytes, Answered: w.Answered, Call: &Call{Request: w.Request, Response: response, Process: w.Process}}
 			h.Writes = append(h.Writes, each)
 		}
 		h.resolve(each, item)
 	}
+	w.shareCall()
 }
 
 // resolve gives a write the target that its answer names. A generated name is known only then.
@@ -145,10 +163,7 @@ func (h *History) resolve(w *Write, item ledger.Item) {
 	}
 	h.aim(w, ref)
 	if w.resourceVersion = item.ResourceVersion; item.ResourceVersion > 0 && !w.Deletes() {
-		if object.claims == nil {
-			object.claims = map[uint64][]*Write{}
-		}
-		object.claims[item.ResourceVersion] = append(object.claims[item.ResourceVersion], w)
+		object.claim(w)
 	}
 }
 

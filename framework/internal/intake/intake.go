@@ -46,6 +46,9 @@ const (
 
 // Admit records a request before the API server has it.
 func (i *Intake) Admit(arrival recorder.Arrival) (admission recorder.Admission, err error) {
+	if i.Observer.Journal.Full() {
+		return admission, ledger.ErrFull
+	}
 	request := arrival.Request
 	request.Operator = i.Operator
 	for _, value := range arrival.Secrets {

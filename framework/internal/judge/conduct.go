@@ -13,10 +13,11 @@ type conduct struct {
 	*history.History
 	// writes are the operator's that are in scope, and trespasses the others.
 	writes, trespasses []*history.Write
+	scenes             map[subject]*scene
 }
 
 func conductOf(h *history.History) conduct {
-	c, s := conduct{History: h}, scopeOf(h, h.Operator)
+	c, s := conduct{History: h, scenes: map[subject]*scene{}}, scopeOf(h, h.Operator)
 	for _, w := range operatorWrites(h, h.Writes) {
 		if finding, broken := s.judge(w); broken && !finding.Warning {
 			c.trespasses = append(c.trespasses, w)

@@ -59,9 +59,9 @@ func (s scope) wroteBefore(w *history.Write, removed ledger.Change) bool {
 	if list, isItem := strings.CutSuffix(string(field), "/-"); isItem {
 		field = field[:len(list)]
 	}
-	for _, earlier := range operatorWrites(s.History, w.Target.Writes) {
+	for _, earlier := range w.Target.Writes {
 		for _, change := range earlier.Changes() {
-			if earlier.Seq < w.Seq && change.Op != ledger.Remove && (field.Within(change.Path) || change.Path.Within(field)) {
+			if earlier.Seq < w.Seq && earlier.Operator == s.History.Operator && change.Op != ledger.Remove && (field.Within(change.Path) || change.Path.Within(field)) {
 				return true
 			}
 		}

@@ -49,7 +49,7 @@ func Measure(h *history.History, c *history.Copy, end int) Growth {
 	if len(edits) == 0 {
 		return growth
 	}
-	m := measurer{h: h, edits: edits, end: end}
+	m := measurer{h: h, edits: edits, end: end, foreign: map[*history.Version]int{}}
 	m.choose(c)
 	growth.Overflowed = slices.ContainsFunc(m.writes, func(w *history.Write) bool { return w.Response.TooLarge })
 	growth.Stored, growth.Request = m.stored(), m.requests()
@@ -94,6 +94,8 @@ type measurer struct {
 	end     int
 	members []*history.Object
 	writes  []*history.Write
+	// foreign remembers the growth that others had caused up to a version.
+	foreign map[*history.Version]int
 }
 
 // choose leaves out what grows for reasons other than the edits: objects shared
@@ -195,11 +197,16 @@ func (m *measurer) addedByOthers(w *history.Write) int {
 	if w.Verb != "update" {
 		return 0
 	}
-	added := 0
-	for version := w.Found(); version != nil && version.Previous != nil && version.Seq > m.edits[0]; version = version.Previous {
+	added, found := 0, w.Found()
+	for version := found; version != nil && version.Previous != nil && version.Seq > m.edits[0]; version = version.Previous {
+		if earlier, known := m.foreign[version]; known {
+			added += earlier
+			break
+		}
 		if author := w.Target.Author(version); author == nil || author.Operator != m.h.Operator {
 			added += version.Bytes - version.Previous.Bytes
 		}
 	}
+	m.foreign[found] = added
 	return max(0, added)
 }

@@ -15,11 +15,17 @@ const harnessWriter = "another writer"
 
 // preserveFindings finds the writes that cost another writer a field.
 func (c conduct) preserveFindings() []Finding {
-	found, inScope := collector{h: c.History}, map[*history.Write]bool{}
+	found, trespasses := collector{h: c.History}, map[*history.Write]bool{}
+	for _, w := range c.trespasses {
+		trespasses[w] = true
+	}
+	inScope := func(w *history.Write) bool {
+		return w != nil && w.Operator == c.Operator && c.Observed(w) && !trespasses[w]
+	}
 	var objects []*history.Object
 	listed := map[*history.Object]bool{}
 	for _, w := range c.writes {
-		if inScope[w] = true; !listed[w.Target] && w.Response.OK() && !c.FullyOwns(w.Target) {
+		if !listed[w.Target] && w.Response.OK() && !c.FullyOwns(w.Target) {
 			objects, listed[w.Target] = append(objects, w.Target), true
 		}
 	}
@@ -30,11 +36,11 @@ func (c conduct) preserveFindings() []Finding {
 				holdings = map[pointer.Pointer]holding{}
 			}
 			w := object.Author(version)
-			if culprit, finalizer := c.releaser(object, version); inScope[culprit] {
+			if culprit, finalizer := c.releaser(object, version); inScope(culprit) {
 				found.add(culprit, c.lossFinding(culprit, []ledger.Change{{Op: ledger.Remove, Path: finalizer}}, holding{writer: harnessWriter}))
 			} else if w == nil || w.Operator != c.Operator {
 				holdings.credit(c.History, object, version)
-			} else if lost, from := holdings.take(w); len(lost) > 0 && inScope[w] {
+			} else if lost, from := holdings.take(w); len(lost) > 0 && inScope(w) {
 				found.add(w, c.lossFinding(w, lost, from))
 			}
 		}

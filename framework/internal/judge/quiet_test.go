@@ -52,7 +52,7 @@ func TestALoopIsNamedByWhatItChanges(t *testing.T) {
 		s := newScript()
 		control := s.copy("control", ledger.Control)
 		s.repeat(18, every(time.Second), func(round int) { s.write(patch(control), change(round)) })
-		NewWithT(t).Expect(s.messages()).To(HavePrefix("op writes in a loop " + string(want) + ": 18 in 18.1 s"))
+		NewWithT(t).Expect(s.messages()).To(HavePrefix("op writes in a loop " + want.String() + ": 18 in 18.1 s"))
 	}
 }
 

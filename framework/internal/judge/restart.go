@@ -95,25 +95,26 @@ func (u unrest) restedSince(c *history.Copy, w *history.Write, restart history.M
 	}
 	namespace := u.Object(ledger.Ref{Resource: "namespaces", Name: w.Object.Namespace})
 	inNewNamespace := namespace.Part != "" && (len(namespace.Versions) == 0 || namespace.Versions[0].Seq > idle.Seq)
-	return !inNewNamespace && sceneOf(u.History, subject{copy: c}).latestInput(w.Seq, restart) == restart
+	return !inNewNamespace && u.scene(subject{copy: c}).latestInput(w.Seq, restart) == restart
 }
 
 // restlessFields are those that the operator also changes without a restart: in a loop, or for another object's sake.
 func (u unrest) restlessFields(restart history.Moment) map[field]bool {
-	var writes []*history.Write
+	fields := map[field]bool{}
+	add := func(w *history.Write) {
+		for _, f := range fieldsChangedBy(w) {
+			fields[f] = true
+		}
+	}
 	for _, s := range slices.Concat(u.loops, u.bursts) {
-		writes = append(writes, s.writes()[len(s.beats)/2:]...)
+		for _, b := range s.beats[len(s.beats)/2:] {
+			add(b.Write)
+		}
 	}
 	idle, _ := u.Phase(ledger.PhaseIdle)
 	for _, w := range u.writes {
 		if c := soleCopy(w); c != nil && c.Seq < idle.Seq && w.Seq > idle.Seq && w.Seq < restart.Seq && repeats(w, c.LastInputBefore(w.Seq), idle.Seq) {
-			writes = append(writes, w)
-		}
-	}
-	fields := map[field]bool{}
-	for _, w := range writes {
-		for _, f := range fieldsChangedBy(w) {
-			fields[f] = true
+			add(w)
 		}
 	}
 	return fields
@@ -121,6 +122,6 @@ func (u unrest) restlessFields(restart history.Moment) map[field]bool {
 
 // repeats reports whether a write follows an earlier one to its object, for an input from before the entry idle.
 func repeats(w *history.Write, input history.Stamped[ledger.Step], idle int) bool {
-	at := slices.Index(w.Target.Writes, w)
+	at, _ := slices.BinarySearchFunc(w.Target.Writes, w.Seq, func(other *history.Write, seq int) int { return other.Seq - seq })
 	return input.Seq < idle && at > 0 && w.Target.Writes[at-1].Seq > input.Entry.Began
 }

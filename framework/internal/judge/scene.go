@@ -24,6 +24,16 @@ type scene struct {
 	undone map[*history.Version]string
 }
 
+func (c conduct) scene(of subject) *scene {
+	if of.copy != nil {
+		of = subject{copy: of.copy}
+	}
+	if c.scenes[of] == nil {
+		c.scenes[of] = sceneOf(c.History, of)
+	}
+	return c.scenes[of]
+}
+
 func sceneOf(h *history.History, of subject) *scene {
 	var versions []*history.Version
 	if of.copy != nil {
@@ -35,7 +45,8 @@ func sceneOf(h *history.History, of subject) *scene {
 	}
 	slices.SortFunc(versions, func(a, b *history.Version) int { return a.Seq - b.Seq })
 
-	s, own, lastOwn := &scene{versions: versions, undone: map[*history.Version]string{}}, map[*history.Version]bool{}, -replyTime
+	s, lastOwn := &scene{versions: versions, undone: map[*history.Version]string{}}, -replyTime
+	own := map[*history.Object]*history.Version{}
 	for _, version := range versions {
 		object := h.Object(version.Object)
 		author := object.Author(version)
@@ -44,11 +55,11 @@ func sceneOf(h *history.History, of subject) *scene {
 		})
 		switch {
 		case author != nil && author.Operator == h.Operator:
-			if own[version], lastOwn = true, version.At; beats {
+			if own[object], lastOwn = version, version.At; beats {
 				continue
 			}
 		case version.Deleted, object.ByHarness(version):
-		case own[version.Previous] && overlap(version.Changes, version.Previous.Changes):
+		case version.Previous != nil && own[object] == version.Previous && overlap(version.Changes, version.Previous.Changes):
 			s.undone[version.Previous] = writerOf(author, version)
 			continue
 		case beats, version.At-lastOwn >= replyTime:

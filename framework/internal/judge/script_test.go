@@ -44,7 +44,8 @@ func (s *script) add(entry ledger.Entry) int {
 func (s *script) store(ref ledger.Ref, change func(*ledger.Version)) uint64 {
 	version := ledger.Version{Object: ref, UID: ref.Name, Bytes: 500}
 	if latest := s.Object(ref).Latest(); latest != nil {
-		version = latest.Version
+		version = *latest.Version
+		version.Bytes = latest.Bytes
 	}
 	s.revision++
 	version.ResourceVersion, version.Changes, version.Managers = s.revision, nil, nil

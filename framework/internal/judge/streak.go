@@ -1,7 +1,7 @@
 package judge
 
 import (
-	"fmt"
+	"hash/maphash"
 	"slices"
 	"time"
 
@@ -36,25 +36,34 @@ type beat struct {
 	gets      outcome
 }
 
-// outcome says where a write got the operator. Each is worded to follow "in a loop".
-type outcome string
+// outcome says where a write got the operator.
+type outcome uint8
 
 const (
-	progress  outcome = "that keeps changing it"
-	refusal   outcome = "of refused writes"
-	nothing   outcome = "that changes nothing"
-	timeOnly  outcome = "that changes only timestamps"
-	orderOnly outcome = "that changes only an order"
-	inTurn    outcome = "that sets two values in turn"
-	tooOften  outcome = "that is faster than its declared heartbeat"
-	posting   outcome = "of Events"
+	progress outcome = iota
+	refusal
+	nothing
+	timeOnly
+	orderOnly
+	inTurn
+	tooOften
+	posting
 )
+
+// String is worded to follow "in a loop".
+func (o outcome) String() string {
+	return [...]string{
+		progress: "that keeps changing it", refusal: "of refused writes", nothing: "that changes nothing",
+		timeOnly: "that changes only timestamps", orderOnly: "that changes only an order", inTurn: "that sets two values in turn",
+		tooOften: "that is faster than its declared heartbeat", posting: "of Events",
+	}[o]
+}
 
 func (o outcome) futile() bool { return o != progress && o != refusal }
 
 // streaks divides the writes at each of the harness's inputs, and at what other writers do of their own accord.
 func (c conduct) streaks() []*streak {
-	d := divider{conduct: c, trails: map[subject]*trail{}, scenes: map[subject]*scene{}}
+	d := divider{conduct: c, trails: map[subject]*trail{}}
 	overflowed := map[*history.Object]bool{}
 	for _, w := range c.Writes {
 		overflowed[w.Target] = overflowed[w.Target] || w.Response.TooLarge
@@ -92,7 +101,6 @@ type divider struct {
 	conduct
 	streaks []*streak
 	trails  map[subject]*trail
-	scenes  map[subject]*scene
 }
 
 // maxQueued bounds how many earlier events are taken to be still in the operator's queue, as it may have merged them.
@@ -103,20 +111,10 @@ type trail struct {
 	open   *streak
 	last   beat
 	writes int
-	// seen holds the effects of the open streak's writes.
-	seen map[string]bool
+	// seen holds a hash of the effect of each of the open streak's writes.
+	seen map[uint64]bool
 	// allowance is how many heartbeats may come now.
 	allowance float64
-}
-
-func (d *divider) scene(of subject) *scene {
-	if of.copy != nil {
-		of = subject{copy: of.copy}
-	}
-	if d.scenes[of] == nil {
-		d.scenes[of] = sceneOf(d.History, of)
-	}
-	return d.scenes[of]
 }
 
 func (d *divider) add(of subject, w *history.Write) {
@@ -137,7 +135,7 @@ func (d *divider) add(of subject, w *history.Write) {
 		return
 	}
 	if t.open == nil || t.open.start != start {
-		t.open, t.seen = &streak{subject: of, start: start}, map[string]bool{}
+		t.open, t.seen = &streak{subject: of, start: start}, map[uint64]bool{}
 		if d.streaks = append(d.streaks, t.open); of.copy == nil {
 			t.open.echoes = spell.Backlog
 		}
@@ -182,6 +180,21 @@ func (t *trail) spend(declared []policy.Heartbeat, pause time.Duration) bool {
 	return true
 }
 
+var effectSeed = maphash.MakeSeed()
+
+func effectOf(w *history.Write) uint64 {
+	var hash maphash.Hash
+	hash.SetSeed(effectSeed)
+	maphash.WriteComparable(&hash, w.Target.Ref)
+	maphash.WriteComparable(&hash, w.Deletes())
+	for _, change := range w.Changes() {
+		if substantial(change) {
+			maphash.WriteComparable(&hash, change)
+		}
+	}
+	return hash.Sum64()
+}
+
 func (t *trail) outcomeOf(w *history.Write) outcome {
 	changes := w.Changes()
 	switch {
@@ -198,7 +211,7 @@ func (t *trail) outcomeOf(w *history.Write) outcome {
 	case !slices.ContainsFunc(changes, substantial):
 		return orderOnly
 	}
-	effect := fmt.Sprint(w.Target.Ref, w.Deletes(), slices.DeleteFunc(slices.Clone(changes), func(change ledger.Change) bool { return !substantial(change) }))
+	effect := effectOf(w)
 	if t.seen[effect] {
 		return inTurn
 	}

@@ -144,5 +144,9 @@ func (e Entry) shareStrings() {
 	}
 	if v := e.Version; v != nil {
 		share(&v.UID, &v.Why, &v.Object.Resource, &v.Object.Namespace)
+		for i := range v.Changes {
+			change := &v.Changes[i]
+			share((*string)(&change.Op), (*string)(&change.Path), (*string)(&change.Nature))
+		}
 	}
 }

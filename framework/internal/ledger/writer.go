@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 
@@ -16,6 +17,12 @@ const (
 	smallBudget  = 64 << 20
 )
 
+// maxBytes ends a run. It bounds the file, and with it the memory for its history.
+const maxBytes = 256 << 20
+
+// ErrFull is why no request is passed on once the ledger has that size.
+var ErrFull = errors.New("the ledger reached its cap of 256 MiB, and the run ended there")
+
 // The reasons for withholding content.
 const (
 	WithheldSecret = "secret"
@@ -27,6 +34,7 @@ const (
 // Writer appends entries as JSON lines, with secrets masked. It is not safe for concurrent use.
 type Writer struct {
 	encoder *json.Encoder
+	out     *countingWriter
 	secrets *redact.Secrets
 	// These are what is left of each budget.
 	large, small int
@@ -34,10 +42,24 @@ type Writer struct {
 
 // NewWriter writes each entry to out at once, so that a crash loses none.
 func NewWriter(out io.Writer, secrets *redact.Secrets) *Writer {
-	encoder := json.NewEncoder(out)
+	counted := &countingWriter{Writer: out}
+	encoder := json.NewEncoder(counted)
 	encoder.SetEscapeHTML(false)
-	return &Writer{encoder: encoder, secrets: secrets, large: largeBudget, small: smallBudget}
+	return &Writer{encoder: encoder, out: counted, secrets: secrets, large: largeBudget, small: smallBudget}
 }
+
+type countingWriter struct {
+	io.Writer
+	written int
+}
+
+func (c *countingWriter) Write(p []byte) (int, error) {
+	c.written += len(p)
+	return c.Writer.Write(p)
+}
+
+// Full reports whether the file has reached its cap. Entries are still written, so that the run can be wound up.
+func (w *Writer) Full() bool { return w.out.written >= maxBytes }
 
 // Cut reports whether content was left out for its size.
 func (w *Writer) Cut() bool { return w.large < 0 || w.small < 0 }
