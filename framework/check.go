@@ -18,6 +18,8 @@ type Check struct {
 	Says string
 	// Needs is what a watch must offer. For one that does not, the check is skipped with the reason.
 	Needs Need
+	// Long has it start first, so that the run does not end up waiting for it alone.
+	Long bool
 	// Seed, if set, makes objects before the operator starts. Run finds them with Stage.Seeded.
 	Seed func(ctx context.Context, s *Stage)
 	// Run acts while the operator runs, and ends with Stage.Settle. It is called for each

@@ -105,29 +105,11 @@ func (g *guest) run(ctx ginkgo.SpecContext) {
 	ginkgo.AddReportEntry("handsoff", fmt.Sprintf("%s; reports in %s", g.report.Verdict, g.config.Artifacts))
 }
 
-// act takes the checks in turn, since Gomega has one fail handler for a process.
 func (g *guest) act(ctx context.Context, dir string) error {
 	if g.config.Refusal != "" {
 		return errors.New(g.config.Refusal)
 	}
-	if err := seedAndStart(ctx, dir, g.checks, g.config.Checks); err != nil {
-		return fmt.Errorf("the run could not start: %w", err)
-	}
-	client, err := session.Dial(dir)
-	if err != nil {
-		return err
-	}
-	defer client.Close()
-	for i, check := range g.checks {
-		if !g.config.Checks[i].Selected {
-			continue
-		}
-		// A failure is in the ledger, and comes back with the verdict.
-		if _, _, err := check.act(ctx, client); err != nil {
-			return fmt.Errorf("the run ended during %s: %w", check.ID, err)
-		}
-	}
-	return nil
+	return actAll(ctx, dir, g.checks, g.config.Checks)
 }
 
 func (g *guest) giveVerdict(check Check) {

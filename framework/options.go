@@ -44,7 +44,7 @@ type ClusterOptions struct {
 	Kubeconfig, Context string
 	// Registry is where the recorder's image is pushed, and RecorderImage one that is there already.
 	Registry, RecorderImage string
-	// Keep leaves the cluster, or what the run made in it.
+	// Keep leaves the cluster, or what the run made in it. The next such run empties and uses a kept local cluster.
 	Keep bool
 }
 

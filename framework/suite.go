@@ -35,6 +35,13 @@ func RunSuite(t TestingT, options Options, checks []Check) {
 	s := &suite{options: options, checks: checks, conductorArgs: []string{"-test.run=^" + regexp.QuoteMeta(t.Name()) + "$"}}
 	var badSelection error
 	s.selection, badSelection = selectChecks(checks, options)
+	if dir := os.Getenv(session.SideBySideVariable); dir != "" {
+		if err := cmp.Or(badSelection, actAll(context.Background(), dir, checks, s.selection)); err != nil {
+			fmt.Fprintln(os.Stderr, err)
+			t.Fail()
+		}
+		return
+	}
 	if badSelection != nil {
 		// Ginkgo runs no setup for a suite without specs, so this one says what is wrong.
 		ginkgo.It("selects checks", func() { ginkgo.Fail(badSelection.Error()) })
@@ -118,30 +125,6 @@ func (s *suite) setUp(ctx ginkgo.SpecContext) []byte {
 		ginkgo.Fail("the run could not start: " + err.Error())
 	}
 	return []byte(dir)
-}
-
-func seedAndStart(ctx context.Context, dir string, checks []Check, selection []session.Check) error {
-	client, err := session.Dial(dir)
-	if err != nil {
-		return err
-	}
-	defer client.Close()
-	for i, check := range checks {
-		if !selection[i].Selected {
-			continue
-		}
-		stages, err := client.Plan(ctx, check.plan())
-		if err == nil && check.Seed != nil {
-			var failure string
-			if failure, _, err = perform(ctx, client, stages, check.Seed); err == nil && failure != "" {
-				err = fmt.Errorf("the Seed of %s failed: %s", check.ID, failure)
-			}
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return client.Start(ctx)
 }
 
 // open starts the conductor, and passes on signals: Ginkgo would let the windows run out first.

@@ -9,6 +9,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/existing"
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kept"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kind"
 	"github.com/handsoff-e2e/handsoff/framework/internal/inventory"
 	"github.com/handsoff-e2e/handsoff/framework/internal/kube"
@@ -33,7 +34,7 @@ func cleanCommand(checks []framework.Check, code *int) *cobra.Command {
 
 In a cluster that a run did not make, it lists each object before it creates it. This
 deletes what is on the lists of runs that have ended, and nothing else.`,
-		Example: "  handsoff clean --kubeconfig staging.yaml\n  handsoff clean --delete handsoff-x7k2m9qa",
+		Example: "  handsoff clean --kubeconfig staging.yaml\n  handsoff clean --delete handsoff-x7k2m9qa\n  handsoff clean --delete local",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if options.profile != "" {
@@ -53,7 +54,7 @@ deletes what is on the lists of runs that have ended, and nothing else.`,
 	flags.StringVar(&options.kubeconfig, "kubeconfig", "", "kubeconfig of the cluster to clean")
 	flags.StringVar(&options.context, "context", "", "context in that kubeconfig (default its current one)")
 	flags.StringVar(&options.reuse, "reuse", "", "name of the kind cluster to clean")
-	flags.StringVar(&options.delete, "delete", "", "name of a kind cluster that handsoff made, to delete it whole")
+	flags.StringVar(&options.delete, "delete", "", "name of a kind cluster that handsoff made, or local for the kept one, to delete it whole")
 	cmd.MarkFlagsOneRequired("profile", "kubeconfig", "reuse", "delete")
 	cmd.MarkFlagsMutuallyExclusive("profile", "kubeconfig", "reuse", "delete")
 	return cmd
@@ -74,6 +75,12 @@ func (o *cleanOptions) clean(ctx context.Context) error {
 	say := func(line string) { fmt.Println(report.Printable(line)) }
 	var provider cluster.Provider
 	switch {
+	case o.delete == kept.Name:
+		found, err := kept.Delete(ctx)
+		if err == nil {
+			say(map[bool]string{true: "local: stopped", false: "no local cluster is kept"}[found])
+		}
+		return err
 	case o.delete != "":
 		if err := kind.Delete(ctx, o.delete); err != nil {
 			return err

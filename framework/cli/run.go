@@ -13,8 +13,9 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/terminal"
 )
 
-// defaultProcs is small because each process costs memory, and a third saves only a second.
-const defaultProcs = 2
+const procsUsage = "run the checks as Ginkgo specs in so many processes (default side by side in one, which is faster)"
+
+var errBadProcs = errors.New("--procs cannot be negative")
 
 func runCommand(checks []framework.Check, code *int) *cobra.Command {
 	var (
@@ -37,8 +38,8 @@ Exit codes: 0 pass, 1 fail, 2 bad profile or usage, 3 inconclusive,
 			switch err = config.Deep.Select(config.Checks, only); {
 			case config.Profile == "":
 				err = errors.New("name a profile with -f, or in HANDSOFF_PROFILE")
-			case procs < 1:
-				err = errors.New("--procs must be at least 1")
+			case procs < 0:
+				err = errBadProcs
 			}
 			if err != nil {
 				session.Refuse(config, nil, err)
@@ -56,7 +57,7 @@ Exit codes: 0 pass, 1 fail, 2 bad profile or usage, 3 inconclusive,
 	config.Overrides.Register(overrides)
 	config.Deep.Register(overrides)
 	flags.AddGoFlagSet(overrides)
-	flags.IntVar(&procs, "procs", defaultProcs, "processes that run specs")
+	flags.IntVar(&procs, "procs", 0, procsUsage)
 	return cmd
 }
 
@@ -70,7 +71,7 @@ func run(config session.Config, only string, procs int) (int, error) {
 	}
 	running.InterruptOnSignal()
 
-	if err := runSpecs(running.Dir, slices.Concat([]string{"--only=" + only}, config.Deep.Flags()), procs); err != nil {
+	if err := runChecks(running, slices.Concat([]string{"--only=" + only}, config.Deep.Flags()), procs); err != nil {
 		running.Interrupt()
 		if code, _ := running.Wait(); code == session.ExitUsage {
 			// It refused the profile and removed its folder, which is all that went wrong here.

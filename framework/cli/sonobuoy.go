@@ -53,7 +53,7 @@ from the plugin's ConfigMap, and the operator must run in pods. The exit codes a
 	flags.StringVarP(&options.profile, "profile", "f", cmp.Or(os.Getenv("HANDSOFF_PROFILE"), "profile.yaml"), "the profile's key in the plugin's ConfigMap, or $HANDSOFF_PROFILE")
 	flags.StringVar(&options.only, "only", os.Getenv("HANDSOFF_ONLY"), "families and checks to run, such as scope,size/growth, or $HANDSOFF_ONLY")
 	flags.StringVar(&options.recorderImage, "recorder-image", "", "image of this same handsoff (default the plugin's own)")
-	flags.IntVar(&options.procs, "procs", defaultProcs, "processes that run specs")
+	flags.IntVar(&options.procs, "procs", 0, procsUsage)
 	return cmd
 }
 
@@ -72,8 +72,8 @@ func (o pluginOptions) run(ctx context.Context, checks []framework.Check, artifa
 	if !filepath.IsAbs(o.profile) {
 		config.Profile = filepath.Join(os.Getenv(sonobuoy.ConfigVariable), o.profile)
 	}
-	if o.procs < 1 {
-		return session.ExitUsage, errors.New("--procs must be at least 1")
+	if o.procs < 0 {
+		return session.ExitUsage, errBadProcs
 	}
 	if err := session.Select(config.Checks, o.only); err != nil {
 		return session.ExitUsage, err

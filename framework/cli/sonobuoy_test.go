@@ -15,7 +15,7 @@ func TestThePluginHandsOverWhyItCouldNotStart(t *testing.T) {
 	// This test may itself run in a pod.
 	t.Setenv("KUBERNETES_SERVICE_HOST", "")
 	for argument, want := range map[string]string{
-		"--colour": "unknown flag: --colour", "stray": "unknown command", "--only=scoop": "no check or family", "--procs=0": "at least 1",
+		"--colour": "unknown flag: --colour", "stray": "unknown command", "--only=scoop": "no check or family", "--procs=-1": "cannot be negative",
 		"--only=scope": "needs a pod with a ServiceAccount",
 	} {
 		g, dir := NewWithT(t), t.TempDir()

@@ -13,6 +13,7 @@ var Growth = framework.Check{
 	ID:    "size/growth",
 	Says:  "requests, objects and their children level off over repeated edits",
 	Needs: framework.NeedsWrites,
+	Long:  true,
 	Run: func(ctx context.Context, s *framework.Stage) {
 		control := s.CreateControl(ctx)
 		s.CatchUp(ctx)

@@ -9,9 +9,11 @@ import (
 	"net"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kept"
 	"github.com/handsoff-e2e/handsoff/framework/internal/outpost"
 	"github.com/handsoff-e2e/handsoff/framework/internal/process"
 	"github.com/handsoff-e2e/handsoff/framework/internal/session"
@@ -19,9 +21,10 @@ import (
 
 var errInterrupted = errors.New("the run was interrupted")
 
-// TakeOver does not return in a process that session.Open started, nor in a recorder's pod.
+// TakeOver does not return in a process that session.Open started, in a recorder's pod, or in a kept cluster's keeper.
 func TakeOver() {
 	outpost.TakeOver()
+	kept.TakeOver()
 	if os.Getenv(session.ConductorVariable) == "" {
 		return
 	}
@@ -39,6 +42,8 @@ func conduct() (int, error) {
 	}
 	// The harness shares a small machine with the cluster, and holds little that lives long.
 	debug.SetGCPercent(50)
+	// While the heap is small that would collect all the time. These pages are never touched, so they cost no memory.
+	defer runtime.KeepAlive(make([]byte, 64<<20))
 
 	lifeline := json.NewDecoder(os.Stdin)
 	var config session.Config

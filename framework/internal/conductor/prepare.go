@@ -14,6 +14,7 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/existing"
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kept"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kind"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kops"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/local"
@@ -28,7 +29,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/token"
 )
 
-func providerFor(c profile.Cluster, keep bool) cluster.Provider {
+func providerFor(p *profile.Profile, keep bool) cluster.Provider {
+	c := p.Cluster
 	switch c.Provider {
 	case profile.Kind:
 		return &kind.Cluster{Config: c.Config, Image: c.Image, Version: c.Version, Reuse: c.Reuse, Keep: keep}
@@ -37,7 +39,10 @@ func providerFor(c profile.Cluster, keep bool) cluster.Provider {
 	case profile.Existing:
 		return &existing.Cluster{Kubeconfig: c.Kubeconfig, Context: c.Context, Registry: existing.Registry(c.Registry)}
 	}
-	return &local.Cluster{Version: c.Version, Controllers: c.Controllers}
+	if keep {
+		return &kept.Cluster{Version: c.Version, Controllers: c.Controllers}
+	}
+	return &local.Cluster{Version: c.Version, Controllers: c.Controllers, NoAggregatedRoles: !p.UsesAggregatedRoles()}
 }
 
 // prepare builds the operators while the cluster starts, and then makes all that seeding needs.
@@ -76,7 +81,7 @@ func (r *run) bringUp() error {
 	} else {
 		r.enter(ledger.PhaseCluster, "starting the "+wanted.Provider+" cluster")
 	}
-	r.provider = providerFor(wanted, r.config.Overrides.Keep)
+	r.provider = providerFor(r.profile, r.config.Overrides.Keep)
 	for _, operator := range r.profile.Operators() {
 		r.actors = append(r.actors, &actor{Operator: operator, launcher: launcher.For(operator, r.host, r.journal)})
 	}
@@ -127,7 +132,7 @@ func (r *run) connect() error {
 			return err
 		}
 	}
-	if r.access.Shared || r.config.Overrides.Keep {
+	if r.access.Shared || r.config.Overrides.Keep && r.profile.Cluster.Provider != profile.Local {
 		if err := r.maker.KeepInventory(r.ctx); err != nil {
 			return err
 		}

@@ -64,6 +64,7 @@ type run struct {
 	lastProgress, progressLines atomic.Int64
 	// publishing keeps an older report from replacing a newer one.
 	publishing sync.Mutex
+	outdated   chan struct{}
 
 	// users are those that the operator under test acts as.
 	users []string
@@ -84,7 +85,7 @@ func newRun(ctx context.Context, abort context.CancelCauseFunc, config session.C
 	secrets := &redact.Secrets{}
 	r := &run{
 		ctx: ctx, abort: abort, config: config, id: strings.ToLower(rand.Text()[:8]), stages: map[session.StageID]*stage{}, slots: newSlots(), recorderImages: images{},
-		prepared: make(chan struct{}), seeded: make(chan struct{}), started: make(chan struct{}),
+		prepared: make(chan struct{}), seeded: make(chan struct{}), started: make(chan struct{}), outdated: make(chan struct{}, 1),
 	}
 	r.host = cluster.Host{Dir: config.Dir, Logs: logs.NewSet(secrets), Secrets: secrets, Progress: r.progress, Note: r.note, Fail: abort}
 	klog.SetLogger(textlogger.NewLogger(textlogger.NewConfig(textlogger.Output(r.host.Logs.Open("handsoff")))))
@@ -127,6 +128,7 @@ func (r *run) conduct(specsOver <-chan struct{}) (int, error) {
 			r.abort(errors.New("the specs ended before the operator was started"))
 		}
 	}()
+	go r.publishInBackground()
 	await := func(event <-chan struct{}) func() error { return func() error { return r.awaitEvent(event) } }
 	var failure error
 	// Until the very end the report is a failing one, in case this process is killed and writes no other.

@@ -116,5 +116,6 @@ func (s *service) End(ending session.Ending, _ *session.None) error {
 		s.journal.Remark(ending.Check, ledger.Failed, ending.Failure)
 	}
 	s.journal.Remark(ending.Check, ledger.Ended, "")
-	return s.abortOn(s.publish())
+	s.publishSoon()
+	return nil
 }

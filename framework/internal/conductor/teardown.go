@@ -28,7 +28,7 @@ func (r *run) tearDown() {
 		}
 	}
 	if output, err := os.ReadFile(session.SpecLog(r.config.Dir)); err == nil {
-		_, _ = r.host.Logs.Open("ginkgo").Write(output) // It cannot fail.
+		_, _ = r.host.Logs.Open("checks").Write(output) // It cannot fail.
 	}
 	if r.provider == nil {
 		return

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -21,6 +22,29 @@ func (r *run) publish() error {
 	defer r.publishing.Unlock()
 	terminal.SetStatus(history.Read(r.journal, r.status))
 	return r.artifacts.Write(r.report())
+}
+
+// publishShare is the inverse of the share of the time that may go to reports of a run that is not over.
+const publishShare = 20
+
+// publishInBackground serves publishSoon until the run ends.
+func (r *run) publishInBackground() {
+	for r.awaitEvent(r.outdated) == nil {
+		began := time.Now()
+		_ = r.abortOn(r.publish())
+		select {
+		case <-time.After(min(publishShare*time.Since(began), silence)):
+		case <-r.ctx.Done():
+		}
+	}
+}
+
+// publishSoon keeps the run from waiting for a report that the next would replace at once.
+func (r *run) publishSoon() {
+	select {
+	case r.outdated <- struct{}{}:
+	default:
+	}
 }
 
 // status counts the specs that have ended. Their verdicts are not known before the run is over.
@@ -43,7 +67,7 @@ func (r *run) status(h *history.History) string {
 func (r *run) enter(phase, detail string) {
 	r.journal.Record(ledger.Entry{Phase: &ledger.Phase{Name: phase, Detail: detail}})
 	r.show(os.Stderr, fmt.Sprintf("%-8s %s", phase, detail))
-	_ = r.abortOn(r.publish())
+	r.publishSoon()
 }
 
 // maxProgressLines keeps a build log readable, however long the run waits.

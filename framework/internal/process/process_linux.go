@@ -39,7 +39,9 @@ func children() []int {
 		fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:]))
 		if len(fields) > 1 && fields[1] == strconv.Itoa(os.Getpid()) {
 			pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(path)))
-			pids = append(pids, pid)
+			if _, spared := detached.Load(pid); !spared {
+				pids = append(pids, pid)
+			}
 		}
 	}
 	return pids

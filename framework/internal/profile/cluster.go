@@ -125,8 +125,6 @@ func (l *loader) checkCluster() error {
 	switch {
 	case c.Version != "" && !kubernetesVersion.MatchString(c.Version):
 		return l.blameSetting("version", "%q is not a Kubernetes version; write it like 1.34 or 1.34.3", c.Version)
-	case c.Provider == Local && l.options.Overrides.Keep:
-		return commandLine.Errorf("--keep: the local cluster ends with its run; use --provider kind")
 	case c.Provider == Existing && c.Kubeconfig == "":
 		return l.blameSetting("provider", "name the cluster's kubeconfig, with --kubeconfig or `cluster.kubeconfig`; handsoff never uses your current one unasked")
 	case c.Provider == Existing:

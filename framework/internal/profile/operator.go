@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/handsoff-e2e/handsoff/framework/internal/yamlfile"
 )
 
@@ -137,4 +139,16 @@ var unsafeInName = regexp.MustCompile(`[^a-z0-9]+`)
 func safeName(text string) string {
 	name := unsafeInName.ReplaceAllString(strings.ToLower(text), "-")
 	return cmp.Or(strings.Trim(name[:min(len(name), 30)], "-"), "operator")
+}
+
+// UsesAggregatedRoles reports whether its files define a role that a controller has to fill, or bind a built-in one.
+func (p *Profile) UsesAggregatedRoles() bool {
+	objects := p.Setup
+	for _, operator := range p.Operators() {
+		objects = slices.Concat(objects, operator.RBAC)
+	}
+	return slices.ContainsFunc(objects, func(object yamlfile.Object) bool {
+		bound, _, _ := unstructured.NestedString(object.Object, "roleRef", "name")
+		return object.Object["aggregationRule"] != nil || slices.Contains([]string{"admin", "edit", "view"}, bound)
+	})
 }

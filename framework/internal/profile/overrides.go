@@ -44,7 +44,7 @@ func (o *Overrides) Register(flags *flag.FlagSet) {
 			flags.StringVar(each.value, each.flag, "", each.usage)
 		}
 	}
-	flags.BoolVar(&o.Keep, "keep", false, "leave the cluster, or what the run made in it, and say how to reach it")
+	flags.BoolVar(&o.Keep, "keep", false, "leave the cluster, or what the run made in it, and say how to reach it; a kept local cluster is used again")
 }
 
 type sharedFlag struct {

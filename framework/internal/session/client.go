@@ -15,8 +15,8 @@ const Service = "Conductor"
 // Socket is where the conductor with that private folder listens.
 func Socket(dir string) string { return filepath.Join(dir, "conductor.sock") }
 
-// SpecLog is where Ginkgo's output is kept for the artifacts, if the user does not see it.
-func SpecLog(dir string) string { return filepath.Join(dir, "ginkgo.log") }
+// SpecLog is where the workers' output is kept for the artifacts, if the user does not see it.
+func SpecLog(dir string) string { return filepath.Join(dir, "checks.log") }
 
 // Client calls the conductor.
 type Client struct {

@@ -5,12 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"syscall"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/process"
 )
 
 const (
@@ -18,6 +19,8 @@ const (
 	ConductorVariable = "HANDSOFF_INTERNAL_CONDUCTOR"
 	// DirVariable leads a worker to a conductor that `handsoff run` has started.
 	DirVariable = "HANDSOFF_INTERNAL_SESSION"
+	// SideBySideVariable does so for the one worker that takes all the checks, with no spec for each.
+	SideBySideVariable = "HANDSOFF_INTERNAL_SIDE_BY_SIDE"
 	// ListenerFD is the conductor's socket, which is open before it starts so that no caller has to wait.
 	ListenerFD = 3
 )
@@ -45,7 +48,7 @@ func Open(config Config, args []string, stdout, stderr io.Writer) (_ *Session, e
 			err = errors.Join(fmt.Errorf("starting the conductor: %w", err), os.RemoveAll(config.Dir))
 		}
 	}()
-	socket, err := listen(Socket(config.Dir))
+	socket, err := process.Listen(Socket(config.Dir))
 	if err != nil {
 		return nil, err
 	}
@@ -91,16 +94,6 @@ func privateDir() (string, error) {
 		parent = "/tmp"
 	}
 	return os.MkdirTemp(parent, "handsoff-")
-}
-
-func listen(path string) (*os.File, error) {
-	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: path, Net: "unix"})
-	if err != nil {
-		return nil, err
-	}
-	listener.SetUnlinkOnClose(false)
-	defer listener.Close()
-	return listener.File()
 }
 
 // Finish tells the conductor that the specs are over, so that it runs the remaining phases.

@@ -5,8 +5,11 @@ import (
 	"fmt"
 	"strings"
 
+	schedulingv1 "k8s.io/api/scheduling/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/version"
-	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/kube"
@@ -16,9 +19,9 @@ import (
 // portAttempts allows for another program taking the port before the API server binds it.
 const portAttempts = 3
 
-func (c *Cluster) startAPIServer(ctx context.Context, etcd string, identities credentials) (err error) {
+func (c *Cluster) startAPIServer(ctx context.Context, etcd string) (err error) {
 	for range portAttempts {
-		err = c.tryAPIServer(ctx, etcd, identities)
+		err = c.tryAPIServer(ctx, etcd)
 		if err == nil || !strings.Contains(err.Error(), "address already in use") {
 			break
 		}
@@ -26,7 +29,7 @@ func (c *Cluster) startAPIServer(ctx context.Context, etcd string, identities cr
 	return err
 }
 
-func (c *Cluster) tryAPIServer(ctx context.Context, etcd string, identities credentials) error {
+func (c *Cluster) tryAPIServer(ctx context.Context, etcd string) error {
 	port, err := process.FreePort()
 	if err != nil {
 		return err
@@ -44,7 +47,7 @@ func (c *Cluster) tryAPIServer(ctx context.Context, etcd string, identities cred
 		// A 429 would slow the operator for reasons that are not its own.
 		"--enable-priority-and-fairness=false", "--max-requests-inflight=0", "--max-mutating-requests-inflight=0",
 		// Only in blocking mode is an event on disk before its response is sent. Rotation would lose the reader's place.
-		"--audit-policy-file=" + c.path("audit-policy.yaml"), "--audit-log-path=" + c.path("audit.log"),
+		"--audit-policy-file=" + c.path("audit-policy.yaml"), "--audit-log-path=" + c.path(AuditFile),
 		"--audit-log-mode=blocking", "--audit-log-maxsize=1000000",
 	}
 	if version.MustParseGeneric(c.set.Version).LessThan(version.MajorMinor(1, 24)) {
@@ -56,8 +59,8 @@ func (c *Cluster) tryAPIServer(ctx context.Context, etcd string, identities cred
 		return err
 	}
 	c.admin = &rest.Config{
-		Host: "https://127.0.0.1:" + port, BearerToken: identities.adminToken, QPS: -1,
-		TLSClientConfig: rest.TLSClientConfig{CAData: identities.ca},
+		Host: "https://127.0.0.1:" + port, BearerToken: c.identities.adminToken, QPS: -1,
+		TLSClientConfig: rest.TLSClientConfig{CAData: c.identities.ca},
 	}
 	if err := c.awaitAPIServer(ctx, program); err != nil {
 		return err
@@ -66,9 +69,8 @@ func (c *Cluster) tryAPIServer(ctx context.Context, etcd string, identities cred
 	return nil
 }
 
-func (c *Cluster) awaitAPIServer(ctx context.Context, program *process.Process) error {
-	client, err := discovery.NewDiscoveryClientForConfig(c.admin)
-	if err != nil {
+func (c *Cluster) awaitAPIServer(ctx context.Context, program *process.Process) (err error) {
+	if c.client, err = kubernetes.NewForConfig(c.admin); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
@@ -82,12 +84,33 @@ func (c *Cluster) awaitAPIServer(ctx context.Context, program *process.Process) 
 	}()
 
 	// The system namespaces are made by a controller that /readyz does not wait for.
-	for _, path := range []string{"/readyz", "/api/v1/namespaces/default", "/api/v1/namespaces/kube-system"} {
-		err := kube.Eventually(ctx, startTimeout, func(ctx context.Context) error {
-			return client.RESTClient().Get().AbsPath(path).MaxRetries(0).Do(ctx).Error()
-		})
-		if err != nil {
-			return fmt.Errorf("the API server did not become ready: %w", err)
+	for _, path := range []string{readyForSeeding, "/api/v1/namespaces/default", "/api/v1/namespaces/kube-system"} {
+		if err := c.await(ctx, path); err != nil {
+			return err
+		}
+	}
+	return c.createPriorityClasses(ctx)
+}
+
+// readyForSeeding leaves out two hooks that sleep for a second and then take another. The harness itself needs no role.
+const readyForSeeding = "/readyz?exclude=poststarthook/rbac/bootstrap-roles&exclude=poststarthook/scheduling/bootstrap-system-priority-classes"
+
+func (c *Cluster) await(ctx context.Context, path string) error {
+	err := kube.Eventually(ctx, startTimeout, func(ctx context.Context) error {
+		return c.client.RESTClient().Get().RequestURI(path).MaxRetries(0).Do(ctx).Error()
+	})
+	if err != nil {
+		return fmt.Errorf("the API server did not become ready: %w", err)
+	}
+	return nil
+}
+
+// createPriorityClasses gets ahead of the second of those hooks, as a seeded pod may name one.
+func (c *Cluster) createPriorityClasses(ctx context.Context) error {
+	for name, value := range map[string]int32{"system-cluster-critical": 2_000_000_000, "system-node-critical": 2_000_001_000} {
+		class := &schedulingv1.PriorityClass{ObjectMeta: metav1.ObjectMeta{Name: name}, Value: value}
+		if _, err := c.client.SchedulingV1().PriorityClasses().Create(ctx, class, metav1.CreateOptions{}); err != nil && !apierrors.IsAlreadyExists(err) {
+			return fmt.Errorf("creating the priority class %s: %w", name, err)
 		}
 	}
 	return nil

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	rbacv1 "k8s.io/client-go/kubernetes/typed/rbac/v1"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/kube"
 )
@@ -19,9 +18,9 @@ var baseControllers = []string{
 	"root-ca-cert-publisher", "pvc-protection", "pv-protection",
 }
 
-func (c *Cluster) startControllerManager(identities credentials) error {
+func (c *Cluster) startControllerManager() error {
 	kubeconfig := c.path("controller-manager.kubeconfig")
-	if err := kube.WriteKubeconfig(kubeconfig, c.admin.Host, identities.ca, identities.controllerToken, ""); err != nil {
+	if err := kube.WriteKubeconfig(kubeconfig, c.admin.Host, c.identities.ca, c.identities.controllerToken, ""); err != nil {
 		return err
 	}
 	program, err := c.start(c.set.ControllerManager,
@@ -36,17 +35,16 @@ func (c *Cluster) startControllerManager(identities credentials) error {
 	return err
 }
 
-// Ready waits for the aggregated roles, which show that the controllers run and which an operator's RBAC may name.
+// Ready waits for the built-in roles, and starts the controllers. It waits for those only if the profile relies on them.
 func (c *Cluster) Ready(ctx context.Context) error {
-	if c.set.ControllerManager == "" {
-		return nil
-	}
-	client, err := rbacv1.NewForConfig(c.admin)
-	if err != nil {
+	if err := c.await(ctx, "/readyz"); err != nil || c.set.ControllerManager == "" {
 		return err
 	}
-	err = kube.Eventually(ctx, startTimeout, func(ctx context.Context) error {
-		role, err := client.ClusterRoles().Get(ctx, "admin", metav1.GetOptions{})
+	if err := c.startControllerManager(); err != nil || len(c.Controllers) == 0 && c.NoAggregatedRoles {
+		return err
+	}
+	err := kube.Eventually(ctx, startTimeout, func(ctx context.Context) error {
+		role, err := c.client.RbacV1().ClusterRoles().Get(ctx, "admin", metav1.GetOptions{})
 		if err != nil {
 			return err
 		}

@@ -40,7 +40,7 @@ func (c *Cluster) writeCredentials() (credentials, error) {
 		"tokens.csv": fmt.Appendf(nil, "%s,%s,1,system:masters\n%s,%s,2,system:masters\n",
 			made.adminToken, adminUser, made.controllerToken, controllerUser),
 		"audit-policy.yaml": audit.Policy(adminUser, controllerUser, "system:apiserver"),
-		"audit.log":         nil,
+		AuditFile:           nil,
 	} {
 		if err := os.WriteFile(c.path(name), content, 0o600); err != nil {
 			return credentials{}, err

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"go.etcd.io/etcd/server/v3/embed"
+	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/audit"
@@ -24,22 +25,29 @@ import (
 // startTimeout is generous, since a loaded machine makes a run longer and must not make it fail.
 const startTimeout = 3 * time.Minute
 
+// AuditFile is the audit log's name in the host's folder.
+const AuditFile = "audit.log"
+
 // Cluster implements cluster.Provider.
 type Cluster struct {
 	// Version is such as "1.34", or empty for the default.
 	Version string
 	// Controllers are run beside those that every cluster needs.
 	Controllers []string
+	// NoAggregatedRoles says that the operator needs no role that a controller must first fill.
+	NoAggregatedRoles bool
 
-	host     cluster.Host
-	set      binaries.Set
-	admin    *rest.Config
-	etcd     *embed.Etcd
-	programs []*process.Process
-	stopping atomic.Bool
+	host       cluster.Host
+	set        binaries.Set
+	identities credentials
+	admin      *rest.Config
+	client     *kubernetes.Clientset
+	etcd       *embed.Etcd
+	programs   []*process.Process
+	stopping   atomic.Bool
 }
 
-// Up starts etcd, the API server and the controller manager.
+// Up starts etcd and the API server.
 func (c *Cluster) Up(ctx context.Context, host cluster.Host) (access cluster.Access, err error) {
 	c.host = host
 	finder := binaries.Finder{Version: c.Version, Progress: host.Progress, Log: host.Logs.Open("handsoff")}
@@ -50,28 +58,26 @@ func (c *Cluster) Up(ctx context.Context, host cluster.Host) (access cluster.Acc
 		return access, fmt.Errorf("the profile asks for the controllers %s, and there is no kube-controller-manager beside %s",
 			strings.Join(c.Controllers, ", "), c.set.APIServer)
 	}
-	identities, err := c.writeCredentials()
-	if err != nil {
+	if c.identities, err = c.writeCredentials(); err != nil {
 		return access, err
 	}
 	etcd, err := c.startEtcd(ctx)
 	if err != nil {
 		return access, err
 	}
-	if err := c.startAPIServer(ctx, etcd, identities); err != nil {
+	if err := c.startAPIServer(ctx, etcd); err != nil {
 		return access, err
 	}
 
 	access = cluster.Access{
 		Admin: c.admin, Description: "local cluster, Kubernetes v" + c.set.Version, Version: "v" + c.set.Version,
-		AuditLogs: []audit.Log{audit.File(c.path("audit.log"))},
+		AuditLogs: []audit.Log{audit.File(c.path(AuditFile))},
 	}
 	if c.set.ControllerManager == "" {
 		host.Note("these binaries have no kube-controller-manager, so nothing is garbage collected, " +
 			"deleted namespaces stay Terminating, and aggregated roles such as `edit` are empty")
-		return access, nil
 	}
-	return access, c.startControllerManager(identities)
+	return access, nil
 }
 
 // Dump has nothing to add, as the programs write to the host's logs.

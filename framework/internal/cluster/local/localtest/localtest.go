@@ -27,5 +27,6 @@ func Start(t *testing.T, secrets *redact.Secrets) cluster.Access {
 		Dir: dir, Logs: logs.NewSet(secrets), Secrets: secrets, Progress: say, Note: say, Fail: func(err error) { t.Error(err) },
 	})
 	g.Expect(err).To(gomega.Succeed())
+	g.Expect(provider.Ready(t.Context())).To(gomega.Succeed())
 	return access
 }

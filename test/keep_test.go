@@ -1,0 +1,64 @@
+package test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+)
+
+func TestAKeptLocalClusterIsEmptiedAndUsedAgain(t *testing.T) {
+	t.Parallel()
+	// Its folder serves as the cache and as the keeper's TMPDIR, so that what is left can be found.
+	owner := prepare(t, "").killLeftoversAtTheEnd()
+	cache, binaries := filepath.Join(owner.tmp, "cache"), installedKubernetes(t)
+	keep := func(s scenario, only string) *run {
+		r := prepare(t, s.profile(), "--keep", "--only", only)
+		r.Env = append(r.Env, "TMPDIR="+owner.tmp, "HANDSOFF_CACHE="+cache, "KUBEBUILDER_ASSETS="+binaries)
+		return r
+	}
+
+	messy := widgets("finalizer-everywhere,webhook,labels-namespace", "widget.yaml")
+	first := keep(messy, "scope/created,scope/bystanders").finish(1)
+	first.Expect(first.output.String()).To(ContainSubstring("--kubeconfig " + filepath.Join(cache, "local", "kubeconfig")))
+	pids := owner.processes()
+
+	second := keep(widgets("", "widget.yaml"), "scope,rbac").finish(0)
+	second.Expect(second.output.String()).To(ContainSubstring("using the kept one"))
+	second.Expect(second.artifact("ledger.jsonl")).NotTo(Or(ContainSubstring("demo/in-use"), ContainSubstring("demo.example/cleanup")))
+	second.Expect(second.artifact("logs/kube-apiserver.log")).NotTo(BeEmpty())
+	second.Expect(owner.processes()).To(Equal(pids))
+
+	around := keep(scenario{with: "goes-around", limits: "window: 10m"}, "scope/created").finish(3)
+	around.Expect(around.report.Reason).To(ContainSubstring("around the recorder"))
+
+	other := keep(scenario{more: "cluster: {controllers: [deployment]}", limits: "window: 10m"}, "scope/created")
+	other.startUntil(whenIdle)
+	other.Expect(keep(scenario{}, "scope/created").finish(4).report.Reason).To(ContainSubstring("another run is using the kept cluster"))
+	other.Expect(other.Process.Signal(os.Interrupt)).To(Succeed())
+	other.Expect(other.finish(4).output.String()).NotTo(ContainSubstring("using the kept one"))
+
+	clean := exec.Command(filepath.Join(bin, "handsoff"), "clean", "--delete", "local")
+	clean.Env = append(os.Environ(), "HANDSOFF_CACHE="+cache)
+	owner.Expect(clean.CombinedOutput()).To(ContainSubstring("local: stopped"))
+	owner.Eventually(owner.processes, "30s").Should(BeEmpty())
+	owner.Expect(filepath.Join(cache, "local")).NotTo(BeADirectory())
+}
+
+// installedKubernetes has a run install the binaries if need be, and returns their folder.
+func installedKubernetes(t *testing.T) string {
+	r := prepare(t, scenario{limits: "window: 10m"}.profile(), "--only", "scope/created")
+	r.startUntil(`"name":"seed"`)
+	var dir string
+	for _, commandLine := range r.processes() {
+		if before, _, found := strings.Cut(commandLine, "/kube-apiserver "); found {
+			dir = before
+		}
+	}
+	r.Expect(r.Process.Signal(os.Interrupt)).To(Succeed())
+	r.finish(4)
+	return dir
+}
