@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [kind, realkops, browser]
+  build-tags: [kind, realkops, browser, bench]
 linters:
   default: standard
   enable:

@@ -45,7 +45,7 @@ dist: ## Write an archive for each of $PLATFORMS into dist/, with checksums
 
 lint: ## Type-check and lint all code
 	$(GO) build ./...
-	$(GO) vet -tags kind,realkops,browser ./...
+	$(GO) vet -tags kind,realkops,browser,bench ./...
 	$$(hack/golangci-lint.sh) run
 	cd hack/kind-lab/tools && $(GO) vet ./... && $$(../../golangci-lint.sh) run
 	cd hack/prow && $(GO) vet ./junit && $$(../golangci-lint.sh) run ./junit && $$(../golangci-lint.sh) fmt --diff ./jobs
@@ -53,4 +53,4 @@ lint: ## Type-check and lint all code
 clean: ## Remove what builds and runs have left in the tree
 	rm -rf bin dist _artifacts examples/*/bin
 
-include hack/kops/targets.mk hack/page/targets.mk hack/prow/targets.mk
+include hack/bench/targets.mk hack/kops/targets.mk hack/page/targets.mk hack/prow/targets.mk

@@ -95,7 +95,7 @@ var faults = map[string]fault{
 	"loops only when a round takes over a second": {
 		scenario: widgets("slow-round-loop", "widget.yaml"), check: "quiet/slow-rounds", says: "^once a round takes over a second, .* only timestamps", spared: "quiet/idle",
 		// With more objects, a busy machine makes every round slow.
-		only: "quiet,restart",
+		only: "quiet/slow-rounds",
 	},
 	"reorders a list":         {scenario: scenario{with: "shuffles"}, check: "quiet/idle", says: "changes only an order", only: "quiet/idle"},
 	"sets two values in turn": {scenario: scenario{with: "flip-flops"}, check: "quiet/idle", says: "two values in turn", only: "quiet/idle"},

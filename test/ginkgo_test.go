@@ -60,7 +60,7 @@ func TestTheGinkgoSuite(t *testing.T) {
 	})
 	t.Run("fails on a focus that matches nothing", func(t *testing.T) {
 		t.Parallel()
-		r := prepare(t, scenario{}.profile()).withGinkgo("--focus=nothing").finish(1)
+		r := prepare(t, scenario{}.profile()).withGinkgo("--focus=no-such-words").finish(1)
 		r.Expect(r.output.String()).To(ContainSubstring("no specs ran"))
 		r.Expect(r.failures()).To(HaveKeyWithValue("handsoff/run", ContainSubstring("match no check")))
 	})

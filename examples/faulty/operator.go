@@ -62,6 +62,8 @@ type operator struct {
 
 	// watchNamespace and watchLabels have the API server do the filtering.
 	watchNamespace, watchLabels string
+	// trustsEvents spares it a read for each excluded object.
+	trustsEvents bool
 	// memory is for the traits that need some.
 	memory sync.Map
 
@@ -140,7 +142,7 @@ func (o *operator) watch(ctx context.Context, name string, deliver func(*event))
 
 func (o *operator) handle(ctx context.Context, e event) error {
 	// An old event is handled with the object as it is now, as a controller's cache would have it.
-	if e.kind != deleted {
+	if e.kind != deleted && (!o.trustsEvents || o.filter.matches(ctx, o, e.Unstructured)) {
 		if err := o.Get(ctx, client.ObjectKeyFromObject(e), e.Unstructured); err != nil {
 			return client.IgnoreNotFound(err)
 		}

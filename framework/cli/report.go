@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -43,12 +44,14 @@ Exit codes: 0 pass, 1 fail, 2 a ledger that cannot be read, a bad profile or usa
 			if options.dir = args[0]; filepath.Base(options.dir) == ledger.FileName {
 				options.dir = filepath.Dir(options.dir)
 			}
+			// Nearly all that is read stays, so the default would double a long ledger's memory.
+			defer debug.SetGCPercent(debug.SetGCPercent(30))
 			*code, err = options.report(idsOf(checks), cmd.OutOrStdout())
 			return err
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVarP(&options.Profile, "profile", "f", "", "a profile whose limits and allow entries replace the run's")
+	flags.StringVarP(&options.Profile, "profile", "f", "", "a profile whose limits, allow and refusals entries replace the run's")
 	flags.Var(sizeFlag{&options.Sizes.PatchBytes}, "patch-bytes", "limit for every PATCH body, such as 32Ki")
 	flags.Var(sizeFlag{&options.Sizes.UpdateBytes}, "update-bytes", "limit for every create, update or apply body")
 	flags.Var(sizeFlag{&options.Sizes.AnnotationBytes}, "annotation-bytes", "limit for the operator's annotations on any object")

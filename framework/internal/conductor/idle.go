@@ -85,7 +85,17 @@ func (r *run) watchFor(window time.Duration, when string) error {
 
 // rest lets a window pass, and goes on for as long as a late write may be part of a loop.
 func (r *run) rest(window time.Duration) {
-	r.within(window, func(*history.History, time.Duration) string { return stillOpen })
+	least := r.journal.Now() + r.shortestWindow()
+	r.within(window, func(_ *history.History, now time.Duration) string {
+		if now < least {
+			return stillOpen
+		}
+		// The rest is for the operator's backlog, which could only add to a finding. Each report looks for one.
+		if r.publishSoon(); r.pace.failed.Load() {
+			return ""
+		}
+		return stillOpen
+	})
 	missing := r.within(r.profile.Policy.Pace(policy.NoWatch).Timeout+3*window, func(h *history.History, now time.Duration) string {
 		open := func() bool {
 			return now < r.pace.undecided || now < time.Duration(r.pace.heldUntil.Load())+r.pace.calm(window)+minCalm
@@ -106,10 +116,9 @@ func (r *run) rest(window time.Duration) {
 
 // window is limits.window, or longer for an operator that cannot yet have worked through what it was sent.
 func (r *run) window() time.Duration {
-	var window, timeout time.Duration
+	var timeout time.Duration
 	for watch := range r.kits {
-		pace := r.profile.Policy.Pace(watch)
-		window, timeout = max(window, pace.Window), max(timeout, pace.Timeout)
+		timeout = max(timeout, r.profile.Policy.Pace(watch).Timeout)
 	}
 	backlog := history.Read(r.journal, func(h *history.History) time.Duration {
 		process := h.Process(h.Operator)
@@ -118,5 +127,12 @@ func (r *run) window() time.Duration {
 		}
 		return process.Views[0].At + r.pace.backlog(h) - r.journal.Now()
 	})
-	return max(window, min(backlog, timeout))
+	return max(r.shortestWindow(), min(backlog, timeout))
+}
+
+func (r *run) shortestWindow() (window time.Duration) {
+	for watch := range r.kits {
+		window = max(window, r.profile.Policy.Pace(watch).Window)
+	}
+	return window
 }

@@ -30,6 +30,9 @@ func (r *run) tearDown() {
 	if output, err := os.ReadFile(session.SpecLog(r.config.Dir)); err == nil {
 		_, _ = r.host.Logs.Open("checks").Write(output) // It cannot fail.
 	}
+	for _, cut := range r.host.Logs.Cuts() {
+		r.note(cut)
+	}
 	if r.provider == nil {
 		return
 	}

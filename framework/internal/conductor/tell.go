@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/report"
 	"github.com/handsoff-e2e/handsoff/framework/internal/terminal"
@@ -21,7 +22,9 @@ func (r *run) publish() error {
 	r.publishing.Lock()
 	defer r.publishing.Unlock()
 	terminal.SetStatus(history.Read(r.journal, r.status))
-	return r.artifacts.Write(r.report())
+	result := r.report()
+	r.pace.failed.CompareAndSwap(false, result.Verdict == judge.Fail)
+	return r.artifacts.Write(result)
 }
 
 // publishShare is the inverse of the share of the time that may go to reports of a run that is not over.

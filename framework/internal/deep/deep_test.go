@@ -27,7 +27,8 @@ func TestASeedDecidesThePlanAndEachFaultParsesFromItsName(t *testing.T) {
 
 func TestANameThatNoPlanHasIsRefused(t *testing.T) {
 	for _, name := range []string{"", "edit", "edit/kill", "edit/kill/0", "edit/kill/-1", "edit/kill/01", "edit/slow/1", "edit/404/1", "move/kill/1", "edit/kill/1/2"} {
-		NewWithT(t).Expect(Parse(name)).Error().To(MatchError(ContainSubstring("names no fault")), name)
+		_, err := Parse(name)
+		NewWithT(t).Expect(err).To(MatchError(ContainSubstring("names no fault")), name)
 	}
 }
 

@@ -74,6 +74,7 @@ func (s *streak) bursts(limit int) bool {
 	if s.target == nil {
 		return false
 	}
+	limit *= max(1, s.changes)
 	// An object that serves many copies may be written for each of them.
 	if s.copy == nil {
 		limit += heartbeatSlack * max(0, s.echoes)

@@ -20,11 +20,14 @@ type unrest struct {
 
 func (c conduct) unrest() unrest {
 	u := unrest{conduct: c}
-	for _, s := range c.streaks() {
+	streaks := c.streaks()
+	rested := c.restedLives(streaks)
+	for _, s := range streaks {
 		limit, _ := c.Policy.PerChange(watchOf(s.copy))
 		_, late := s.late(u.window(s))
 		switch {
-		case s.loops(u.window(s)):
+		// The harness itself ends a loop that needs slow replies.
+		case s.loops(u.window(s)) && (!rested[s.life()] || s.wasSlowed()):
 			u.loops = append(u.loops, s)
 		case s.bursts(limit):
 			u.bursts = append(u.bursts, s)

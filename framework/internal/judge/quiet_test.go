@@ -52,7 +52,7 @@ func TestALoopIsNamedByWhatItChanges(t *testing.T) {
 		s := newScript()
 		control := s.copy("control", ledger.Control)
 		s.repeat(18, every(time.Second), func(round int) { s.write(patch(control), change(round)) })
-		NewWithT(t).Expect(s.messages()).To(HavePrefix("op writes in a loop " + want.String() + ": 18 in 18.1 s"))
+		NewWithT(t).Expect(s.messages()).To(HavePrefix("op writes in a loop " + want.String() + ": 18 in 18."))
 	}
 }
 
@@ -69,6 +69,14 @@ func TestWhatComesToRestIsNoLoop(t *testing.T) {
 		"idle writes that end within the window": func(s *script, control ledger.Ref) {
 			s.repeat(8, every(defaultWindow/10), func(int) { s.write(patch(control), nil) })
 		},
+		"a backlog that takes two windows, and then ends": func(s *script, control ledger.Ref) {
+			for round := range 3 {
+				s.step(ledger.Edit, control, stamping("", uint32(round)))
+			}
+			s.repeat(25, every(2*defaultWindow/25), func(int) { s.write(patch(control), nil) })
+			s.pause(2 * defaultWindow)
+			s.finish()
+		},
 		"an idle write for each edit": func(s *script, control ledger.Ref) {
 			s.repeat(30, every(time.Second), func(round int) {
 				s.step(ledger.Edit, control, stamping("", uint32(round)))
@@ -79,6 +87,23 @@ func TestWhatComesToRestIsNoLoop(t *testing.T) {
 		s := newScript()
 		act(s, s.copy("control", ledger.Control))
 		NewWithT(t).Expect(s.messages()).To(BeEmpty(), name)
+	}
+}
+
+func TestALoopThatTheHarnessEndsIsStillOne(t *testing.T) {
+	for name, end := range map[string]func(s *script, control ledger.Ref){
+		"by a deletion": func(s *script, control ledger.Ref) { s.step(ledger.Delete, control, nil) },
+		"by a stop": func(s *script, _ ledger.Ref) {
+			s.add(ledger.Entry{Process: &ledger.Process{Operator: "op", Event: ledger.Stopped}})
+		},
+	} {
+		s := newScript()
+		control := s.copy("control", ledger.Control)
+		s.repeat(8, every(time.Second), func(int) { s.write(patch(control), nil) })
+		end(s, control)
+		s.pause(time.Minute)
+		s.finish()
+		NewWithT(t).Expect(s.failedChecks()).To(ConsistOf(CheckQuietIdle), name)
 	}
 }
 

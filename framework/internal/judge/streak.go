@@ -16,8 +16,10 @@ type streak struct {
 	start history.Moment
 	// echoes is how many passes real changes may have caused.
 	echoes int
-	beats  []beat
-	rival  string
+	// changes counts the harness's inputs for the copy that it answers, which are several if the operator was behind.
+	changes int
+	beats   []beat
+	rival   string
 }
 
 // subject is an object, the Events about a copy, or the creation of one kind of child.
@@ -127,6 +129,7 @@ func (d *divider) add(of subject, w *history.Write) {
 	} else {
 		t.allowance = heartbeatBurst
 	}
+	previous := t.last
 	t.last, t.writes = next, t.writes+1
 	spell := d.SpellOf(w.Seq)
 	start := scene.latestInput(w.Seq, spell.Moment)
@@ -139,6 +142,7 @@ func (d *divider) add(of subject, w *history.Write) {
 		if d.streaks = append(d.streaks, t.open); of.copy == nil {
 			t.open.echoes = spell.Backlog
 		}
+		t.open.changes = inputsBetween(of.copy, previous, next)
 		t.open.echoes += min(maxQueued, max(0, scene.versionsBefore(start.Seq)-(t.writes-1)))
 	}
 	switch {
@@ -161,6 +165,18 @@ func (d *divider) add(of subject, w *history.Write) {
 		t.open.rival = rival
 	}
 	t.open.beats = append(t.open.beats, next)
+}
+
+func inputsBetween(c *history.Copy, previous, next beat) (inputs int) {
+	if c == nil {
+		return 0
+	}
+	for _, step := range c.Steps {
+		if began := step.Entry.Began; step.Entry.Action.Sends() && began < next.Seq && (previous.Write == nil || began >= previous.Seq) {
+			inputs++
+		}
+	}
+	return inputs
 }
 
 // A heartbeat may come twice as often as declared, since its own event may draw a second write, and a few at once.

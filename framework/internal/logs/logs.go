@@ -9,12 +9,15 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/redact"
 )
@@ -84,6 +87,21 @@ func (s *Set) Publish(dir string) error {
 		err = errors.Join(err, os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, log.masked(), 0o644))
 	}
 	return err
+}
+
+// Cuts says of each log that was a flood how much of it is missing.
+func (s *Set) Cuts() (cuts []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, name := range slices.Sorted(maps.Keys(s.logs)) {
+		log := s.logs[name]
+		log.mu.Lock()
+		if log.dropped > 0 {
+			cuts = append(cuts, fmt.Sprintf("logs/%s leaves out about %s from its middle", name, humanize.IBytes(uint64(log.dropped))))
+		}
+		log.mu.Unlock()
+	}
+	return cuts
 }
 
 // Log is one program's output. Of a flood it keeps the beginning and the end.

@@ -184,7 +184,7 @@ func TestAProfileReadsTheSameHoweverItWasSaved(t *testing.T) {
 
 func TestTheExampleProfilesLoad(t *testing.T) {
 	g, programs := NewWithT(t), t.TempDir()
-	for _, name := range []string{"go", "kopf", "Reloader"} {
+	for _, name := range []string{"go", "kopf", "Reloader", "sample-controller", "kube-controller-manager"} {
 		g.Expect(os.WriteFile(filepath.Join(programs, name), nil, 0o755)).To(Succeed())
 	}
 	t.Setenv("PATH", programs)
@@ -193,7 +193,11 @@ func TestTheExampleProfilesLoad(t *testing.T) {
 	loaded := 0
 	for _, path := range paths {
 		if text, _ := os.ReadFile(path); strings.Contains(string(text), "kind: Profile") {
-			g.Expect(Load(path, Options{})).To(HaveField("Watches", HaveEach(HaveField("Decoys", Not(BeEmpty())))), path)
+			decoys := Not(BeEmpty())
+			if !strings.Contains(string(text), "filter:") {
+				decoys = BeEmpty()
+			}
+			g.Expect(Load(path, Options{})).To(HaveField("Watches", HaveEach(HaveField("Decoys", decoys))), path)
 			loaded++
 		}
 	}

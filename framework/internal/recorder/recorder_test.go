@@ -60,14 +60,14 @@ type handle interface {
 	Close() error
 }
 
-type starter func(*testing.T, recorder.Config) (handle, error)
+type starter func(testing.TB, recorder.Config) (handle, error)
 
-func startInProcess(_ *testing.T, config recorder.Config) (handle, error) {
+func startInProcess(_ testing.TB, config recorder.Config) (handle, error) {
 	return recorder.Start(config)
 }
 
 // startAtOutpost puts the link of a recorder in a pod between the recorder and the ledger.
-func startAtOutpost(t *testing.T, config recorder.Config) (handle, error) {
+func startAtOutpost(t testing.TB, config recorder.Config) (handle, error) {
 	near, far := net.Pipe()
 	go outpost.Serve(far, recorder.Config{Upstream: config.Upstream, ErrorLog: config.ErrorLog}) //nolint:errcheck // Attach is told.
 	return outpost.Attach(t.Context(), near, outpost.Config{
@@ -75,7 +75,7 @@ func startAtOutpost(t *testing.T, config recorder.Config) (handle, error) {
 	})
 }
 
-func newBench(t *testing.T, start starter) *bench {
+func newBench(t testing.TB, start starter) *bench {
 	g, secrets := NewWithT(t), &redact.Secrets{}
 	b := &bench{file: &bytes.Buffer{}, access: localtest.Start(t, secrets)}
 	client, err := kube.NewClient(b.access.Admin, func() bool { return true })
@@ -107,7 +107,7 @@ type caller struct {
 	token  string
 }
 
-func (b *bench) caller(t *testing.T, protocol string) caller {
+func (b *bench) caller(t testing.TB, protocol string) caller {
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM(b.Endpoint().CA)
 	roots.AppendCertsFromPEM(b.access.Admin.CAData)
@@ -213,7 +213,7 @@ func testBodies(c caller, protocol string) {
 		versions := history.Read(c.journal, func(*history.History) []*history.Version { return []*history.Version{w.Found(), w.Stored()} })
 		c.Expect(string(entries[versions[0].Seq-1].Version.Content)).To(ContainSubstring(`"v":"old"`))
 		c.Expect(string(entries[versions[1].Seq-1].Version.Content)).To(ContainSubstring(`"v":"new"`))
-		c.Expect(versions[1].Changes).To(ConsistOf(ledger.Change{Op: ledger.Replace, Path: "/data/v"}))
+		c.Expect(versions[1].Changes).To(ConsistOf(And(HaveField("Op", ledger.Replace), HaveField("Path", BeEquivalentTo("/data/v")))))
 		c.Expect(c.send("DELETE", configMaps+"/"+name, "", "")).To(Equal(http.StatusOK))
 	}
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // Start returns a cluster that ends with the test.
-func Start(t *testing.T, secrets *redact.Secrets) cluster.Access {
+func Start(t testing.TB, secrets *redact.Secrets) cluster.Access {
 	g := gomega.NewWithT(t)
 	// A test's own folder has too long a name for a socket.
 	dir, err := os.MkdirTemp("", "cluster-")

@@ -1,0 +1,139 @@
+//go:build bench
+
+// Package bench measures the handsoff binary as a user runs it. Each figure is a ratio within one round, as the median of the rounds.
+package bench
+
+import (
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+)
+
+// bin holds handsoff, the compiled suite, the operators and the baseline. make bench builds them.
+var bin, _ = filepath.Abs("../../bin/bench")
+
+var stamperDir, _ = filepath.Abs("../../examples/stamper")
+
+const (
+	configMaps = "configmap.yaml"
+	pods       = "../kopf/pod.yaml"
+)
+
+func stamperProfile() string {
+	return fmt.Sprintf("name: stamper\noperator: {command: [stamper, --leader-namespace=stamper-system], rbac: [%q]}\n", filepath.Join(stamperDir, "config/base/rbac.yaml")) +
+		watching(configMaps)
+}
+
+func faultyProfile(with, sample string) string {
+	resource := map[string]string{configMaps: "configmaps.v1.", pods: "pods.v1."}[sample]
+	return fmt.Sprintf("name: faulty\noperator: {command: [faulty, --labels=demo/managed=true, --with=%s, --resource=%s]}\n", with, resource) + watching(sample)
+}
+
+func watching(sample string) string {
+	return fmt.Sprintf("watches: [{sample: %q, filter: {labels: demo/managed=true}}]\n", filepath.Join(stamperDir, sample))
+}
+
+// run is one call of a program in bin, with a folder of its own.
+type run struct {
+	*exec.Cmd
+	tb testing.TB
+
+	took   time.Duration
+	output string
+	// peak is the harness's memory in bytes, if that was asked for.
+	peak   float64
+	report struct {
+		Verdict, Reason string
+		Notes           []string
+		Checks          []struct{ ID, Verdict, Summary string }
+	}
+}
+
+func prepare(tb testing.TB, profile, program string, args ...string) *run {
+	r := &run{Cmd: exec.Command(filepath.Join(bin, program), args...), tb: tb}
+	r.Dir = tb.TempDir()
+	path := filepath.Join(r.Dir, "handsoff.yaml")
+	NewWithT(tb).Expect(os.WriteFile(path, []byte(profile), 0o644)).To(Succeed())
+	r.Env = append(os.Environ(), "PATH="+bin+":"+os.Getenv("PATH"), "HANDSOFF_PROFILE="+path, "ARTIFACTS="+r.artifacts())
+	return r
+}
+
+func byHandsoff(tb testing.TB, profile string, flags ...string) *run {
+	return prepare(tb, profile, "handsoff", append([]string{"run"}, flags...)...)
+}
+
+func byGinkgo(tb testing.TB, profile string, processes int, flags ...string) *run {
+	return prepare(tb, profile, "ginkgo", append(flags, fmt.Sprint("--procs=", processes), filepath.Join(bin, "e2e.test"))...)
+}
+
+func (r *run) artifacts() string { return filepath.Join(r.Dir, "_artifacts") }
+
+func (r *run) finish() *run {
+	began := time.Now()
+	output, _ := r.CombinedOutput() // Callers check the verdict.
+	r.took, r.output = time.Since(began), string(output)
+	if text, err := os.ReadFile(filepath.Join(r.artifacts(), "report.json")); err == nil {
+		NewWithT(r.tb).Expect(json.Unmarshal(text, &r.report)).To(Succeed())
+	}
+	return r
+}
+
+// failedFamilies is sorted.
+func (r *run) failedFamilies() (families []string) {
+	for _, check := range r.report.Checks {
+		if family, _, _ := strings.Cut(check.ID, "/"); check.Verdict == "fail" {
+			families = append(families, family)
+		}
+	}
+	slices.Sort(families)
+	return slices.Compact(families)
+}
+
+func (r *run) mustPass() *run {
+	NewWithT(r.tb).Expect(r.ProcessState.ExitCode()).To(BeZero(), r.output)
+	return r
+}
+
+func (r *run) mustFail(family string) *run {
+	NewWithT(r.tb).Expect(r.failedFamilies()).To(ContainElement(family), r.output)
+	return r
+}
+
+func (r *run) artifactBytes() (total float64) {
+	NewWithT(r.tb).Expect(filepath.WalkDir(r.artifacts(), func(_ string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		info, err := entry.Info()
+		if err == nil {
+			total += float64(info.Size())
+		}
+		return err
+	})).To(Succeed())
+	return total
+}
+
+const megabyte = 1e6
+
+// figures holds a value from each round, by its unit.
+type figures map[string][]float64
+
+func (f figures) add(unit string, value float64) { f[unit] = append(f[unit], value) }
+
+func (f figures) report(b *testing.B) {
+	b.ReportMetric(0, "ns/op")
+	for unit, values := range f {
+		slices.Sort(values)
+		b.ReportMetric(values[len(values)/2], unit)
+		b.Logf("%s: %.2f", unit, values)
+	}
+}

@@ -1,0 +1,81 @@
+//go:build bench
+
+package bench
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+)
+
+const dumpedPod = `- apiVersion: v1
+  kind: Pod
+  metadata:
+    namespace: team-%d
+    name: web-%d
+    labels: {app: web, pod-template-hash: 7d9f6c5b8}
+    annotations: {cni.example/address: 192.0.2.20/32}
+  spec:
+    containers:
+    - {name: web, image: "example.invalid/web:v1", args: [--listen=:8080], resources: {requests: {cpu: 100m}}}
+  status: {phase: Running, podIP: 192.0.2.20}
+`
+
+// withPods returns the profile's line for a dump of so many, a hundred to a namespace.
+func withPods(b *testing.B, count int) string {
+	var dump strings.Builder
+	dump.WriteString("apiVersion: v1\nkind: List\nitems:\n")
+	for i := range count {
+		fmt.Fprintf(&dump, dumpedPod, i/100, i)
+	}
+	path := filepath.Join(b.TempDir(), "dump.yaml")
+	NewWithT(b).Expect(os.WriteFile(path, []byte(dump.String()), 0o644)).To(Succeed())
+	return fmt.Sprintf("bystanders: [%q]\n", path)
+}
+
+// BenchmarkBystanders compares 10,000 pods with 1,000, for an operator that is sent them all.
+func BenchmarkBystanders(b *testing.B) {
+	few, many := withPods(b, 1_000), withPods(b, 10_000)
+	for name, expect := range map[string]func(*run) *run{
+		"cached":          (*run).mustPass,
+		"late-first-list": func(r *run) *run { return r.mustFail("scope") },
+	} {
+		b.Run(name, func(b *testing.B) {
+			found := figures{}
+			for b.Loop() {
+				small := expect(byHandsoff(b, faultyProfile(name, pods)+few).finishWatchingMemory())
+				large := expect(byHandsoff(b, faultyProfile(name, pods)+many).finishWatchingMemory())
+				found.add("x-time", large.took.Seconds()/small.took.Seconds())
+				found.add("x-memory", large.peak/small.peak)
+				found.add("s", large.took.Seconds())
+				found.add("MB", large.peak/megabyte)
+			}
+			found.report(b)
+		})
+	}
+}
+
+// BenchmarkFlood compares windows of 20 s with those of 5 s, for an operator that goes flat out. Flat memory is 1.
+func BenchmarkFlood(b *testing.B) {
+	for name, expect := range map[string]func(*run) *run{
+		"floods-patches": func(r *run) *run { return r.mustFail("size") },
+		"floods-log":     (*run).mustPass,
+	} {
+		b.Run(name, func(b *testing.B) {
+			found := figures{}
+			for b.Loop() {
+				short := expect(byHandsoff(b, faultyProfile(name, configMaps)).finishWatchingMemory())
+				long := expect(byHandsoff(b, faultyProfile(name, configMaps)+"limits: {window: 20s}").finishWatchingMemory())
+				NewWithT(b).Expect(long.report.Notes).To(ContainElement(MatchRegexp("reached its cap|leaves out")))
+				found.add("x-memory", long.peak/short.peak)
+				found.add("MB", long.peak/megabyte)
+				found.add("artifacts-MB", long.artifactBytes()/megabyte)
+			}
+			found.report(b)
+		})
+	}
+}

@@ -1,0 +1,18 @@
+.PHONY: bench soak test-race bench-binaries
+
+ROUNDS ?= 5
+BENCH ?= .
+
+bench-binaries:
+	$(GO) build -o bin/bench/ ./cmd/handsoff ./examples/stamper ./examples/faulty ./hack/bench/baseline github.com/onsi/ginkgo/v2/ginkgo
+	$(GO) build -o bin/bench/etcd go.etcd.io/etcd/server/v3
+	$(GO) test -c -o bin/bench/e2e.test ./e2e
+
+bench: bench-binaries ## Measure speed and memory on an idle Linux machine; BENCH=Run chooses one, and ROUNDS=1 is quicker
+	$(GO) test -p 1 -tags bench -run '^$$' -bench '$(BENCH)' -benchtime $(ROUNDS)x -timeout 6h ./hack/bench ./framework/internal/recorder ./framework/cli
+
+soak: bench-binaries ## Run the example and five faults 100 times, and count wrong verdicts; SOAK=-soak.runs=20 is quicker
+	$(GO) test -tags bench -count 1 -v -run '^TestSoak' -timeout 6h ./hack/bench $(SOAK)
+
+test-race: ## Run the tests with the race detector, also in handsoff's own processes; RUN=regexp chooses some
+	CGO_ENABLED=1 GOFLAGS=-race GORACE=halt_on_error=1 $(GO) test -parallel 2 -timeout 6h -run '$(RUN)' ./framework/... ./test/...
