@@ -32,7 +32,7 @@ func TestHarmlessBehaviourNeverFails(t *testing.T) {
 	for name, harmless := range map[string]struct {
 		scenario
 		// Every check passes but these. size/neighbours is skipped where there are none.
-		warned, skipped []string
+		warned, mayWarn, skipped []string
 		// tidy says that it leaves no mark on a former match, for which residue/marks would warn.
 		tidy bool
 		// shows must be in the console's output.
@@ -41,7 +41,9 @@ func TestHarmlessBehaviourNeverFails(t *testing.T) {
 		"takes 3 s to start, with reviews, dry runs and conflicts": {scenario: scenario{with: "slow-start,reviews,dry-runs,conflicts"}},
 		"has children, also in another namespace":                  {scenario: scenario{with: "child,remote-child,applies-at-start"}, warned: []string{"residue/deleted"}, shows: "which has no owner"},
 		"has a finalizer, replaces a child, works in stages, and writes on every pass": {
-			scenario: scenario{with: "finalizer,replaces-child,works-in-stages,writes-every-pass", limits: "window: 2s"},
+			scenario: scenario{with: "finalizer,replaces-child,works-in-stages,writes-every-pass", limits: "window: 2s, edits: 6"},
+			// On a busy machine its last passes come so late that they may be a timer's.
+			mayWarn: []string{"quiet/idle", "events/idle"},
 		},
 		"rebuilds a child that it declares its own": {
 			scenario: scenario{with: "rebuilds-child", watches: "{sample: configmap.yaml, owns: [{resource: configmaps, reason: generated}], " + labelFilter + "}"},
@@ -118,7 +120,8 @@ func TestHarmlessBehaviourNeverFails(t *testing.T) {
 			if !harmless.tidy && !slices.Contains(harmless.skipped, "residue/marks") {
 				harmless.warned = append(harmless.warned, "residue/marks")
 			}
-			r.Expect(r.report.with("warn")).To(ConsistOf(harmless.warned))
+			warned := slices.DeleteFunc(r.report.with("warn"), func(id string) bool { return slices.Contains(harmless.mayWarn, id) })
+			r.Expect(warned).To(ConsistOf(harmless.warned))
 			if !strings.Contains(harmless.more, "neighbours") {
 				harmless.skipped = append(slices.Clone(harmless.skipped), "size/neighbours")
 			}

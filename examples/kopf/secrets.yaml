@@ -8,4 +8,3 @@ watches:
   - sample: secret.yaml
     filter:
       labels: app=wanted
-    change: /data/password

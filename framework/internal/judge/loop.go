@@ -33,7 +33,7 @@ func watchOf(c *history.Copy) int {
 // horizon is the longest pause within a loop. It leaves room for a timer as long as the window, and for two slow rounds.
 func horizon(window time.Duration) time.Duration { return max(window*5/4, 2*SlowRound+SlowRound/2) }
 
-// loops reports whether the writes went on at a steady pace when a whole window had passed with no input.
+// loops reports whether the writes went on at a steady pace for a whole window, with no input and no progress.
 func (s *streak) loops(window time.Duration) bool {
 	futile, all := rounds{window: window}, rounds{window: window}
 	if s.wasSlowed() {
@@ -44,7 +44,11 @@ func (s *streak) loops(window time.Duration) bool {
 		if all.steadyWith(b.at) && all.count >= busyRounds && lasted >= busyWindows*window {
 			return true
 		}
-		if b.gets.futile() && futile.steadyWith(b.at) && futile.count >= futileRounds+max(0, s.echoes) && lasted >= window {
+		if b.progressed > futile.last {
+			// The rounds so far were part of real work.
+			futile.count = 0
+		}
+		if b.gets.futile() && futile.steadyWith(b.at) && futile.count >= futileRounds+max(0, s.echoes) && b.at-futile.first >= window {
 			return true
 		}
 	}
@@ -53,9 +57,9 @@ func (s *streak) loops(window time.Duration) bool {
 
 // rounds counts bunches of writes.
 type rounds struct {
-	window      time.Duration
-	count       int
-	last, pause time.Duration
+	window             time.Duration
+	count              int
+	first, last, pause time.Duration
 }
 
 // steadyWith takes the next write, and reports whether it starts a round that shows no backing off.
@@ -64,7 +68,10 @@ func (r *rounds) steadyWith(at time.Duration) bool {
 	if r.count > 0 && pause < least {
 		return false
 	}
-	steady := r.count >= 2 && pause <= r.pause*3/2 && pause <= horizon(r.window)
+	if r.count == 0 || pause > horizon(r.window) {
+		r.count, r.first = 0, at
+	}
+	steady := r.count >= 2 && pause <= r.pause*3/2
 	r.count, r.last, r.pause = r.count+1, at, pause
 	return steady
 }

@@ -91,8 +91,10 @@ func (u unrest) findings() []Finding {
 		found.addAll(s.writes(), Finding{Check: checkWritesPerChange, Object: u.objectOf(s), Fields: fieldsOf(s.writes()), Message: fmt.Sprintf(
 			"%s wrote %d times for one change, over limits.writesPerChange of %d, to %s", u.Operator, len(s.beats), limit, u.objectOf(s))})
 	}
+	idle, _ := u.Phase(ledger.PhaseIdle)
 	for _, s := range u.stragglers {
-		if last, _ := s.late(u.window(s)); last.gets.futile() && last.pause > horizon(u.window(s)) && last.gets != tooOften {
+		// While the checks act, a long pause is more likely time in its queue.
+		if last, _ := s.late(u.window(s)); last.Seq > idle.Seq && last.gets.futile() && last.pause > horizon(u.window(s)) && last.gets != tooOften {
 			found.addAll([]*history.Write{last.Write}, Finding{Check: idleCheckOf(s), Warning: true, Object: u.objectOf(s), Message: fmt.Sprintf(
 				"%s repeated a write for %s after %.0f s, with no input; if that is a timer, a limits.window as long shows it",
 				u.Operator, u.objectOf(s), last.pause.Seconds())})

@@ -77,6 +77,19 @@ func TestWhatComesToRestIsNoLoop(t *testing.T) {
 			s.pause(2 * defaultWindow)
 			s.finish()
 		},
+		"the last passes of staged work, held up behind others": func(s *script, control ledger.Ref) {
+			s.repeat(3, every(time.Second), func(round int) {
+				s.write(patch(control), nil)
+				s.pause(time.Second / 5)
+				s.write(patch(control), stamping("", uint32(round)))
+			})
+			s.pause(defaultWindow)
+			s.repeat(4, every(time.Second/5), func(int) { s.write(patch(control), nil) })
+		},
+		"a few passes that were long in the queue": func(s *script, control ledger.Ref) {
+			s.pause(2 * defaultWindow)
+			s.repeat(8, every(time.Second/5), func(int) { s.write(patch(control), nil) })
+		},
 		"an idle write for each edit": func(s *script, control ledger.Ref) {
 			s.repeat(30, every(time.Second), func(round int) {
 				s.step(ledger.Edit, control, stamping("", uint32(round)))

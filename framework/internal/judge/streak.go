@@ -35,7 +35,9 @@ type beat struct {
 	*history.Write
 	// at is when the operator decided on it, and pause how long that was after its last write to the subject.
 	at, pause time.Duration
-	gets      outcome
+	// progressed is when it had last got anywhere with the copy.
+	progressed time.Duration
+	gets       outcome
 }
 
 // outcome says where a write got the operator.
@@ -65,7 +67,7 @@ func (o outcome) futile() bool { return o != progress && o != refusal }
 
 // streaks divides the writes at each of the harness's inputs, and at what other writers do of their own accord.
 func (c conduct) streaks() []*streak {
-	d := divider{conduct: c, trails: map[subject]*trail{}}
+	d := divider{conduct: c, trails: map[subject]*trail{}, progressed: map[*history.Copy]time.Duration{}}
 	overflowed := map[*history.Object]bool{}
 	for _, w := range c.Writes {
 		overflowed[w.Target] = overflowed[w.Target] || w.Response.TooLarge
@@ -101,8 +103,9 @@ func electsLeader(w *history.Write) bool {
 
 type divider struct {
 	conduct
-	streaks []*streak
-	trails  map[subject]*trail
+	streaks    []*streak
+	trails     map[subject]*trail
+	progressed map[*history.Copy]time.Duration
 }
 
 // maxQueued bounds how many earlier events are taken to be still in the operator's queue, as it may have merged them.
@@ -110,9 +113,10 @@ const maxQueued = 4
 
 // trail is what is remembered of a subject from one write to the next.
 type trail struct {
-	open   *streak
-	last   beat
-	writes int
+	open *streak
+	last beat
+	// passes counts the writes that got nowhere. An operator that makes one for each event has then handled so many.
+	passes int
 	// seen holds a hash of the effect of each of the open streak's writes.
 	seen map[uint64]bool
 	// allowance is how many heartbeats may come now.
@@ -130,7 +134,7 @@ func (d *divider) add(of subject, w *history.Write) {
 		t.allowance = heartbeatBurst
 	}
 	previous := t.last
-	t.last, t.writes = next, t.writes+1
+	t.last = next
 	spell := d.SpellOf(w.Seq)
 	start := scene.latestInput(w.Seq, spell.Moment)
 	if w.Queued > 0 && next.at < start.At {
@@ -143,7 +147,7 @@ func (d *divider) add(of subject, w *history.Write) {
 			t.open.echoes = spell.Backlog
 		}
 		t.open.changes = inputsBetween(of.copy, previous, next)
-		t.open.echoes += min(maxQueued, max(0, scene.versionsBefore(start.Seq)-(t.writes-1)))
+		t.open.echoes += min(maxQueued, max(0, scene.versionsBefore(start.Seq)-t.passes))
 	}
 	switch {
 	case w.Object.IsEvent():
@@ -161,6 +165,13 @@ func (d *divider) add(of subject, w *history.Write) {
 			t.open.echoes--
 		}
 	}
+	if next.gets.futile() {
+		t.passes++
+	}
+	if next.gets == progress && of.copy != nil {
+		d.progressed[of.copy] = next.at
+	}
+	next.progressed = d.progressed[of.copy]
 	if rival := scene.undone[w.Stored()]; rival != "" {
 		t.open.rival = rival
 	}
