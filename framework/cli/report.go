@@ -45,7 +45,7 @@ Exit codes: 0 pass, 1 fail, 2 a ledger that cannot be read, a bad profile or usa
 				options.dir = filepath.Dir(options.dir)
 			}
 			// Nearly all that is read stays, so the default would double a long ledger's memory.
-			defer debug.SetGCPercent(debug.SetGCPercent(30))
+			defer debug.SetGCPercent(debug.SetGCPercent(25))
 			*code, err = options.report(idsOf(checks), cmd.OutOrStdout())
 			return err
 		},

@@ -32,7 +32,8 @@ func (r *run) finishWatchingMemory() *run {
 	return r
 }
 
-// harnessBytes sums the PSS of the run's handsoff processes. The embedded etcd is in one of them.
+// harnessBytes sums the memory of the run's handsoff processes, one of which embeds etcd.
+// It leaves out mapped files, such as etcd's database, whose pages the kernel can drop.
 func (r *run) harnessBytes() (total float64) {
 	folders, _ := filepath.Glob("/proc/[0-9]*")
 	for _, folder := range folders {
@@ -42,7 +43,7 @@ func (r *run) harnessBytes() (total float64) {
 		}
 		environment, _ := os.ReadFile(folder + "/environ")
 		memory, _ := os.ReadFile(folder + "/smaps_rollup")
-		_, pss, _ := bytes.Cut(memory, []byte("\nPss:"))
+		_, pss, _ := bytes.Cut(memory, []byte("\nPss_Anon:"))
 		var kibibytes float64
 		if _, err := fmt.Sscan(string(pss), &kibibytes); err == nil && bytes.Contains(environment, []byte(r.Dir)) {
 			total += kibibytes * 1024

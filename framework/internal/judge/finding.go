@@ -106,7 +106,7 @@ func Findings(h *history.History) []Finding {
 
 // operatorWrites leaves out neighbours, and callers whom the API server did not know.
 func operatorWrites(h *history.History, writes []*history.Write) []*history.Write {
-	var own []*history.Write
+	own := make([]*history.Write, 0, len(writes))
 	for _, w := range writes {
 		if w.Operator == h.Operator && !w.InFlight() && w.Response.Status != http.StatusUnauthorized {
 			own = append(own, w)

@@ -56,8 +56,8 @@ type Recorder struct {
 	config   Config
 	server   *http.Server
 	upstream *url.URL
-	// An upgrade, such as exec, is possible only over HTTP/1.1.
-	transport, upgrades *http.Transport
+	// plain speaks HTTP/1.1. An upgrade, such as exec, needs that, and a write is quicker with it.
+	transport, plain *http.Transport
 
 	mu      sync.Mutex
 	watches map[int]*watchBody
@@ -94,7 +94,8 @@ func Start(config Config) (*Recorder, error) {
 	r := &Recorder{
 		config: config, upstream: upstream, watches: map[int]*watchBody{},
 		transport: &http.Transport{TLSClientConfig: upstreamTLS.Clone(), Proxy: proxy, ForceAttemptHTTP2: true, DisableCompression: true},
-		upgrades:  &http.Transport{TLSClientConfig: upstreamTLS.Clone(), Proxy: proxy, DisableCompression: true},
+		// A write is not sent twice, so an idle connection must be dropped here before the other end may drop it.
+		plain: &http.Transport{TLSClientConfig: upstreamTLS.Clone(), Proxy: proxy, DisableCompression: true, MaxIdleConnsPerHost: 32, IdleConnTimeout: 10 * time.Second},
 	}
 	r.server = &http.Server{
 		Handler: r, ErrorLog: config.ErrorLog, ReadHeaderTimeout: time.Minute,
@@ -120,6 +121,7 @@ func (*Recorder) Flush(context.Context) {}
 // Close ends every connection at once.
 func (r *Recorder) Close() error {
 	defer r.transport.CloseIdleConnections()
+	defer r.plain.CloseIdleConnections()
 	return r.server.Close()
 }
 
@@ -143,16 +145,17 @@ func (r *Recorder) ServeHTTP(response http.ResponseWriter, request *http.Request
 
 	ctx, transport := request.Context(), r.transport
 	if httpstream.IsUpgradeRequest(request) {
-		transport = r.upgrades
+		transport = r.plain
 	} else if call.Write {
 		// The result is recorded even if the operator is gone before it arrives.
 		var cancel context.CancelFunc
+		transport = r.plain
 		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
 		defer cancel()
 	}
 
 	proxy := httputil.ReverseProxy{
-		Transport: transport, ErrorLog: r.config.ErrorLog,
+		Transport: transport, BufferPool: &buffers, ErrorLog: r.config.ErrorLog,
 		Rewrite: func(proxied *httputil.ProxyRequest) {
 			proxied.SetURL(r.upstream)
 			// ReverseProxy drops parameters that it cannot parse; the API server must judge those.

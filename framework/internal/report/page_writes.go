@@ -73,14 +73,13 @@ func tabulateWrites(h *history.History, report Report) *writeTable {
 
 // writtenObjects puts those with a finding first, and then the busiest.
 func writtenObjects(h *history.History, report Report) []*writtenObject {
-	charged := chargedObjects(h, report)
 	var objects []*writtenObject
 	byTarget := map[*history.Object]*writtenObject{}
 	for _, w := range h.Writes {
 		object := byTarget[w.Target]
 		if object == nil {
 			name := judge.TargetOf(h, w)
-			object = &writtenObject{name: name, finding: charged[name]}
+			object = &writtenObject{name: name, finding: report.charged[name]}
 			byTarget[w.Target], objects = object, append(objects, object)
 		}
 		object.writes = append(object.writes, w)
@@ -93,24 +92,6 @@ func writtenObjects(h *history.History, report Report) []*writtenObject {
 	}
 	slices.SortStableFunc(objects, func(a, b *writtenObject) int { return cmp.Compare(rank(b), rank(a)) })
 	return objects
-}
-
-// chargedObjects judges again only where the report has cut a list of findings.
-func chargedObjects(h *history.History, report Report) map[judge.Object]bool {
-	var results []judge.Result
-	for _, check := range report.Checks {
-		results = append(results, check.Result)
-	}
-	if slices.ContainsFunc(report.Checks, func(check Check) bool { return check.FindingCount > len(check.Findings) }) {
-		results = judge.Judge(h).Checks
-	}
-	charged := map[judge.Object]bool{}
-	for _, result := range results {
-		for _, finding := range result.Findings {
-			charged[finding.Object] = true
-		}
-	}
-	return charged
 }
 
 // fairShare is the most writes that each object can list, with all of them within the bound.

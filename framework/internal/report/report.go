@@ -24,6 +24,8 @@ type Report struct {
 	Verdict  judge.Verdict `json:"verdict"`
 	Reason   string        `json:"reason,omitempty"`
 	reasonIs judge.Verdict
+	// charged holds every object with a finding, also past those that are listed.
+	charged map[judge.Object]bool
 
 	Operator string `json:"operator"`
 	Profile  string `json:"profile"`
@@ -59,7 +61,11 @@ func New(h *history.History) Report {
 		Provider: h.Cluster.Provider, KubernetesVersion: h.Cluster.Version, Chores: judgement.Chores,
 		Started: h.Started, Seconds: h.Last.At.Round(time.Millisecond).Seconds(),
 	}
+	report.charged = map[judge.Object]bool{}
 	for _, result := range judgement.Checks {
+		for _, finding := range result.Findings {
+			report.charged[finding.Object] = true
+		}
 		check := Check{Result: result, FindingCount: len(result.Findings)}
 		check.Findings = check.Findings[:min(len(check.Findings), findingsKept)]
 		check.Warnings = check.Warnings[:min(len(check.Warnings), findingsKept)]

@@ -23,6 +23,10 @@ func (c *Cluster) startEtcd(ctx context.Context) (endpoint string, err error) {
 	config.UnsafeNoFsync, config.EnableGRPCGateway = true, false
 	// A single member need not wait long to elect itself.
 	config.TickMs, config.ElectionMs = 10, 100
+	// It has no follower to keep entries for, and an operator may write a megabyte in each.
+	config.SnapshotCatchUpEntries = 1
+	// Such an operator would soon fill the default, and the run would end as the cluster's failure.
+	config.QuotaBackendBytes = 8 << 30
 	// It logs stack traces on a clean stop, and the API server reports whatever goes wrong.
 	config.ZapLoggerBuilder = embed.NewZapLoggerBuilder(zap.NewNop())
 
