@@ -2,6 +2,8 @@
 package suites
 
 import (
+	"slices"
+
 	"github.com/handsoff-e2e/handsoff/framework"
 	"github.com/handsoff-e2e/handsoff/suites/deep"
 	"github.com/handsoff-e2e/handsoff/suites/events"
@@ -17,17 +19,8 @@ import (
 
 // All returns every check, in the order of the reports.
 func All() []framework.Check {
-	return []framework.Check{
-		scope.Preexisting, scope.Created, scope.Updated, scope.Deleted,
-		scope.Children, scope.Unmatched, scope.Restart, scope.Bystanders,
-		size.Request, size.Annotations, size.Growth, size.LargeInput, size.Neighbours,
-		quiet.Idle, quiet.PerChange, quiet.SlowRounds,
-		preserve.Metadata, preserve.Fields, preserve.Race,
-		residue.Deleted, residue.Unmatched, residue.Marks,
-		secret.Writes, secret.Logs,
-		restart.Unchanged, restart.CatchUp,
-		events.Idle, events.PerChange,
-		rbac.Refused, rbac.Unused,
-		deep.Kill, deep.Refusals, deep.LostReply, deep.SlowReplies, deep.ExpiredWatch,
-	}
+	return slices.Concat(
+		scope.Checks(), size.Checks(), quiet.Checks(), preserve.Checks(), residue.Checks(),
+		secret.Checks(), restart.Checks(), events.Checks(), rbac.Checks(), deep.Checks(),
+	)
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework"
 )
 
-// ExpiredWatch leaves decoys for the new list, which may take another path than an event does.
-var ExpiredWatch = framework.Check{
+// expiredWatch leaves decoys for the new list, which may take another path than an event does.
+var expiredWatch = framework.Check{
 	ID:    "deep/expired-watch",
 	Says:  "after its watch expires the operator catches up, and keeps to its filter",
 	Needs: framework.NeedsWrites,

@@ -8,8 +8,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework"
 )
 
-// Kill covers a write that marks the work as done before the one that does it.
-var Kill = framework.Check{
+// kill covers a write that marks the work as done before the one that does it.
+var kill = framework.Check{
 	ID:    "deep/kill",
 	Says:  "killed after any write, the operator finishes its work",
 	Needs: framework.NeedsWrites,

@@ -8,8 +8,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework"
 )
 
-// LostReply covers a write that is not safe to repeat, such as a create with a generated name.
-var LostReply = framework.Check{
+// lostReply covers a write that is not safe to repeat, such as a create with a generated name.
+var lostReply = framework.Check{
 	ID:    "deep/lost-reply",
 	Says:  "a write whose reply is lost takes effect once",
 	Needs: framework.NeedsWrites,

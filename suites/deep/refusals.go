@@ -8,8 +8,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework"
 )
 
-// Refusals covers an error that is logged, and never retried.
-var Refusals = framework.Check{
+// refusals covers an error that is logged, and never retried.
+var refusals = framework.Check{
 	ID:    "deep/refusals",
 	Says:  "after a 409, a 429 or a 500 the operator tries again",
 	Needs: framework.NeedsWrites,

@@ -8,8 +8,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework"
 )
 
-// SlowReplies covers an event that arrives before the reply to the write that caused it.
-var SlowReplies = framework.Check{
+// slowReplies covers an event that arrives before the reply to the write that caused it.
+var slowReplies = framework.Check{
 	ID:    "deep/slow-replies",
 	Says:  "slow replies change nothing but the time that it takes",
 	Needs: framework.NeedsWrites,

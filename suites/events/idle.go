@@ -8,8 +8,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework"
 )
 
-// Idle is judged on every Event of the run, mostly in the two windows.
-var Idle = framework.Check{
+// idle is judged on every Event of the run, mostly in the two windows.
+var idle = framework.Check{
 	ID:   "events/idle",
 	Says: "Events stop when inputs stop",
 	Run: func(ctx context.Context, s *framework.Stage) {

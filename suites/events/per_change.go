@@ -8,8 +8,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework"
 )
 
-// PerChange is judged on every change of the run. Its own is one that no other follows.
-var PerChange = framework.Check{
+// perChange is judged on every change of the run. Its own is one that no other follows.
+var perChange = framework.Check{
 	ID:   "events/per-change",
 	Says: "one change draws a bounded number of Events",
 	Run: func(ctx context.Context, s *framework.Stage) {

@@ -8,8 +8,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework"
 )
 
-// Fields covers an update from a typed client that is older than the object's schema.
-var Fields = framework.Check{
+// fields covers an update from a typed client that is older than the object's schema.
+var fields = framework.Check{
 	ID:    "preserve/fields",
 	Says:  "fields that the operator does not know survive its writes",
 	Needs: framework.NeedsWrites,

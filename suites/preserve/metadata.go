@@ -8,8 +8,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework"
 )
 
-// Metadata covers the update for an edit, and the cleanup for a deletion.
-var Metadata = framework.Check{
+// metadata covers the update for an edit, and the cleanup for a deletion.
+var metadata = framework.Check{
 	ID:    "preserve/metadata",
 	Says:  "another writer's annotations, labels and finalizers survive, on objects and on children",
 	Needs: framework.NeedsWrites,

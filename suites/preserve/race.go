@@ -8,8 +8,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework"
 )
 
-// Race covers a write that replaces a list or a map with no resourceVersion to guard it.
-var Race = framework.Check{
+// race covers a write that replaces a list or a map with no resourceVersion to guard it.
+var race = framework.Check{
 	ID:    "preserve/race",
 	Says:  "what another writer sets between the operator's read and its write survives",
 	Needs: framework.NeedsWrites,

@@ -8,8 +8,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework"
 )
 
-// Idle is judged on every object of the run, mostly in the two windows.
-var Idle = framework.Check{
+// idle is judged on every object of the run, mostly in the two windows.
+var idle = framework.Check{
 	ID:   "quiet/idle",
 	Says: "writes stop when inputs stop",
 	Run: func(ctx context.Context, s *framework.Stage) {

@@ -8,8 +8,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework"
 )
 
-// PerChange is judged on every change of the run. Its own is one that no other follows.
-var PerChange = framework.Check{
+// perChange is judged on every change of the run. Its own is one that no other follows.
+var perChange = framework.Check{
 	ID:    "quiet/per-change",
 	Says:  "one change draws a bounded number of writes",
 	Needs: framework.NeedsWrites,

@@ -8,8 +8,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework"
 )
 
-// SlowRounds covers a timestamp in whole seconds, which hides a loop for as long as the cluster is quick.
-var SlowRounds = framework.Check{
+// slowRounds covers a timestamp in whole seconds, which hides a loop for as long as the cluster is quick.
+var slowRounds = framework.Check{
 	ID:    "quiet/slow-rounds",
 	Says:  "writes stop also when a round takes over a second",
 	Needs: framework.NeedsWrites,

@@ -8,8 +8,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework"
 )
 
-// Refused is judged on every request of the run, reads among them.
-var Refused = framework.Check{
+// refused is judged on every request of the run, reads among them.
+var refused = framework.Check{
 	ID:   "rbac/refused",
 	Says: "RBAC refuses none of its requests",
 	Run: func(ctx context.Context, s *framework.Stage) {

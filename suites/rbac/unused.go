@@ -8,8 +8,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework"
 )
 
-// Unused only warns, since the other checks do not take every path that needs a grant.
-var Unused = framework.Check{
+// unused only warns, since the other checks do not take every path that needs a grant.
+var unused = framework.Check{
 	ID:    "rbac/unused",
 	Says:  "its roles grant nothing that it does not use",
 	Needs: framework.NeedsRoles,

@@ -8,8 +8,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework"
 )
 
-// Deleted is judged at the end of the run, so that a slow cleanup has its time.
-var Deleted = framework.Check{
+// deleted is judged at the end of the run, so that a slow cleanup has its time.
+var deleted = framework.Check{
 	ID:    "residue/deleted",
 	Says:  "an object that is deleted can go",
 	Needs: framework.NeedsWrites,

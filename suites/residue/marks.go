@@ -8,8 +8,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework"
 )
 
-// Marks only warns. Another writer's marks are there to show a cleanup that takes too much.
-var Marks = framework.Check{
+// marks only warns. Another writer's marks are there to show a cleanup that takes too much.
+var marks = framework.Check{
 	ID:    "residue/marks",
 	Says:  "no annotation, label or finalizer stays on an object that has stopped matching",
 	Needs: framework.NeedsExits,

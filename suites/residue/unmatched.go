@@ -8,8 +8,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework"
 )
 
-// Unmatched covers a filter that also hides the deletion from the code that removes the finalizer.
-var Unmatched = framework.Check{
+// unmatched covers a filter that also hides the deletion from the code that removes the finalizer.
+var unmatched = framework.Check{
 	ID:    "residue/unmatched",
 	Says:  "an object that has stopped matching can be deleted",
 	Needs: framework.NeedsExits,

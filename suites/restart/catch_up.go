@@ -8,8 +8,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework"
 )
 
-// CatchUp covers an operator that acts on events, and not on the state that it finds.
-var CatchUp = framework.Check{
+// catchUp covers an operator that acts on events, and not on the state that it finds.
+var catchUp = framework.Check{
 	ID:    "restart/catch-up",
 	Says:  "changes made while the operator was down are picked up",
 	Needs: framework.NeedsWrites,

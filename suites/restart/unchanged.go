@@ -8,8 +8,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework"
 )
 
-// Unchanged leaves an edited control for the restart. It is judged on all the others too.
-var Unchanged = framework.Check{
+// unchanged leaves an edited control for the restart. It is judged on all the others too.
+var unchanged = framework.Check{
 	ID:    "restart/unchanged",
 	Says:  "a restart with no change changes nothing",
 	Needs: framework.NeedsWrites,

@@ -8,8 +8,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework"
 )
 
-// Bystanders is also charged with every write that leads back to no copy of the sample.
-var Bystanders = framework.Check{
+// bystanders is also charged with every write that leads back to no copy of the sample.
+var bystanders = framework.Check{
 	ID:   "scope/bystanders",
 	Says: "objects that belong to others are never written",
 	Seed: func(ctx context.Context, s *framework.Stage) {

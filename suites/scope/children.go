@@ -8,8 +8,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework"
 )
 
-// Children covers the way from a child's event to its owner, which passes no filter on the owner.
-var Children = framework.Check{
+// children covers the way from a child's event to its owner, which passes no filter on the owner.
+var children = framework.Check{
 	ID:    "scope/children",
 	Says:  "a child's events cause no write to it, or to its owner outside the filter",
 	Needs: framework.NeedsDecoys,

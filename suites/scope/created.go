@@ -8,8 +8,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework"
 )
 
-// Created covers the events of new objects.
-var Created = framework.Check{
+// created covers the events of new objects.
+var created = framework.Check{
 	ID:    "scope/created",
 	Says:  "objects created outside the filter are never written",
 	Needs: framework.NeedsDecoys,

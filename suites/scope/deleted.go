@@ -8,8 +8,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework"
 )
 
-// Deleted covers an object that is being deleted, and one that is gone.
-var Deleted = framework.Check{
+// deleted covers an object that is being deleted, and one that is gone.
+var deleted = framework.Check{
 	ID:    "scope/deleted",
 	Says:  "objects outside the filter are not written when they are deleted",
 	Needs: framework.NeedsDecoys,

@@ -8,8 +8,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework"
 )
 
-// Preexisting covers the first list, which often takes another path than later events.
-var Preexisting = framework.Check{
+// preexisting covers the first list, which often takes another path than later events.
+var preexisting = framework.Check{
 	ID:    "scope/preexisting",
 	Says:  "objects outside the filter that predate the operator are never written",
 	Needs: framework.NeedsLastingDecoys,

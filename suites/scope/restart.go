@@ -8,8 +8,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework"
 )
 
-// Restart leaves decoys for the restart, which comes once all specs are over.
-var Restart = framework.Check{
+// restart leaves decoys for the restart, which comes once all specs are over.
+var restart = framework.Check{
 	ID:    "scope/restart",
 	Says:  "objects outside the filter are not written after a restart",
 	Needs: framework.NeedsLastingDecoys,

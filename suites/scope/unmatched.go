@@ -8,8 +8,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework"
 )
 
-// Unmatched covers an operator that remembers an object, and so does not filter it again.
-var Unmatched = framework.Check{
+// unmatched covers an operator that remembers an object, and so does not filter it again.
+var unmatched = framework.Check{
 	ID:    "scope/unmatched",
 	Says:  "an object that stops matching is left alone, but for removing the operator's own marks",
 	Needs: framework.NeedsExits,

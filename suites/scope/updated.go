@@ -8,8 +8,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework"
 )
 
-// Updated covers both kinds of edit, as an operator may filter only one of them.
-var Updated = framework.Check{
+// updated covers both kinds of edit, as an operator may filter only one of them.
+var updated = framework.Check{
 	ID:    "scope/updated",
 	Says:  "objects outside the filter are not written when they change",
 	Needs: framework.NeedsDecoys,

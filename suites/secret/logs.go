@@ -8,8 +8,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework"
 )
 
-// Logs is judged on all that the operator prints. Its own control takes the path of a deletion.
-var Logs = framework.Check{
+// logs is judged on all that the operator prints. Its own control takes the path of a deletion.
+var logs = framework.Check{
 	ID:    "secret/logs",
 	Says:  "a Secret's data is not in the operator's log",
 	Needs: framework.NeedsSecrets,

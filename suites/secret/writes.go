@@ -8,8 +8,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework"
 )
 
-// Writes is judged on every write of the run, Events among them.
-var Writes = framework.Check{
+// writes is judged on every write of the run, Events among them.
+var writes = framework.Check{
 	ID:    "secret/writes",
 	Says:  "a Secret's data is in no other kind's write, and in no Secret's metadata",
 	Needs: framework.NeedsSecrets,

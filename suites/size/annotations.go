@@ -8,9 +8,9 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework"
 )
 
-// Annotations is judged on every object of the run. Its own control gets a foreign
+// annotations is judged on every object of the run. Its own control gets a foreign
 // annotation, which a snapshot may take in.
-var Annotations = framework.Check{
+var annotations = framework.Check{
 	ID:   "size/annotations",
 	Says: "the operator's annotations on one object stay within their limit",
 	Run: func(ctx context.Context, s *framework.Stage) {

@@ -8,8 +8,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework"
 )
 
-// Growth finds a leak long before it reaches any limit.
-var Growth = framework.Check{
+// growth finds a leak long before it reaches any limit.
+var growth = framework.Check{
 	ID:    "size/growth",
 	Says:  "requests, objects and their children level off over repeated edits",
 	Needs: framework.NeedsWrites,

@@ -8,8 +8,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework"
 )
 
-// LargeInput is judged only on annotations and refusals, since a large input rightly makes large requests.
-var LargeInput = framework.Check{
+// largeInput is judged only on annotations and refusals, since a large input rightly makes large requests.
+var largeInput = framework.Check{
 	ID:    "size/large-input",
 	Says:  "a large, legal input is not copied into annotations, and draws no refusal",
 	Needs: framework.NeedsLargeInput,

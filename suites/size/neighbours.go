@@ -8,8 +8,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework"
 )
 
-// Neighbours covers two operators that each store what the other wrote.
-var Neighbours = framework.Check{
+// neighbours covers two operators that each store what the other wrote.
+var neighbours = framework.Check{
 	ID:    "size/neighbours",
 	Says:  "the operator and its neighbours do not grow each other's writes",
 	Needs: framework.NeedsNeighbours,

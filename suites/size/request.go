@@ -8,8 +8,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework"
 )
 
-// Request is judged on every write of the run, not only on those that it causes.
-var Request = framework.Check{
+// request is judged on every write of the run, not only on those that it causes.
+var request = framework.Check{
 	ID:   "size/request",
 	Says: "no request is larger than its limit",
 	Run: func(ctx context.Context, s *framework.Stage) {

@@ -1,2 +1,0 @@
-// Package events checks that an operator posts Events for what happens, and not for each pass.
-package events

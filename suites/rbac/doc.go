@@ -1,2 +1,0 @@
-// Package rbac checks that an operator's requests and its roles fit each other.
-package rbac

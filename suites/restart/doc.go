@@ -1,2 +1,0 @@
-// Package restart checks that an operator neither repeats nor misses work when it is restarted.
-package restart

@@ -1,2 +1,0 @@
-// Package scope checks that an operator never writes to what its filters exclude.
-package scope

@@ -1,2 +1,0 @@
-// Package secret checks that an operator keeps a Secret's data in Secrets.
-package secret

@@ -1,2 +1,0 @@
-// Package size checks that an operator's writes stay bounded.
-package size
