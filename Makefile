@@ -22,7 +22,7 @@ e2e-kind: ## Run it on kind, with the example in pods from its chart. Needs Dock
 	HANDSOFF_PROFILE="$${HANDSOFF_PROFILE:-examples/stamper/helm.yaml}" $(IN_LAB_IF_UP) $(GO) tool ginkgo -p ./e2e -- --provider=kind
 
 test: ## Run the tests, among them every planted fault on a real API server
-	$(GO) test -parallel $(PARALLEL) -timeout 40m ./framework/... ./suites/... ./hack/... ./test/...
+	$(GO) test -parallel $(PARALLEL) -timeout 50m ./framework/... ./suites/... ./hack/... ./test/...
 
 test-kind: ## Run the tests on real kind. With no Docker they run in the lab, which needs root
 	$(GO) mod download

@@ -52,7 +52,7 @@ func (m *Marker) Find(text []byte) string {
 }
 
 func encodings(value string) []form {
-	forms := []form{{"in hex", hex.EncodeToString([]byte(value))}, {"as a list of bytes", strings.Trim(fmt.Sprint([]byte(value)), "[]")}}
+	forms := []form{{"in hex", hex.EncodeToString([]byte(value))}, {"as a list of bytes", strings.Trim(fmt.Sprintf("%d", []byte(value)), "[]")}}
 	for _, text := range inBase64(value) {
 		forms = append(forms, form{"in base64", text})
 	}

@@ -20,7 +20,7 @@ func TestTheMarkerIsFoundAndMaskedAtEveryOffsetOfEveryEncoding(t *testing.T) {
 		"in base64":             inBase64,
 		"in base64, twice over": func(text string) string { return inBase64(`{"k":"` + inBase64(text) + `"}`) },
 		"in hex":                func(text string) string { return hex.EncodeToString([]byte(text)) },
-		"as a list of bytes":    func(text string) string { return fmt.Sprint([]byte(text)) },
+		"as a list of bytes":    func(text string) string { return fmt.Sprintf("%d", []byte(text)) },
 	} {
 		for offset := range 9 {
 			text := []byte(encode(strings.Repeat("/", offset) + marker.Value + "&more"))

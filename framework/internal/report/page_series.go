@@ -24,9 +24,10 @@ func editSeriesOf(h *history.History) []editSeries {
 		var edits []int
 		end := h.Last.Seq + 1
 		for _, step := range c.Steps {
-			if step.Entry.Action == ledger.SeriesEdit {
+			switch step.Entry.Action {
+			case ledger.SeriesEdit:
 				edits = append(edits, step.Entry.Began)
-			} else if step.Entry.Action == ledger.Measure {
+			case ledger.Measure:
 				end = min(end, step.Seq)
 			}
 		}
