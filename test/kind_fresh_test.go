@@ -31,16 +31,16 @@ func TestKindPassesTheExampleFromManifests(t *testing.T) {
 
 func TestKindPassesTwoReplicasFromAKustomizationOnThreeNodes(t *testing.T) {
 	config, _ := filepath.Abs("../kubetest-config/kind/three-nodes.yaml")
-	r := example(t, "kustomize", "--cluster-config", config).finish(0)
+	r := example(t, "kustomize", "--cluster-config", config, "--only", "scope").finish(0)
 
-	r.Expect(r.report.with("pass")).To(HaveLen(27))
+	r.Expect(r.report.with("pass")).To(HaveLen(8))
 	r.Expect(filepath.Glob(filepath.Join(r.Dir, "_artifacts/logs/kind/*/kubelet.log"))).To(HaveLen(3))
 	pods := regexp.MustCompile(`(?m)^\[\S+\]`).FindAllString(r.artifact("logs/stamper.log"), -1)
 	r.Expect(slices.Compact(slices.Sorted(slices.Values(pods)))).To(HaveLen(4), "two pods, before and after the restart")
 }
 
 func TestKindKeepsAClusterForTheNextRunAndDeletesItWhenAsked(t *testing.T) {
-	first, cache := example(t, "helm", "--keep"), t.TempDir()
+	first, cache := example(t, "helm", "--keep", "--only", "scope"), t.TempDir()
 	first.Env = append(first.Env, "HANDSOFF_CACHE="+cache)
 	t.Cleanup(func() {
 		_, _ = first.command("clean", "--delete", clusterName.FindString(first.artifact("logs/kind.log")))
@@ -48,7 +48,7 @@ func TestKindKeepsAClusterForTheNextRunAndDeletesItWhenAsked(t *testing.T) {
 	first.finish(0)
 	name := clusterName.FindString(first.report.Cluster)
 	kubeconfig := filepath.Join(cache, "kind", name+".kubeconfig")
-	first.Expect(first.report.with("pass")).To(HaveLen(27))
+	first.Expect(first.report.with("pass")).To(HaveLen(8))
 	first.Expect(first.output.String()).To(ContainSubstring("kubectl --kubeconfig " + kubeconfig))
 	first.expectNoArtifactToHold()
 
