@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -71,10 +72,10 @@ const defaultProfile = "handsoff.yaml"
 // useDefaultProfile has a command whose usage demands a profile find the one in this folder.
 func useDefaultProfile(cmd *cobra.Command) {
 	flag := cmd.Flags().Lookup("profile")
-	if flag == nil || cmd.Use != cmd.Name()+" -f PROFILE" {
+	if flag == nil || strings.TrimSuffix(cmd.Use, " | --schema") != cmd.Name()+" -f PROFILE" {
 		return
 	}
-	cmd.Use, flag.Usage = cmd.Name()+" [-f PROFILE]", flag.Usage+", else "+defaultProfile
+	cmd.Use, flag.Usage = strings.Replace(cmd.Use, "-f PROFILE", "[-f PROFILE]", 1), flag.Usage+", else "+defaultProfile
 	if _, err := os.Lstat(defaultProfile); err == nil && flag.Value.String() == "" {
 		_ = flag.Value.Set(defaultProfile) // It is a string.
 	}

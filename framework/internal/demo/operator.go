@@ -66,7 +66,7 @@ func (g Greeter) handle(ctx context.Context, object *corev1.ConfigMap, isNew boo
 	if !hasGreeting || object.DeletionTimestamp != nil {
 		return
 	}
-	if g.Faulty && isNew {
+	if g.Faulty && isNew && object.Annotations[hashAnnotation] == "" {
 		g.annotate(ctx, object, busyAnnotation, new("true"))
 		defer g.annotate(ctx, object, busyAnnotation, nil)
 	}
