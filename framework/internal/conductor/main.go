@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/signal"
 	"runtime"
@@ -53,9 +52,8 @@ func conduct() (int, error) {
 	defer os.RemoveAll(config.Dir)
 	defer process.AdoptOrphans()()
 
-	socket := os.NewFile(session.ListenerFD, "conductor.sock")
-	listener, err := net.FileListener(socket)
-	if err := errors.Join(err, socket.Close()); err != nil {
+	listener, err := process.InheritedListener()
+	if err != nil {
 		return session.ExitError, err
 	}
 

@@ -18,8 +18,11 @@ func (s *streak) life() life { return life{s.subject, s.beats[0].Process} }
 // restedLives holds those whose writes ended by themselves. What looked like a loop in one was a backlog, or work in stages.
 func (c conduct) restedLives(streaks []*streak) map[life]bool {
 	rested := map[life]bool{}
-	for _, s := range streaks {
-		rested[s.life()] = c.restsAfter(s)
+	// Only the last streak of each tells.
+	for _, s := range slices.Backward(streaks) {
+		if _, known := rested[s.life()]; !known {
+			rested[s.life()] = c.restsAfter(s)
+		}
 	}
 	return rested
 }

@@ -1,6 +1,7 @@
 package process
 
 import (
+	"errors"
 	"net"
 	"os"
 	"os/exec"
@@ -30,4 +31,14 @@ func Listen(path string) (*os.File, error) {
 	listener.SetUnlinkOnClose(false)
 	defer listener.Close()
 	return listener.File()
+}
+
+// ListenerFD is where a child finds that socket, as the first of its extra files.
+const ListenerFD = 3
+
+// InheritedListener is the child's side of Listen.
+func InheritedListener() (net.Listener, error) {
+	socket := os.NewFile(ListenerFD, "inherited socket")
+	listener, err := net.FileListener(socket)
+	return listener, errors.Join(err, socket.Close())
 }

@@ -21,8 +21,6 @@ const (
 	DirVariable = "HANDSOFF_INTERNAL_SESSION"
 	// SideBySideVariable does so for the one worker that takes all the checks, with no spec for each.
 	SideBySideVariable = "HANDSOFF_INTERNAL_SIDE_BY_SIDE"
-	// ListenerFD is the conductor's socket, which is open before it starts so that no caller has to wait.
-	ListenerFD = 3
 )
 
 // Finished is what the owner writes when the specs are over. A lifeline that closes without it means an interruption.

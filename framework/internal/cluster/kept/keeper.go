@@ -24,7 +24,6 @@ import (
 
 const (
 	keeperVariable = "HANDSOFF_INTERNAL_KEEPER"
-	listenerFD     = 3
 	// lastWords is for the answers that say why the cluster ended. A caller that misses one sees the connection close.
 	lastWords = 200 * time.Millisecond
 )
@@ -101,9 +100,8 @@ func (k *keeper) keep() {
 	k.logs, k.up, k.down = logs.NewSet(secrets), make(chan struct{}), make(chan struct{})
 	k.cluster = &local.Cluster{Version: k.Spec.Version, Controllers: k.Spec.Controllers}
 
-	socket := os.NewFile(listenerFD, socketFile)
-	listener, err := net.FileListener(socket)
-	if errors.Join(err, socket.Close()) != nil {
+	listener, err := process.InheritedListener()
+	if err != nil {
 		return
 	}
 	go k.serve(listener)
