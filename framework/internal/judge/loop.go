@@ -40,8 +40,8 @@ func (s *streak) loops(window time.Duration) bool {
 		return s.count(timeOnly) >= slowedRounds+max(0, s.echoes)
 	}
 	for _, b := range s.beats {
-		lasted := b.at - s.start.At
-		if all.steadyWith(b.at) && all.count >= busyRounds && lasted >= busyWindows*window {
+		// Time before the first of them may have been spent in a queue.
+		if all.steadyWith(b.at) && all.count >= busyRounds && b.at-all.first >= busyWindows*window {
 			return true
 		}
 		if b.progressed > futile.last {

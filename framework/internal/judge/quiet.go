@@ -13,16 +13,15 @@ import (
 // unrest sorts the streaks that are more than a reaction.
 type unrest struct {
 	conduct
-	loops, bursts []*streak
+	all, loops, bursts []*streak
 	// stragglers end in a late write, and are not known to be loops.
 	stragglers []*streak
 }
 
 func (c conduct) unrest() unrest {
-	u := unrest{conduct: c}
-	streaks := c.streaks()
-	rested := c.restedLives(streaks)
-	for _, s := range streaks {
+	u := unrest{conduct: c, all: c.streaks()}
+	rested := c.restedLives(u.all)
+	for _, s := range u.all {
 		limit, _ := c.Policy.PerChange(watchOf(s.copy))
 		_, late := s.late(u.window(s))
 		switch {
@@ -39,6 +38,9 @@ func (c conduct) unrest() unrest {
 }
 
 func (u unrest) window(s *streak) time.Duration { return u.Policy.Pace(watchOf(s.copy)).Window }
+
+// habit is the kind of the streak's last write.
+func (s *streak) habit() evidence.Habit { return evidence.HabitOf(s.beats[len(s.beats)-1].Write) }
 
 func habitsOf(streaks []*streak) evidence.Habits {
 	habits := evidence.Habits{}
@@ -67,7 +69,7 @@ func UnrestOf(h *history.History) Unrest {
 	}
 	looping := habitsOf(u.loops)
 	for _, s := range slices.Concat(u.stragglers, u.bursts) {
-		if last, late := s.late(u.window(s)); late && last.pause <= horizon(u.window(s)) && !looping[evidence.HabitOf(last.Write)] {
+		if last, late := s.late(u.window(s)); late && last.pause <= horizon(u.window(s)) && !looping[s.habit()] {
 			known.Undecided = max(known.Undecided, last.At+horizon(u.window(s)))
 		}
 	}
@@ -79,11 +81,11 @@ func (u unrest) findings() []Finding {
 	// What loops without help is not for the check that slows the rounds.
 	unaided := habitsOf(slices.DeleteFunc(slices.Clone(u.loops), u.metSlowReplies))
 	for _, s := range u.loops {
-		u.addLoop(&found, s, u.metSlowReplies(s) && !unaided[evidence.HabitOf(s.beats[len(s.beats)-1].Write)])
+		u.addLoop(&found, s, u.metSlowReplies(s) && !unaided[s.habit()])
 	}
 	looping := habitsOf(u.loops)
 	for _, s := range u.bursts {
-		if looping[evidence.HabitOf(s.beats[len(s.beats)-1].Write)] {
+		if looping[s.habit()] {
 			// It is the same loop, cut short by the next input.
 			continue
 		}

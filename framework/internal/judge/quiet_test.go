@@ -90,6 +90,10 @@ func TestWhatComesToRestIsNoLoop(t *testing.T) {
 			s.pause(2 * defaultWindow)
 			s.repeat(8, every(time.Second/5), func(int) { s.write(patch(control), nil) })
 		},
+		"a few changes that were long in the queue": func(s *script, control ledger.Ref) {
+			s.pause(4 * defaultWindow)
+			s.repeat(13, every(time.Second/5), func(round int) { s.write(patch(control), stamping("", uint32(round))) })
+		},
 		"an idle write for each edit": func(s *script, control ledger.Ref) {
 			s.repeat(30, every(time.Second), func(round int) {
 				s.step(ledger.Edit, control, stamping("", uint32(round)))

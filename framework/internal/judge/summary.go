@@ -18,7 +18,7 @@ func describeConduct(h *history.History, check string) string {
 	case check == checkEventsIdle:
 		return fmt.Sprintf("its Events stopped in %.1f s with no input", longestSpell(h))
 	case check == checkWritesPerChange:
-		return "at most " + english.Plural(longestStreak(h), "write", "") + " to one object for one change"
+		return describeReactions(h)
 	case check == checkEventsPerChange:
 		events := slices.DeleteFunc(operatorWrites(h, h.Writes), func(w *history.Write) bool { return !w.Object.IsEvent() })
 		return english.Plural(len(events), "Event", "") + " in the whole run"
@@ -66,13 +66,18 @@ func longestSpell(h *history.History) (seconds float64) {
 	return seconds
 }
 
-func longestStreak(h *history.History) (writes int) {
-	for _, s := range conductOf(h).streaks() {
-		if s.copy != nil && s.target != nil {
-			writes = max(writes, len(s.beats))
+// describeReactions leaves out the writes that quiet/idle is charged with.
+func describeReactions(h *history.History) string {
+	u, most, aside := conductOf(h).unrest(), 0, ""
+	looping := habitsOf(u.loops)
+	for _, s := range u.all {
+		if looping[s.habit()] {
+			aside = ", its loop aside"
+		} else if s.copy != nil && s.target != nil {
+			most = max(most, len(s.beats))
 		}
 	}
-	return writes
+	return "at most " + english.Plural(most, "write", "") + " to one object for one change" + aside
 }
 
 // plantedBy counts the fields that a check planted, and the operator's later writes to their objects.
