@@ -65,7 +65,14 @@ func (c *Cluster) Up(ctx context.Context, host cluster.Host) (access cluster.Acc
 	if err != nil {
 		return access, err
 	}
-	if err := c.startAPIServer(ctx, etcd); err != nil {
+	roles := c.cachedRoles()
+	if err := c.Restore(ctx, roles); err != nil {
+		return access, err
+	}
+	if err = c.startAPIServer(ctx, etcd); err == nil && roles == nil {
+		err = c.cacheRoles(ctx)
+	}
+	if err != nil {
 		return access, err
 	}
 
