@@ -1,17 +1,14 @@
 package framework
 
 import (
-	"strings"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 
 	"github.com/onsi/ginkgo/v2"
 )
 
 func (c Check) specText() string { return c.ID + ": " + c.Says }
 
-func (c Check) label() ginkgo.Labels {
-	family, _, _ := strings.Cut(c.ID, "/")
-	return ginkgo.Label(family)
-}
+func (c Check) label() ginkgo.Labels { return ginkgo.Label(ledger.FamilyOf(c.ID)) }
 
 func (c Check) priority() int {
 	if c.Long {

@@ -131,7 +131,11 @@ func (o *operator) watch(ctx context.Context, name string, deliver func(*event))
 	}
 	_, err := informer.AddEventHandler(cache.ResourceEventHandlerDetailedFuncs{
 		AddFunc: func(object any, inFirstList bool) {
-			send(map[bool]eventKind{true: listed, false: created}[inFirstList], nil, object)
+			if inFirstList {
+				send(listed, nil, object)
+			} else {
+				send(created, nil, object)
+			}
 		},
 		UpdateFunc: func(before, after any) { send(updated, before, after) },
 		DeleteFunc: func(object any) { send(deleted, nil, object) },
@@ -154,9 +158,11 @@ func (o *operator) handle(ctx context.Context, e event) error {
 	leaving := matched && (e.kind == deleted || e.GetDeletionTimestamp() != nil)
 	var failures []error
 	for _, each := range o.traits {
-		act := map[bool]hook{true: each.matched, false: each.excluded}[matched]
+		act := each.excluded
 		if leaving {
 			act = each.leaving
+		} else if matched {
+			act = each.matched
 		}
 		if act != nil {
 			failures = append(failures, act(ctx, o, e))

@@ -66,7 +66,11 @@ func rotate(initial string) hook {
 }
 
 func toggle(ctx context.Context, o *operator, e event) error {
-	return o.annotate(ctx, e.Unstructured, "phase", map[bool]string{true: "Pending", false: "Ready"}[o.annotation(e.Unstructured, "phase") == "Ready"])
+	next := "Ready"
+	if o.annotation(e.Unstructured, "phase") == next {
+		next = "Pending"
+	}
+	return o.annotate(ctx, e.Unstructured, "phase", next)
 }
 
 // claim pauses so that two copies of it leave the machine some room.

@@ -1,9 +1,6 @@
 package cli
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/handsoff-e2e/handsoff/framework"
 	"github.com/handsoff-e2e/handsoff/framework/internal/session"
 )
@@ -22,15 +19,4 @@ func idsOf(checks []framework.Check) []string {
 		ids = append(ids, check.ID)
 	}
 	return ids
-}
-
-// selectable lists the families and the ids.
-func selectable(checks []framework.Check) []string {
-	var families []string
-	for _, check := range checks {
-		if family, _, _ := strings.Cut(check.ID, "/"); !slices.Contains(families, family) {
-			families = append(families, family)
-		}
-	}
-	return append(families, idsOf(checks)...)
 }

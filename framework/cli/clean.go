@@ -77,8 +77,10 @@ func (o *cleanOptions) clean(ctx context.Context) error {
 	switch {
 	case o.delete == kept.Name:
 		found, err := kept.Delete(ctx)
-		if err == nil {
-			say(map[bool]string{true: "local: stopped", false: "no local cluster is kept"}[found])
+		if err == nil && found {
+			say("local: stopped")
+		} else if err == nil {
+			say("no local cluster is kept")
 		}
 		return err
 	case o.delete != "":

@@ -56,12 +56,11 @@ judges every request. It never uses your kubeconfig unless you name it.`,
 	// The help lists the commands in the order that a newcomer needs them.
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
-		demoCommand(checks, code), initCommand(code), validateCommand(checks, code), runCommand(checks, code), reportCommand(checks, code), listCommand(checks),
-		cleanCommand(checks, code), imageCommand(code), sonobuoyCommand(checks, code), versionCommand(), demoOperatorCommand(code),
+		demoCommand(checks, code), initCommand(code), withDefaultProfile(validateCommand(checks, code)), withDefaultProfile(runCommand(checks, code)),
+		reportCommand(checks, code), listCommand(checks), cleanCommand(checks, code), imageCommand(code), sonobuoyCommand(checks, code), versionCommand(), demoOperatorCommand(code),
 	)
 	for _, cmd := range root.Commands() {
 		addCompletions(cmd, checks)
-		useDefaultProfile(cmd)
 	}
 	return root
 }
@@ -69,16 +68,14 @@ judges every request. It never uses your kubeconfig unless you name it.`,
 // defaultProfile is what init and demo write.
 const defaultProfile = "handsoff.yaml"
 
-// useDefaultProfile has a command whose usage demands a profile find the one in this folder.
-func useDefaultProfile(cmd *cobra.Command) {
+// withDefaultProfile has a command that needs a profile find the one in this folder.
+func withDefaultProfile(cmd *cobra.Command) *cobra.Command {
 	flag := cmd.Flags().Lookup("profile")
-	if flag == nil || strings.TrimSuffix(cmd.Use, " | --schema") != cmd.Name()+" -f PROFILE" {
-		return
-	}
 	cmd.Use, flag.Usage = strings.Replace(cmd.Use, "-f PROFILE", "[-f PROFILE]", 1), flag.Usage+", else "+defaultProfile
 	if _, err := os.Lstat(defaultProfile); err == nil && flag.Value.String() == "" {
 		_ = flag.Value.Set(defaultProfile) // It is a string.
 	}
+	return cmd
 }
 
 // selfName is what a person types to run this program, also from another folder.

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/session"
+
 	"github.com/spf13/cobra"
 
 	"github.com/handsoff-e2e/handsoff/framework"
@@ -35,7 +37,7 @@ var completeFolders = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilter
 func completeChecks(checks []framework.Check) cobra.CompletionFunc {
 	return func(_ *cobra.Command, _ []string, typed string) (offers []cobra.Completion, _ cobra.ShellCompDirective) {
 		before := typed[:strings.LastIndexByte(typed, ',')+1]
-		for _, name := range selectable(checks) {
+		for _, name := range session.Selectable(declared(checks)) {
 			isListed := slices.ContainsFunc(strings.Split(before, ","), func(listed string) bool { return profile.Selects(listed, name) })
 			if isListed || !strings.HasPrefix(before+name, typed) {
 				continue

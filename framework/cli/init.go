@@ -6,10 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"time"
 	"unicode/utf8"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
@@ -60,8 +61,6 @@ Exit codes: 0 written, 2 bad usage or a file in the way, 3 the operator ended or
 	return cmd
 }
 
-var kubernetesVersion = regexp.MustCompile(`^(1\.\d+(\.\d+)?)?$`)
-
 func checkInit(request proposal.Request, wordsBeforeDash int) error {
 	words := slices.Concat(request.Command, request.Setup, []string{request.Profile})
 	switch {
@@ -71,7 +70,7 @@ func checkInit(request proposal.Request, wordsBeforeDash int) error {
 		return errors.New("-f needs a file's name")
 	case slices.ContainsFunc(words, func(word string) bool { return !utf8.ValidString(word) }):
 		return errors.New("an argument is not UTF-8, so a profile cannot hold it")
-	case !kubernetesVersion.MatchString(request.KubernetesVersion):
+	case request.KubernetesVersion != "" && !profile.KubernetesVersion.MatchString(request.KubernetesVersion):
 		return fmt.Errorf("--kubernetes-version: %q is not a version such as 1.34", request.KubernetesVersion)
 	case request.Timeout <= 0:
 		return errors.New("--timeout must be positive")

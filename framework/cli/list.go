@@ -5,6 +5,8 @@ import (
 	"slices"
 	"text/tabwriter"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/session"
+
 	"github.com/spf13/cobra"
 
 	"github.com/handsoff-e2e/handsoff/framework"
@@ -13,7 +15,7 @@ import (
 )
 
 func listCommand(checks []framework.Check) *cobra.Command {
-	known := selectable(checks)
+	known := session.Selectable(declared(checks))
 	return &cobra.Command{
 		Use:       "list [FAMILY | CHECK]...",
 		Short:     "List the checks, and what each requires of an operator",

@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kept"
@@ -39,10 +37,7 @@ func conduct() (int, error) {
 	if err := os.Unsetenv(session.ConductorVariable); err != nil {
 		return session.ExitError, err
 	}
-	// The harness shares a small machine with the cluster, and holds little that lives long.
-	debug.SetGCPercent(50)
-	// While the heap is small that would collect all the time. These pages are never touched, so they cost no memory.
-	defer runtime.KeepAlive(make([]byte, 64<<20))
+	process.TuneCollector()
 
 	lifeline := json.NewDecoder(os.Stdin)
 	var config session.Config

@@ -32,7 +32,7 @@ const (
 	// stopGrace is how long an operator has to end on SIGTERM before the restart.
 	stopGrace = 5 * time.Second
 	// reviewInterval is the least time between two searches for loops while a wait lasts.
-	reviewInterval = 100 * time.Millisecond
+	reviewInterval = 250 * time.Millisecond
 	// forever is for a wait whose condition has a deadline of its own.
 	forever = 24 * time.Hour
 	// maxBacklogTimeouts bounds how far a slow operator's backlog extends limits.timeout.

@@ -101,7 +101,7 @@ func newRun(ctx context.Context, abort context.CancelCauseFunc, config session.C
 	}
 	var err error
 	if config.Refusal != "" {
-		abort(yamlfile.Position{File: "command line"}.Errorf("%s", config.Refusal))
+		abort(yamlfile.CommandLine.Errorf("%s", config.Refusal))
 	} else if r.profile, err = profile.Load(config.Profile, options); err != nil {
 		abort(err)
 	} else {
@@ -122,9 +122,7 @@ func newRun(ctx context.Context, abort context.CancelCauseFunc, config session.C
 func (r *run) conduct(specsOver <-chan struct{}) (int, error) {
 	go func() {
 		<-specsOver
-		select {
-		case <-r.started:
-		default:
+		if !r.checksHaveBegun() {
 			r.abort(errors.New("the specs ended before the operator was started"))
 		}
 	}()
@@ -178,6 +176,15 @@ func (r *run) abortOn(err error) error {
 		r.abort(err)
 	}
 	return err
+}
+
+func (r *run) checksHaveBegun() bool {
+	select {
+	case <-r.started:
+		return true
+	default:
+		return false
+	}
 }
 
 func (r *run) awaitEvent(event <-chan struct{}) error {

@@ -8,6 +8,8 @@ import (
 	"net/rpc"
 	"sync"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/rpccall"
+
 	"github.com/handsoff-e2e/handsoff/framework/internal/digest"
 	"github.com/handsoff-e2e/handsoff/framework/internal/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
@@ -64,7 +66,7 @@ func (s *service) Plan(plan session.Plan, stages *[]session.StageID) error {
 	return nil
 }
 
-func (s *service) Start(session.None, *session.None) error {
+func (s *service) Start(rpccall.None, *rpccall.None) error {
 	close(s.seeded)
 	return s.awaitEvent(s.started)
 }
@@ -106,7 +108,7 @@ func (s *service) Writes(call session.Call, writes *[]digest.Write) error {
 	return nil
 }
 
-func (s *service) End(ending session.Ending, _ *session.None) error {
+func (s *service) End(ending session.Ending, _ *rpccall.None) error {
 	s.unfinished.Delete(ending.Check)
 	if ending.Crash != "" {
 		s.abort(errors.New(ending.Crash))

@@ -28,7 +28,7 @@ func (r *run) publish() error {
 }
 
 // publishShare is the inverse of the share of the time that may go to reports of a run that is not over.
-const publishShare = 20
+const publishShare = 50
 
 // publishInBackground serves publishSoon until the run ends.
 func (r *run) publishInBackground() {

@@ -45,7 +45,10 @@ func (s *stage) awaitReaction(control *fixture.Object) (time.Duration, error) {
 	for deadline := time.Now().Add(s.timeout()); ; pause *= 2 {
 		missing := s.within(min(pause, time.Until(deadline)), reacted)
 		if missing == "" {
-			s.pace.observe(took)
+			// Before that, most of the time went on its start.
+			if s.checksHaveBegun() {
+				s.pace.observe(took)
+			}
 			return took, nil
 		}
 		if time.Now().After(deadline) || s.broken() || s.ctx.Err() != nil {

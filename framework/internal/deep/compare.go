@@ -53,8 +53,10 @@ func compareField(undisturbed []Outcome, tried Outcome, key ledger.Ref, path poi
 	changed := func(o Outcome) bool { return o.Before[key].fields[path] != value(o) }
 	switch {
 	case !agree(undisturbed, has):
-	case has(tried) != has(undisturbed[0]):
-		return map[bool]ledger.Op{true: ledger.Add, false: ledger.Remove}[has(tried)]
+	case has(tried) && !has(undisturbed[0]):
+		return ledger.Add
+	case !has(tried) && has(undisturbed[0]):
+		return ledger.Remove
 	case agree(undisturbed, value) && value(tried) != value(undisturbed[0]), all(undisturbed, changed) && !changed(tried):
 		return ledger.Replace
 	}

@@ -57,7 +57,7 @@ func StateOf(h *history.History, c *history.Copy, stored func(ledger.Ref) *unstr
 		f.flatten("", content.Object)
 		others := setByOthers(h, object)
 		for path := range f.fields {
-			if bookkeeping.MatchString(string(path)) || strings.Contains(string(path), ledger.Domain) ||
+			if bookkeeping.MatchString(string(path)) || ledger.IsHarnessMark(string(path)) ||
 				policy.Beats(h.Heartbeats(c), path) || slices.ContainsFunc(others, path.Within) {
 				delete(f.fields, path)
 			}
@@ -76,10 +76,13 @@ func setByOthers(h *history.History, object *history.Object) (paths []pointer.Po
 			continue
 		}
 		for _, change := range version.Changes {
-			if keys := change.Path.Keys(); keys[0] == "metadata" {
+			switch keys := change.Path.Keys(); keys[0] {
+			case "metadata":
 				paths = append(paths, change.Path)
-			} else {
-				paths = append(paths, pointer.To(keys[:min(len(keys), map[bool]int{true: 1, false: 2}[keys[0] == "status"])]...))
+			case "status":
+				paths = append(paths, "/status")
+			default:
+				paths = append(paths, pointer.To(keys[:min(len(keys), 2)]...))
 			}
 		}
 	}

@@ -28,8 +28,8 @@ const (
 	user = "65532:65532"
 )
 
-// Of returns the image of a Linux program, which is the same for the same program. Its layer is a file in dir.
-func Of(ctx context.Context, program, architecture, dir string) (v1.Image, error) {
+// ofProgram returns the image of a Linux program, which is the same for the same program. Its layer is a file in dir.
+func ofProgram(ctx context.Context, program, architecture, dir string) (v1.Image, error) {
 	files, err := libraries(ctx, program)
 	if err != nil {
 		return nil, fmt.Errorf("finding the libraries of %s: %w", program, err)

@@ -38,7 +38,7 @@ func unpack(g *WithT, image v1.Image, root string) {
 // The shell stands for a handsoff that was built with cgo.
 func TestAProgramThatNeedsLibrariesRunsFromItsImageAlone(t *testing.T) {
 	g, root := NewWithT(t), t.TempDir()
-	image, err := Of(t.Context(), "/bin/sh", runtime.GOARCH, t.TempDir())
+	image, err := ofProgram(t.Context(), "/bin/sh", runtime.GOARCH, t.TempDir())
 	g.Expect(err).To(Succeed())
 	config, err := image.ConfigFile()
 	g.Expect(err).To(Succeed())
@@ -61,7 +61,7 @@ func TestTheSameProgramGivesTheSameImage(t *testing.T) {
 	g := NewWithT(t)
 	var digests []v1.Hash
 	for range 2 {
-		image, err := Of(t.Context(), "/bin/sh", runtime.GOARCH, t.TempDir())
+		image, err := ofProgram(t.Context(), "/bin/sh", runtime.GOARCH, t.TempDir())
 		g.Expect(err).To(Succeed())
 		digest, err := image.Digest()
 		g.Expect(err).To(Succeed())

@@ -30,7 +30,7 @@ func OfSelf(ctx context.Context, architecture, dir string) (v1.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Of(ctx, program, architecture, dir)
+	return ofProgram(ctx, program, architecture, dir)
 }
 
 func compile(ctx context.Context, architecture, dir string) (string, error) {

@@ -6,10 +6,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"time"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -143,13 +144,11 @@ func (s sweep) releaseAll(ctx context.Context, collection metadata.ResourceInter
 	return nil
 }
 
-// builtIn matches the finalizers of Kubernetes itself, for which managedFields may credit no one.
-var builtIn = regexp.MustCompile(`^([\w.-]+\.)?(kubernetes|k8s)\.io(/|$)|^foregroundDeletion$|^orphan$`)
-
 // release removes the finalizers that no one is left to act on. Another controller's stay: it may have a load balancer to free.
 func (s sweep) release(ctx context.Context, collection metadata.ResourceInterface, object *metav1.PartialObjectMetadata) error {
 	kept := slices.DeleteFunc(slices.Clone(object.Finalizers), func(finalizer string) bool {
-		return !builtIn.MatchString(finalizer) && !slices.ContainsFunc(object.ManagedFields, func(fields metav1.ManagedFieldsEntry) bool {
+		// For the built-in ones, managedFields may credit no one.
+		return !ledger.IsBuiltInFinalizer(finalizer) && !slices.ContainsFunc(object.ManagedFields, func(fields metav1.ManagedFieldsEntry) bool {
 			return !slices.Contains(s.managers, fields.Manager) && holds(fields, finalizer)
 		})
 	})

@@ -24,10 +24,12 @@ func reactionTo(h *history.History, c *history.Copy, step history.Stamped[ledger
 		if w.Seq < step.Entry.Began || w.Object.IsEvent() || !matters && !w.Created() && (w.Response.OK() || !tried) || !follows(w, c, step) {
 			continue
 		}
-		switch w.Part {
-		case ledger.Self:
-			done[map[bool]string{true: "it", false: "its " + w.Subresource}[w.Subresource == ""]] = true
-		case ledger.Companion:
+		switch {
+		case w.Part == ledger.Self && w.Subresource == "":
+			done["it"] = true
+		case w.Part == ledger.Self:
+			done["its "+w.Subresource] = true
+		case w.Part == ledger.Companion:
 			done["its companion "+h.Kind(w.Object)] = true
 		default:
 			done["its child "+h.Kind(w.Object)] = true

@@ -70,17 +70,12 @@ type Finding struct {
 
 // with completes a finding from the writes that show it.
 func (f Finding) with(h *history.History, writes []*history.Write) Finding {
-	f.Rule = cmp.Or(f.Rule, familyOf(f.Check))
+	f.Rule = cmp.Or(f.Rule, ledger.FamilyOf(f.Check))
 	f.Timeline, f.Writes = timeline(h, writes), len(writes)
 	if len(writes) > 0 {
 		f.seq, f.of = writes[0].Seq, soleCopy(writes[0])
 	}
 	return f
-}
-
-func familyOf(check string) string {
-	family, _, _ := strings.Cut(check, "/")
-	return family
 }
 
 // Object names what was written.

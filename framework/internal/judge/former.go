@@ -28,7 +28,7 @@ func (s scope) judgeFormerMatch(w *history.Write) (Finding, bool) {
 		Check:   c.Check,
 		Message: fmt.Sprintf("%s no longer passes the filter, and %s still %s %s", objectOf(s.History, c.Object), s.Operator, did(w), target),
 	}
-	if familyOf(c.Check) == "residue" {
+	if ledger.FamilyOf(c.Check) == "residue" {
 		// Those checks take a control out of the filter for another purpose.
 		finding.Check = checkUnmatched
 	}

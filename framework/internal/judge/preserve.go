@@ -54,7 +54,7 @@ func (c conduct) releaser(object *history.Object, version *history.Version) (*hi
 	if !version.Deleted || version.Previous == nil || !version.Previous.Deleting || object.Part != ledger.Self {
 		return nil, ""
 	}
-	held, last := slices.IndexFunc(version.Previous.Finalizers, isHarnesses), ledger.Step{}
+	held, last := slices.IndexFunc(version.Previous.Finalizers, ledger.IsHarnessMark), ledger.Step{}
 	for _, step := range object.Steps {
 		if step.Entry.Began < version.Seq && step.Entry.Action.Sends() {
 			last = step.Entry
@@ -87,7 +87,7 @@ func (all holdings) credit(h *history.History, object *history.Object, version *
 		switch {
 		case change.Op == ledger.Remove:
 			delete(all, change.Path)
-		case planted, byHarness && isMark(change.Path) && strings.Contains(string(change.Path), ledger.Domain):
+		case planted, byHarness && isMark(change.Path) && ledger.IsHarnessMark(string(change.Path)):
 			all[change.Path] = holding{harnessWriter, true, step.Action == ledger.Interpose}
 		case !byHarness && isMark(change.Path) && change.Op == ledger.Add && (author != nil || isOthers(h, version)):
 			all[change.Path] = holding{writer: writerOf(author, version)}
@@ -147,7 +147,10 @@ func (c conduct) lossFinding(w *history.Write, lost []ledger.Change, from holdin
 	if len(lost) > 1 {
 		what += fmt.Sprintf(" and %d more", len(lost)-1)
 	}
-	verb, when := map[bool]string{true: "dropped", false: "overwrote"}[lost[0].Op == ledger.Remove], ""
+	verb, when := "overwrote", ""
+	if lost[0].Op == ledger.Remove {
+		verb = "dropped"
+	}
 	if from.raced {
 		finding.Check, when = checkPreserveRace, " between its read and its write"
 	} else if isMark(lost[0].Path) {

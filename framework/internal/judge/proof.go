@@ -53,7 +53,7 @@ func unexercised(h *history.History, check string) []string {
 	if planted, writes := plantedBy(h, check); planted > 0 && writes == 0 && check == checkPreserveMetadata {
 		warnings = append(warnings, "not exercised: "+h.Operator+" wrote to nothing that had the other writer's marks; name a field that it acts on with `change`")
 	}
-	if familyOf(check) == "deep" && faultsOf(h, check) == 0 {
+	if ledger.FamilyOf(check) == "deep" && faultsOf(h, check) == 0 {
 		warnings = append(warnings, "not exercised: "+h.Operator+" made no write that could meet the fault")
 	}
 	for watch := range h.Policy.Watches {

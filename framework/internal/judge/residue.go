@@ -2,18 +2,13 @@ package judge
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/evidence"
 	"github.com/handsoff-e2e/handsoff/framework/internal/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/pointer"
 )
-
-// builtInFinalizer matches those of Kubernetes itself.
-var builtInFinalizer = regexp.MustCompile(`^(orphan|foregroundDeletion)$|(^|\.)(kubernetes|k8s)\.io/`)
 
 // finalizers says who has set or removed each, anywhere in the run.
 type finalizers struct {
@@ -45,16 +40,14 @@ func finalizersOf(h *history.History) finalizers {
 // holding returns the operator's finalizers that keep a version from going. While the harness
 // holds it too there are none, as an operator may rightly wait for the others.
 func (f finalizers) holding(version *history.Version) []string {
-	if version == nil || version.Deleted || !version.Deleting || slices.ContainsFunc(version.Finalizers, isHarnesses) {
+	if version == nil || version.Deleted || !version.Deleting || slices.ContainsFunc(version.Finalizers, ledger.IsHarnessMark) {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(version.Finalizers), func(name string) bool { return !f.isOperators(name) })
 }
 
-func isHarnesses(name string) bool { return strings.Contains(name, ledger.Domain) }
-
 func (f finalizers) isOperators(name string) bool {
-	if builtInFinalizer.MatchString(name) || isHarnesses(name) {
+	if ledger.IsBuiltInFinalizer(name) || ledger.IsHarnessMark(name) {
 		return false
 	}
 	// What its webhook adds passes no recorder.

@@ -12,7 +12,7 @@ import (
 
 // describeConduct words the pass of a check of the later families, or returns "" for any other.
 func describeConduct(h *history.History, check string) string {
-	switch family := familyOf(check); {
+	switch family := ledger.FamilyOf(check); {
 	case check == CheckQuietIdle:
 		return fmt.Sprintf("its writes stopped in %.1f s with no input", longestSpell(h))
 	case check == checkEventsIdle:

@@ -75,16 +75,19 @@ func (w *deployed) counted(ctx context.Context, c *kube.Client, all []corev1.Pod
 
 // setAwake keeps the workload itself, since the operator may have made that the owner of other objects.
 func (w *deployed) setAwake(ctx context.Context, c *kube.Client, awake bool) error {
-	var patch string
+	selector, replicas := `"true"`, int64(0)
+	if awake {
+		selector, replicas = "null", w.replicas()
+	}
 	switch kind := w.GetKind(); {
 	case !workload.Lasts(w.Unstructured):
 		return nil
 	case kind == "Pod":
 		return client.IgnoreNotFound(c.Delete(ctx, w.stub()))
 	case kind == "DaemonSet":
-		patch = fmt.Sprintf(`{"spec": {"template": {"spec": {"nodeSelector": {%q: %s}}}}}`, asleepLabel, map[bool]string{true: "null", false: `"true"`}[awake])
+		patch := fmt.Sprintf(`{"spec": {"template": {"spec": {"nodeSelector": {%q: %s}}}}}`, asleepLabel, selector)
 		return c.Patch(ctx, w.stub(), client.RawPatch(types.MergePatchType, []byte(patch)))
 	}
-	patch = fmt.Sprintf(`{"spec": {"replicas": %d}}`, map[bool]int64{true: w.replicas()}[awake])
+	patch := fmt.Sprintf(`{"spec": {"replicas": %d}}`, replicas)
 	return c.SubResource("scale").Patch(ctx, w.stub(), client.RawPatch(types.MergePatchType, []byte(patch)))
 }

@@ -4,6 +4,7 @@
 package ledger
 
 import (
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -75,6 +76,12 @@ type Cluster struct {
 type Check struct {
 	ID   string `json:"id"`
 	Says string `json:"says"`
+}
+
+// FamilyOf returns the part of a check's id before the slash.
+func FamilyOf(check string) string {
+	family, _, _ := strings.Cut(check, "/")
+	return family
 }
 
 // Ref names an object, or with no Name a collection.

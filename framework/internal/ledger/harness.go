@@ -90,9 +90,6 @@ const (
 	Bystander Part = "bystander"
 )
 
-// Domain is in the key of each label, annotation and finalizer that the harness adds to a stored object.
-const Domain = "handsoff.test"
-
 // Step is something that the harness did to an object.
 type Step struct {
 	Action Action `json:"action"`

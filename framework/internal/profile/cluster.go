@@ -24,8 +24,9 @@ const (
 )
 
 var (
-	providers         = []string{Local, Kind, Kops, Existing}
-	kubernetesVersion = regexp.MustCompile(`^1\.\d+(\.\d+)?$`)
+	providers = []string{Local, Kind, Kops, Existing}
+	// KubernetesVersion matches such as 1.34 and 1.34.3.
+	KubernetesVersion = regexp.MustCompile(`^1\.\d+(\.\d+)?$`)
 	controllerName    = regexp.MustCompile(`^[a-z][a-z-]*$`)
 )
 
@@ -123,7 +124,7 @@ func (l *loader) checkCluster() error {
 		return l.blameSetting("registry", "%q is not a registry's host with an optional path, such as registry.example/team", c.Registry)
 	}
 	switch {
-	case c.Version != "" && !kubernetesVersion.MatchString(c.Version):
+	case c.Version != "" && !KubernetesVersion.MatchString(c.Version):
 		return l.blameSetting("version", "%q is not a Kubernetes version; write it like 1.34 or 1.34.3", c.Version)
 	case c.Provider == Existing && c.Kubeconfig == "":
 		return l.blameSetting("provider", "name the cluster's kubeconfig, with --kubeconfig or `cluster.kubeconfig`; handsoff never uses your current one unasked")
@@ -156,13 +157,11 @@ func (l *loader) checkPlacement() error {
 	return nil
 }
 
-var commandLine = yamlfile.Position{File: "command line"}
-
 // blameSetting names the command line where that overrode the profile.
 func (l *loader) blameSetting(key, format string, args ...any) error {
 	for _, each := range l.options.Overrides.table() {
 		if each.key == key && *each.value != "" {
-			return commandLine.Errorf("--%s: %s", each.flag, fmt.Sprintf(format, args...))
+			return yamlfile.CommandLine.Errorf("--%s: %s", each.flag, fmt.Sprintf(format, args...))
 		}
 	}
 	return l.errorf("cluster."+key, format, args...)

@@ -80,7 +80,7 @@ func forCopying(object yamlfile.Object) *unstructured.Unstructured {
 // placements lists the draft under the names that it could take, the most isolated first.
 func (d Draft) placements(home string) []Draft {
 	written := d.Object.GetName()
-	stem := safeName(strings.ReplaceAll(written, NameVariable, d.Object.GetKind()))
+	stem := SafeName(strings.ReplaceAll(written, NameVariable, d.Object.GetKind()))
 	names := []string{stem[:min(len(stem), 20)] + "-" + filter.Token}
 	if strings.Contains(written, filter.Token) {
 		names = []string{written}

@@ -34,7 +34,7 @@ var keys = map[string]key{
 	"spec.skip":   {says: "Checks that are not run, each with a reason."},
 
 	"Cluster.provider":      {says: "The source of the cluster. The default is local for a command, else kind.", oneOf: providers},
-	"Cluster.version":       {says: `The Kubernetes version, such as "1.34" or "1.34.3".`, pattern: "^v?" + kubernetesVersion.String()[1:]},
+	"Cluster.version":       {says: `The Kubernetes version, such as "1.34" or "1.34.3".`, pattern: "^v?" + KubernetesVersion.String()[1:]},
 	"Cluster.config":        {says: "For kind and kops: a kind config or a kops spec."},
 	"Cluster.image":         {says: "For kind: the node image."},
 	"Cluster.reuse":         {says: "For kind: the name of a cluster to run in, which is left as it was."},

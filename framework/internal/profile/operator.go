@@ -78,7 +78,7 @@ func (l *loader) loadOperator(key string, spec operatorSpec, defaultName string)
 		return Operator{}, err
 	}
 	operator := Operator{
-		Name: safeName(cmp.Or(spec.Name, defaultName)), Dir: dir, Build: spec.Build, Command: spec.Command,
+		Name: SafeName(cmp.Or(spec.Name, defaultName)), Dir: dir, Build: spec.Build, Command: spec.Command,
 		Env: spec.Env, Position: l.positions.At(key + "." + given[0]),
 	}
 
@@ -136,9 +136,10 @@ func FindProgram(dir, program string) (string, error) {
 
 var unsafeInName = regexp.MustCompile(`[^a-z0-9]+`)
 
-func safeName(text string) string {
-	name := unsafeInName.ReplaceAllString(strings.ToLower(text), "-")
-	return cmp.Or(strings.Trim(name[:min(len(name), 30)], "-"), "operator")
+// SafeName makes text fit in the name of a file or an object.
+func SafeName(text string) string {
+	name := strings.Trim(unsafeInName.ReplaceAllString(strings.ToLower(text), "-"), "-")
+	return cmp.Or(strings.TrimRight(name[:min(len(name), 30)], "-"), "operator")
 }
 
 // UsesAggregatedRoles reports whether its files define a role that a controller has to fill, or bind a built-in one.

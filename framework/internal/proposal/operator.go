@@ -17,8 +17,6 @@ import (
 // placeholder stands for a command that only the user knows.
 const placeholder = "./bin/my-operator"
 
-var commandLine = yamlfile.Position{File: "command line"}
-
 // operator has no command if it runs only from its image. But for rbac, its paths are from the profile's folder.
 type operator struct {
 	name        string
@@ -47,7 +45,7 @@ func (p *Proposal) chooseOperator() error {
 			return err
 		}
 	case p.Try && (manager == nil || manager.Package == ""):
-		return commandLine.Errorf("--try needs a kubebuilder or operator-sdk project in Go; give the operator's command after -- instead")
+		return yamlfile.CommandLine.Errorf("--try needs a kubebuilder or operator-sdk project in Go; give the operator's command after -- instead")
 	case manager == nil:
 		p.operator.command = []string{placeholder}
 	case manager.Package != "":
@@ -61,17 +59,12 @@ func (p *Proposal) chooseOperator() error {
 			p.note("the manager's webhooks need certificates that a command does not get; switch them off, or run it in pods, as the profile shows")
 		}
 	}
-	p.operator.name = cmp.Or(strings.Trim(unsafeInName.ReplaceAllString(strings.ToLower(p.operator.name), "-"), "-"), "operator")
-	p.operator.name = strings.TrimRight(p.operator.name[:min(len(p.operator.name), maxNameLength)], "-")
+	p.operator.name = profile.SafeName(p.operator.name)
 	return nil
 }
 
-// The name becomes that of a ServiceAccount.
-const maxNameLength = 30
-
 var (
-	unsafeInName = regexp.MustCompile(`[^a-z0-9]+`)
-	assignment   = regexp.MustCompile(`^[A-Za-z_]\w*=`)
+	assignment = regexp.MustCompile(`^[A-Za-z_]\w*=`)
 	// launcher is a program whose name says nothing of the operator.
 	launcher = regexp.MustCompile(`^(manager|go|make|env|(ba)?sh|python[\d.]*|kopf|uv|poetry|node|np[mx]|java|dotnet|cargo)$`)
 )
@@ -98,10 +91,10 @@ func (p *Proposal) takeCommand() error {
 		}
 	}
 	if len(words) == 0 {
-		return commandLine.Errorf("there are only variables after --, and no command")
+		return yamlfile.CommandLine.Errorf("there are only variables after --, and no command")
 	}
 	if _, err := profile.FindProgram(p.here, words[0]); err != nil {
-		return commandLine.Errorf("%q is no program that can be run; build it first, and give its arguments as words of their own", words[0])
+		return yamlfile.CommandLine.Errorf("%q is no program that can be run; build it first, and give its arguments as words of their own", words[0])
 	}
 
 	program := filepath.Base(words[0])
@@ -165,10 +158,10 @@ func (p *Proposal) takeArgument(arg project.Argument) ([]string, error) {
 func refuseUnsafe(name, value string) error {
 	what := cmp.Or(name, "an argument")
 	if project.IsCredential(name, value) {
-		return commandLine.Errorf("%s looks like a credential, which would end up in the profile; export it instead, as the operator inherits your environment", what)
+		return yamlfile.CommandLine.Errorf("%s looks like a credential, which would end up in the profile; export it instead, as the operator inherits your environment", what)
 	}
 	if name != "KUBECONFIG" && buriedKubeconfig.MatchString(value) || serverFlag.MatchString(name) && strings.ContainsAny(value, ".:") {
-		return commandLine.Errorf("%s would lead the operator to a cluster of yours; leave it out, as handsoff sets KUBECONFIG", what)
+		return yamlfile.CommandLine.Errorf("%s would lead the operator to a cluster of yours; leave it out, as handsoff sets KUBECONFIG", what)
 	}
 	return nil
 }

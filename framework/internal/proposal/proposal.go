@@ -76,7 +76,7 @@ func (p *Proposal) WantsTrial() bool { return p.Try || len(p.Command) > 0 }
 func (p *Proposal) RunTrial(ctx context.Context, dir string, progress func(line string)) error {
 	t := trial.Trial{
 		Operator: profile.Operator{
-			Name: p.operator.name, Dir: p.dir, Command: p.operator.command, Env: p.operator.env, Position: commandLine,
+			Name: p.operator.name, Dir: p.dir, Command: p.operator.command, Env: p.operator.env, Position: yamlfile.CommandLine,
 		},
 		KubernetesVersion: p.KubernetesVersion, Timeout: p.Timeout, Sample: p.sampleObjects, Labels: p.guessLabels(), Dir: dir, Progress: progress,
 	}

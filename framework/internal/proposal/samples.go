@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -33,7 +34,7 @@ func (p *Proposal) sampleFile(kind schema.GroupVersionKind, planned []newfile.Fi
 		header += "# It stands in for " + yamltext.Comment(own.Position.File) + ", whose spec is empty.\n"
 	}
 
-	stem := filepath.Join(filepath.Dir(p.Profile), sampleFolder, unsafeInName.ReplaceAllString(strings.ToLower(kind.Kind), "-"))
+	stem := filepath.Join(filepath.Dir(p.Profile), sampleFolder, profile.SafeName(kind.Kind))
 	file := newfile.File{Path: stem + ".yaml", Content: header + sample.Text(kind, crd, marks)}
 	for n := 2; !file.Fits() || slices.ContainsFunc(planned, func(other newfile.File) bool { return other.Path == file.Path }); n++ {
 		file.Path = fmt.Sprintf("%s-%d.yaml", stem, n)

@@ -74,8 +74,8 @@ func (p *Proposal) takeWatches(seen []trial.Watched) {
 			p.watches[i].off = !isLikely(each)
 		}
 	}
-	rank := map[bool]int{true: 1}
-	slices.SortStableFunc(p.watches, func(a, b watch) int { return rank[a.off] - rank[b.off] })
+	on := slices.DeleteFunc(slices.Clone(p.watches), func(w watch) bool { return w.off })
+	p.watches = append(on, slices.DeleteFunc(p.watches, func(w watch) bool { return !w.off })...)
 }
 
 var selectorSetting = regexp.MustCompile(`(?i)label|selector`)

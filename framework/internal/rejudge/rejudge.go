@@ -87,8 +87,7 @@ func endedWithBacklog(h *history.History) bool {
 // A check of a family that is not handsoff's is the user's own, and has its outcome in the ledger.
 func DoubtUnknownChecks(h *history.History, known []string) {
 	for _, check := range h.Checks {
-		family, _, _ := strings.Cut(check.ID, "/")
-		if !slices.Contains(known, check.ID) && slices.ContainsFunc(known, func(id string) bool { return strings.HasPrefix(id, family+"/") }) {
+		if !slices.Contains(known, check.ID) && slices.ContainsFunc(known, func(id string) bool { return ledger.FamilyOf(id) == ledger.FamilyOf(check.ID) }) {
 			h.Annotate(ledger.Missing, "this handsoff has no rule for "+check.ID+"; judge the ledger with the release that wrote it, or a newer one")
 		}
 	}

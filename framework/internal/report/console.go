@@ -70,6 +70,9 @@ func Console(report Report, artifacts string) string {
 
 // FindingsOf words what a check is charged with so far, or returns "".
 func FindingsOf(h *history.History, id string) string {
+	if !slices.ContainsFunc(judge.Findings(h), func(finding judge.Finding) bool { return finding.Check == id && !finding.Warning }) {
+		return ""
+	}
 	report := New(h)
 	i := slices.IndexFunc(report.Checks, func(check Check) bool { return check.ID == id })
 	if i < 0 || report.Checks[i].FindingCount == 0 {

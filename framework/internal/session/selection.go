@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
 	"github.com/handsoff-e2e/handsoff/framework/internal/yamlfile"
 )
@@ -14,15 +16,23 @@ import (
 // ArtifactsDir applies the defaults to the user's choice.
 func ArtifactsDir(chosen string) string { return cmp.Or(chosen, os.Getenv("ARTIFACTS"), "_artifacts") }
 
+// Selectable lists the families, and then the ids.
+func Selectable(checks []Check) []string {
+	var families, ids []string
+	for _, check := range checks {
+		if family := ledger.FamilyOf(check.ID); !slices.Contains(families, family) {
+			families = append(families, family)
+		}
+		ids = append(ids, check.ID)
+	}
+	return append(families, ids...)
+}
+
 // Select marks the checks that a list of families and ids covers. An empty list covers all but the deep ones.
 func Select(checks []Check, only string) error {
-	var known []string
+	known := Selectable(checks)
 	for i, check := range checks {
-		family, _, _ := strings.Cut(check.ID, "/")
-		if !slices.Contains(known, family) {
-			known = append(known, family)
-		}
-		known, checks[i].Selected = append(known, check.ID), only == "" && !check.IsDeep()
+		checks[i].Selected = only == "" && !check.IsDeep()
 	}
 	if only == "" {
 		return nil

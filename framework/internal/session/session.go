@@ -46,7 +46,7 @@ func Open(config Config, args []string, stdout, stderr io.Writer) (_ *Session, e
 			err = errors.Join(fmt.Errorf("starting the conductor: %w", err), os.RemoveAll(config.Dir))
 		}
 	}()
-	socket, err := process.Listen(Socket(config.Dir))
+	socket, err := process.Listen(socketIn(config.Dir))
 	if err != nil {
 		return nil, err
 	}

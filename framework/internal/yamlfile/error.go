@@ -13,6 +13,9 @@ type Position struct {
 	Line int
 }
 
+// CommandLine is where a mistake in a flag stands.
+var CommandLine = Position{File: "command line"}
+
 func (p Position) String() string {
 	if p.Line == 0 {
 		return p.File

@@ -93,6 +93,7 @@ type keeper struct {
 }
 
 func (k *keeper) keep() {
+	process.TuneCollector()
 	signalled, release := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
 	defer release()
 	k.life, k.stop = context.WithCancelCause(signalled)

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/rpccall"
+
 	"k8s.io/client-go/rest"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/audit"
@@ -58,14 +60,15 @@ func (c *Cluster) Up(ctx context.Context, host cluster.Host) (access cluster.Acc
 	if err := c.acquire(); err != nil {
 		return access, err
 	}
-	spec, loan := Spec{Protocol: protocol, Version: set.Version, Controllers: slices.Sorted(slices.Values(c.Controllers))}, Loan{}
-	if c.dial() == nil && c.call(ctx, "Borrow", spec, &loan) == nil && loan.Server != "" {
+	spec := Spec{Protocol: protocol, Version: set.Version, Controllers: slices.Sorted(slices.Values(c.Controllers))}
+	loan, err := c.borrow(ctx, spec)
+	if err == nil && loan.Server != "" {
 		host.Progress("cluster  using the kept one, taken back to its first state")
 	} else if loan, err = c.replace(ctx, spec); err != nil {
 		return access, err
 	}
 	c.lent = true
-	ended := c.keeper.Go(serviceName+".Watch", None(false), new(None), nil).Done
+	ended := c.keeper.Go(serviceName+".Watch", rpccall.None(false), new(rpccall.None), nil).Done
 	// After Down this comes too late to matter.
 	go func() { host.Fail(fmt.Errorf("the kept cluster ended: %w", (<-ended).Error)) }()
 
@@ -90,14 +93,10 @@ func (c *Cluster) replace(ctx context.Context, spec Spec) (loan Loan, err error)
 	if err := startKeeper(c.dir, spec); err != nil {
 		return loan, fmt.Errorf("starting the cluster's keeper: %w", err)
 	}
-	if err := c.dial(); err != nil {
-		return loan, err
-	}
-	var lent Loan
-	if err := c.call(ctx, "Borrow", spec, &lent); err != nil {
+	if loan, err = c.borrow(ctx, spec); err != nil {
 		return loan, errors.Join(err, c.stop(context.WithoutCancel(ctx)))
 	}
-	return lent, nil
+	return loan, nil
 }
 
 // Ready has nothing to wait for, as the keeper has.
@@ -109,8 +108,9 @@ func (c *Cluster) Dump(ctx context.Context) error {
 		return nil
 	}
 	dir := filepath.Join(c.host.Dir, "kept-logs")
-	if c.lent = c.call(ctx, "PublishLogs", dir, new(None)) == nil; !c.lent {
+	if _, err := rpccall.Do[rpccall.None](ctx, c.keeper, serviceName+".PublishLogs", dir); err != nil {
 		// It has ended, and the run has been told why.
+		c.lent = false
 		return nil
 	}
 	files, err := filepath.Glob(filepath.Join(dir, "*.log"))
@@ -167,18 +167,16 @@ func (c *Cluster) dial() (err error) {
 	return err
 }
 
-func (c *Cluster) call(ctx context.Context, method string, argument, result any) error {
-	select {
-	case done := <-c.keeper.Go(serviceName+"."+method, argument, result, nil).Done:
-		return done.Error
-	case <-ctx.Done():
-		return context.Cause(ctx)
+func (c *Cluster) borrow(ctx context.Context, spec Spec) (Loan, error) {
+	if err := c.dial(); err != nil {
+		return Loan{}, err
 	}
+	return rpccall.Do[Loan](ctx, c.keeper, serviceName+".Borrow", spec)
 }
 
 func (c *Cluster) stop(ctx context.Context) error {
 	if c.keeper != nil {
-		_ = c.call(ctx, "Stop", None(false), new(None)) // One that does not answer has ended by itself.
+		_, _ = rpccall.Do[rpccall.None](ctx, c.keeper, serviceName+".Stop", rpccall.None(false)) // One that does not answer has ended by itself.
 	}
 	c.hangUp()
 	return context.Cause(ctx)

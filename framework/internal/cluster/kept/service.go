@@ -4,15 +4,14 @@ import (
 	"context"
 	"errors"
 	"reflect"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/rpccall"
 )
 
 const serviceName = "Keeper"
 
 // service answers the one run, or the one `handsoff clean`, that holds the lock.
 type service struct{ *keeper }
-
-// None is the argument or the result of a method that has none.
-type None bool
 
 // Borrow waits for the cluster, and removes what the last run left in it.
 func (s service) Borrow(spec Spec, loan *Loan) error {
@@ -29,16 +28,16 @@ func (s service) Borrow(spec Spec, loan *Loan) error {
 }
 
 // Watch returns only when the cluster has ended.
-func (s service) Watch(None, *None) error {
+func (s service) Watch(rpccall.None, *rpccall.None) error {
 	<-s.life.Done()
 	return context.Cause(s.life)
 }
 
 // PublishLogs writes those of the control plane into a folder.
-func (s service) PublishLogs(dir string, _ *None) error { return s.logs.Publish(dir) }
+func (s service) PublishLogs(dir string, _ *rpccall.None) error { return s.logs.Publish(dir) }
 
 // Stop returns once the cluster and its files are gone.
-func (s service) Stop(None, *None) error {
+func (s service) Stop(rpccall.None, *rpccall.None) error {
 	s.stop(errors.New("the kept cluster was stopped"))
 	<-s.down
 	return nil
