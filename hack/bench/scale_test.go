@@ -59,17 +59,23 @@ func BenchmarkBystanders(b *testing.B) {
 	}
 }
 
-// BenchmarkFlood compares windows of 20 s with those of 5 s, for an operator that goes flat out. Flat memory is 1.
+// BenchmarkFlood compares long windows with short ones, for an operator that goes flat out. Flat memory is 1.
 func BenchmarkFlood(b *testing.B) {
-	for name, expect := range map[string]func(*run) *run{
-		"floods-patches": func(r *run) *run { return r.mustFail("size") },
-		"floods-log":     (*run).mustPass,
+	for name, flood := range map[string]struct {
+		short, long string
+		expect      func(*run) *run
+	}{
+		// etcd drops its log every 100 entries, and the short run must get that far to show the peak.
+		"floods-patches": {"20s", "60s", func(r *run) *run { return r.mustFail("size") }},
+		"floods-log":     {"5s", "20s", (*run).mustPass},
 	} {
 		b.Run(name, func(b *testing.B) {
+			withWindow := func(window string) *run {
+				return flood.expect(byHandsoff(b, faultyProfile(name, configMaps)+"limits: {window: "+window+"}").finishWatchingMemory())
+			}
 			found := figures{}
 			for b.Loop() {
-				short := expect(byHandsoff(b, faultyProfile(name, configMaps)).finishWatchingMemory())
-				long := expect(byHandsoff(b, faultyProfile(name, configMaps)+"limits: {window: 20s}").finishWatchingMemory())
+				short, long := withWindow(flood.short), withWindow(flood.long)
 				NewWithT(b).Expect(long.report.Notes).To(ContainElement(MatchRegexp("reached its cap|leaves out")))
 				found.add("x-memory", long.peak/short.peak)
 				found.add("MB", long.peak/megabyte)
