@@ -165,6 +165,8 @@ func (c *standing) listing(ctx context.Context) ([]string, error) {
 			return nil, err
 		}
 		for _, o := range list.Items {
+			// Kubernetes moves this time whenever a pod of CoreDNS gains or loses readiness.
+			delete(o.Annotations, corev1.EndpointsLastChangeTriggerTime)
 			lines = append(lines, fmt.Sprint(resource.GroupResource(), " ", o.Namespace, "/", o.Name, " ", o.UID, o.Labels, o.Annotations, o.Finalizers))
 		}
 	}
@@ -175,6 +177,12 @@ func (c *standing) listing(ctx context.Context) ([]string, error) {
 // expectToBeLeftAsItIs returns the check to make after a run.
 func (c *standing) expectToBeLeftAsItIs(t *testing.T) func() {
 	g := NewWithT(t)
+	// A new cluster's node is ready before all its own pods exist.
+	for selector, count := range map[string]int{"tier=control-plane": 4, "k8s-app=kube-dns": 2} {
+		g.Eventually(func() (*corev1.PodList, error) {
+			return c.CoreV1().Pods(metav1.NamespaceSystem).List(t.Context(), metav1.ListOptions{LabelSelector: selector, FieldSelector: "status.phase=Running"})
+		}, "3m", "200ms").Should(HaveField("Items", HaveLen(count)), selector)
+	}
 	g.Eventually(func() (*corev1.NamespaceList, error) {
 		return c.CoreV1().Namespaces().List(t.Context(), metav1.ListOptions{FieldSelector: "status.phase=Terminating"})
 	}, "3m", "200ms").Should(HaveField("Items", BeEmpty()), "the namespaces of an earlier test")
