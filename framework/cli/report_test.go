@@ -41,6 +41,19 @@ func TestAStoredLedgerOfFormat1KeepsItsVerdict(t *testing.T) {
 	g.Expect(filepath.Join(dir, "junit_handsoff.xml")).To(BeARegularFile())
 }
 
+func TestAStoredLedgerOfFormat1KeepsItsLeakTrialAndGrant(t *testing.T) {
+	g := NewWithT(t)
+	code, output := callReport(ledgertest.Save(t, ledgertest.Format1Conduct(t)))
+	g.Expect(output).To(And(
+		ContainSubstring("(2 fail, 1 warn, 2 pass, 30 skip)"),
+		ContainSubstring("FAIL secret/logs: faulty logged a Secret's data, as a list of bytes, first on line 4"),
+		MatchRegexp(`FAIL deep/refusals: with a 500 .* annotation demo/hash of Secret \S+ is different`),
+		ContainSubstring("--seed 841481 --fault edit/500/1"),
+		ContainSubstring("WARN rbac/unused: ClusterRole keeper grants what faulty never used: delete on secrets"),
+	))
+	g.Expect(code).To(Equal(1))
+}
+
 func TestReportExitsAsRunDoes(t *testing.T) {
 	text := ledgertest.Format1(t)
 	dir := ledgertest.Save(t, text)

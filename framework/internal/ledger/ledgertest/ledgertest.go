@@ -1,4 +1,4 @@
-// Package ledgertest gives tests saved ledgers: a real one, and scripted ones of any size.
+// Package ledgertest gives tests saved ledgers: real ones, and scripted ones of any size.
 package ledgertest
 
 import (
@@ -22,9 +22,15 @@ import (
 
 // Format1 returns the ledger of a real run, whose operator's only fault is that it labels four
 // namespaces. The file never changes: it stands for the ledgers that users have stored.
-func Format1(t testing.TB) string {
+func Format1(t testing.TB) string { return stored(t, "format1") }
+
+// Format1Conduct is another that never changes. Its operator logs a Secret, gives up after an
+// injected 500, and holds a grant that it does not use.
+func Format1Conduct(t testing.TB) string { return stored(t, "format1-conduct") }
+
+func stored(t testing.TB, folder string) string {
 	_, here, _, _ := runtime.Caller(0)
-	text, err := os.ReadFile(filepath.Join(here, "../../../../testdata/format1", ledger.FileName))
+	text, err := os.ReadFile(filepath.Join(here, "../../../../testdata", folder, ledger.FileName))
 	must(t, err)
 	return string(text)
 }
