@@ -53,3 +53,10 @@ func TestCarefulHabitsSurviveEveryFault(t *testing.T) {
 	r.Expect(r.report.with("pass")).To(HaveLen(5))
 	r.Expect(r.report.check("deep/kill").Summary).To(ContainSubstring("each of 6 faults"))
 }
+
+func TestABackOffAfterAnExpiredWatchMayOutlastTheTimeout(t *testing.T) {
+	t.Parallel()
+	r := prepare(t, scenario{with: "backs-off", limits: deepLimits}.profile(), "--only", "deep/expired-watch", "--fault", "edit/410").finish(0)
+	r.Expect(r.report.with("pass")).To(ConsistOf("deep/expired-watch"))
+	r.Expect(r.output.String()).To(ContainSubstring("has not watched configmaps again"))
+}

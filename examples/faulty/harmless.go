@@ -39,6 +39,7 @@ var harmless = map[string]trait{
 	"ignores-metadata":    {matched: onInput(stamp), unstamped: true},
 	"careful-webhook":     {start: admitter(markMatches).serveInPod},
 	"dials-by-name":       {start: dialByName},
+	"backs-off":           {start: func(_ context.Context, o *operator) error { o.relistPause = 15 * time.Second; return nil }},
 	"finalizer":           {matched: keepFinalizer, excluded: when(exists, dropFinalizer), leaving: dropFinalizer},
 	"writes-every-pass":   {matched: when(isSmall, patchAndPost)},
 	"works-in-stages":     {matched: advance},

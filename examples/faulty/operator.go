@@ -62,6 +62,8 @@ type operator struct {
 
 	// watchNamespace and watchLabels have the API server do the filtering.
 	watchNamespace, watchLabels string
+	// relistPause comes before each list but the first, as client-go's back-off does after several failed watches.
+	relistPause time.Duration
 	// trustsEvents spares it a read for each excluded object.
 	trustsEvents bool
 	// memory is for the traits that need some.
@@ -121,8 +123,7 @@ func (o *operator) watch(ctx context.Context, name string, deliver func(*event))
 	if resource == nil {
 		return errors.New("write a resource like pods.v1. or ingresses.v1.networking.k8s.io")
 	}
-	informer := dynamicinformer.NewFilteredDynamicInformer(dynamic.NewForConfigOrDie(o.config), *resource, o.watchNamespace, 0, nil,
-		func(options *metav1.ListOptions) { options.LabelSelector = o.watchLabels }).Informer()
+	informer := dynamicinformer.NewFilteredDynamicInformer(dynamic.NewForConfigOrDie(o.config), *resource, o.watchNamespace, 0, nil, o.beforeListOrWatch).Informer()
 	send := func(kind eventKind, before, after any) {
 		old, _ := before.(*unstructured.Unstructured)
 		if object, ok := after.(*unstructured.Unstructured); ok {
@@ -142,6 +143,13 @@ func (o *operator) watch(ctx context.Context, name string, deliver func(*event))
 	})
 	go informer.RunWithContext(ctx)
 	return err
+}
+
+func (o *operator) beforeListOrWatch(options *metav1.ListOptions) {
+	options.LabelSelector = o.watchLabels
+	if relists := options.SendInitialEvents != nil && options.ResourceVersion != ""; relists {
+		time.Sleep(o.relistPause)
+	}
 }
 
 func (o *operator) handle(ctx context.Context, e event) error {

@@ -31,6 +31,8 @@ const (
 	silence  = 10 * time.Second
 	// stopGrace is how long an operator has to end on SIGTERM before the restart.
 	stopGrace = 5 * time.Second
+	// maxBackOff is client-go's longest pause before a new list. The pause doubles with each expired watch.
+	maxBackOff = time.Minute
 	// reviewInterval is the least time between two searches for loops while a wait lasts.
 	reviewInterval = 250 * time.Millisecond
 	// forever is for a wait whose condition has a deadline of its own.

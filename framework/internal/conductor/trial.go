@@ -28,6 +28,8 @@ type trial struct {
 	// resume lets go the requests that the fault holds up.
 	resume func()
 	held   chan struct{}
+	// expired counts the watches that the fault ended.
+	expired int
 }
 
 func (b *bench) tryAll(it item) error {
@@ -72,6 +74,7 @@ func (b *bench) try(check string, fault deep.Fault) (*trial, error) {
 	}
 	if fault.Mishap == deep.Expired {
 		t.resume()
+		t.awaitNewWatches()
 	}
 	b.within(b.patience(), func(h *history.History, _ time.Duration) string {
 		if !t.struck.Load() {
@@ -223,6 +226,7 @@ func (t *trial) expireWatches(token string) {
 		return fault, nil
 	}))
 	watches := history.Read(t.journal, func(h *history.History) []*history.View { return evidence.OpenWatches(h.Process(h.Operator), resource) })
+	t.expired = len(watches)
 	for _, watch := range watches {
 		ended.Store(scopeOf(watch.Request), true)
 		t.actors[0].recorder.EndWatch(watch.Seq)
@@ -234,4 +238,16 @@ func (t *trial) expireWatches(token string) {
 		}
 		return ""
 	})
+}
+
+// awaitNewWatches sits out the operator's back-off. The earlier trials have made that long, so it uses up no timeout.
+func (t *trial) awaitNewWatches() {
+	resource := t.kit.Resource.GroupResource()
+	t.within(maxBackOff, func(h *history.History, _ time.Duration) string {
+		if len(evidence.OpenWatches(h.Process(h.Operator), resource)) < t.expired {
+			return fmt.Sprintf("%s has not watched %s again, %s", h.Operator, resource, t.when)
+		}
+		return ""
+	})
+	t.began = t.journal.Now()
 }
