@@ -68,14 +68,21 @@ func (b boskos) awaitFree(ctx context.Context, kind string) (leased resource, _ 
 	defer cancel()
 	// The id keeps this job's place in the queue from one try to the next.
 	query := url.Values{"type": {kind}, "state": {"free"}, "dest": {"busy"}, "request_id": {rand.Text()}}
+	wasUnknown := false
 	for {
 		body, err := b.post("acquire", query)
 		if err == nil {
 			return leased, json.Unmarshal(body, &leased)
 		}
-		if refused := (refusal{}); errors.As(err, &refused) && refused.final() {
+		refused, isRefusal := errors.AsType[refusal](err)
+		if isRefusal && refused.final() {
 			return leased, err
 		}
+		// Boskos also calls a dynamic type unknown in answer to the request that makes its first resource.
+		if wasUnknown && refused.unknownType(kind) {
+			return leased, fmt.Errorf("it has no resource of that type; check --lease against its config (%w)", err)
+		}
+		wasUnknown = refused.unknownType(kind)
 		select {
 		case <-ctx.Done():
 			return leased, fmt.Errorf("%w; the last answer: %w", context.Cause(ctx), err)
@@ -130,6 +137,11 @@ func (r refusal) Error() string { return fmt.Sprintf("status %d, %.200s", r.stat
 // final is false for 404, which is how Boskos says that nothing is free.
 func (r refusal) final() bool {
 	return r.status != http.StatusNotFound && r.status < http.StatusInternalServerError
+}
+
+// unknownType reads the text, as the status is the same as when nothing is free.
+func (r refusal) unknownType(kind string) bool {
+	return r.status == http.StatusNotFound && strings.Contains(r.text, fmt.Sprintf("resource type %q does not exist", kind))
 }
 
 // environment follows Boskos in taking a type that ends in aws-account for one. Any other is a GCP project.

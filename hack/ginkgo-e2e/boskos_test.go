@@ -95,3 +95,16 @@ func TestTheWaitForALeaseEndsWithItsReason(t *testing.T) {
 	g.Expect(client.acquire(t.Context(), "gce-projetc")).Error().To(MatchError(ContainSubstring("no such type")))
 	g.Expect(calls()).To(HaveLen(1))
 }
+
+func TestAnUnknownTypeIsNotAwaitedButANewDynamicOneIs(t *testing.T) {
+	g := NewWithT(t)
+	unknown := answer{http.StatusNotFound, `Acquire failed: resource type "project" does not exist`}
+	client, calls := standIn(t, unknown)
+	g.Expect(client.acquire(t.Context(), "project")).Error().To(MatchError(ContainSubstring("no resource of that type; check --lease")))
+	g.Expect(calls()).To(HaveLen(2))
+
+	client, _ = standIn(t, unknown, noneFree, answer{http.StatusOK, `{"name":"p-7"}`})
+	leased, err := client.acquire(t.Context(), "project")
+	g.Expect(err).To(Succeed())
+	leased.release()
+}
