@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs handsoff under kubetest2's kops deployer: kops.sh aws|gce [TESTER FLAGS]
-# Needs the cloud's credentials, and kubetest2 and kubetest2-kops on PATH.
+# Needs the cloud's credentials, and kubetest2 and kubetest2-kops (of kops 1.36 or later) on PATH.
 # On GCE the deployer leases a project from Boskos, unless $HANDSOFF_KOPS_PROJECT names one.
 set -euo pipefail
 cloud="${1:?name the cloud, aws or gce}"
@@ -8,9 +8,40 @@ cloud="${1:?name the cloud, aws or gce}"
 access="${HANDSOFF_KOPS_ADMIN_ACCESS:?set it to the CIDR from which this machine reaches the cluster}"
 # shellcheck source=kubetest-config/kubetest2/shared.sh
 . "$(dirname "$0")/shared.sh"
+# shellcheck source=kubetest-config/kubetest2/kops-credentials.sh
+. "$(dirname "$0")/kops-credentials.sh"
+
+# On GCE the deployer deletes the state and staging buckets with all that they hold, whoever made them,
+# unless it is given a project and both names. So it gets either all three, or no bucket of the user's.
+protect_gce_buckets() {
+  if [ -n "${HANDSOFF_KOPS_PROJECT:-}" ] && [ -n "${KOPS_STATE_STORE:-}" ]; then
+    # Only --build writes there.
+    export KOPS_STAGING_BUCKET="gs://handsoff.invalid"
+    return
+  fi
+  if [ -n "${KOPS_STATE_STORE:-}" ]; then
+    echo "kops.sh: KOPS_STATE_STORE is not used: with a project from Boskos the deployer would delete it." \
+      "To use it, set HANDSOFF_KOPS_PROJECT." >&2
+  fi
+  unset KOPS_STATE_STORE KOPS_STAGING_BUCKET
+}
+
+case "$cloud" in
+aws)
+  # If this is unset, the deployer makes a bucket that anyone can read. If it is empty, the cluster goes without.
+  export KOPS_DISCOVERY_STORE="${KOPS_DISCOVERY_STORE:-}"
+  pass_aws_credentials
+  ;;
+gce)
+  protect_gce_buckets
+  pass_gce_credentials
+  ;;
+*) refuse "unknown cloud \"$cloud\"; write aws or gce" ;;
+esac
+# The deployer hands over no kubeconfig itself, but gives what --env sets to both kops and the tester.
+pass_variables KUBECONFIG
 
 # The name is the same in each run, so that the deployer finds in $KOPS_STATE_STORE what the last one leaked.
-# It hands over no kubeconfig itself, but gives what --env sets to both kops and the tester.
 run_kubetest2 kops \
   --cloud-provider="$cloud" \
   --cluster-name="${JOB_NAME:-handsoff-$(id -un)}.k8s.local" \
@@ -19,5 +50,5 @@ run_kubetest2 kops \
   --kubernetes-version="${KUBERNETES_VERSION:-v1.34.3}" \
   --admin-access="$access" \
   --create-args="--dns=none --node-count=1" \
-  --env="KUBECONFIG=$KUBECONFIG" \
+  "${env_flags[@]}" \
   -- "${@:2}"
