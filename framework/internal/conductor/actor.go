@@ -31,8 +31,10 @@ type actor struct {
 		Endpoint() recorder.Endpoint
 		EndWatch(request int)
 		Flush(ctx context.Context)
+		Disconnect(ctx context.Context)
 		Close() error
 	}
+	downtime downtime
 }
 
 // startRecorders runs while the objects are seeded, and returns once the cluster is ready too.
@@ -56,10 +58,11 @@ func (r *run) startRecorders() error {
 }
 
 func (r *run) startRecorder(a *actor, site outpost.Site) error {
-	keeper := &intake.Intake{Operator: a.Name, Observer: r.maker.Observer, Inventory: r.maker.Inventory, Fail: r.abort}
+	taker := &intake.Intake{Operator: a.Name, Observer: r.maker.Observer, Inventory: r.maker.Inventory, Fail: r.abort}
 	if a == r.actors[0] {
-		keeper.Disturb = r.disturbers.disturb
+		taker.Disturb = r.disturbers.disturb
 	}
+	keeper := downtimeKeeper{Keeper: taker, actor: a, journal: r.journal}
 	if !a.InCluster() {
 		started, err := recorder.Start(recorder.Config{
 			Upstream: r.access.Admin, AuditPrefix: r.auditPrefix(), Keeper: keeper, Tokens: r.maker.Tokens,

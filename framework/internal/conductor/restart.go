@@ -48,6 +48,7 @@ func (r *run) bounce(grace time.Duration, meanwhile func() error) error {
 	if err := operator.launcher.Stop(grace); err != nil {
 		return err
 	}
+	r.beginDowntime(operator)
 	if err := r.maker.ReleaseLeases(r.ctx); err != nil {
 		return err
 	}
@@ -56,6 +57,7 @@ func (r *run) bounce(grace time.Duration, meanwhile func() error) error {
 			return err
 		}
 	}
+	operator.downtime.end()
 	return operator.launcher.Start(r.ctx, operator.recorder.Endpoint())
 }
 

@@ -7,7 +7,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 )
 
-// Broken says why nothing more can be shown in this run: a recorder was lost, or the operator exited or went around it.
+// Broken says why nothing more can be shown in this run: a recorder was lost,
+// or the operator went around it, exited, or lived on after it was stopped.
 func Broken(h *history.History) string {
 	if len(h.Gaps) > 0 {
 		return fmt.Sprintf("the record of %s has a gap: %s", h.Gaps[0].Operator, h.Gaps[0].Cause)
@@ -15,6 +16,13 @@ func Broken(h *history.History) string {
 	if len(h.Bypasses) > 0 {
 		first := h.Bypasses[0].Entry
 		return fmt.Sprintf("the API server was reached around the recorder: %s %s, as %s", first.Verb, first.Path, first.User)
+	}
+	for _, process := range h.Processes {
+		if entry := process.Entry; entry.Event == ledger.Survived {
+			return fmt.Sprintf("%s made a request while it should have been down (%s, ledger.jsonl:%d); "+
+				"a process of it is out of handsoff's reach, as one is that a container engine or a service manager started",
+				entry.Operator, entry.Detail, process.Seq)
+		}
 	}
 	return Exited(h, h.Operator)
 }

@@ -42,7 +42,9 @@ type writers struct {
 func writersOf(h *history.History) writers {
 	w := writers{h, map[string]bool{}, map[string]bool{}}
 	for _, write := range h.Writes {
-		w.operators[write.Manager] = w.operators[write.Manager] || write.Operator == h.Operator
+		if write.Operator == h.Operator {
+			w.operators[write.StoredManager()] = true
+		}
 	}
 	for _, manager := range h.Cluster.OtherWriters {
 		delete(w.operators, manager)

@@ -21,13 +21,23 @@ func (o *Object) Author(version *Version) *Write {
 		case w.Created():
 			return w
 		case w.Seq > version.Seq, version.Previous == nil:
-		case len(version.Managers) > 0 && !slices.Contains(version.Managers, w.Manager):
+		case creditsAnother(version, w):
 		// Two copies of one program have one name in managedFields.
 		case author == nil, !explains(author, version) && explains(w, version):
 			author = w
 		}
 	}
 	return author
+}
+
+// creditsAnother reports whether managedFields names a writer for the version, and none by the write's name.
+func creditsAnother(version *Version, w *Write) bool {
+	return slices.ContainsFunc(version.Managers, namesWriter) && !slices.Contains(version.Managers, w.StoredManager())
+}
+
+// namesWriter is false for the names under which the API server gathers the fields of any writer.
+func namesWriter(manager string) bool {
+	return manager != "ancient-changes" && manager != "before-first-apply"
 }
 
 // claim notes that a write may have produced the version in its answer. Those of an idle loop come too late for that.

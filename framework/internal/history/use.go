@@ -2,6 +2,9 @@ package history
 
 import (
 	"net/http"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 )
@@ -21,12 +24,16 @@ type Use struct {
 	Refusal Stamped[ledger.Response]
 	// Created says that one of them made its object.
 	Created bool
+	// NeedsCreate marks the get that opens a WebSocket to a pod, on a cluster that asks RBAC for create too.
+	NeedsCreate bool
 }
 
 // AccessOf returns what RBAC is asked for a request.
 func AccessOf(request ledger.Request) Access {
 	if request.Verb == "apply" {
 		request.Verb = "patch"
+	} else if request.ByGet {
+		request.Verb = "get"
 	}
 	return Access{Ref: request.Object, Verb: request.Verb, Subresource: request.Subresource}
 }
@@ -35,12 +42,23 @@ func (h *History) addUse(request ledger.Request) {
 	if request.Operator != h.Operator {
 		return
 	}
-	access := AccessOf(request)
+	use := h.useOf(AccessOf(request))
+	use.NeedsCreate = request.ByGet && h.webSocketsNeedCreate()
+	h.asking[h.Last.Seq] = use
+}
+
+// webSocketsNeedCreate holds from Kubernetes 1.35, and where the version is not known.
+func (h *History) webSocketsNeedCreate() bool {
+	running, err := version.ParseGeneric(h.Cluster.Version)
+	return err != nil || running.AtLeast(version.MajorMinor(1, 35))
+}
+
+func (h *History) useOf(access Access) *Use {
 	if h.uses[access] == nil {
 		h.uses[access] = &Use{Access: access}
 		h.Uses = append(h.Uses, h.uses[access])
 	}
-	h.asking[h.Last.Seq] = h.uses[access]
+	return h.uses[access]
 }
 
 func (h *History) answerUse(response ledger.Response) {
@@ -49,6 +67,9 @@ func (h *History) answerUse(response ledger.Response) {
 	switch {
 	case use == nil, response.Injected, response.Status == http.StatusUnauthorized, response.Status == http.StatusBadGateway:
 	case response.Ungranted:
+		if use.NeedsCreate && strings.Contains(response.Message, "cannot create") {
+			use = h.useOf(Access{Ref: use.Ref, Verb: "create", Subresource: use.Subresource})
+		}
 		if use.Refused++; use.Refused == 1 {
 			use.Refusal = Stamped[ledger.Response]{h.Last, response}
 		}

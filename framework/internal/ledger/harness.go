@@ -29,7 +29,7 @@ const (
 type Process struct {
 	Operator string       `json:"operator"`
 	Event    ProcessEvent `json:"event"`
-	// Detail says how it exited.
+	// Detail says how it exited, or which request shows that it survived.
 	Detail  string `json:"detail,omitempty"`
 	LogTail string `json:"logTail,omitempty"`
 }
@@ -38,10 +38,12 @@ type Process struct {
 type ProcessEvent string
 
 // Stopped is the harness's doing, and Exited the operator's own.
+// Survived says that it made a request after it had been stopped.
 const (
-	Started ProcessEvent = "started"
-	Stopped ProcessEvent = "stopped"
-	Exited  ProcessEvent = "exited"
+	Started  ProcessEvent = "started"
+	Stopped  ProcessEvent = "stopped"
+	Exited   ProcessEvent = "exited"
+	Survived ProcessEvent = "survived"
 )
 
 // Copy announces a control or a decoy, before it is created.

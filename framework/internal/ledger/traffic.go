@@ -1,8 +1,13 @@
 package ledger
 
 import (
+	"cmp"
 	"net/http"
+	"strings"
 	"time"
+	"unicode"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 )
 
 // Request is recorded when a call reaches the recorder, before it is passed on.
@@ -19,7 +24,10 @@ type Request struct {
 	// From is the resourceVersion that a watch starts after.
 	From     uint64 `json:"from,omitempty"`
 	Protocol string `json:"protocol"`
+	// ByGet marks an exec, an attach or a port-forward that was opened with GET, as a WebSocket is. Its Verb is "create".
+	ByGet bool `json:"byGet,omitempty"`
 
+	// Manager is the writer's name in managedFields. StoredManager also suits older ledgers.
 	Manager     string `json:"manager,omitempty"`
 	ContentType string `json:"contentType,omitempty"`
 	// Bytes is the length of the body as sent.
@@ -48,6 +56,20 @@ type Request struct {
 // MayCreate reports whether the request makes its object if that is absent.
 func (r Request) MayCreate() bool {
 	return r.Subresource == "" && (r.Verb == "create" || r.Verb == "apply" || r.Verb == "update")
+}
+
+// StoredManager is Manager as the API server stores it: printable, at most 128 bytes long, and "unknown" for none.
+func (r Request) StoredManager() string {
+	name := strings.Map(func(letter rune) rune {
+		if !unicode.IsPrint(letter) {
+			return -1
+		}
+		return letter
+	}, r.Manager)
+	if len(name) > validation.FieldManagerMaxLength {
+		name = strings.ToValidUTF8(name[:validation.FieldManagerMaxLength], "")
+	}
+	return cmp.Or(name, "unknown")
 }
 
 // Lineage is what may lead from an object back to a copy.

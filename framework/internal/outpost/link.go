@@ -15,7 +15,7 @@ import (
 )
 
 // protocol changes with the messages, since an image that the user names may be of another release.
-const protocol = 2
+const protocol = 3
 
 // hello opens the stream.
 type hello struct {
@@ -34,7 +34,8 @@ type order struct {
 	Verdict *verdict
 	// EndWatch is the Seq of a watch.
 	EndWatch int
-	Flush    bool
+	// Flush and Disconnect are answered with Flushed.
+	Flush, Disconnect bool
 }
 
 // verdict answers the arrival with that number.

@@ -88,8 +88,13 @@ func (r *Remote) Endpoint() recorder.Endpoint { return r.endpoint }
 func (r *Remote) EndWatch(request int) { send(r.link, order{EndWatch: request}) }
 
 // Flush returns once the Keeper has all that the recorder has seen, or Lost has been called.
-func (r *Remote) Flush(ctx context.Context) {
-	go send(r.link, order{Flush: true})
+func (r *Remote) Flush(ctx context.Context) { r.await(ctx, order{Flush: true}) }
+
+// Disconnect is the recorder's.
+func (r *Remote) Disconnect(ctx context.Context) { r.await(ctx, order{Disconnect: true}) }
+
+func (r *Remote) await(ctx context.Context, given order) {
+	go send(r.link, given)
 	select {
 	case <-r.flushed:
 	case <-r.ended:

@@ -1,6 +1,7 @@
 package outpost
 
 import (
+	"context"
 	"errors"
 	"io"
 	"sync"
@@ -47,6 +48,11 @@ func Serve(stream io.ReadWriteCloser, config recorder.Config) error {
 			}
 		case next.Flush:
 			go send(k.link, dispatch{Flushed: true})
+		case next.Disconnect:
+			go func() {
+				serving.Disconnect(context.Background())
+				send(k.link, dispatch{Flushed: true})
+			}()
 		default:
 			go serving.EndWatch(next.EndWatch)
 		}

@@ -1,6 +1,7 @@
 package recorder
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"net/http"
@@ -10,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/wire"
 )
 
 // Fault is what goes wrong with a request. The zero Fault is none.
@@ -23,18 +25,24 @@ type Fault struct {
 
 const injected = "a fault that handsoff injected"
 
-func (r *Recorder) inject(response http.ResponseWriter, c call) {
+func (r *Recorder) inject(response http.ResponseWriter, request *http.Request, c call) {
 	r.config.Keeper.Answer(ledger.Response{Request: c.Seq, Status: c.Fault.Status, Message: injected, Injected: true})
 	if c.Fault.Status != http.StatusGone {
 		refuse(response, c.Fault.Status, injected)
 		return
 	}
 	// The API server opens such a watch, and then ends it with an event.
-	response.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(response).Encode(struct { // The caller may be gone.
+	var event bytes.Buffer
+	_ = json.NewEncoder(&event).Encode(struct { // It holds only strings and numbers.
 		Type   watch.EventType `json:"type"`
 		Object metav1.Status   `json:"object"`
 	}{watch.Error, failure(http.StatusGone, "too old resource version: "+injected)})
+	if c.webSocketWatch {
+		serveWebSocket(response, request, wire.NewFrames(&event, "application/json"), func() {})
+		return
+	}
+	response.Header().Set("Content-Type", "application/json")
+	_, _ = event.WriteTo(response) // The caller may be gone.
 }
 
 // holdBack runs once the answer is in the ledger, and before the operator has it.

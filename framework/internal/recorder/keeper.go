@@ -23,6 +23,9 @@ type Arrival struct {
 	OwnerReferences []metav1.OwnerReference
 	// Secrets are the values in a write to a Secret.
 	Secrets []string
+	// Disconnects counts the calls of Disconnect before its connection was opened.
+	// TLS takes a round trip, so its sender was still running after the last of them.
+	Disconnects int
 }
 
 // Admission is the Keeper's word on a request.

@@ -24,6 +24,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/pki"
 	"github.com/handsoff-e2e/handsoff/framework/internal/token"
+	"github.com/handsoff-e2e/handsoff/framework/internal/wire"
 )
 
 // Config is what a Recorder works with.
@@ -58,6 +59,8 @@ type Recorder struct {
 	upstream *url.URL
 	// plain speaks HTTP/1.1. An upgrade, such as exec, needs that, and a write is quicker with it.
 	transport, plain *http.Transport
+
+	connections connections
 
 	mu      sync.Mutex
 	watches map[int]*watchBody
@@ -98,7 +101,7 @@ func Start(config Config) (*Recorder, error) {
 		plain: &http.Transport{TLSClientConfig: upstreamTLS.Clone(), Proxy: proxy, DisableCompression: true, MaxIdleConnsPerHost: 32, IdleConnTimeout: 10 * time.Second},
 	}
 	r.server = &http.Server{
-		Handler: r, ErrorLog: config.ErrorLog, ReadHeaderTimeout: time.Minute,
+		Handler: r, ErrorLog: config.ErrorLog, ReadHeaderTimeout: time.Minute, ConnContext: withConnection,
 		TLSConfig: &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12},
 	}
 	for _, address := range slices.Backward(config.Addresses) {
@@ -107,7 +110,7 @@ func Start(config Config) (*Recorder, error) {
 			return nil, errors.Join(fmt.Errorf("starting the recorder: %w", err), r.Close())
 		}
 		r.endpoint = Endpoint{Address: netip.MustParseAddrPort(listener.Addr().String()), CA: serving.CA}
-		go r.server.ServeTLS(listener, "", "") //nolint:errcheck // It returns only once Close is called.
+		go r.server.ServeTLS(trackingListener{listener, &r.connections}, "", "") //nolint:errcheck // It returns only once Close is called.
 	}
 	return r, nil
 }
@@ -122,11 +125,16 @@ func (*Recorder) Flush(context.Context) {}
 func (r *Recorder) Close() error {
 	defer r.transport.CloseIdleConnections()
 	defer r.plain.CloseIdleConnections()
+	// The server leaves upgraded connections open.
+	defer r.connections.closeAll()
 	return r.server.Close()
 }
 
 // writeTimeout is longer than the API server's own, which therefore answers first.
 const writeTimeout = 2 * time.Minute
+
+// errServed keeps the proxy from answering a second time. It still closes the API server's answer.
+var errServed = errors.New("the watch was served over a WebSocket")
 
 func (r *Recorder) ServeHTTP(response http.ResponseWriter, request *http.Request) {
 	call, err := r.receive(request)
@@ -139,12 +147,12 @@ func (r *Recorder) ServeHTTP(response http.ResponseWriter, request *http.Request
 		return
 	}
 	if call.Fault.Status != 0 {
-		r.inject(response, call)
+		r.inject(response, request, call)
 		return
 	}
 
 	ctx, transport := request.Context(), r.transport
-	if httpstream.IsUpgradeRequest(request) {
+	if httpstream.IsUpgradeRequest(request) && !call.webSocketWatch {
 		transport = r.plain
 	} else if call.Write {
 		// The result is recorded even if the operator is gone before it arrives.
@@ -162,15 +170,27 @@ func (r *Recorder) ServeHTTP(response http.ResponseWriter, request *http.Request
 			proxied.Out.URL.RawQuery = proxied.In.URL.RawQuery
 			proxied.Out.Header.Del("Accept-Encoding")
 			proxied.Out.Header.Set("Audit-ID", fmt.Sprint(r.config.AuditPrefix, call.Seq))
+			if call.webSocketWatch {
+				withoutUpgrade(proxied.Out.Header)
+			}
 		},
 		ModifyResponse: func(answer *http.Response) error {
 			if err := r.answer(call, answer); err != nil {
 				return err
 			}
 			call.Fault.holdBack(request.Context())
+			if call.webSocketWatch && answer.StatusCode == http.StatusOK {
+				if events := wire.NewFrames(answer.Body, answer.Header.Get("Content-Type")); events != nil {
+					serveWebSocket(response, request, events, func() { r.EndWatch(call.Seq) })
+					return errServed
+				}
+			}
 			return nil
 		},
 		ErrorHandler: func(response http.ResponseWriter, _ *http.Request, err error) {
+			if errors.Is(err, errServed) {
+				return
+			}
 			r.config.Keeper.Answer(ledger.Response{Request: call.Seq, Status: http.StatusBadGateway, Message: err.Error()})
 			http.Error(response, "handsoff recorder: "+err.Error(), http.StatusBadGateway)
 		},

@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"io"
 	"log"
+	"maps"
 	"net"
 	"net/http"
 	"strings"
@@ -51,12 +52,14 @@ type bench struct {
 	journal *history.Journal
 	file    *bytes.Buffer
 	token   string
+	keeper  *spy
 }
 
 type handle interface {
 	Endpoint() recorder.Endpoint
 	EndWatch(request int)
 	Flush(ctx context.Context)
+	Disconnect(ctx context.Context)
 	Close() error
 }
 
@@ -88,9 +91,10 @@ func newBench(t testing.TB, start starter) *bench {
 	g.Expect(err).To(Succeed())
 	b.token = identity.Token
 
+	b.keeper = &spy{Keeper: &intake.Intake{Operator: "op", Observer: maker.Observer}}
 	b.handle, err = start(t, recorder.Config{
 		Upstream: b.access.Admin, AuditPrefix: "recorded-", Tokens: maker.Tokens, ErrorLog: log.New(io.Discard, "", 0),
-		Keeper: &intake.Intake{Operator: "op", Observer: maker.Observer},
+		Keeper: b.keeper,
 	})
 	g.Expect(err).To(Succeed())
 	t.Cleanup(func() { g.Expect(b.Close()).To(Succeed()) })
@@ -105,6 +109,8 @@ type caller struct {
 	client *http.Client
 	server string
 	token  string
+	// header is added to each request.
+	header http.Header
 }
 
 func (b *bench) caller(t testing.TB, protocol string) caller {
@@ -112,12 +118,13 @@ func (b *bench) caller(t testing.TB, protocol string) caller {
 	roots.AppendCertsFromPEM(b.Endpoint().CA)
 	roots.AppendCertsFromPEM(b.access.Admin.CAData)
 	transport := &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, ForceAttemptHTTP2: protocol == "HTTP/2.0"}
-	return caller{NewWithT(t), b, t.Context(), &http.Client{Transport: transport}, b.Endpoint().URL(), b.token}
+	return caller{NewWithT(t), b, t.Context(), &http.Client{Transport: transport}, b.Endpoint().URL(), b.token, nil}
 }
 
 func (c caller) open(method, path, contentType, body string) *http.Response {
 	request, err := http.NewRequestWithContext(c.ctx, method, c.server+path, strings.NewReader(body))
 	c.Expect(err).To(Succeed())
+	maps.Copy(request.Header, c.header)
 	request.Header.Set("Content-Type", contentType)
 	if c.token != "" {
 		request.Header.Set("Authorization", "Bearer "+c.token)
@@ -181,8 +188,13 @@ func testRecorder(t *testing.T, b *bench) {
 		t.Run(protocol, func(t *testing.T) {
 			t.Run("keeps each body as it was sent", func(t *testing.T) { testBodies(b.caller(t, protocol), protocol) })
 			t.Run("streams watches", func(t *testing.T) { testWatches(b.caller(t, protocol), protocol) })
+			t.Run("names the manager as the API server does", func(t *testing.T) { testManagers(b.caller(t, protocol)) })
+			t.Run("tells old connections from new", func(t *testing.T) { testDisconnect(b.caller(t, protocol)) })
 		})
 	}
+	t.Run("streams watches over a WebSocket", func(t *testing.T) { testWebSocketWatches(b.caller(t, "")) })
+	t.Run("expires a watch over a WebSocket", func(t *testing.T) { testExpiredWebSocket(b.caller(t, "")) })
+	t.Run("knows what RBAC asks for an exec", func(t *testing.T) { testExec(b.caller(t, "")) })
 	t.Run("tells writes from what stores nothing", func(t *testing.T) { testWhatIsAWrite(b.caller(t, "")) })
 	t.Run("names what only the answer names", func(t *testing.T) { testNames(b.caller(t, "")) })
 	t.Run("keeps refusals", func(t *testing.T) { testRefusals(b.caller(t, "")) })

@@ -14,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	apirequest "k8s.io/apiserver/pkg/endpoints/request"
+	"k8s.io/streaming/pkg/httpstream/wsstream"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/kube"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
@@ -30,6 +31,7 @@ const keptBody = 4 << 20
 type call struct {
 	ledger.Request
 	Admission
+	webSocketWatch bool
 }
 
 func (r *Recorder) receive(request *http.Request) (call, error) {
@@ -37,7 +39,7 @@ func (r *Recorder) receive(request *http.Request) (call, error) {
 	if err != nil {
 		return call{}, err
 	}
-	entry := Arrival{Request: describe(request, info), Version: info.APIVersion}
+	entry := Arrival{Request: describe(request, info), Version: info.APIVersion, Disconnects: disconnectsBefore(request)}
 	if info.IsResourceRequest && mayWrite(entry.Request) {
 		body, err := io.ReadAll(io.LimitReader(request.Body, keptBody))
 		if err != nil {
@@ -55,7 +57,7 @@ func (r *Recorder) receive(request *http.Request) (call, error) {
 		}
 	}
 	admission, err := r.config.Keeper.Admit(entry)
-	return call{entry.Request, admission}, err
+	return call{entry.Request, admission, entry.Verb == "watch" && wsstream.IsWebSocketRequest(request)}, err
 }
 
 func describe(request *http.Request, info *apirequest.RequestInfo) ledger.Request {
@@ -67,6 +69,7 @@ func describe(request *http.Request, info *apirequest.RequestInfo) ledger.Reques
 		LabelSelector: query.Get("labelSelector"), FieldSelector: query.Get("fieldSelector"),
 		Manager: cmp.Or(query.Get("fieldManager"), program), ContentType: request.Header.Get("Content-Type"),
 	}
+	entry.Manager = entry.StoredManager()
 	switch {
 	case !info.IsResourceRequest:
 		entry.Object.Name = info.Path
@@ -80,7 +83,7 @@ func describe(request *http.Request, info *apirequest.RequestInfo) ledger.Reques
 		entry.Verb = "apply"
 	case entry.Verb == "get" && slices.Contains(sessions, entry.Subresource):
 		// A WebSocket opens with GET, and does what a POST would.
-		entry.Verb = "create"
+		entry.Verb, entry.ByGet = "create", true
 	}
 	return entry
 }

@@ -36,7 +36,7 @@ func verbsOf(use *history.Use) []string {
 	case use.Verb == "watch":
 		// A client that takes its first list as a watch falls back on a list.
 		return []string{"list", "watch"}
-	case use.Created && use.Verb != "create":
+	case use.NeedsCreate, use.Created && use.Verb != "create":
 		return []string{use.Verb, "create"}
 	}
 	return []string{use.Verb}

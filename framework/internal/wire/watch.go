@@ -41,6 +41,14 @@ func (f *Frames) Next() ([]byte, error) {
 	return frame, err
 }
 
+// Message returns a frame as a WebSocket carries it: JSON as text, and protobuf as bytes without their length.
+func (f *Frames) Message(frame []byte) (payload []byte, isText bool) {
+	if f.isProtobuf {
+		return frame[frameHeader:], false
+	}
+	return frame, true
+}
+
 // Decode reads a frame that Next returned.
 func (f *Frames) Decode(frame []byte) (eventType string, object Message) {
 	var event metav1.WatchEvent
