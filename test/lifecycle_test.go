@@ -77,6 +77,7 @@ func TestTheOperatorIsKeptFromTheUsersClustersAndLeavesNoChild(t *testing.T) {
 setsid sleep 1000 >/dev/null 2>&1 &
 echo "in-cluster=$KUBERNETES_SERVICE_HOST notes=$(cat ~/notes)"
 cat "$KUBECONFIG" ~/.kube/* | grep -e server: -e token: -e mine | sort -u
+exit 1
 `)
 	home := t.TempDir()
 	r.Expect(os.Mkdir(filepath.Join(home, ".kube"), 0o755)).To(Succeed())

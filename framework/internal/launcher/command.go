@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/fixture"
@@ -18,12 +17,6 @@ type command struct {
 	base
 	identity fixture.Identity
 	running  *life
-}
-
-type life struct {
-	*process.Process
-	stopping atomic.Bool
-	recorded chan struct{}
 }
 
 // Build also shows that the command is then there.
@@ -64,34 +57,39 @@ func (c *command) Start(_ context.Context, endpoint recorder.Endpoint) error {
 	for name, value := range c.operator.Env {
 		cmd.Env = append(cmd.Env, name+"="+variables.Replace(value))
 	}
+	relays, err := avoidProxies(cmd, endpoint.Address)
+	if err != nil {
+		return fmt.Errorf("keeping %s's way to the recorder clear of the proxy: %w", c.operator.Name, err)
+	}
 	log := c.host.Logs.Open(c.operator.Name)
 	cmd.Stdout, cmd.Stderr = log, log
 
 	c.record(ledger.Process{Event: ledger.Started})
-	started, err := process.Start(cmd)
+	tree, err := process.StartTree(cmd)
 	if err != nil {
+		relays.close()
 		c.record(ledger.Process{Event: ledger.Exited, Detail: err.Error()})
 		return nil
 	}
-	c.running = &life{Process: started, recorded: make(chan struct{})}
+	c.running = &life{base: c.base, tree: tree, stop: make(chan time.Duration, 1), recorded: make(chan struct{})}
 	go func(l *life) {
 		defer close(l.recorded)
-		if <-l.Done(); l.stopping.Load() {
-			c.record(ledger.Process{Event: ledger.Stopped})
+		defer relays.close()
+		if status, exited := l.await(); exited {
+			c.record(ledger.Process{Event: ledger.Exited, Detail: status, LogTail: log.Tail()})
 		} else {
-			c.record(ledger.Process{Event: ledger.Exited, Detail: l.Outcome(), LogTail: log.Tail()})
+			c.record(ledger.Process{Event: ledger.Stopped})
 		}
 	}(c.running)
 	return nil
 }
 
-// Stop sends the command's process group SIGTERM, and after grace SIGKILL.
+// Stop sends each of the command's processes SIGTERM, and after grace SIGKILL. It returns once all are gone.
 func (c *command) Stop(grace time.Duration) error {
 	if c.running == nil {
 		return nil
 	}
-	c.running.stopping.Store(true)
-	c.running.Stop(grace)
+	c.running.stop <- grace
 	<-c.running.recorded
 	c.running = nil
 	return nil

@@ -35,14 +35,10 @@ func makeHome(dir, operator string, endpoint recorder.Endpoint, identity fixture
 
 // environment passes on the user's variables, but for those that lead to a cluster.
 func environment(inherited []string, home, kubeconfig string) []string {
-	noProxy := "127.0.0.1"
 	kept := slices.DeleteFunc(inherited, func(variable string) bool {
-		name, value, _ := strings.Cut(variable, "=")
-		if strings.EqualFold(name, "no_proxy") && value != "" {
-			noProxy += "," + value
-		}
+		name, _, _ := strings.Cut(variable, "=")
 		return slices.Contains(profile.ClusterVariables, name) ||
 			strings.HasPrefix(name, "KUBERNETES_SERVICE_") || strings.HasPrefix(name, "KUBERNETES_PORT") || strings.HasPrefix(name, "HELM_KUBE")
 	})
-	return append(kept, "HOME="+home, "KUBECONFIG="+kubeconfig, "NO_PROXY="+noProxy, "no_proxy="+noProxy)
+	return append(kept, "HOME="+home, "KUBECONFIG="+kubeconfig)
 }

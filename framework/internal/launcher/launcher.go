@@ -55,7 +55,7 @@ func (b base) Build(ctx context.Context) error {
 		return err
 	}
 	cmd.Stdout, cmd.Stderr = log, log
-	if err := process.Run(ctx, cmd); err != nil {
+	if err := process.RunTree(ctx, cmd); err != nil {
 		return fmt.Errorf("building %s: %w; the output ends:\n%s", b.operator.Name, err, log.Tail())
 	}
 	return nil
