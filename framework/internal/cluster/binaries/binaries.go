@@ -26,16 +26,18 @@ const (
 
 // Set is one version of the control plane.
 type Set struct {
-	// Version is such as "1.34.3".
+	// Version is such as "1.34.1".
 	Version   string
 	APIServer string
-	// ControllerManager is empty in envtest's set.
-	ControllerManager string
+	// ControllerManager may be empty. Incomplete then says why, and how to get one.
+	ControllerManager, Incomplete string
+	// Cached says that the set is in handsoff's cache, and not the user's own.
+	Cached bool
 }
 
 // Finder says which binaries are wanted.
 type Finder struct {
-	// Version is such as "1.34" or "1.34.3", or empty for any.
+	// Version is such as "1.34" or "1.34.1", or empty for any.
 	Version  string
 	Progress func(line string)
 	// Log takes an installer's output.
@@ -43,6 +45,7 @@ type Finder struct {
 }
 
 // Find looks in KUBEBUILDER_ASSETS, then in the cache, and else installs into the cache.
+// What KUBEBUILDER_ASSETS pins is taken as it is, with no download and nothing added from the cache.
 func (f Finder) Find(ctx context.Context) (Set, error) {
 	if dir := os.Getenv("KUBEBUILDER_ASSETS"); dir != "" {
 		set, err := inspect(ctx, dir)
@@ -50,7 +53,7 @@ func (f Finder) Find(ctx context.Context) (Set, error) {
 			return Set{}, fmt.Errorf("KUBEBUILDER_ASSETS is %s: %w", dir, err)
 		}
 		if f.Version == "" || satisfies(set.Version, f.Version) {
-			return set, nil
+			return withOwnControllerManager(set), nil
 		}
 		f.Progress(fmt.Sprintf("KUBEBUILDER_ASSETS holds Kubernetes %s and %s is wanted, so it is not used", set.Version, f.Version))
 	}
@@ -61,37 +64,39 @@ func (f Finder) Find(ctx context.Context) (Set, error) {
 	if err != nil {
 		return Set{}, err
 	}
-	if set, ok := newestIn(dir, f.Version); ok {
-		return set, nil
+	set, damaged := newestIn(ctx, dir, f.Version)
+	if ctx.Err() != nil {
+		return Set{}, context.Cause(ctx)
 	}
-	return f.install(ctx, dir)
-}
-
-func satisfies(have, want string) bool { return have == want || strings.HasPrefix(have, want+".") }
-
-func newestIn(cache, want string) (Set, bool) {
-	var newest *version.Version
-	entries, _ := os.ReadDir(cache) // There is no cache at first.
-	for _, entry := range entries {
-		found, err := version.ParseSemantic(entry.Name())
-		if err == nil && satisfies(entry.Name(), want) && isProgram(filepath.Join(cache, entry.Name(), apiServer)) &&
-			(newest == nil || newest.LessThan(found)) {
-			newest = found
+	for _, each := range damaged {
+		f.Progress(each.String())
+	}
+	if set.APIServer == "" {
+		if set, err = f.install(ctx, dir); err != nil {
+			return Set{}, withAdvice(err, damaged)
 		}
 	}
-	if newest == nil {
-		return Set{}, false
-	}
-	return setIn(filepath.Join(cache, newest.String()), newest.String()), true
+	return f.complete(ctx, set)
 }
 
-func setIn(dir, version string) Set {
-	set := Set{Version: version, APIServer: filepath.Join(dir, apiServer)}
-	if path := filepath.Join(dir, controllerManager); isProgram(path) {
+func withOwnControllerManager(set Set) Set {
+	path := filepath.Join(filepath.Dir(set.APIServer), controllerManager)
+	if isProgram(path) {
 		set.ControllerManager = path
+	} else {
+		set.Incomplete = "KUBEBUILDER_ASSETS has none; put one there, or unset it to have a whole set installed"
 	}
 	return set
 }
+
+func withAdvice(failure error, damaged []damage) error {
+	if len(damaged) == 0 {
+		return failure
+	}
+	return fmt.Errorf("%s; remove that folder, and run again where the download works\n%w", damaged[0], failure)
+}
+
+func satisfies(have, want string) bool { return have == want || strings.HasPrefix(have, want+".") }
 
 func isProgram(path string) bool {
 	_, err := exec.LookPath(path)
@@ -116,5 +121,5 @@ func inspect(ctx context.Context, dir string) (Set, error) {
 	if err != nil {
 		return Set{}, fmt.Errorf("%s --version: %w", apiServer, err)
 	}
-	return setIn(dir, found.String()), nil
+	return Set{Version: found.String(), APIServer: path}, nil
 }

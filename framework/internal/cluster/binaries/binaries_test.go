@@ -47,6 +47,7 @@ func serveEnvtest(t *testing.T, corrupt bool, versions ...string) *httptest.Serv
 
 	for name, value := range map[string]string{
 		"HANDSOFF_ENVTEST_INDEX": server.URL + "/index", "HANDSOFF_CACHE": t.TempDir(), "PATH": t.TempDir(), "KUBEBUILDER_ASSETS": "",
+		mirrorVariable: server.URL + "/release",
 	} {
 		t.Setenv(name, value)
 	}

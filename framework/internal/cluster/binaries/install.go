@@ -3,6 +3,7 @@ package binaries
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -31,34 +32,43 @@ type installer struct {
 	fetch func(ctx context.Context, scratch string) (string, error)
 }
 
-func (f Finder) install(ctx context.Context, cache string) (Set, error) {
-	installers := []installer{{"envtest's download", f.envtest}}
+// afterMicromamba puts micromamba first, where there is one.
+func (f Finder) afterMicromamba(other installer) []installer {
 	if isProgram("micromamba") {
-		installers = slices.Insert(installers, 0, installer{"micromamba", f.micromamba})
+		return []installer{{"micromamba", f.micromamba}, other}
 	}
+	return []installer{other}
+}
+
+// install adds a set to the cache, in place of any damaged one.
+func (f Finder) install(ctx context.Context, cache string) (Set, error) {
 	if err := os.MkdirAll(cache, 0o755); err != nil {
-		return Set{}, fmt.Errorf("making the cache: %w", err)
+		return Set{}, fmt.Errorf("making the cache: %w; set HANDSOFF_CACHE to another folder", err)
 	}
 	unlock, err := f.lock(ctx, cache)
 	if err != nil {
 		return Set{}, err
 	}
 	defer unlock()
-	if set, ok := newestIn(cache, f.Version); ok {
+	set, damaged := newestIn(ctx, cache, f.Version)
+	if set.APIServer != "" {
 		return set, nil
 	}
 
-	var failures []error
-	for _, each := range installers {
-		set, err := f.installWith(ctx, each, cache)
-		if err == nil || ctx.Err() != nil {
-			return set, errors.Join(err, context.Cause(ctx))
-		}
-		failures = append(failures, fmt.Errorf("%s: %w", each.name, err))
+	installers := f.afterMicromamba(installer{"envtest's download", f.envtest})
+	err = f.installWithAny(ctx, installers, "Kubernetes "+f.Version, cache, func(dir string) (err error) {
+		set, err = moveSet(ctx, dir, cache, damaged)
+		return err
+	})
+	if err != nil && ctx.Err() == nil {
+		return Set{}, fmt.Errorf("cannot install Kubernetes %s; choose another version, or set KUBEBUILDER_ASSETS to a folder with %s\n%w",
+			f.Version, apiServer, err)
 	}
-	return Set{}, fmt.Errorf("cannot install Kubernetes %s; choose another version, or set KUBEBUILDER_ASSETS to a folder with %s\n%w",
-		f.Version, apiServer, errors.Join(failures...))
+	return set, err
 }
+
+// scratchPrefix starts the name of the folder in the cache that an installer works in.
+const scratchPrefix = ".install-"
 
 const installTimeout = 30 * time.Minute
 
@@ -70,10 +80,14 @@ func (f Finder) lock(ctx context.Context, cache string) (unlock func(), err erro
 	}
 	announce := sync.OnceFunc(func() { f.Progress("waiting for another run to install Kubernetes") })
 	err = kube.Eventually(ctx, installTimeout, func(context.Context) error {
-		// Where the file system has no locks, installing twice is only slower.
-		if err := syscall.Flock(int(folder.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
+		err := syscall.Flock(int(folder.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+		if errors.Is(err, syscall.EWOULDBLOCK) {
 			announce()
 			return fmt.Errorf("another run is still installing into %s", cache)
+		}
+		// Where the file system has no locks, installing twice is only slower.
+		if err == nil {
+			removeScratch(cache)
 		}
 		return nil
 	})
@@ -83,26 +97,58 @@ func (f Finder) lock(ctx context.Context, cache string) (unlock func(), err erro
 	return func() { _ = folder.Close() }, nil
 }
 
-// installWith moves the binaries into the cache in one step, so that no run finds half a set.
-func (f Finder) installWith(ctx context.Context, installer installer, cache string) (Set, error) {
-	scratch, err := os.MkdirTemp(cache, ".install-")
+// removeScratch removes what killed installs have left. It needs the lock.
+func removeScratch(cache string) {
+	entries, _ := os.ReadDir(cache) // What stays only takes up space.
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), scratchPrefix) {
+			_ = os.RemoveAll(filepath.Join(cache, entry.Name()))
+		}
+	}
+}
+
+// installWithAny tries the installers in turn, until keep accepts the folder that one has fetched.
+func (f Finder) installWithAny(ctx context.Context, installers []installer, what, cache string, keep func(dir string) error) error {
+	var failures []error
+	for _, each := range installers {
+		f.Progress(fmt.Sprintf("installing %s with %s, once, into %s", what, each.name, cache))
+		err := f.installWith(ctx, each, cache, keep)
+		if err == nil || ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		failures = append(failures, fmt.Errorf("%s: %w", each.name, err))
+	}
+	return errors.Join(failures...)
+}
+
+func (f Finder) installWith(ctx context.Context, installer installer, cache string, keep func(dir string) error) error {
+	scratch, err := os.MkdirTemp(cache, scratchPrefix)
 	if err != nil {
-		return Set{}, err
+		return err
 	}
 	defer os.RemoveAll(scratch)
-
-	f.Progress(fmt.Sprintf("installing Kubernetes %s with %s, once, into %s", f.Version, installer.name, cache))
 	defer f.showProgress()()
 	dir, err := installer.fetch(ctx, scratch)
 	if err != nil {
-		return Set{}, err
+		return err
 	}
-	staged := filepath.Join(scratch, "staged")
+	return keep(dir)
+}
+
+// moveSet moves the binaries from dir into the cache in one step, so that no run finds half a set.
+func moveSet(ctx context.Context, dir, cache string, damaged []damage) (Set, error) {
+	staged := filepath.Join(cache, scratchPrefix+rand.Text())
 	if err := os.Mkdir(staged, 0o755); err != nil {
 		return Set{}, err
 	}
+	defer os.RemoveAll(staged)
 	for _, name := range []string{apiServer, controllerManager} {
-		if err := os.Rename(filepath.Join(dir, name), filepath.Join(staged, name)); err != nil && !errors.Is(err, os.ErrNotExist) {
+		program := filepath.Join(staged, name)
+		err := os.Rename(filepath.Join(dir, name), program)
+		if err == nil {
+			err = verify(ctx, program)
+		}
+		if err != nil && !errors.Is(err, os.ErrNotExist) {
 			return Set{}, err
 		}
 	}
@@ -110,12 +156,16 @@ func (f Finder) installWith(ctx context.Context, installer installer, cache stri
 	if err != nil {
 		return Set{}, err
 	}
+	for _, each := range damaged {
+		_ = os.RemoveAll(each.dir) // If it is still in the way, the error below says so.
+	}
 	// Another run may have installed the same version meanwhile.
 	final := filepath.Join(cache, set.Version)
-	if err := os.Rename(staged, final); err != nil && !isProgram(filepath.Join(final, apiServer)) {
+	set.APIServer, set.Cached = filepath.Join(final, apiServer), true
+	if err := os.Rename(staged, final); err != nil && verify(ctx, set.APIServer) != nil {
 		return Set{}, fmt.Errorf("%w; remove that folder and run again", err)
 	}
-	return setIn(final, set.Version), nil
+	return set, nil
 }
 
 const progressInterval = 5 * time.Second
@@ -138,6 +188,8 @@ func (f Finder) showProgress() (stop func()) {
 func (f Finder) micromamba(ctx context.Context, scratch string) (string, error) {
 	prefix := filepath.Join(scratch, "environment")
 	cmd := exec.Command("micromamba", "create", "--yes", "--prefix", prefix,
+		// Damage to a hard link would reach micromamba's own copy, which is what mends the cache.
+		"--always-copy",
 		"--override-channels", "--channel", "conda-forge", "kubernetes-server="+f.Version)
 	var output bytes.Buffer
 	cmd.Stdout = io.MultiWriter(f.Log, &output)
@@ -156,9 +208,14 @@ func (f Finder) envtest(ctx context.Context, scratch string) (string, error) {
 		return "", err
 	}
 	here := versions.Platform{OS: runtime.GOOS, Arch: runtime.GOARCH}
+	var others []string
 	for _, release := range releases {
 		i := slices.IndexFunc(release.Platforms, func(item versions.PlatformItem) bool { return item.Platform == here })
-		if i < 0 || !satisfies(release.Version.String(), f.Version) {
+		if i < 0 {
+			continue
+		}
+		if !satisfies(release.Version.String(), f.Version) {
+			others = append(others, release.Version.String())
 			continue
 		}
 		var archive bytes.Buffer
@@ -171,5 +228,5 @@ func (f Finder) envtest(ctx context.Context, scratch string) (string, error) {
 		}
 		return unpacked.Path(item)
 	}
-	return "", fmt.Errorf("it has no release %s for %s", f.Version, here)
+	return "", fmt.Errorf("it has no release %s for %s, only [%s]", f.Version, here, strings.Join(others, ", "))
 }
