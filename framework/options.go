@@ -5,6 +5,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
 	"github.com/handsoff-e2e/handsoff/framework/internal/session"
@@ -20,6 +21,8 @@ type Options struct {
 	Only string
 	ClusterOptions
 	DeepOptions
+	// RunLimit ends the run as inconclusive after so long. It beats the profile's `limits.run`, unless it is 0.
+	RunLimit time.Duration
 }
 
 // DeepOptions ask for the checks that inject faults.
@@ -56,6 +59,7 @@ func RegisterFlags(flags *flag.FlagSet, defaultProfile string) *Options {
 	flags.StringVar(&o.Only, "only", "", "families and checks to run, such as scope,size/growth")
 	(*profile.Overrides)(&o.ClusterOptions).Register(flags)
 	(*session.Deep)(&o.DeepOptions).Register(flags)
+	session.RegisterRunLimit(flags, &o.RunLimit)
 	return o
 }
 
@@ -70,7 +74,7 @@ func (o Options) config(checks []session.Check) session.Config {
 	o.ClusterConfig, o.Kubeconfig = fromRoot(o.ClusterConfig), fromRoot(o.Kubeconfig)
 	return session.Config{
 		Profile: fromRoot(o.Profile), ProfileAsGiven: o.Profile, Artifacts: fromRoot(session.ArtifactsDir(o.Artifacts)),
-		Overrides: profile.Overrides(o.ClusterOptions), Checks: checks, Deep: session.Deep(o.DeepOptions),
+		Overrides: profile.Overrides(o.ClusterOptions), Checks: checks, Deep: session.Deep(o.DeepOptions), RunLimit: o.RunLimit,
 	}
 }
 

@@ -56,6 +56,7 @@ Exit codes: 0 pass, 1 fail, 2 bad profile or usage, 3 inconclusive,
 	overrides := flag.NewFlagSet("", flag.ContinueOnError)
 	config.Overrides.Register(overrides)
 	config.Deep.Register(overrides)
+	session.RegisterRunLimit(overrides, &config.RunLimit)
 	flags.AddGoFlagSet(overrides)
 	flags.IntVar(&procs, "procs", 0, procsUsage)
 	return cmd

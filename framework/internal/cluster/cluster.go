@@ -52,6 +52,8 @@ type Access struct {
 	Images Images
 	// Shared says that the run did not make the cluster, and must leave it as it was.
 	Shared bool
+	// NoControllerManager says that nothing collects garbage, finishes a deletion or fills aggregated roles.
+	NoControllerManager bool
 	// Clean is the command that removes what a run has left in a shared cluster.
 	Clean string
 }

@@ -18,6 +18,11 @@ type choreError struct {
 
 func (e choreError) Unwrap() error { return e.error }
 
+// inconclusiveError ends a run early, although nothing has failed.
+type inconclusiveError string
+
+func (e inconclusiveError) Error() string { return string(e) }
+
 // blame leaves alone an error that has its chore already.
 func blame(chore string, err error) error {
 	if err == nil || errors.As(err, new(choreError)) {
@@ -63,8 +68,29 @@ func (r *run) endDeployment() {
 	r.end(ledger.OperatorDeployed, nil)
 }
 
+// recordDoubt has the ledger judged as far as it goes.
+func (r *run) recordDoubt(doubt string) {
+	if _, hasOne := r.said("", ledger.Missing); hasOne || r.broken() {
+		// The earlier doubt is the one that the reports give as the reason.
+		r.note(doubt)
+	}
+	r.journal.Remark("", ledger.Missing, doubt)
+	for _, chore := range []string{ledger.ClusterUp, ledger.OperatorDeployed} {
+		_, began := r.said(chore, ledger.Began)
+		if _, ended := r.said(chore, ledger.Ended); began && !ended {
+			r.journal.Remark(chore, ledger.Missing, doubt)
+			r.end(chore, nil)
+		}
+	}
+	r.journal.Record(ledger.Entry{Phase: &ledger.Phase{Name: ledger.PhaseJudge}})
+}
+
 // recordFailure takes what ended the run early.
 func (r *run) recordFailure(failure error) {
+	if doubt, ok := errors.AsType[inconclusiveError](failure); ok {
+		r.recordDoubt(doubt.Error())
+		return
+	}
 	if kube.IsWebhookDown(failure) && r.broken() {
 		// The operator has taken its webhook with it, which is no fault of the cluster's.
 		r.endDeployment()

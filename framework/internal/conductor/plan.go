@@ -34,6 +34,9 @@ func (r *run) plan(plan session.Plan) []session.StageID {
 			}
 			r.journal.Remark(plan.Check, kind, reason)
 		}
+		if len(rounds) > 0 && plan.Need == session.Decoys && slices.ContainsFunc(kit.Decoys, r.keepsItsName) {
+			r.journal.Remark(plan.Check, ledger.Note, "some decoys are left out, as "+namespaceKeepsItsName)
+		}
 		for _, round := range rounds {
 			stages = append(stages, session.StageID{Check: plan.Check, Need: plan.Need, Watch: kit.Index, Round: round})
 		}
@@ -65,11 +68,11 @@ func (r *run) rounds(kit *fixture.Kit, need session.Need) (rounds []int, kind le
 	case need == session.Decoys:
 		rounds, _, _ = once(free, "")
 		for i, decoy := range kit.Decoys {
-			if decoy.Fixed() {
+			if decoy.Fixed() && !r.keepsItsName(decoy) {
 				rounds = append(rounds, i)
 			}
 		}
-		return rounds, "", ""
+		return rounds, ledger.Skipped, namespaceKeepsItsName
 	case need == session.Exits:
 		for i := range kit.Exits {
 			rounds = append(rounds, i)

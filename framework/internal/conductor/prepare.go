@@ -54,11 +54,18 @@ func (r *run) prepare() error {
 	if err := r.connect(); err != nil {
 		return blame(ledger.ClusterUp, err)
 	}
+	if err := r.requireReusableControls(); err != nil {
+		r.end(ledger.ClusterUp, nil)
+		return err
+	}
 	r.recording = sync.OnceValue(r.startRecorders)
 	go r.recording() //nolint:errcheck // start asks for the result.
 
 	r.begin(ledger.OperatorDeployed)
 	if err := r.install(); err != nil {
+		return blame(ledger.OperatorDeployed, err)
+	}
+	if err := r.doWithoutControllerManager(); err != nil {
 		return blame(ledger.OperatorDeployed, err)
 	}
 	for i := range r.profile.Watches {
@@ -76,10 +83,15 @@ func (r *run) prepare() error {
 func (r *run) bringUp() error {
 	wanted := r.profile.Cluster
 	r.begin(ledger.ClusterUp)
+	verb := "starting"
 	if wanted.Provider == profile.Existing || wanted.Reuse != "" {
-		r.enter(ledger.PhaseCluster, "connecting to the "+wanted.Provider+" cluster")
-	} else {
-		r.enter(ledger.PhaseCluster, "starting the "+wanted.Provider+" cluster")
+		verb = "connecting to"
+	}
+	r.enter(ledger.PhaseCluster, fmt.Sprintf("%s the %s cluster, for a run of at most %s", verb, wanted.Provider, r.limit()))
+	// A kops cluster takes long to come up, and has timeouts of its own for that.
+	slowToStart := wanted.Provider == profile.Kops
+	if !slowToStart {
+		go r.enforceLimit()
 	}
 	r.provider = providerFor(r.profile, r.config.Overrides.Keep)
 	for _, operator := range r.profile.Operators() {
@@ -89,6 +101,9 @@ func (r *run) bringUp() error {
 	group, ctx := errgroup.WithContext(r.ctx)
 	group.Go(func() (err error) {
 		r.access, err = r.provider.Up(ctx, r.host)
+		if slowToStart {
+			go r.enforceLimit()
+		}
 		if got := r.access.Version; err == nil && !r.access.Shared && wanted.Version != "" && !strings.HasPrefix(got+".", "v"+wanted.Version+".") {
 			err = fmt.Errorf("the cluster runs Kubernetes %s, and %s was asked for", got, wanted.Version)
 		}
@@ -120,7 +135,8 @@ func (r *run) connect() error {
 		return err
 	}
 	r.journal.Record(ledger.Entry{Cluster: &ledger.Cluster{
-		Provider: r.profile.Cluster.Provider, Version: r.access.Version, Shared: r.access.Shared, Unaudited: len(r.access.AuditLogs) == 0, OtherWriters: r.profile.Cluster.OtherWriters,
+		Provider: r.profile.Cluster.Provider, Version: r.access.Version, Shared: r.access.Shared, Unaudited: len(r.access.AuditLogs) == 0,
+		NoControllerManager: r.access.NoControllerManager, OtherWriters: r.profile.Cluster.OtherWriters,
 	}})
 	r.maker = &fixture.Maker{Run: r.id, Images: r.access.Images, Progress: r.progress, Observer: observer.New(r.ctx, observer.Config{
 		Client: client, Journal: r.journal, Profile: r.profile, Tokens: token.NewSource(), Secrets: r.host.Secrets, Shared: r.access.Shared, Marker: r.marker(),

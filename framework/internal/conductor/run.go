@@ -62,6 +62,8 @@ type run struct {
 
 	// lastProgress is when a line was last shown, on the ledger's clock, and progressLines how many were.
 	lastProgress, progressLines atomic.Int64
+	// latestProgress is the last such line of this phase, or nil.
+	latestProgress atomic.Pointer[string]
 	// publishing keeps an older report from replacing a newer one.
 	publishing sync.Mutex
 	outdated   chan struct{}
@@ -92,6 +94,9 @@ func newRun(ctx context.Context, abort context.CancelCauseFunc, config session.C
 	ctrllog.SetLogger(logr.Discard())
 
 	header, options := ledger.Header{Profile: config.ProfileAsGiven, Flags: config.Overrides.Flags()}, profile.Options{Overrides: config.Overrides}
+	if config.RunLimit > 0 {
+		header.Flags = append(header.Flags, "--run-limit", config.RunLimit.String())
+	}
 	for _, check := range config.Checks {
 		header.Checks, options.Checks = append(header.Checks, ledger.Check{ID: check.ID, Says: check.Says}), append(options.Checks, check.ID)
 	}

@@ -90,6 +90,10 @@ func (s *stage) evict(tenant *fixture.Object) error {
 		return nil
 	}); c != nil && !s.hopeless() {
 		s.awaitCleanup([]*history.Copy{c})
+		if err := context.Cause(s.ctx); err != nil {
+			// The wait was cut short, so the operator has not had its time.
+			return err
+		}
 		s.maker.Mark(ledger.Due, tenant)
 	}
 	leaving := append([]*fixture.Object{tenant}, tenant.Companions...)

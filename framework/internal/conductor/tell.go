@@ -69,6 +69,7 @@ func (r *run) status(h *history.History) string {
 
 func (r *run) enter(phase, detail string) {
 	r.journal.Record(ledger.Entry{Phase: &ledger.Phase{Name: phase, Detail: detail}})
+	r.latestProgress.Store(nil)
 	r.show(os.Stderr, fmt.Sprintf("%-8s %s", phase, detail))
 	r.publishSoon()
 }
@@ -77,6 +78,7 @@ func (r *run) enter(phase, detail string) {
 const maxProgressLines = 100
 
 func (r *run) progress(line string) {
+	r.latestProgress.Store(&line)
 	switch count := r.progressLines.Add(1); {
 	case count <= maxProgressLines:
 		r.show(os.Stderr, line)

@@ -64,9 +64,14 @@ func HasDeadline(h *history.History, c *history.Copy) bool {
 }
 
 // Held names an object of the copies that one of the operator's finalizers keeps from going, or returns "".
+// It leaves out a copy that waits for a controller that the cluster lacks.
 func Held(h *history.History, copies []*history.Copy) string {
 	var f finalizers
+	pending := pendingDeletions(h, copies)
 	for _, c := range copies {
+		if slices.ContainsFunc(pending, func(p pendingDeletion) bool { return p.control == c }) {
+			continue
+		}
 		for _, member := range c.Members {
 			if !member.Exists() || !member.Latest().Deleting {
 				continue

@@ -62,9 +62,9 @@ func Judge(h *history.History) Judgement {
 	}
 
 	judgement := Judgement{Notes: append(run[ledger.Note], marksLeft(h)...), Chores: judgeChores(h, run.first(ledger.Error)), Checks: []Result{}}
-	findings := Findings(h)
+	findings, unjudged := setAsideUnjudged(h, Findings(h))
 	for _, check := range h.Checks {
-		judgement.Checks = append(judgement.Checks, judgeCheck(h, check, findings, doubt, failure))
+		judgement.Checks = append(judgement.Checks, unjudged.apply(judgeCheck(h, check, findings, doubt, failure)))
 	}
 
 	first := func(verdict Verdict) string {

@@ -68,6 +68,8 @@ type Cluster struct {
 	Shared bool `json:"shared,omitempty"`
 	// Unaudited says that there is no audit log to show a request that went around the recorder.
 	Unaudited bool `json:"unaudited,omitempty"`
+	// NoControllerManager says that nothing collects garbage, finishes a deletion or fills aggregated roles.
+	NoControllerManager bool `json:"noControllerManager,omitempty"`
 	// OtherWriters names field managers that the user vouches for.
 	OtherWriters []string `json:"otherWriters,omitempty"`
 }

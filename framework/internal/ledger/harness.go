@@ -177,7 +177,7 @@ const (
 	Warning RemarkKind = "warning"
 	// Skipped says that the check did not run, or not for one watch.
 	Skipped RemarkKind = "skipped"
-	// Waived says that the profile skips the check, and with it its findings.
+	// Waived says that the check is skipped with its findings, by the profile or for what the cluster lacks.
 	Waived RemarkKind = "waived"
 	// Missing names a piece of evidence that did not come.
 	Missing RemarkKind = "missing"

@@ -52,6 +52,28 @@ func (p Policy) Pace(watch int) Pace {
 	}
 }
 
+// The default limit on a whole run.
+const (
+	// shortestRunLimit has a run report before Ginkgo's own timeout of an hour.
+	shortestRunLimit = 45 * time.Minute
+	// A profile with a slow pace gets so many of its windows, or of its timeouts.
+	windowsPerRun, timeoutsPerRun = 100, 30
+	deepRunFactor                 = 3
+)
+
+// DefaultRunLimit is how long a run may take whose user has set no limit.
+func (p Policy) DefaultRunLimit(deep bool) time.Duration {
+	limit := shortestRunLimit
+	for watch := range p.Watches {
+		pace := p.Pace(watch)
+		limit = max(limit, windowsPerRun*pace.Window, timeoutsPerRun*pace.Timeout)
+	}
+	if deep {
+		return deepRunFactor * limit
+	}
+	return limit
+}
+
 // PerChange returns how many writes to one object, and how many Events, one change may draw.
 func (p Policy) PerChange(watch int) (writes, events int) {
 	own := p.limitsOf(watch)

@@ -125,7 +125,7 @@ func (l *loader) checkCluster() error {
 	}
 	switch {
 	case c.Version != "" && !KubernetesVersion.MatchString(c.Version):
-		return l.blameSetting("version", "%q is not a Kubernetes version; write it like 1.34 or 1.34.3", c.Version)
+		return l.blameSetting("version", "%q is not a Kubernetes version; write it like 1.34 or 1.34.1", c.Version)
 	case c.Provider == Existing && c.Kubeconfig == "":
 		return l.blameSetting("provider", "name the cluster's kubeconfig, with --kubeconfig or `cluster.kubeconfig`; handsoff never uses your current one unasked")
 	case c.Provider == Existing:

@@ -34,7 +34,7 @@ var keys = map[string]key{
 	"spec.skip":   {says: "Checks that are not run, each with a reason."},
 
 	"Cluster.provider":      {says: "The source of the cluster. The default is local for a command, else kind.", oneOf: providers},
-	"Cluster.version":       {says: `The Kubernetes version, such as "1.34" or "1.34.3".`, pattern: "^v?" + KubernetesVersion.String()[1:]},
+	"Cluster.version":       {says: `The Kubernetes version, such as "1.34" or "1.34.1".`, pattern: "^v?" + KubernetesVersion.String()[1:]},
 	"Cluster.config":        {says: "For kind and kops: a kind config or a kops spec."},
 	"Cluster.image":         {says: "For kind: the node image."},
 	"Cluster.reuse":         {says: "For kind: the name of a cluster to run in, which is left as it was."},
@@ -108,6 +108,7 @@ var keys = map[string]key{
 	"Limits.eventsPerChange": {says: "The most Events that one change may draw. The default is 20."},
 	"Limits.window":          {says: "How long to watch for late writes, before the restart and after it. The default is 5s."},
 	"Limits.timeout":         {says: "The wait for each piece of evidence. The default is 60s."},
+	"runLimits.run":          {says: "The most time for a whole run, which then ends as inconclusive. The default is 45m, or more with deep checks or a slow pace."},
 
 	"Skip.check":  {says: "A check's id, such as size/growth, or a family.", required: true},
 	"Skip.reason": {says: "Why it is skipped. The reports show this.", required: true},

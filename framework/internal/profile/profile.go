@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
 	"github.com/handsoff-e2e/handsoff/framework/internal/saved"
@@ -23,6 +24,8 @@ type Profile struct {
 	Watches    []Watch
 	Policy     policy.Policy
 	Skip       []Skip
+	// RunLimit is zero where the profile sets none.
+	RunLimit time.Duration
 }
 
 // Options is what a profile is checked against, beside its own files.

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
 	"github.com/handsoff-e2e/handsoff/framework/internal/yamlfile"
@@ -19,8 +20,9 @@ var (
 const minEdits = 6
 
 func (l *loader) loadPolicy() error {
-	l.Policy = policy.Policy{Limits: l.spec.Limits, Allow: l.spec.Allow, Refusals: l.spec.Refusals}
-	if err := l.checkLimits("limits", l.spec.Limits); err != nil {
+	l.Policy = policy.Policy{Limits: l.spec.Limits.Limits, Allow: l.spec.Allow, Refusals: l.spec.Refusals}
+	l.RunLimit = time.Duration(l.spec.Limits.Run)
+	if err := l.checkLimits("limits", l.Policy.Limits); err != nil {
 		return err
 	}
 	for i, allow := range l.spec.Allow {

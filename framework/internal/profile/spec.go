@@ -22,8 +22,14 @@ type spec struct {
 	Watches    []watchSpec    `json:"watches"`
 	Allow      []policy.Allow `json:"allow"`
 	Refusals   []policy.Allow `json:"refusals"`
-	Limits     policy.Limits  `json:"limits"`
+	Limits     runLimits      `json:"limits"`
 	Skip       []Skip         `json:"skip"`
+}
+
+// runLimits adds what no watch can have of its own, and no rule reads.
+type runLimits struct {
+	policy.Limits
+	Run policy.Duration `json:"run"`
 }
 
 // Cluster says where the operator runs.

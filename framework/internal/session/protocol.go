@@ -4,6 +4,8 @@
 package session
 
 import (
+	"time"
+
 	"github.com/handsoff-e2e/handsoff/framework/internal/deep"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
 )
@@ -16,6 +18,8 @@ type Config struct {
 	Overrides               profile.Overrides
 	Checks                  []Check
 	Deep                    Deep
+	// RunLimit, if set, beats the profile's.
+	RunLimit time.Duration
 	// Refusal, if set, says what is wrong with the call. The conductor then only reports that.
 	Refusal string
 	// Dir is private, and the conductor removes it.

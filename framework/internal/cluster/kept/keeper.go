@@ -33,6 +33,8 @@ type Spec struct {
 	Protocol    int
 	Version     string
 	Controllers []string
+	// NoControllerManager keeps a cluster from outlasting the installation of one.
+	NoControllerManager bool
 }
 
 // Loan is the way into a kept cluster. It is empty if that was made for another Spec.
@@ -56,7 +58,7 @@ func startKeeper(dir string, spec Spec) error {
 	if err != nil {
 		return err
 	}
-	order, _ := json.Marshal(order{dir, spec}) // It holds only strings and a number.
+	order, _ := json.Marshal(order{dir, spec}) // It holds only plain values.
 	cmd := exec.Command(self, os.Args[1:]...)
 	cmd.Env, cmd.ExtraFiles = append(os.Environ(), keeperVariable+"="+string(order)), []*os.File{socket}
 	return process.Detach(cmd)

@@ -29,7 +29,7 @@ import (
 const Name = "local"
 
 // protocol goes up with any change to the service or to how the cluster is started, so that an older keeper is replaced.
-const protocol = 1
+const protocol = 2
 
 const (
 	socketFile     = "keeper.sock"
@@ -60,7 +60,10 @@ func (c *Cluster) Up(ctx context.Context, host cluster.Host) (access cluster.Acc
 	if err := c.acquire(); err != nil {
 		return access, err
 	}
-	spec := Spec{Protocol: protocol, Version: set.Version, Controllers: slices.Sorted(slices.Values(c.Controllers))}
+	spec := Spec{
+		Protocol: protocol, Version: set.Version,
+		Controllers: slices.Sorted(slices.Values(c.Controllers)), NoControllerManager: set.ControllerManager == "",
+	}
 	loan, err := c.borrow(ctx, spec)
 	if err == nil && loan.Server != "" {
 		host.Progress("cluster  using the kept one, taken back to its first state")
@@ -79,7 +82,7 @@ func (c *Cluster) Up(ctx context.Context, host cluster.Host) (access cluster.Acc
 	return cluster.Access{
 		Admin:       &rest.Config{Host: loan.Server, BearerToken: loan.Token, QPS: -1, TLSClientConfig: rest.TLSClientConfig{CAData: loan.CA}},
 		Description: "kept local cluster, Kubernetes v" + set.Version, Version: "v" + set.Version,
-		AuditLogs: []audit.Log{audit.File(filepath.Join(c.dir, local.AuditFile))},
+		AuditLogs: []audit.Log{audit.File(filepath.Join(c.dir, local.AuditFile))}, NoControllerManager: spec.NoControllerManager,
 	}, nil
 }
 

@@ -50,8 +50,8 @@ func (c *Cluster) tryAPIServer(ctx context.Context, etcd string) error {
 		"--audit-policy-file=" + c.path("audit-policy.yaml"), "--audit-log-path=" + c.path(AuditFile),
 		"--audit-log-mode=blocking", "--audit-log-maxsize=1000000",
 	}
-	if version.MustParseGeneric(c.set.Version).LessThan(version.MajorMinor(1, 24)) {
-		// It would refuse every pod until a controller has made a token Secret for its account.
+	if c.set.ControllerManager == "" || version.MustParseGeneric(c.set.Version).LessThan(version.MajorMinor(1, 24)) {
+		// It would refuse every pod until a controller has made its account, and before 1.24 a token Secret for that.
 		flags = append(flags, "--disable-admission-plugins=ServiceAccount")
 	}
 	program, err := c.start(c.set.APIServer, flags...)

@@ -55,8 +55,8 @@ func (c *Cluster) Up(ctx context.Context, host cluster.Host) (access cluster.Acc
 		return access, err
 	}
 	if c.set.ControllerManager == "" && len(c.Controllers) > 0 {
-		return access, fmt.Errorf("the profile asks for the controllers %s, and there is no kube-controller-manager beside %s",
-			strings.Join(c.Controllers, ", "), c.set.APIServer)
+		return access, fmt.Errorf("the profile asks for the controllers %s, and there is no kube-controller-manager beside %s: %s",
+			strings.Join(c.Controllers, ", "), c.set.APIServer, c.set.Incomplete)
 	}
 	if c.identities, err = c.writeCredentials(); err != nil {
 		return access, err
@@ -78,11 +78,11 @@ func (c *Cluster) Up(ctx context.Context, host cluster.Host) (access cluster.Acc
 
 	access = cluster.Access{
 		Admin: c.admin, Description: "local cluster, Kubernetes v" + c.set.Version, Version: "v" + c.set.Version,
-		AuditLogs: []audit.Log{audit.File(c.path(AuditFile))},
+		AuditLogs: []audit.Log{audit.File(c.path(AuditFile))}, NoControllerManager: c.set.ControllerManager == "",
 	}
-	if c.set.ControllerManager == "" {
+	if access.NoControllerManager {
 		host.Note("these binaries have no kube-controller-manager, so nothing is garbage collected, " +
-			"deleted namespaces stay Terminating, and aggregated roles such as `edit` are empty")
+			"deleted namespaces stay Terminating, and a check that needs it is skipped: " + c.set.Incomplete)
 	}
 	return access, nil
 }
@@ -113,7 +113,7 @@ func (c *Cluster) start(path string, args ...string) (*process.Process, error) {
 	cmd.Stderr = cmd.Stdout
 	program, err := process.Start(cmd)
 	if err != nil {
-		return nil, fmt.Errorf("starting %s: %w", filepath.Base(path), err)
+		return nil, fmt.Errorf("starting %s: %w%s", filepath.Base(path), err, c.cacheAdvice(path))
 	}
 	c.programs = append(c.programs, program)
 	return program, nil
@@ -129,5 +129,13 @@ func (c *Cluster) failOnExit(path string, program *process.Process) {
 
 func (c *Cluster) exitError(path string, program *process.Process) error {
 	name := filepath.Base(path)
-	return fmt.Errorf("%s ended (%s); its log ends:\n%s", name, program.Outcome(), c.host.Logs.Open(name).Tail())
+	return fmt.Errorf("%s ended (%s); its log ends:\n%s%s", name, program.Outcome(), c.host.Logs.Open(name).Tail(), c.cacheAdvice(path))
+}
+
+// cacheAdvice is for damage that changed neither the size of a program nor its time.
+func (c *Cluster) cacheAdvice(program string) string {
+	if !c.set.Cached {
+		return ""
+	}
+	return "\nif the program is damaged, remove " + filepath.Dir(program) + " to have it installed again"
 }
