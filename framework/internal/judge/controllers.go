@@ -79,12 +79,38 @@ func waitsFor(h *history.History, object *history.Object, seq int) string {
 			return "the deletion of its namespace"
 		}
 	}
-	for _, ancestor := range h.Ancestors(object, version.Lineage) {
-		if owner := ancestor.Before(seq); owner != nil && owner.Deleted {
-			return "garbage collection"
-		}
+	// Ancestors leaves out a copy whose fixed name the next one has taken.
+	candidates := h.Ancestors(object, version.Lineage)
+	for _, c := range object.Kin {
+		candidates = append(candidates, c.Self)
+	}
+	if isGarbage(version, candidates, seq) {
+		return "garbage collection"
 	}
 	return ""
+}
+
+// isGarbage reports whether each of a version's owners had gone before an entry, or was garbage itself. An unknown owner has not.
+func isGarbage(version *history.Version, candidates []*history.Object, seq int) bool {
+	for _, reference := range version.Owners {
+		owner, others := lastVersionOf(reference.UID, candidates, seq)
+		if owner == nil || !owner.Deleted && !isGarbage(owner, others, seq) {
+			return false
+		}
+	}
+	return len(version.Owners) > 0
+}
+
+// lastVersionOf finds a uid, whose name may since have passed on. The other objects are returned, so that a circle of owners ends.
+func lastVersionOf(uid string, objects []*history.Object, seq int) (*history.Version, []*history.Object) {
+	for i, object := range objects {
+		for _, version := range slices.Backward(object.Versions) {
+			if version.Seq < seq && version.UID == uid {
+				return version, slices.Concat(objects[:i], objects[i+1:])
+			}
+		}
+	}
+	return nil, nil
 }
 
 func (p pendingDeletion) reason(h *history.History) string {

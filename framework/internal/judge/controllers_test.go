@@ -116,3 +116,24 @@ func TestAPendingDeletionExcusesNoWriteToADecoy(t *testing.T) {
 	d.write(patch(d.copy("decoy", ledger.Decoy)), changing(ledger.Add, pointer.To("data", "seen")))
 	NewWithT(t).Expect(d.finish().Checks[0].Verdict).To(Equal(Fail))
 }
+
+func TestAChildIsGarbageOnlyOnceAllItsOwnersHaveGone(t *testing.T) {
+	g, d := NewWithT(t), newDeletion(true)
+	first, second := d.child(configMap("first"), "control"), d.child(configMap("second"), "control")
+	shared := d.child(configMap("shared"), "first")
+	d.write(patch(shared), func(v *ledger.Version) { v.Owners = []ledger.Owner{{UID: "first"}, {UID: "second"}} })
+	gone := func(v *ledger.Version) { v.Deleted = true }
+	d.write(ledger.Request{Verb: "delete", Object: first}, gone)
+	g.Expect(pendingDeletions(d.History, d.Copies)).To(BeEmpty())
+	d.write(ledger.Request{Verb: "delete", Object: second}, gone)
+	g.Expect(pendingDeletions(d.History, d.Copies)).To(HaveLen(1))
+}
+
+func TestTheChildOfAnEarlierControlWithTheSameNameIsGarbage(t *testing.T) {
+	d := newDeletion(true)
+	d.child(configMap("child"), "control")
+	d.begin()
+	d.release()
+	d.step(ledger.Create, d.control, func(v *ledger.Version) { v.UID, v.Deleted, v.Deleting = "next", false, false })
+	NewWithT(t).Expect(pendingDeletions(d.History, d.Copies)).To(HaveLen(1))
+}
