@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-	"sigs.k8s.io/kind/pkg/apis/config/defaults"
 	"sigs.k8s.io/kind/pkg/apis/config/v1alpha4"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/yamlfile"
@@ -73,16 +72,4 @@ controllerManager: {extraArgs: {leader-elect: "false"}}
 scheduler: {extraArgs: {leader-elect: "false"}}
 `)
 	}
-}
-
-// stockImage takes a minor version to mean its first release, for which kind publishes an image.
-func stockImage(version string) string {
-	repository, _, _ := strings.Cut(defaults.Image, ":")
-	if version = strings.TrimPrefix(version, "v"); strings.Count(version, ".") == 1 {
-		version += ".0"
-	}
-	if image := repository + ":v" + version; version != "" && !strings.HasPrefix(defaults.Image, image+"@") {
-		return image
-	}
-	return defaults.Image
 }

@@ -121,7 +121,7 @@ func (p *E2EProvider) LoadImage(ctx context.Context, image string, args ...strin
 	if err := p.check(args); err != nil {
 		return err
 	}
-	if loaded, err := p.instance.Load(ctx, image); loaded || err != nil {
+	if loaded, err := p.instance.load(ctx, image); loaded || err != nil {
 		return err
 	}
 	return fmt.Errorf("%s has no image with the tag %s", p.instance.program, image)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/google/go-containerregistry/pkg/name"
@@ -13,14 +15,69 @@ import (
 	"sigs.k8s.io/kind/pkg/cluster/nodeutils"
 )
 
-// Load copies an image from the engine into each node. One that is named by digest would lose that on the way.
-func (c *instance) Load(ctx context.Context, image string) (bool, error) {
-	id := c.imageID(ctx, image)
+// nodeImages implements cluster.Images.
+type nodeImages struct {
+	*instance
+	note func(line string)
+}
+
+// Load leaves an image that cannot be copied to the nodes, if they may be able to pull it.
+func (i nodeImages) Load(ctx context.Context, image string) (bool, error) {
+	loaded, err := i.load(ctx, image)
+	if err == nil || ctx.Err() != nil {
+		return loaded, err
+	}
+	if stored, _ := i.find(ctx, image); !i.isFromRegistry(ctx, stored) {
+		return false, err
+	}
+	i.note(fmt.Sprintf("the nodes pull %s from its registry, as the copy in %s cannot be loaded: %v", image, i.program, err))
+	return false, nil
+}
+
+// find returns the engine's name for an image and its id, or nothing.
+func (e *engine) find(ctx context.Context, image string) (stored, id string) {
+	for _, stored := range e.storedNames(image) {
+		if id := e.imageID(ctx, stored); id != "" {
+			return stored, id
+		}
+	}
+	return "", ""
+}
+
+// load copies an image from the engine into each node. One that is named by digest would lose that on the way.
+func (c *instance) load(ctx context.Context, image string) (bool, error) {
+	stored, id := c.find(ctx, image)
 	if id == "" || strings.Contains(image, "@") {
 		return false, context.Cause(ctx)
 	}
 	c.progress("load     " + image)
-	return true, c.importArchive(image, id, func(archive io.Writer) error { return c.run(ctx, archive, "save", "--", image) })
+	save := func(flags ...string) error {
+		args := slices.Concat([]string{"save"}, flags, []string{"--", stored})
+		return c.importArchive(stored, id, func(archive io.Writer) error { return c.run(ctx, archive, args...) })
+	}
+	err := save()
+	// Docker's containerd store lists every platform of a pulled image in the archive, and holds only its own.
+	if err != nil && c.program == docker && save("--platform=linux/"+runtime.GOARCH) == nil {
+		err = nil
+	}
+	if err == nil && fullName(stored) != fullName(image) {
+		err = c.tag(stored, fullName(image))
+	}
+	return err == nil, err
+}
+
+// tag gives an image in the nodes a second name.
+func (c *instance) tag(image, alias string) error {
+	nodes, err := c.ListInternalNodes(c.name)
+	if err != nil {
+		return explain(err)
+	}
+	for _, node := range nodes {
+		if err := nodeutils.ReTagImage(node, image, alias); err != nil {
+			return fmt.Errorf("tagging %s as %s in %s: %w", image, alias, node, explain(err))
+		}
+	}
+	return nil
 }
 
 // Publish names the image under a host that cannot exist, so that no node ever pulls it.

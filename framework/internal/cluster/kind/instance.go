@@ -47,12 +47,12 @@ func (c *instance) create(ctx context.Context, config *v1alpha4.Cluster, images 
 	}
 	// kind would try a missing image five times, and then not say why it failed.
 	for _, image := range images {
-		if c.imageID(ctx, image) != "" {
+		if c.imageID(ctx, c.pullName(image)) != "" {
 			continue
 		}
 		c.progress("pull     " + image)
-		if err := c.run(ctx, io.Discard, "pull", "--", image); err != nil {
-			return fmt.Errorf("%s has no node image %s, and cannot pull it: %w", c.program, image, err)
+		if err := c.run(ctx, io.Discard, "pull", "--", c.pullName(image)); err != nil {
+			return fmt.Errorf("%s has no node image %s, and cannot pull it: %w%s", c.program, image, err, pullAdvice(image))
 		}
 	}
 

@@ -60,7 +60,7 @@ func (c *Cluster) Up(ctx context.Context, host cluster.Host) (access cluster.Acc
 	}
 	access = cluster.Access{
 		Admin: c.admin, Description: fmt.Sprintf("kind cluster %s, Kubernetes %s", c.instance.name, version), Version: version,
-		Images: c.instance, Shared: c.Reuse != "", Clean: shell.Command("handsoff", "clean", "--reuse", c.instance.name),
+		Images: nodeImages{c.instance, host.Note}, Shared: c.Reuse != "", Clean: shell.Command("handsoff", "clean", "--reuse", c.instance.name),
 	}
 	access.AuditLogs, err = c.instance.auditLogs(ctx)
 	return access, err
