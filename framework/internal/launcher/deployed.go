@@ -1,16 +1,22 @@
 package launcher
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/fixture"
 	"github.com/handsoff-e2e/handsoff/framework/internal/kube"
+	"github.com/handsoff-e2e/handsoff/framework/internal/pods"
+	"github.com/handsoff-e2e/handsoff/framework/internal/recorder"
 	"github.com/handsoff-e2e/handsoff/framework/internal/workload"
 	"github.com/handsoff-e2e/handsoff/framework/internal/yamlfile"
 )
@@ -29,6 +35,38 @@ type deployed struct {
 	account fixture.Identity
 	// uid is empty until it has been created.
 	uid types.UID
+}
+
+func newDeployed(object yamlfile.Object, index int) (*deployed, error) {
+	pod, err := workload.Read(object.Unstructured)
+	if err != nil {
+		return nil, err
+	}
+	return &deployed{Object: object, index: strconv.Itoa(index), account: fixture.Identity{
+		Namespace: object.GetNamespace(), Name: cmp.Or(pod.Spec.ServiceAccountName, pod.Spec.DeprecatedServiceAccount, "default"),
+	}}, nil
+}
+
+// leadTo puts the workload's pods in the group, and makes the recorder their API server.
+func (w *deployed) leadTo(ctx context.Context, c *kube.Client, group *pods.Group, endpoint recorder.Endpoint) error {
+	account := &corev1.ServiceAccount{}
+	if err := c.Get(ctx, client.ObjectKey{Namespace: w.account.Namespace, Name: w.account.Name}, account); client.IgnoreNotFound(err) != nil {
+		return err
+	}
+	return workload.Edit(w.Unstructured, func(pod *corev1.PodTemplateSpec) {
+		metav1.SetMetaDataLabel(&pod.ObjectMeta, pods.Label, group.Name)
+		metav1.SetMetaDataLabel(&pod.ObjectMeta, workloadLabel, w.index)
+		redirect(pod, endpoint, ptr.Deref(account.AutomountServiceAccountToken, true))
+	})
+}
+
+func (w *deployed) create(ctx context.Context, maker *fixture.Maker) error {
+	if err := maker.Install(ctx, []yamlfile.Object{w.Object}); err != nil {
+		return err
+	}
+	stored, err := w.stored(ctx, maker.Client)
+	w.uid = stored.GetUID()
+	return err
 }
 
 func (w *deployed) stub() *unstructured.Unstructured {

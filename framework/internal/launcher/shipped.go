@@ -1,24 +1,20 @@
 package launcher
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/utils/ptr"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/fixture"
 	"github.com/handsoff-e2e/handsoff/framework/internal/kube"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/pods"
 	"github.com/handsoff-e2e/handsoff/framework/internal/recorder"
+	"github.com/handsoff-e2e/handsoff/framework/internal/render"
 	"github.com/handsoff-e2e/handsoff/framework/internal/workload"
 	"github.com/handsoff-e2e/handsoff/framework/internal/yamlfile"
 )
@@ -32,28 +28,37 @@ type shipped struct {
 	workloads []*deployed
 	hooks     []yamlfile.Object
 	users     []string
+	// postInstallHooks are run at the first start.
+	postInstallHooks []yamlfile.Object
+	startRecorder    StartRecorder
 	// unwatch is set while the operator runs, and returns after a last look at it.
 	unwatch func()
 }
 
-// Install applies all but what runs pods, and what would have the API server call them.
+// Install runs the pre-install hooks. Then it applies all but what runs pods, and what would have the API server call them.
 func (s *shipped) Install(ctx context.Context, maker *fixture.Maker) ([]string, error) {
 	s.maker = maker
 	s.group = &pods.Group{Client: maker.Client.Typed, Name: maker.Run + "-" + s.operator.Name, Log: s.host.Logs.Open(s.operator.Name)}
+	install, err := s.render()
+	if err != nil {
+		return nil, err
+	}
+	if err := s.runHelmHooks(ctx, "pre-install", install.PreInstall); err != nil {
+		return nil, err
+	}
+	s.postInstallHooks = install.PostInstall
+
 	var groundwork []yamlfile.Object
-	for _, object := range s.operator.Objects {
+	for _, object := range install.Objects {
 		object.Unstructured = object.DeepCopy()
 		switch {
 		case fixture.IsHook(object.Unstructured):
 			s.hooks = append(s.hooks, object)
 		case workload.Is(object.Unstructured):
-			pod, err := workload.Read(object.Unstructured)
+			w, err := newDeployed(object, len(s.workloads))
 			if err != nil {
 				return nil, err
 			}
-			w := &deployed{Object: object, index: strconv.Itoa(len(s.workloads)), account: fixture.Identity{
-				Namespace: object.GetNamespace(), Name: cmp.Or(pod.Spec.ServiceAccountName, pod.Spec.DeprecatedServiceAccount, "default"),
-			}}
 			s.workloads, s.users = append(s.workloads, w), append(s.users, w.account.User())
 			if !slices.Contains(s.group.Namespaces, object.GetNamespace()) {
 				s.group.Namespaces = append(s.group.Namespaces, object.GetNamespace())
@@ -64,10 +69,25 @@ func (s *shipped) Install(ctx context.Context, maker *fixture.Maker) ([]string, 
 			groundwork = append(groundwork, object)
 		}
 	}
-	return s.users, maker.Install(ctx, groundwork)
+	if err := maker.Install(ctx, groundwork); err != nil {
+		return nil, err
+	}
+	return s.users, maker.AwaitKindsFromHooks(ctx, s.operator.LeftToHooks)
 }
 
-// Start returns once every pod runs, or one has ended.
+// render returns what the operator ships. A chart is rendered again, now that the cluster can be asked what it serves.
+func (s *shipped) render() (render.Install, error) {
+	if s.operator.RenderFor == nil {
+		return s.operator.Install, nil
+	}
+	capabilities, err := render.Discover(s.maker.Client.Typed.Discovery())
+	if err != nil {
+		return render.Install{}, fmt.Errorf("asking what the cluster serves, for the chart of %s: %w", s.operator.Name, err)
+	}
+	return s.operator.RenderFor(capabilities)
+}
+
+// Start returns once every pod runs and the post-install hooks have succeeded, or a pod has ended.
 func (s *shipped) Start(ctx context.Context, endpoint recorder.Endpoint) error {
 	s.record(ledger.Process{Event: ledger.Started})
 	s.unwatch = func() {}
@@ -79,10 +99,12 @@ func (s *shipped) Start(ctx context.Context, endpoint recorder.Endpoint) error {
 		owners = append(owners, w.uid)
 	}
 
+	post := newPostInstall(ctx)
+	defer post.abandon()
 	var running []corev1.Pod
 	var death *pods.Death
 	err := s.group.Await(ctx, pods.Start{
-		Owners: owners, Elastic: s.maker.Shared, Progress: s.host.Progress,
+		Owners: owners, Elastic: s.maker.Shared, Helped: post.busy, Progress: s.host.Progress,
 		Done: func(ctx context.Context, all []corev1.Pod) error {
 			running = slices.DeleteFunc(lasting(all), func(pod corev1.Pod) bool { return pod.DeletionTimestamp != nil })
 			if death = s.firstDeath(ctx, running); death != nil {
@@ -95,6 +117,9 @@ func (s *shipped) Start(ctx context.Context, endpoint recorder.Endpoint) error {
 			if err := s.installHooks(ctx); err != nil {
 				return kube.Final(err)
 			}
+			if err := s.advancePostInstall(post); err != nil {
+				return err
+			}
 			if i := slices.IndexFunc(running, func(pod corev1.Pod) bool { return !pods.Running(pod) }); i >= 0 {
 				return fmt.Errorf("pod %s does not run", running[i].Name)
 			}
@@ -104,6 +129,8 @@ func (s *shipped) Start(ctx context.Context, endpoint recorder.Endpoint) error {
 	switch {
 	case errors.As(err, new(pods.Stuck)):
 		return s.operator.Position.Errorf("%s does not start: %v", s.operator.Name, err)
+	case yamlfile.IsError(err):
+		return err
 	case err != nil:
 		return fmt.Errorf("starting %s: %w", s.operator.Name, err)
 	case death != nil:
@@ -117,15 +144,7 @@ func (s *shipped) Start(ctx context.Context, endpoint recorder.Endpoint) error {
 // launch creates a workload the first time, and later wakes it. A Job runs once.
 func (s *shipped) launch(ctx context.Context, w *deployed, endpoint recorder.Endpoint) error {
 	if w.uid == "" {
-		account := &corev1.ServiceAccount{}
-		if err := s.maker.Client.Get(ctx, client.ObjectKey{Namespace: w.account.Namespace, Name: w.account.Name}, account); client.IgnoreNotFound(err) != nil {
-			return err
-		}
-		if err := workload.Edit(w.Unstructured, func(pod *corev1.PodTemplateSpec) {
-			metav1.SetMetaDataLabel(&pod.ObjectMeta, pods.Label, s.group.Name)
-			metav1.SetMetaDataLabel(&pod.ObjectMeta, workloadLabel, w.index)
-			redirect(pod, endpoint, ptr.Deref(account.AutomountServiceAccountToken, true))
-		}); err != nil {
+		if err := w.leadTo(ctx, s.maker.Client, s.group, endpoint); err != nil {
 			return err
 		}
 	} else if w.GetKind() != "Pod" {
@@ -133,12 +152,7 @@ func (s *shipped) launch(ctx context.Context, w *deployed, endpoint recorder.End
 	} else if !workload.Lasts(w.Unstructured) {
 		return nil
 	}
-	if err := s.maker.Install(ctx, []yamlfile.Object{w.Object}); err != nil {
-		return err
-	}
-	stored, err := w.stored(ctx, s.maker.Client)
-	w.uid = stored.GetUID()
-	return err
+	return w.create(ctx, s.maker)
 }
 
 // counted says which workload does not have its number of pods.

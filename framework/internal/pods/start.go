@@ -32,7 +32,9 @@ type Start struct {
 	// Owners are the workloads, whose Events say why there is no pod.
 	Owners []types.UID
 	// Elastic says that room for a pod may yet come.
-	Elastic  bool
+	Elastic bool
+	// Helped, if set, reports whether a Job outside the group is at work.
+	Helped   func() bool
 	Progress func(line string)
 }
 
@@ -70,7 +72,7 @@ func (g *Group) Await(ctx context.Context, start Start) error {
 			since = time.Now()
 		}
 		// A Job that is at work may be making what the others lack.
-		mayPass := start.Elastic && unscheduled || slices.ContainsFunc(pods, isBusyJob)
+		mayPass := start.Elastic && unscheduled || slices.ContainsFunc(pods, isBusyJob) || start.Helped != nil && start.Helped()
 		switch lasted := time.Since(since); {
 		case permanent.MatchString(cause), lasted > complaintPatience && !mayPass:
 			return kube.Final(Stuck{cause})

@@ -27,6 +27,10 @@ func openQuestions(p *profile.Profile) []string {
 	for _, operator := range p.Operators() {
 		ask(len(operator.Build) > 0, "whether the build of %s succeeds", operator.Name)
 		ask(operator.InCluster(), "whether the images of %s can be had, and its pods start", operator.Name)
+		ask(len(operator.PreInstall)+len(operator.PostInstall) > 0, "whether the install hooks of %s succeed", operator.Name)
+	}
+	for _, sample := range p.Operator.LeftToHooks {
+		ask(true, "whether a pre-install hook defines the %s of %s, as a namespaced kind", sample.GetKind(), sample.Position)
 	}
 	ask(true, "whether %s starts, and reacts to the controls", p.Operator.Name)
 	return questions

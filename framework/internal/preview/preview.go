@@ -74,7 +74,7 @@ func (p page) summary(path string) {
 func describe(operator profile.Operator) string {
 	switch {
 	case operator.InCluster():
-		return fmt.Sprintf("%s, in pods: %s", operator.Name, countKinds(contents(operator.Objects)))
+		return fmt.Sprintf("%s, in pods: %s", operator.Name, countKinds(contents(operator.All())))
 	case len(operator.RBAC) == 0:
 		return fmt.Sprintf("%s, the command %s, as cluster-admin", operator.Name, operator.Command[0])
 	}

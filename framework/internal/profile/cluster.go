@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/name"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/binaries"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/existing"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kind"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kops"
@@ -140,6 +142,19 @@ func (l *loader) checkCluster() error {
 		return err
 	}
 	return nil
+}
+
+// expectedVersion is the version that the cluster will run, as far as that is known before it is there.
+func (l *loader) expectedVersion() string {
+	c := l.Cluster
+	switch c.Provider {
+	case Kind:
+		planned := kind.Cluster{Config: c.Config, Image: c.Image, Version: c.Version, Reuse: c.Reuse}
+		return cmp.Or(planned.ExpectedVersion(), c.Version, binaries.DefaultVersion)
+	case Kops:
+		return cmp.Or(c.Version, kops.SpecVersion(c.Config), binaries.DefaultVersion)
+	}
+	return cmp.Or(c.Version, binaries.DefaultVersion)
 }
 
 // checkPlacement sees to it that an operator in a pod has nodes, and its recorder an image.

@@ -2,16 +2,14 @@ package profile
 
 import (
 	"maps"
-	"path"
 	"slices"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/filter"
+	"github.com/handsoff-e2e/handsoff/framework/internal/workload"
 	"github.com/handsoff-e2e/handsoff/framework/internal/yamlfile"
 )
 
@@ -31,36 +29,32 @@ var clusterScoped = []string{
 // CRD returns the definition of a custom kind that the profile installs, or nil.
 func (p *Profile) CRD(kind schema.GroupKind) *unstructured.Unstructured {
 	for _, object := range p.installs() {
-		group, _, _ := unstructured.NestedString(object.Object, "spec", "group")
-		name, _, _ := unstructured.NestedString(object.Object, "spec", "names", "kind")
-		if object.GroupVersionKind().GroupKind() == CRDKind && group == kind.Group && name == kind.Kind {
+		if Defines(object.Unstructured, kind) {
 			return object.Unstructured
 		}
 	}
 	return nil
 }
 
+// Defines reports whether the object is the CRD of that kind.
+func Defines(object *unstructured.Unstructured, kind schema.GroupKind) bool {
+	group, _, _ := unstructured.NestedString(object.Object, "spec", "group")
+	name, _, _ := unstructured.NestedString(object.Object, "spec", "names", "kind")
+	return object.GroupVersionKind().GroupKind() == CRDKind && group == kind.Group && name == kind.Kind
+}
+
 func (p *Profile) installs() []yamlfile.Object {
 	objects := slices.Clone(p.Setup)
 	for _, operator := range p.Operators() {
-		objects = append(objects, operator.Objects...)
+		objects = append(objects, operator.All()...)
 	}
 	return objects
 }
 
-// apiVersions lists what the CRDs among the objects serve, as a chart asks for it: by version, and by version and kind.
-func apiVersions(objects []yamlfile.Object) []string {
-	var served []string
-	for _, object := range objects {
-		var crd apiextensionsv1.CustomResourceDefinition
-		if object.GroupVersionKind().GroupKind() != CRDKind || runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &crd) != nil {
-			continue
-		}
-		for _, version := range crd.Spec.Versions {
-			served = append(served, path.Join(crd.Spec.Group, version.Name), path.Join(crd.Spec.Group, version.Name, crd.Spec.Names.Kind))
-		}
-	}
-	return served
+// hookMayDefine reports whether the operator's chart has a pre-install Job or Pod, which may install the kind's CRD.
+func (l *loader) hookMayDefine(kind schema.GroupVersionKind) bool {
+	runsPods := func(hook yamlfile.Object) bool { return workload.Is(hook.Unstructured) }
+	return !scheme.Scheme.IsGroupRegistered(kind.Group) && slices.ContainsFunc(l.Operator.PreInstall, runsPods)
 }
 
 func (l *loader) scopeOf(object yamlfile.Object) (filter.Scope, error) {
@@ -76,6 +70,9 @@ func (l *loader) scopeOf(object yamlfile.Object) (filter.Scope, error) {
 	switch {
 	case !builtIn && meant != "":
 		return 0, object.Position.Errorf("%s has no kind %q; did you mean %q?", object.GetAPIVersion(), kind.Kind, meant)
+	case !builtIn && l.hookMayDefine(kind):
+		l.Operator.LeftToHooks = append(l.Operator.LeftToHooks, object)
+		return filter.Namespaced, nil
 	case !builtIn:
 		return 0, object.Position.Errorf("%s %s is not built in, and no file under `setup` defines it, nor does the operator ship it; add its CRD there",
 			object.GetAPIVersion(), kind.Kind)

@@ -12,6 +12,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/render"
 	"github.com/handsoff-e2e/handsoff/framework/internal/yamlfile"
 )
 
@@ -25,8 +26,12 @@ type Operator struct {
 	Command []string
 	Env     map[string]string
 	RBAC    []yamlfile.Object
-	// Objects is what an operator that runs in the cluster ships, with the profile's images and variables in place.
-	Objects []yamlfile.Object
+	// Install is what an operator that runs in the cluster ships, with the profile's images and variables in place.
+	render.Install
+	// RenderFor is nil unless the operator has a chart. Install is rendered for the cluster that is expected, and this for the real one.
+	RenderFor func(render.Capabilities) (render.Install, error)
+	// LeftToHooks are the samples and companions of a kind that only a pre-install Job of this operator can define.
+	LeftToHooks []yamlfile.Object
 	// Position is where the profile says how to run it.
 	Position yamlfile.Position
 }
@@ -94,7 +99,13 @@ func (l *loader) loadOperator(key string, spec operatorSpec, defaultName string)
 	}
 
 	if spec.inCluster() {
-		operator.Objects, err = l.loadShipped(key, spec, operator.Name)
+		if spec.Helm != nil {
+			name := operator.Name
+			operator.RenderFor = func(cluster render.Capabilities) (render.Install, error) {
+				return l.loadShipped(key, spec, name, cluster)
+			}
+		}
+		operator.Install, err = l.loadShipped(key, spec, operator.Name, render.Predict(l.expectedVersion(), l.Setup))
 		return operator, err
 	}
 	for _, forPods := range []string{"images", "namespace"} {

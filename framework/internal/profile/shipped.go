@@ -14,32 +14,32 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/binaries"
 	"github.com/handsoff-e2e/handsoff/framework/internal/render"
 	"github.com/handsoff-e2e/handsoff/framework/internal/workload"
 	"github.com/handsoff-e2e/handsoff/framework/internal/yamlfile"
 )
 
 // loadShipped returns the objects by which an operator runs in the cluster.
-func (l *loader) loadShipped(key string, spec operatorSpec, operator string) ([]yamlfile.Object, error) {
+func (l *loader) loadShipped(key string, spec operatorSpec, operator string, cluster render.Capabilities) (render.Install, error) {
 	if l.positions.Has(key + ".rbac") {
-		return nil, l.errorf(key+".rbac", "it is for a command; an operator in a pod keeps the roles that it ships, and `setup` can add more")
+		return render.Install{}, l.errorf(key+".rbac",
+			"it is for a command; an operator in a pod keeps the roles that it ships, and `setup` can add more")
 	}
 	spec.Namespace = cmp.Or(spec.Namespace, "default")
 	if len(validation.IsDNS1123Label(spec.Namespace)) > 0 {
-		return nil, l.errorf(key+".namespace", "%q cannot be the name of a namespace", spec.Namespace)
+		return render.Install{}, l.errorf(key+".namespace", "%q cannot be the name of a namespace", spec.Namespace)
 	}
-	objects, err := l.render(key, spec, operator)
+	install, err := l.render(key, spec, operator, cluster)
 	if err != nil {
-		return nil, err
+		return render.Install{}, err
 	}
-	if !slices.ContainsFunc(objects, func(object yamlfile.Object) bool { return workload.Lasts(object.Unstructured) }) {
-		return nil, l.errorf(key, "it ships no Deployment, StatefulSet, DaemonSet or Pod, so nothing would run")
+	if !slices.ContainsFunc(install.Objects, func(object yamlfile.Object) bool { return workload.Lasts(object.Unstructured) }) {
+		return render.Install{}, l.errorf(key, "it ships no Deployment, StatefulSet, DaemonSet or Pod, so nothing would run")
 	}
 
 	var images []string
 	unused := maps.Clone(spec.Images)
-	for _, object := range objects {
+	for _, object := range install.All() {
 		if object.GetNamespace() == "" {
 			object.SetNamespace(spec.Namespace)
 		}
@@ -55,7 +55,7 @@ func (l *loader) loadShipped(key string, spec operatorSpec, operator string) ([]
 				}
 			}
 		}); err != nil {
-			return nil, object.Position.Errorf("%s %s: %v", object.GetKind(), object.GetName(), err)
+			return render.Install{}, object.Position.Errorf("%s %s: %v", object.GetKind(), object.GetName(), err)
 		}
 	}
 
@@ -63,13 +63,14 @@ func (l *loader) loadShipped(key string, spec operatorSpec, operator string) ([]
 		// Leaving it unused would test another image than the user thinks.
 		if _, isUnused := unused[alias]; isUnused {
 			slices.Sort(images)
-			return nil, l.errorf(key+".images."+alias, "no container has that name or that image; the images are %s", strings.Join(slices.Compact(images), ", "))
+			return render.Install{}, l.errorf(key+".images."+alias,
+				"no container has that name or that image; the images are %s", strings.Join(slices.Compact(images), ", "))
 		}
 		if _, err := name.ParseReference(spec.Images[alias]); err != nil {
-			return nil, l.errorf(key+".images."+alias, "%q cannot be the name of an image", spec.Images[alias])
+			return render.Install{}, l.errorf(key+".images."+alias, "%q cannot be the name of an image", spec.Images[alias])
 		}
 	}
-	return objects, nil
+	return install, nil
 }
 
 // aliasIn finds the most exact of a container's names among the keys of `images`.
@@ -86,41 +87,42 @@ func aliasIn(overrides map[string]string, container *corev1.Container) (string, 
 	return "", false
 }
 
-func (l *loader) render(key string, spec operatorSpec, operator string) ([]yamlfile.Object, error) {
+func (l *loader) render(key string, spec operatorSpec, operator string, cluster render.Capabilities) (render.Install, error) {
 	switch {
 	case spec.Kustomize != "":
 		objects, err := render.Kustomize(l.resolve(spec.Kustomize))
 		if err != nil {
-			return nil, l.errorf(key+".kustomize", "it does not build: %v", err)
+			return render.Install{}, l.errorf(key+".kustomize", "it does not build: %v", err)
 		}
-		return objects, nil
+		return render.Install{Objects: objects}, nil
 	case spec.Helm != nil:
-		return l.renderChart(key+".helm", *spec.Helm, render.Release{Name: cmp.Or(spec.Helm.Release, operator), Namespace: spec.Namespace})
+		release := render.Release{Name: cmp.Or(spec.Helm.Release, operator), Namespace: spec.Namespace, Capabilities: cluster}
+		return l.renderChart(key+".helm", *spec.Helm, release)
 	}
-	return l.readAll(key+".manifests", spec.Manifests)
+	objects, err := l.readAll(key+".manifests", spec.Manifests)
+	return render.Install{Objects: objects}, err
 }
 
-func (l *loader) renderChart(key string, spec helmSpec, release render.Release) ([]yamlfile.Object, error) {
+func (l *loader) renderChart(key string, spec helmSpec, release render.Release) (render.Install, error) {
 	if spec.Chart == "" {
-		return nil, l.errorf(key, "a `chart` is required")
+		return render.Install{}, l.errorf(key, "a `chart` is required")
 	}
 	release.Chart, release.Set = l.resolve(spec.Chart), map[string]string{}
-	release.KubernetesVersion, release.APIVersions = cmp.Or(l.Cluster.Version, binaries.DefaultVersion), apiVersions(l.Setup)
 	for _, file := range spec.Values {
 		release.Values = append(release.Values, l.resolve(file))
 	}
 	for setting, node := range spec.Set {
 		text, err := helmValue(l.positions.At(key).File, &node)
 		if err != nil {
-			return nil, err
+			return render.Install{}, err
 		}
 		release.Set[setting] = text
 	}
-	objects, err := render.Helm(release)
+	install, err := render.Helm(release)
 	if err != nil {
-		return nil, l.errorf(key, "the chart does not render: %v", err)
+		return render.Install{}, l.errorf(key, "the chart does not render: %v", err)
 	}
-	return objects, nil
+	return install, nil
 }
 
 // helmValue returns JSON. What would not come back as it was typed, such as the tag 1.10, is text, as with --set.

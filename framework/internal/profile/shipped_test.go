@@ -2,6 +2,7 @@ package profile
 
 import (
 	"flag"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -88,4 +89,32 @@ func TestAFlagThatTheProgramHasAlreadyIsShared(t *testing.T) {
 	g.Expect(flags.Parse([]string{"--kubeconfig=mine", "--keep"})).To(Succeed())
 	g.Expect(*theirs).To(Equal("mine"))
 	g.Expect(overrides).To(Equal(Overrides{Kubeconfig: "mine", Keep: true}))
+}
+
+func TestAChartIsRenderedForTheVersionThatTheClusterWillRun(t *testing.T) {
+	t.Setenv("HANDSOFF_NODE_IMAGE", "")
+	for cluster, want := range map[string]string{
+		"{}": "v1.37.0", "{version: '1.36'}": "v1.36.4", "{image: 'mine/node:v1.33.7'}": "v1.33.7",
+		"{image: 'mine/node:dev', version: '1.35'}": "v1.35.0", "{config: nodes.yaml}": "v1.32.2",
+		"{provider: kops, config: kops.yaml, registry: registry.example}": "v1.36.0",
+	} {
+		p, err := loadBeside(t, watches+"operator: {helm: chart}\ncluster: "+cluster, map[string]string{
+			"chart/templates/deploy.yaml": strings.Replace(deployment, "name: op", "name: '{{ .Capabilities.KubeVersion }}'", 1),
+			"nodes.yaml":                  "{kind: Cluster, apiVersion: kind.x-k8s.io/v1alpha4, nodes: [{role: control-plane, image: 'kindest/node:v1.32.2'}]}",
+			"kops.yaml":                   "{apiVersion: handsoff/v1, kind: KopsCluster, cloud: aws, zones: [us-east-2a], version: '1.36'}",
+		})
+		NewWithT(t).Expect(p, err).To(HaveField("Operator.Objects", HaveExactElements(HaveField("GetName()", want))), cluster)
+	}
+}
+
+func TestAnUnknownKindIsLeftToAPreInstallJobOnly(t *testing.T) {
+	withJob := func(event string) (*Profile, error) {
+		return loadBeside(t, "watches: [{sample: widget.yaml}]\noperator: {helm: chart}", map[string]string{
+			"chart/templates/deploy.yaml": deployment,
+			"chart/templates/job.yaml":    "{apiVersion: batch/v1, kind: Job, metadata: {name: crds, annotations: {helm.sh/hook: " + event + "}}}",
+		})
+	}
+	g := NewWithT(t)
+	g.Expect(withJob("pre-install")).To(HaveField("Operator.LeftToHooks", HaveExactElements(HaveField("GetKind()", "Widget"))))
+	g.Expect(withJob("post-install")).Error().To(MatchError(ContainSubstring("add its CRD")))
 }

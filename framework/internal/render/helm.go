@@ -18,7 +18,6 @@ import (
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	"helm.sh/helm/v4/pkg/engine"
 	"helm.sh/helm/v4/pkg/strvals"
-	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/yamlfile"
 )
@@ -31,29 +30,45 @@ type Release struct {
 	// Set maps keys such as image.tag to values in JSON.
 	Set             map[string]string
 	Name, Namespace string
-	// KubernetesVersion and APIVersions stand for the cluster, which does not exist yet.
-	KubernetesVersion string
-	APIVersions       []string
+	// Capabilities need not have the CRDs in the chart's own crds folder.
+	Capabilities
 }
 
 // Helm returns what installing the release would create: CRDs, templates and install hooks.
-func Helm(release Release) ([]yamlfile.Object, error) {
+func Helm(release Release) (Install, error) {
 	loaded, err := load(release.Chart)
 	if err != nil {
-		return nil, err
+		return Install{}, err
 	}
-	values, err := release.values(loaded)
+	given, err := release.values()
 	if err != nil {
-		return nil, err
+		return Install{}, err
+	}
+	// This drops the subcharts that are switched off, and their CRDs with them.
+	if err := chartutil.ProcessDependencies(loaded, given); err != nil {
+		return Install{}, err
+	}
+	crdFiles := map[string]string{}
+	for _, crd := range loaded.CRDObjects() {
+		crdFiles[crd.Filename] = string(crd.File.Data)
+	}
+	crds, err := parse(crdFiles)
+	if err != nil {
+		return Install{}, err
+	}
+	values, err := release.renderValues(loaded, given, crds)
+	if err != nil {
+		return Install{}, err
 	}
 	files, err := engine.Engine{}.RenderWithContext(context.Background(), loaded, values)
 	if err != nil {
-		return nil, err
+		return Install{}, err
 	}
-	for _, crd := range loaded.CRDObjects() {
-		files[crd.Filename] = string(crd.File.Data)
-	}
+	templates, err := parse(files)
+	return sortIntoSteps(crds, templates), err
+}
 
+func parse(files map[string]string) ([]yamlfile.Object, error) {
 	var objects []yamlfile.Object
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if path.Base(name) == "NOTES.txt" {
@@ -63,7 +78,7 @@ func Helm(release Release) ([]yamlfile.Object, error) {
 		if err != nil {
 			return nil, err
 		}
-		objects = append(objects, slices.DeleteFunc(found, servesLaterStep)...)
+		objects = append(objects, found...)
 	}
 	return objects, nil
 }
@@ -86,7 +101,7 @@ func load(path string) (*chart.Chart, error) {
 	return loaded, nil
 }
 
-func (r Release) values(loaded *chart.Chart) (common.Values, error) {
+func (r Release) values() (common.Values, error) {
 	given := map[string]any{}
 	for _, file := range r.Values {
 		text, err := yamlfile.Text(file)
@@ -109,13 +124,17 @@ func (r Release) values(loaded *chart.Chart) (common.Values, error) {
 			return nil, fmt.Errorf("set %s: %w", key, err)
 		}
 	}
-	if err := chartutil.ProcessDependencies(loaded, given); err != nil {
-		return nil, err
-	}
+	return given, nil
+}
 
+// renderValues adds the chart's own CRDs to the capabilities, as Helm installs those before it asks the cluster.
+func (r Release) renderValues(loaded *chart.Chart, given common.Values, crds []yamlfile.Object) (common.Values, error) {
 	// A chart compares versions as semver, which needs all three numbers.
-	full := version.MustParseGeneric(r.KubernetesVersion)
-	kubernetes, err := common.ParseKubeVersion(fmt.Sprintf("v%d.%d.%d", full.Major(), full.Minor(), full.Patch()))
+	full := r.KubernetesVersion
+	if strings.Count(full, ".") == 1 {
+		full += ".0"
+	}
+	kubernetes, err := common.ParseKubeVersion(full)
 	if err != nil {
 		return nil, err
 	}
@@ -123,12 +142,6 @@ func (r Release) values(loaded *chart.Chart) (common.Values, error) {
 		return nil, fmt.Errorf("the chart needs Kubernetes %s, and is rendered for %s; set cluster.version", wanted, kubernetes)
 	}
 	capabilities := common.DefaultCapabilities.Copy()
-	capabilities.KubeVersion, capabilities.APIVersions = *kubernetes, slices.Concat(capabilities.APIVersions, r.APIVersions)
+	capabilities.KubeVersion, capabilities.APIVersions = *kubernetes, slices.Concat(r.APIVersions, servedByCRDs(crds))
 	return commonutil.ToRenderValues(loaded, given, common.ReleaseOptions{Name: r.Name, Namespace: r.Namespace, Revision: 1, IsInstall: true}, capabilities)
-}
-
-// servesLaterStep reports whether the object is a hook for a test, an upgrade or the like.
-func servesLaterStep(object yamlfile.Object) bool {
-	events, isHook := object.GetAnnotations()["helm.sh/hook"]
-	return isHook && !strings.Contains(events, "-install")
 }

@@ -7,3 +7,5 @@ level: baseline
 webhook: ""
 # Until it is ready, the webhook's Service leads nowhere.
 readyAfter: 0
+# Whether it has install hooks, which run test/hook.
+hooks: false

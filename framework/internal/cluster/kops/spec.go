@@ -153,3 +153,9 @@ func (s spec) errorf(key, format string, args ...any) error {
 }
 
 func indexed(key string, i int) string { return fmt.Sprintf("%s[%d]", key, i) }
+
+// SpecVersion returns the Kubernetes version that a spec names, or "".
+func SpecVersion(config string) string {
+	s, _ := loadSpec(config) // Check reports its mistakes.
+	return string(s.Version)
+}
