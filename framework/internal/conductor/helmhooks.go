@@ -3,7 +3,10 @@ package conductor
 import (
 	"context"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/intake"
 	"github.com/handsoff-e2e/handsoff/framework/internal/launcher"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/outpost"
 	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
 	"github.com/handsoff-e2e/handsoff/framework/internal/recorder"
 )
@@ -12,16 +15,12 @@ import (
 func (r *run) offerHookRecorders() {
 	for _, a := range r.actors {
 		if runner, ok := a.launcher.(launcher.HookRunner); ok {
-			runner.RecordHooksWith(func(name string) (recorder.Endpoint, func(), error) {
-				hooks := &actor{Operator: a.Operator}
-				hooks.Name = name
-				return r.startHookRecorder(hooks)
-			})
+			runner.RecordHooksWith(r.startHookRecorder)
 		}
 	}
 }
 
-func (r *run) startHookRecorder(hooks *actor) (endpoint recorder.Endpoint, stop func(), err error) {
+func (r *run) startHookRecorder(name string) (endpoint recorder.Endpoint, stop func(), err error) {
 	// After this the nodes are ready, and have the recorder's image.
 	if err := r.recording(); err != nil {
 		return endpoint, nil, err
@@ -30,15 +29,20 @@ func (r *run) startHookRecorder(hooks *actor) (endpoint recorder.Endpoint, stop 
 	if err != nil {
 		return endpoint, nil, err
 	}
-	if err := r.startRecorder(hooks, site); err != nil {
+	keeper := intake.Hooks{Intake: &intake.Intake{Operator: name, Observer: r.maker.Observer, Inventory: r.maker.Inventory, Fail: r.abort}}
+	deployed, err := outpost.Deploy(r.ctx, site, name, outpost.Config{
+		Keeper: keeper, TokenPrefix: r.maker.Tokens.Prefix(), AuditPrefix: r.auditPrefix(),
+		Lost: func(cause string) { r.journal.Record(ledger.Entry{Gap: &ledger.Gap{Operator: name, Cause: cause}}) },
+	})
+	if err != nil {
 		return endpoint, nil, err
 	}
-	return hooks.recorder.Endpoint(), func() {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(r.ctx), r.profile.Policy.Pace(policy.NoWatch).Timeout)
-		defer cancel()
+	return deployed.Endpoint(), func() {
 		if r.ctx.Err() == nil {
-			hooks.recorder.Flush(ctx)
+			ctx, cancel := context.WithTimeout(context.Background(), r.profile.Policy.Pace(policy.NoWatch).Timeout)
+			defer cancel()
+			deployed.Flush(ctx)
 		}
-		_ = hooks.recorder.Close() // The ledger has all that it saw.
+		_ = deployed.Close() // The ledger has all that it saw.
 	}, nil
 }
