@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 )
@@ -24,7 +25,9 @@ func TestDiff(t *testing.T) {
 		{`{"list": [1, 2, 3]}`, `{"list": [3, 1, 2]}`, "[{replace /list order}]"},
 		{`{"a": "x=1,y=2"}`, `{"a": "y=2,x=1"}`, "[{replace /a order}]"},
 		{`{"a": "12"}`, `{"a": "21"}`, "[{replace /a}]"},
-		{`{"a": "at 2026-01-02T03:04:05Z", "b": 1767323045}`, `{"a": "at 2026-01-02T03:04:06.5+01:00", "b": 1767323046}`, "[{replace /a time} {replace /b time}]"},
+		{`{"a": "at 2026-01-02T03:04:05Z"}`, `{"a": "at 2026-01-02T03:04:06.5+01:00"}`, "[{replace /a time}]"},
+		{fmt.Sprintf(`{"b": %d}`, time.Now().Unix()), fmt.Sprintf(`{"b": %d}`, time.Now().Unix()+1), "[{replace /b time}]"},
+		{`{"hash": "1567323045"}`, `{"hash": "2867323046"}`, "[{replace /hash}]"},
 		{`{"a": "up at 10:00:01"}`, `{"a": "down at 10:00:02"}`, "[{replace /a}]"},
 		{`{"c": [{"t": "2026-01-02T03:04:05Z"}]}`, `{"c": [{"t": "2026-01-02T03:04:06Z"}]}`, "[{replace /c/0/t time}]"},
 		{`{"paused": false, "size": 3}`, `{}`, "[{remove /paused empty} {remove /size}]"},
