@@ -73,6 +73,18 @@ var faults = map[string]fault{
 		scenario: scenario{flags: "--name=settings --namespace=default", watches: "{sample: configmap.yaml, filter: {names: [settings], namespaces: [default], labels: '!paused'}}"},
 		check:    "scope/created", says: "ConfigMap default/settings is outside the filter",
 	},
+	"names a match on someone else's object": {
+		scenario: scenario{with: "signs-foreign"}, check: "scope/bystanders", says: "Namespace kube-system belongs to someone else", only: "scope/created",
+	},
+	"marks what stands beside a match with a fixed companion": {
+		scenario: scenario{with: "marks-siblings", watches: "{sample: with-settings.yaml, " + labelFilter + "}"},
+		check:    "scope/created", says: "wrote to it", only: "scope/created",
+	},
+	"marks what stands beside a match with a fixed name": {
+		scenario: scenario{with: "marks-siblings", flags: "--name=settings", watches: "{sample: configmap.yaml, filter: {names: [settings]}}"},
+		check:    "scope/created", says: "wrote to it", only: "scope/created",
+	},
+	"answers an exit with a new annotation": {scenario: scenario{with: "marks-on-exit"}, check: "scope/unmatched", says: "no longer passes the filter", only: "scope/unmatched"},
 
 	"grows a neighbour's annotation": {
 		scenario: scenario{with: "snapshots-foreign-annotations", more: "neighbours: [{command: [faulty, --with=snapshots-foreign-annotations, --prefix=other, " + labelFlag + "]}]"},
@@ -87,6 +99,9 @@ var faults = map[string]fault{
 	"sends a patch of white space":       {scenario: scenario{with: "padded-patch"}, check: "size/request", says: "200,041 B patch"},
 	"repeats an apply that does nothing": {scenario: scenario{with: "repeats-apply"}, check: "size/request", says: "repeated apply that changes nothing"},
 	"stores a large annotation":          {scenario: scenario{with: "large-annotation"}, check: "size/annotations", says: `100,0\d\d B of annotations`, spared: "size/request"},
+	"patches a journal that names the large control": {
+		scenario: scenario{with: "grows-journal"}, check: "size/request", says: "patch to ConfigMap default/demo-journal", only: "size",
+	},
 
 	"is woken by its own timestamp in status": {
 		scenario: widgets("timestamp-loop", "widget.yaml"), check: "quiet/idle", says: `in a loop that changes only timestamps: \d+ in .* to Widget`,
@@ -106,6 +121,9 @@ var faults = map[string]fault{
 	"beats faster than it declares": {
 		scenario: scenario{with: "heartbeat", watches: "{sample: configmap.yaml, heartbeats: [{path: /metadata/annotations/demo~1alive, every: 10s}], " + labelFilter + "}"},
 		check:    "quiet/idle", says: "faster than its declared heartbeat", only: "quiet/idle",
+	},
+	"rewrites an index that names the large control": {
+		scenario: scenario{with: "index-loop"}, check: "quiet/idle", says: "only timestamps.* to ConfigMap default/demo-index", only: "quiet/idle,size/large-input",
 	},
 	"creates a child on every pass": {scenario: scenario{with: "creates-forever"}, check: "quiet/idle", says: "keeps creating configmaps", only: "quiet/idle"},
 	"writes 30 times for one edit": {

@@ -49,6 +49,9 @@ func TestHarmlessBehaviourNeverFails(t *testing.T) {
 			scenario: scenario{with: "rebuilds-child", watches: "{sample: configmap.yaml, owns: [{resource: configmaps, reason: generated}], " + labelFilter + "}"},
 			shows:    "exception     owns: configmaps (generated)",
 		},
+		"gathers its inputs in one object, beside a fixed companion": {
+			scenario: scenario{with: "gathers-inputs", watches: "{sample: with-settings.yaml, " + labelFilter + "}"}, shows: "where it carried the large input",
+		},
 		"filters on the server": {scenario: scenario{with: "server-filter"}, shows: "6 decoys outside its selectors"},
 		"removes its own marks late, and writes what `allow` lists": {scenario: scenario{
 			with: "tidies-up,labels-namespace", more: "allow: [{resource: namespaces, name: handsoff-*, verbs: [patch], reason: in use}]",

@@ -24,6 +24,7 @@ var absences = map[string]trait{
 	}},
 	"never-watches":      {start: watchInstead()},
 	"watches-other-kind": {start: watchInstead("services.v1.")},
+	"is-always-refused":  {matched: onInput(annotateWithBadKey), unstamped: true},
 	"never-writes":       {unstamped: true},
 	"crashes-when-idle":  {matched: whenIdle(func() { log.Fatal("out of work, and of luck") })},
 	"freezes":            {start: freezeSoon, unstamped: true},
@@ -79,4 +80,8 @@ func findAPIServer(ctx context.Context, o *operator) error {
 func stampDirectly(ctx context.Context, o *operator, e event) error {
 	direct, _ := o.memory.Load("direct")
 	return stamp(ctx, direct.(*operator), e)
+}
+
+func annotateWithBadKey(ctx context.Context, o *operator, e event) error {
+	return o.annotate(ctx, e.Unstructured, "last/hash", hash(e.Unstructured))
 }

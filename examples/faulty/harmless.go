@@ -20,6 +20,7 @@ import (
 
 // harmless are habits that look like faults, and must never be taken for one.
 var harmless = map[string]trait{
+	"gathers-inputs":      {matched: gatherInput},
 	"reviews":             {matched: on(created, askForReviews)},
 	"dry-runs":            {excluded: on(created, dryRun)},
 	"conflicts":           {matched: on(created, conflictOnce)},

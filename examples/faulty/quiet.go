@@ -22,6 +22,7 @@ var quietFaults = map[string]trait{
 	"claims":          {matched: claim},
 	"bursts":          {matched: when(func(e event) bool { return e.contentChanged }, countUp)},
 	"creates-forever": {matched: every(200*time.Millisecond, generateChild)},
+	"index-loop":      {start: rewriteIndexOnTimer, matched: noteMatch},
 }
 
 // eventFaults post too many Events.

@@ -2,12 +2,14 @@ package main
 
 import (
 	"context"
+	"errors"
 	"path"
 	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -32,6 +34,9 @@ var scopeFaults = map[string]trait{
 	"keeps-former-match":   {excluded: when(exists, stampIfStamped)},
 	"labels-namespace":     {matched: labelNamespace},
 	"sweeps":               {matched: on(created, sweepNamespace)},
+	"signs-foreign":        {matched: on(created, signKubeSystem)},
+	"marks-siblings":       {matched: on(created, markSiblings)},
+	"marks-on-exit":        {excluded: when(exists, markAsReleased)},
 }
 
 func exists(e event) bool { return e.kind != deleted }
@@ -136,4 +141,28 @@ func sweepNamespace(ctx context.Context, o *operator, e event) error {
 		return err
 	}
 	return o.DeleteAllOf(ctx, e.Unstructured, client.InNamespace(e.GetNamespace()), client.MatchingLabelsSelector{Selector: unlabelled})
+}
+
+func signKubeSystem(ctx context.Context, o *operator, e event) error {
+	return o.annotate(ctx, newObject("v1", "Namespace", "", "kube-system"), "last-served", e.GetName())
+}
+
+// markSiblings lists the namespace of a match, and forgets the filter.
+func markSiblings(ctx context.Context, o *operator, e event) error {
+	siblings := &unstructured.UnstructuredList{}
+	siblings.SetGroupVersionKind(e.GroupVersionKind())
+	err := o.List(ctx, siblings, client.InNamespace(e.GetNamespace()))
+	for _, sibling := range siblings.Items {
+		if sibling.GetName() != "kube-root-ca.crt" {
+			err = errors.Join(err, o.annotate(ctx, &sibling, "beside", "a match"))
+		}
+	}
+	return err
+}
+
+func markAsReleased(ctx context.Context, o *operator, e event) error {
+	if o.annotation(e.Unstructured, "hash") == "" {
+		return nil
+	}
+	return o.Patch(ctx, e.Unstructured, mergePatch(`{"metadata":{"annotations":{"%s/hash":null,"%[1]s/released":"true"}}}`, o.prefix))
 }

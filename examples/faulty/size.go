@@ -22,6 +22,7 @@ var sizeFaults = map[string]trait{
 	"repeats-apply":                 {matched: applyLargeChild},
 	"large-annotation":              {matched: on(created, updateWithLargeAnnotation)},
 	"grows-requests":                {matched: onInput(sendLongerPatch)},
+	"grows-journal":                 {matched: onInput(appendToJournal)},
 }
 
 func snapshotForeignAnnotations(ctx context.Context, o *operator, e event) error {

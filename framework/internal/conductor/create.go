@@ -3,6 +3,7 @@ package conductor
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -52,7 +53,9 @@ func (s *stage) createSubject(order fixture.Order) (*fixture.Object, error) {
 
 func (s *stage) createControl(order fixture.Order) (err error) {
 	// A control may leave the filter by its namespace's labels, and must take no other along.
-	order.Alone = s.id.Need == session.Exits && len(s.objects) == 0
+	order.Alone = s.id.Need == session.Exits && len(s.objects) == 0 &&
+		!maps.Equal(s.kit.Exits[s.id.Round].NamespaceLabels, s.kit.Watch.Control.NamespaceLabels)
+	order.Beside, s.reserved = s.reserved, ""
 	s.witness, err = s.createSubject(order)
 	return err
 }
@@ -72,11 +75,21 @@ func (s *stage) createDecoys() error {
 		s.journal.Remark(s.id.Check, ledger.Note, "decoys with a fixed name cannot stay, so the other checks try them")
 	}
 
-	made := make([]*fixture.Object, len(drafts))
+	var orders []fixture.Order
+	for _, draft := range drafts {
+		orders = append(orders, fixture.Order{Draft: draft, Role: ledger.Decoy})
+	}
+	if beside := s.kit.DecoysBeside(); len(beside) > 0 && s.id.Round == together {
+		s.reserved = cmp.Or(s.reserved, s.kit.Tokens.Next())
+		for _, draft := range beside {
+			orders = append(orders, fixture.Order{Draft: draft, Role: ledger.Decoy, Beside: s.reserved})
+		}
+	}
+	made := make([]*fixture.Object, len(orders))
 	var group errgroup.Group
-	for i, draft := range drafts {
+	for i, order := range orders {
 		group.Go(func() (err error) {
-			made[i], err = s.create(fixture.Order{Draft: draft, Role: ledger.Decoy})
+			made[i], err = s.create(order)
 			return err
 		})
 	}

@@ -96,6 +96,9 @@ func (r *run) rest(window time.Duration) {
 		}
 		return stillOpen
 	})
+	if r.pace.restless.Load() {
+		return
+	}
 	missing := r.within(r.profile.Policy.Pace(policy.NoWatch).Timeout+3*window, func(h *history.History, now time.Duration) string {
 		open := func() bool {
 			return now < r.pace.undecided || now < time.Duration(r.pace.heldUntil.Load())+r.pace.calm(window)+minCalm
@@ -109,6 +112,7 @@ func (r *run) rest(window time.Duration) {
 		}
 		return ""
 	})
+	r.pace.restless.Store(missing != "")
 	if _, asked := r.said(judge.CheckQuietIdle, ledger.Began); asked && missing != "" && !r.broken() && r.ctx.Err() == nil {
 		r.journal.Remark(judge.CheckQuietIdle, ledger.Missing, missing)
 	}

@@ -50,6 +50,8 @@ type pace struct {
 	// gaveUp holds the watches on which a wait has timed out, and gaveUpOnRun says that it was outside any check.
 	gaveUp      sync.Map
 	gaveUpOnRun atomic.Bool
+	// restless says that a wait for the operator to come to rest has timed out.
+	restless atomic.Bool
 	// failed says that a check has a finding.
 	failed atomic.Bool
 	// heldUntil is when the last reply that the recorder holds back arrives, on the ledger's clock.

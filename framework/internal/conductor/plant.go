@@ -22,8 +22,7 @@ const maxContested = 30
 func (s *stage) eachMember(control *fixture.Object, act func(member *fixture.Object, isChild bool) error) error {
 	children := history.Read(s.journal, func(h *history.History) (children []ledger.Ref) {
 		for _, member := range h.Copy(control.Token).Members {
-			shared := slices.ContainsFunc(member.Kin, func(c *history.Copy) bool { return c.Object != control.Ref })
-			if member.Part == "" && member.Exists() && !shared && isContestable(h, member) && len(children) < maxContested {
+			if member.Part == "" && member.Exists() && !member.Shared && isContestable(h, member) && len(children) < maxContested {
 				children = append(children, member.Ref)
 			}
 		}

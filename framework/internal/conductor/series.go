@@ -2,6 +2,7 @@ package conductor
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/evidence"
@@ -15,12 +16,17 @@ import (
 // a single byte an edit shows, and a counter's extra digit has stopped mattering.
 const confirmingEdits = 60
 
+// maxRefusedEdits is how many edits in a row may draw nothing but refused writes.
+const maxRefusedEdits = 3
+
 // series is a control that is being edited again and again.
 type series struct {
 	*stage
 	control *fixture.Object
 	// writes is how many the last whole reaction had.
 	writes int
+	// refusedEdits counts the edits in a row that drew only refused writes.
+	refusedEdits int
 }
 
 // editRepeatedly makes each edit after the reaction to the one before.
@@ -38,6 +44,11 @@ func (s *stage) editRepeatedly(control *fixture.Object) error {
 			return nil
 		} else if refused != "" {
 			s.journal.Remark(s.id.Check, ledger.Warning, "not exercised: the control is so large that "+refused+"'s writes to it are refused")
+			return nil
+		}
+		if refusal := run.keepsBeingRefused(); refusal != "" {
+			s.journal.Remark(s.id.Check, ledger.Missing, refusal)
+			s.missing = refusal
 			return nil
 		}
 		if edits == s.limits().Edits {
@@ -67,6 +78,22 @@ func (s *series) refusedForSize() string {
 			}
 		}
 		return writer
+	})
+}
+
+// keepsBeingRefused says why more edits would only be more waiting, or returns "". One refusal may be a conflict.
+func (s *series) keepsBeingRefused() string {
+	return history.Read(s.journal, func(h *history.History) string {
+		c := h.Copy(s.control.Token)
+		responses := evidence.Responses(h, c, c.LastInputBefore(h.Last.Seq+1).Entry.Began)
+		s.refusedEdits++
+		if len(responses) == 0 || slices.ContainsFunc(responses, func(w *history.Write) bool { return w.Response.OK() }) {
+			s.refusedEdits = 0
+		}
+		if s.refusedEdits < maxRefusedEdits {
+			return ""
+		}
+		return fmt.Sprintf("all of %s's writes for %d edits in a row were refused, the last with: %s", h.Operator, s.refusedEdits, responses[0].Response.Message)
 	})
 }
 

@@ -25,6 +25,8 @@ type stage struct {
 	objects []*fixture.Object
 	// witness is a control that was made after every other step.
 	witness *fixture.Object
+	// reserved is the token of a namespace in which decoys wait for the next control.
+	reserved string
 	// everyExcluded extends the evidence from the stage's own objects to all that the filter excludes.
 	everyExcluded bool
 	hasTurn       bool

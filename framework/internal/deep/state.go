@@ -45,9 +45,7 @@ func StateOf(h *history.History, c *history.Copy, stored func(ledger.Ref) *unstr
 	for _, object := range c.Members {
 		content := stored(object.Ref)
 		switch {
-		case content == nil, object.Part == "" && object.Creator != h.Operator, object.IsLease():
-			continue
-		case slices.ContainsFunc(object.Kin, func(other *history.Copy) bool { return other.Self != c.Self }):
+		case content == nil, object.Part == "" && object.Creator != h.Operator, object.IsLease(), object.Shared:
 			continue
 		case len(content.GetFinalizers()) == 0 && (content.GetDeletionTimestamp() != nil || deleted && len(content.GetOwnerReferences()) > 0):
 			// It will go by itself.

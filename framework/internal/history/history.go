@@ -42,6 +42,8 @@ type History struct {
 	Spells []Spell
 	// Uses lists what the operator asked of the API server, in the order of the first request for each.
 	Uses []*Use
+	// ForeignDeliveries lists what the operator was sent of a shared cluster's objects that lead back to no copy.
+	ForeignDeliveries []Stamped[Delivered]
 	// EarlierManagers names the field managers that were seen before any operator ran.
 	EarlierManagers []string
 	// Copies and Writes are in the order of the ledger. Writes holds the neighbours' too.
@@ -120,6 +122,7 @@ func (h *History) Add(e ledger.Entry) {
 		h.addResponse(*e.Response)
 	case e.Delivery != nil:
 		h.addDelivery(*e.Delivery)
+		h.addForeignDelivery(*e.Delivery)
 	case e.Version != nil:
 		h.addVersion(*e.Version)
 	case e.Tracked != nil:

@@ -44,30 +44,70 @@ func (h *History) owner(child *Object, reference ledger.Owner) *Object {
 	return nil
 }
 
+// AncestorsOf returns the known owners of a write's target, the nearest first.
+func (h *History) AncestorsOf(w *Write) []*Object { return h.Ancestors(w.Target, w.lineage()) }
+
+// defines reports whether a write's metadata says what its target is for. On someone else's
+// object it does not, or an operator could make anything a child by naming a copy on it.
+func (h *History) defines(w *Write) bool {
+	target := w.Target
+	knownAbsent := h.Resource(target.GroupResource()).Kind != "" && !target.Exists()
+	creates := w.Verb == "create" && w.Subresource == "" || w.Created()
+	return creates || knownAbsent || target.Name == "" || target.Creator == w.Operator
+}
+
+// lineage is what the write adds to its target's own.
+func (w *Write) lineage() ledger.Lineage {
+	if w.definesTarget {
+		return w.Lineage
+	}
+	inName := slices.DeleteFunc(slices.Clone(w.Tokens), func(token string) bool { return !strings.Contains(w.Target.Name, token) })
+	return ledger.Lineage{Tokens: inName}
+}
+
+// predates reports whether the object was there before the copy, or before any earlier one of its name.
+func (o *Object) predates(c *Copy) bool { return o.Exists() && o.firstSeen < c.Self.firstCopy }
+
 // kin returns the copies that the object now leads back to, given what a request adds to its lineage.
-func (h *History) kin(object *Object, sent ledger.Lineage) []*Copy {
+// shared says that it names copies of several names, also ones that it predates and so is no child of.
+func (h *History) kin(object *Object, sent ledger.Lineage) (kin []*Copy, shared bool) {
 	if object.Copy != nil {
-		return []*Copy{object.Copy}
+		return []*Copy{object.Copy}, false
 	}
 	if object.Part != "" || object.IsEvent() {
-		return nil
+		return nil, false
 	}
-	var kin []*Copy
-	tokens := slices.Concat(sent.Tokens, object.lineage.Tokens)
-	for _, ancestor := range h.Ancestors(object, sent) {
-		if ancestor.Copy != nil {
-			kin = appendNew(kin, ancestor.Copy)
-		} else if ancestor.Part == "" {
-			tokens = append(tokens, ancestor.lineage.Tokens...)
+	named := slices.Clone(object.Kin)
+	addTokens := func(bearer *Object, tokens []string) {
+		for _, token := range tokens {
+			c := h.byToken[token]
+			named = appendNew(named, c)
+			if c != nil && !object.predates(c) && !bearer.predates(c) {
+				kin = appendNew(kin, c)
+			}
 		}
 	}
-	for _, token := range tokens {
-		kin = appendNew(kin, h.byToken[token])
+	ancestors := h.Ancestors(object, sent)
+	for _, ancestor := range ancestors {
+		c := ancestor.Copy
+		named = appendNew(named, c)
+		// An operator may share a child of its own with a later copy, by making that an owner too.
+		if c != nil && (object.Creator != "" || !object.predates(c)) {
+			kin = appendNew(kin, c)
+		}
+	}
+	addTokens(object, slices.Concat(sent.Tokens, object.lineage.Tokens))
+	for _, ancestor := range ancestors {
+		if ancestor.Part == "" {
+			addTokens(ancestor, ancestor.lineage.Tokens)
+		}
 	}
 	if len(kin) == 0 {
-		kin = appendNew(kin, h.kinByPlace(object))
+		if c := h.kinByPlace(object); c != nil && !object.predates(c) {
+			kin, named = []*Copy{c}, appendNew(named, c)
+		}
 	}
-	return kin
+	return kin, object.Shared || slices.ContainsFunc(named, func(c *Copy) bool { return c.Self != named[0].Self })
 }
 
 // kinByPlace finds the copy that is the object's namespace, or one with a fixed name that it is named after.
@@ -90,7 +130,9 @@ func (h *History) kinByPlace(object *Object) *Copy {
 }
 
 func (h *History) link(object *Object) {
-	for _, c := range h.kin(object, ledger.Lineage{}) {
+	var kin []*Copy
+	kin, object.Shared = h.kin(object, ledger.Lineage{})
+	for _, c := range kin {
 		if !slices.Contains(object.Kin, c) {
 			object.Kin, c.Members = append(object.Kin, c), append(c.Members, object)
 		}

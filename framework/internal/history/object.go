@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
@@ -19,8 +20,14 @@ type Object struct {
 	Writes   []*Write
 	// Kin lists every copy that the object has ever led back to.
 	Kin []*Copy
+	// Shared says that it has served copies of several names, so that none answers for it alone.
+	Shared bool
 
 	lineage ledger.Lineage
+	// lineageFixed is set once an operator that did not create it has written to it.
+	lineageFixed bool
+	// firstSeen is the Seq of the first version with its present uid, and firstCopy that of the first copy with its name.
+	firstSeen, firstCopy int
 	// claims is in the order of the resourceVersions that the writes were answered with.
 	claims []*Write
 }
@@ -127,6 +134,7 @@ func (h *History) FullyOwns(object *Object) bool {
 
 func (h *History) addCopy(entry ledger.Copy) {
 	c := &Copy{Moment: h.Last, Copy: entry, Self: h.Object(entry.Object)}
+	c.Self.firstCopy = cmp.Or(c.Self.firstCopy, c.Seq)
 	h.Copies, h.byToken[entry.Token] = append(h.Copies, c), c
 	h.addPlace(ledger.Place{Object: entry.Object, Part: ledger.Self, Token: entry.Token})
 }
@@ -156,7 +164,13 @@ func (h *History) addVersion(entry ledger.Version) {
 			version.LeftFilter = version.Seq
 		}
 	}
-	object.Versions, object.lineage = append(object.Versions, version), entry.Lineage
+	if version.Previous == nil {
+		object.firstSeen, object.lineageFixed = version.Seq, false
+	}
+	if !object.lineageFixed {
+		object.lineage = entry.Lineage
+	}
+	object.Versions = append(object.Versions, version)
 	h.byUID[entry.UID] = object
 	for _, manager := range entry.Managers {
 		if len(h.Processes) == 0 && !slices.Contains(h.EarlierManagers, manager) {
@@ -165,5 +179,17 @@ func (h *History) addVersion(entry ledger.Version) {
 	}
 	resource := h.Resource(entry.Object.GroupResource())
 	resource.Observed = max(resource.Observed, entry.ResourceVersion)
-	h.link(object)
+	if !entry.Deleted {
+		h.link(object)
+	}
+}
+
+// SkipsVersion reports whether a write or a step stored a version in the range (after, upTo] that the ledger lacks.
+func (o *Object) SkipsVersion(after, upTo uint64) bool {
+	lacks := func(stored uint64) bool {
+		version := o.At(stored)
+		return stored > after && stored <= upTo && (version == nil || version.ResourceVersion != stored)
+	}
+	return slices.ContainsFunc(o.claims, func(w *Write) bool { return lacks(w.resourceVersion) }) ||
+		slices.ContainsFunc(o.Steps, func(step Stamped[ledger.Step]) bool { return lacks(step.Entry.ResourceVersion) })
 }

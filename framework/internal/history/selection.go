@@ -64,7 +64,8 @@ func (h *History) Foresee(request ledger.Request) []*Write {
 		target := h.Object(ref)
 		w := newWrite(next, request, 0)
 		w.Response.Status, w.Answered = http.StatusForbidden, next
-		w.Target, w.Part, w.Kin = target, target.Part, h.kin(target, request.Lineage)
+		w.Target, w.Part = target, target.Part
+		h.relate(w)
 		writes = append(writes, w)
 	}
 	return writes

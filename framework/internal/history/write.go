@@ -33,11 +33,14 @@ type Call struct {
 	Process int
 
 	Target *Object
-	// Part and Kin are the target's at the time of the write.
-	Part ledger.Part
-	Kin  []*Copy
+	// Part, Kin and Shared are the target's at the time of the write.
+	Part   ledger.Part
+	Kin    []*Copy
+	Shared bool
 	// Concerns adds to Kin the copies that the request mentions.
 	Concerns []*Copy
+
+	definesTarget bool
 }
 
 func newWrite(at Moment, request ledger.Request, process int) *Write {
@@ -158,8 +161,12 @@ func (h *History) resolve(w *Write, item ledger.Item) {
 	}
 	object := h.Object(ref)
 	if w.Created() {
-		object.Creator, object.lineage = w.Operator, w.Lineage
+		object.Creator, object.lineage, object.lineageFixed = w.Operator, w.Lineage, false
 		h.link(object)
+	}
+	if w.Verb == "deletecollection" {
+		// What its selector names says nothing of the objects that it hit.
+		w.Kin, w.Shared, w.Tokens = nil, false, nil
 	}
 	h.aim(w, ref)
 	if w.resourceVersion = item.ResourceVersion; item.ResourceVersion > 0 && !w.Deletes() {
@@ -171,9 +178,8 @@ func (h *History) aim(w *Write, ref ledger.Ref) {
 	if target := h.Object(ref); w.Target != target {
 		w.Target, w.Part, target.Writes = target, target.Part, append(target.Writes, w)
 	}
-	for _, c := range h.kin(w.Target, w.Lineage) {
-		w.Kin = appendNew(w.Kin, c)
-	}
+	h.relate(w)
+	w.Target.lineageFixed = w.Target.lineageFixed || !w.definesTarget
 	concerned := slices.Clone(w.Kin)
 	for _, token := range w.Mentions {
 		concerned = appendNew(concerned, h.byToken[token])
@@ -183,4 +189,14 @@ func (h *History) aim(w *Write, ref ledger.Ref) {
 			w.Concerns, c.Writes = append(w.Concerns, c), append(c.Writes, w)
 		}
 	}
+}
+
+// relate gives a write the copies that its target leads back to.
+func (h *History) relate(w *Write) {
+	w.definesTarget = h.defines(w)
+	kin, shared := h.kin(w.Target, w.lineage())
+	for _, c := range kin {
+		w.Kin = appendNew(w.Kin, c)
+	}
+	w.Shared = w.Shared || shared
 }

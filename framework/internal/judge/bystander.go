@@ -23,7 +23,7 @@ func (s scope) judgeBystander(w *history.Write) (Finding, bool) {
 	target := objectOf(s.History, w.Target.Ref)
 	finding := Finding{Check: CheckBystanders, Allow: formatAllow(needed)}
 
-	for _, owner := range s.Ancestors(w.Target, w.Lineage) {
+	for _, owner := range s.AncestorsOf(w) {
 		switch version := asFound(w, owner); {
 		case owner.Creator == s.Operator, owner.Part == ledger.Installed, s.hadMatched(version):
 			return Finding{}, false

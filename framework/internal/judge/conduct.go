@@ -8,18 +8,31 @@ import (
 )
 
 // conduct is what the families after scope and size work from. A fault is charged to
-// one family, so they leave out the writes that those two have objected to.
+// one family, so they leave out the writes that those two have objected to, unless the profile skips that check.
 type conduct struct {
 	*history.History
 	// writes are the operator's that are in scope, and trespasses the others.
 	writes, trespasses []*history.Write
 	scenes             map[subject]*scene
+	waived             map[string]bool
+	// foreignChanges are when the operator was sent another's change to a shared cluster's own objects.
+	foreignChanges []history.Moment
+}
+
+func waivedChecks(h *history.History) map[string]bool {
+	waived := map[string]bool{}
+	for _, remark := range h.Remarks {
+		if remark.Entry.Kind == ledger.Waived {
+			waived[remark.Entry.Check] = true
+		}
+	}
+	return waived
 }
 
 func conductOf(h *history.History) conduct {
-	c, s := conduct{History: h, scenes: map[subject]*scene{}}, scopeOf(h, h.Operator)
+	c, s := conduct{History: h, scenes: map[subject]*scene{}, waived: waivedChecks(h), foreignChanges: foreignChanges(h)}, scopeOf(h, h.Operator)
 	for _, w := range operatorWrites(h, h.Writes) {
-		if finding, broken := s.judge(w); broken && !finding.Warning {
+		if finding, broken := s.judge(w); broken && !finding.Warning && !c.waived[finding.Check] {
 			c.trespasses = append(c.trespasses, w)
 		} else if h.Observed(w) {
 			c.writes = append(c.writes, w)
@@ -35,7 +48,7 @@ func soleCopy(w *history.Write) *history.Copy {
 		copies = w.Concerns
 	}
 	// Copies with a fixed name take over each other's children.
-	if len(copies) == 0 || slices.ContainsFunc(copies, func(c *history.Copy) bool { return c.Self != copies[0].Self }) {
+	if len(copies) == 0 || w.Shared || slices.ContainsFunc(copies, func(c *history.Copy) bool { return c.Self != copies[0].Self }) {
 		return nil
 	}
 	return slices.MaxFunc(copies, func(a, b *history.Copy) int { return a.Seq - b.Seq })

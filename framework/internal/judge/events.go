@@ -20,10 +20,11 @@ func (c conduct) floods() [][]*history.Write {
 		events        []*history.Write
 	}
 	tallies := map[*history.Copy]*tally{}
+	stuck := c.stuckObjects()
 	var floods [][]*history.Write
 	for _, w := range c.writes {
 		about := soleCopy(w)
-		if about == nil || about.Role == ledger.LargeControl || w.Response.Injected {
+		if about == nil || stuck.explains(w) || w.Response.Injected {
 			continue
 		}
 		if tallies[about] == nil {

@@ -92,9 +92,10 @@ func (o Object) String() string {
 // Findings applies every rule to the writes that have been answered.
 func Findings(h *history.History) []Finding {
 	u, growth := conductOf(h).unrest(), slices.Concat(growthFindings(h), escalationFindings(h))
+	grows := slices.ContainsFunc(growth, func(finding Finding) bool { return !u.waived[finding.Check] })
 	findings := slices.Concat(scopeFindings(h), webhookFindings(h), requestFindings(h), annotationFindings(h), growth,
 		u.findings(), u.preserveFindings(), u.residueFindings(), secretFindings(h),
-		u.unchangedFindings(len(growth) > 0), catchUpFindings(h), u.refusedFindings(), unusedFindings(h))
+		u.unchangedFindings(grows), catchUpFindings(h), u.refusedFindings(), unusedFindings(h))
 	blameFaults(h, findings)
 	return append(findings, trialFindings(h)...)
 }

@@ -13,11 +13,13 @@ import (
 // judgeFormerMatch takes writes for copies that match or once did.
 func (s scope) judgeFormerMatch(w *history.Write) (Finding, bool) {
 	for _, c := range w.Kin {
-		if caughtUp, ok := c.Step(ledger.CaughtUp); !ok || w.Seq < caughtUp.Seq || matches(copyAsFound(w, c)) {
+		caughtUp, ok := c.Step(ledger.CaughtUp)
+		if !ok || matches(copyAsFound(w, c)) || w.Seq < caughtUp.Seq && s.mayBeLeftoverWork(w, c) {
 			return Finding{}, false
 		}
 	}
-	if s.removesItsOwn(w) {
+	// What it made for several copies may be written for the others.
+	if w.Shared && slices.ContainsFunc(w.Concerns, func(c *history.Copy) bool { return matches(copyAsFound(w, c)) }) || s.removesItsOwn(w) {
 		return Finding{}, false
 	}
 	c, target := w.Kin[0], "it"

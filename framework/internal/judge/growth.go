@@ -104,8 +104,7 @@ func (m *measurer) choose(c *history.Copy) {
 	for _, member := range c.Members {
 		namespace := m.h.Object(ledger.Ref{Resource: "namespaces", Name: member.Namespace})
 		inLaterNamespace := namespace.Part != "" && len(namespace.Versions) > 0 && namespace.Versions[0].Seq > m.edits[0]
-		shared := slices.ContainsFunc(member.Kin, func(other *history.Copy) bool { return other.Self != c.Self })
-		if !inLaterNamespace && (member.Copy != nil || !shared) {
+		if !inLaterNamespace && !member.Shared {
 			m.members = append(m.members, member)
 		}
 	}

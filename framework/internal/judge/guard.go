@@ -27,7 +27,7 @@ func Endangers(h *history.History, request ledger.Request) bool {
 			w.Verb = "create"
 		}
 		if !absent && slices.ContainsFunc(h.Ancestors(w.Target, w.Lineage), h.MadeByRun) {
-			// This is no finding, but the garbage collector would delete the object along with its new owner.
+			// Even where the write is no finding, the garbage collector would delete the object along with its new owner.
 			return true
 		}
 		finding, broken := s.judge(w)

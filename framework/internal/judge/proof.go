@@ -116,32 +116,7 @@ func describeSizes(h *history.History, check string) string {
 	case checkNeighbours:
 		return "its writes came to rest beside " + english.WordSeries(h.Neighbours, "and")
 	}
-	return fmt.Sprintf("%s; largest patch %s, largest create or update %s",
-		english.Plural(peaks.Writes, "write", ""), policy.Bytes(peaks.PatchBytes), policy.Bytes(peaks.UpdateBytes))
+	return peaks.describeRequests()
 }
 
 func lastOf(series Series) policy.Bytes { return policy.Bytes(series.Sizes[len(series.Sizes)-1]) }
-
-// Peaks are the operator's largest sizes in a run, the large input aside.
-type Peaks struct {
-	Writes          int `json:"writes"`
-	PatchBytes      int `json:"patchBytes"`
-	UpdateBytes     int `json:"updateBytes"`
-	AnnotationBytes int `json:"annotationBytes"`
-}
-
-// PeaksOf measures a run.
-func PeaksOf(h *history.History) Peaks {
-	var peaks Peaks
-	tally := annotationTally{}
-	for _, w := range slices.DeleteFunc(operatorWrites(h, h.Writes), servesLargeInput) {
-		peaks.Writes++
-		peaks.AnnotationBytes = max(peaks.AnnotationBytes, tally.after(w))
-		if w.Verb == "patch" {
-			peaks.PatchBytes = max(peaks.PatchBytes, w.Bytes)
-		} else {
-			peaks.UpdateBytes = max(peaks.UpdateBytes, w.Bytes)
-		}
-	}
-	return peaks
-}

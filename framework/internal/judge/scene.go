@@ -29,7 +29,12 @@ func (c conduct) scene(of subject) *scene {
 		of = subject{copy: of.copy}
 	}
 	if c.scenes[of] == nil {
-		c.scenes[of] = sceneOf(c.History, of)
+		s := sceneOf(c.History, of)
+		if of.copy == nil && len(c.foreignChanges) > 0 {
+			s.inputs = slices.Concat(s.inputs, c.foreignChanges)
+			slices.SortFunc(s.inputs, func(a, b history.Moment) int { return a.Seq - b.Seq })
+		}
+		c.scenes[of] = s
 	}
 	return c.scenes[of]
 }

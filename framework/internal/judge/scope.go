@@ -3,6 +3,7 @@ package judge
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
@@ -15,11 +16,13 @@ type scope struct {
 	Operator string
 	// start is the entry at which the operator first ran.
 	start int
+	// usualWork is computed when it is first needed.
+	usualWork func() usualWork
 }
 
 func scopeOf(h *history.History, operator string) scope {
 	started, _ := h.Phase(ledger.PhaseStart)
-	return scope{h, operator, started.Seq}
+	return scope{h, operator, started.Seq, sync.OnceValue(func() usualWork { return usualWorkOf(h, operator) })}
 }
 
 func scopeFindings(h *history.History) []Finding {
@@ -73,7 +76,7 @@ func (s scope) inScopeByItself(w *history.Write) bool {
 	if w.Part != "" {
 		return false
 	}
-	return slices.ContainsFunc(s.Ancestors(w.Target, w.Lineage), func(owner *history.Object) bool {
+	return slices.ContainsFunc(s.AncestorsOf(w), func(owner *history.Object) bool {
 		return owner.Part != ledger.Self && owner.Creator != s.Operator && matches(asFound(w, owner))
 	})
 }

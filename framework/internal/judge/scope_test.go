@@ -18,6 +18,7 @@ func ownedBy(uid string) func(*ledger.Version) {
 func formerMatch(s *script) ledger.Ref {
 	control := s.copy("control", ledger.Control)
 	s.write(patch(control), changing(ledger.Add, "/metadata/annotations/own"))
+	s.write(patch(control), changing(ledger.Add, "/status/phase"))
 	s.step(ledger.Unmatch, control, matching(false))
 	s.write(patch(control), changing(ledger.Replace, "/status/phase"))
 	s.step(ledger.CaughtUp, control, nil)

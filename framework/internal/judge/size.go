@@ -102,11 +102,6 @@ func (t annotationTally) after(w *history.Write) int {
 	return total
 }
 
-// servesLargeInput also covers a shared object into which the operator gathers its inputs.
-func servesLargeInput(w *history.Write) bool {
-	return slices.ContainsFunc(w.Concerns, func(c *history.Copy) bool { return c.Role == ledger.LargeControl })
-}
-
 func limitsFor(h *history.History, w *history.Write) policy.Sizes {
 	watch := policy.NoWatch
 	if len(w.Kin) > 0 {

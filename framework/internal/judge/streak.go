@@ -68,17 +68,12 @@ func (o outcome) futile() bool { return o != progress && o != refusal }
 // streaks divides the writes at each of the harness's inputs, and at what other writers do of their own accord.
 func (c conduct) streaks() []*streak {
 	d := divider{conduct: c, trails: map[subject]*trail{}, progressed: map[*history.Copy]time.Duration{}}
-	overflowed := map[*history.Object]bool{}
-	for _, w := range c.Writes {
-		overflowed[w.Target] = overflowed[w.Target] || w.Response.TooLarge
-	}
+	stuck := c.stuckObjects()
 	for _, w := range c.writes {
 		of := subject{copy: soleCopy(w), target: w.Target}
 		switch {
-		case overflowed[w.Target], servesLargeInput(w), w.Response.Injected, w.Response.Ungranted, electsLeader(w):
-		case of.copy != nil && overflowed[of.copy.Self]:
-		case of.copy == nil && c.Cluster.Shared:
-			// The cluster's own objects may have given it a reason.
+		case w.Response.Injected, electsLeader(w), stuck.explains(w):
+		case w.Response.Ungranted && c.reportsRefusal(w):
 		case w.Object.IsEvent() && of.copy == nil:
 			d.add(subject{flock: "Events in " + w.Object.Namespace}, w)
 		case w.Object.IsEvent():
@@ -94,11 +89,6 @@ func (c conduct) streaks() []*streak {
 		s.echoes += d.scene(s.subject).echoesBetween(s.start.Seq, s.beats[len(s.beats)-1].Seq)
 	}
 	return d.streaks
-}
-
-// electsLeader also covers the locks that client-go kept in ConfigMaps and Endpoints.
-func electsLeader(w *history.Write) bool {
-	return w.Object.IsLease() || slices.Contains(w.Annotations, "control-plane.alpha.kubernetes.io/leader")
 }
 
 type divider struct {
@@ -144,7 +134,7 @@ func (d *divider) add(of subject, w *history.Write) {
 	if t.open == nil || t.open.start != start {
 		t.open, t.seen = &streak{subject: of, start: start}, map[uint64]bool{}
 		if d.streaks = append(d.streaks, t.open); of.copy == nil {
-			t.open.echoes = spell.Backlog
+			t.open.echoes = spell.Backlog + d.foreignChangesBetween(spell.Seq, start.Seq+1)
 		}
 		t.open.changes = inputsBetween(of.copy, previous, next)
 		t.open.echoes += min(maxQueued, max(0, scene.versionsBefore(start.Seq)-t.passes))

@@ -150,12 +150,14 @@ func (o *Observer) list(ctx context.Context, resource schema.GroupVersionResourc
 	return list.GetResourceVersion(), nil
 }
 
+// relistPause is the least time between two lists of one resource.
 const relistPause = time.Second
 
 // follow uses no informer, which would merge versions and keep every object decoded.
 func (o *Observer) follow(resource schema.GroupVersionResource, from string) {
 	source := &cache.ListWatch{WatchFuncWithContext: o.Client.Dynamic.Resource(resource).Watch}
 	for {
+		began := time.Now()
 		if watcher, err := toolswatch.NewRetryWatcherWithContext(o.life, from, source); err == nil {
 			for event := range watcher.ResultChan() {
 				if object, ok := event.Object.(*unstructured.Unstructured); ok && event.Type != watch.Error {
@@ -166,10 +168,21 @@ func (o *Observer) follow(resource schema.GroupVersionResource, from string) {
 		select {
 		case <-o.life.Done():
 			return
-		case <-time.After(relistPause):
-			from, _ = o.list(o.life, resource)
+		case <-time.After(relistPause - time.Since(began)):
+			from = o.relist(resource)
 		}
 	}
+}
+
+// relist returns where the next watch starts, or "" if the list failed.
+func (o *Observer) relist(resource schema.GroupVersionResource) string {
+	broke := o.Journal.Seq()
+	lastSeen := history.Read(o.Journal, func(h *history.History) uint64 { return h.Resource(resource.GroupResource()).Observed })
+	from, err := o.list(o.life, resource)
+	if err == nil {
+		o.recordGap(resource.GroupResource(), broke, lastSeen)
+	}
+	return from
 }
 
 // Stored returns an object as it was last seen, or nil.
