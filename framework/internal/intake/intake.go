@@ -58,7 +58,6 @@ func (i *Intake) Admit(arrival recorder.Arrival) (admission recorder.Admission, 
 	if request.Write {
 		i.Observer.BeforeWrite(target.Resource, request.Object, arrival.OwnerReferences)
 		request.Marker = cmp.Or(i.Observer.Marker.Find([]byte(request.Body)), i.Observer.Marker.Find(request.Binary))
-		request.Reason = i.Observer.Secrets.MaskText(request.Reason)
 		if request.Withheld == "" && i.Observer.Foreign(request.Object) {
 			request.Withheld = ledger.WithheldForeign
 		}

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -33,46 +34,38 @@ const (
 
 // Writer appends entries as JSON lines, with secrets masked. It is not safe for concurrent use.
 type Writer struct {
-	encoder *json.Encoder
-	out     *countingWriter
+	out     io.Writer
+	line    bytes.Buffer
+	written int
 	secrets *redact.Secrets
+	// operated is set once an operator has run.
+	operated bool
 	// These are what is left of each budget.
 	large, small int
 }
 
 // NewWriter writes each entry to out at once, so that a crash loses none.
 func NewWriter(out io.Writer, secrets *redact.Secrets) *Writer {
-	counted := &countingWriter{Writer: out}
-	encoder := json.NewEncoder(counted)
-	encoder.SetEscapeHTML(false)
-	return &Writer{encoder: encoder, out: counted, secrets: secrets, large: largeBudget, small: smallBudget}
-}
-
-type countingWriter struct {
-	io.Writer
-	written int
-}
-
-func (c *countingWriter) Write(p []byte) (int, error) {
-	c.written += len(p)
-	return c.Writer.Write(p)
+	secrets.MarkPublic(ownWords...)
+	secrets.Keep(Domain, "kubernetes.io", "k8s.io")
+	return &Writer{out: out, secrets: secrets, large: largeBudget, small: smallBudget}
 }
 
 // Full reports whether the file has reached its cap. Entries are still written, so that the run can be wound up.
-func (w *Writer) Full() bool { return w.out.written >= maxBytes }
+func (w *Writer) Full() bool { return w.written >= maxBytes }
 
 // Cut reports whether content was left out for its size.
 func (w *Writer) Cut() bool { return w.large < 0 || w.small < 0 }
 
-// Write appends the entry. It masks text for people in place, so that reports
-// made from the entry are safe too, and leaves the facts whole.
+// Write appends a masked copy of the entry. It masks text for people in the entry itself too, and leaves the facts whole.
 func (w *Writer) Write(entry Entry) error {
+	w.markPublic(entry)
 	switch {
 	case entry.Request != nil:
-		entry.Request = w.safeRequest(*entry.Request)
+		entry.Request = w.boundedRequest(*entry.Request)
 	case entry.Version != nil:
 		entry.Version.Why = w.secrets.MaskText(entry.Version.Why)
-		entry.Version = w.safeVersion(*entry.Version)
+		entry.Version = w.boundedVersion(*entry.Version)
 	case entry.Response != nil:
 		entry.Response.Message = w.secrets.MaskText(entry.Response.Message)
 	case entry.Process != nil:
@@ -82,39 +75,42 @@ func (w *Writer) Write(entry Entry) error {
 	case entry.Remark != nil:
 		entry.Remark.Text = w.secrets.MaskText(entry.Remark.Text)
 	}
-	if err := w.encoder.Encode(entry); err != nil {
+	err := encode(&w.line, entry)
+	if err == nil && mayHoldSecret(w.line.Bytes(), entry, w.secrets) {
+		err = encode(&w.line, masked(entry, w.secrets))
+	}
+	if err == nil {
+		w.written += w.line.Len()
+		_, err = w.out.Write(w.line.Bytes())
+	}
+	if err != nil {
 		return fmt.Errorf("writing the ledger: %w", err)
 	}
 	return nil
 }
 
-func (w *Writer) safeRequest(r Request) *Request {
+func encode(line *bytes.Buffer, entry Entry) error {
+	line.Reset()
+	encoder := json.NewEncoder(line)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(entry)
+}
+
+func (w *Writer) boundedRequest(r Request) *Request {
 	if r.Withheld == "" && !w.afford(len(r.Body)+len(r.Binary)) {
 		r.Withheld = WithheldSize
 	}
 	if r.Withheld != "" {
 		r.Body, r.Binary = "", nil
 	}
-	r.Body, r.Binary = w.secrets.MaskText(r.Body), w.secrets.Mask(r.Binary)
 	return &r
 }
 
-func (w *Writer) safeVersion(v Version) *Version {
-	v.Labels, v.Fields = w.maskValues(v.Labels), w.maskValues(v.Fields)
+func (w *Writer) boundedVersion(v Version) *Version {
 	if !w.afford(len(v.Content)) {
 		v.Content, v.Withheld = nil, WithheldSize
-	} else if v.Content = w.secrets.Mask(v.Content); len(v.Content) > 0 && !json.Valid(v.Content) {
-		v.Content, v.Withheld = nil, WithheldSecret
 	}
 	return &v
-}
-
-func (w *Writer) maskValues(values map[string]string) map[string]string {
-	masked := make(map[string]string, len(values))
-	for key, value := range values {
-		masked[key] = w.secrets.MaskText(value)
-	}
-	return masked
 }
 
 func (w *Writer) afford(size int) bool {

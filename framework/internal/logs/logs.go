@@ -13,9 +13,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/dustin/go-humanize"
 
@@ -111,6 +113,8 @@ type Log struct {
 	head, tail []byte
 	dropped    int
 	search     *search
+	// shared is set if each line starts with its source.
+	shared atomic.Bool
 }
 
 func (l *Log) Write(p []byte) (int, error) {
@@ -127,20 +131,42 @@ func (l *Log) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// WriteLine adds a line of one of several programs that share the log. A PEM key is masked across such lines too.
-func (l *Log) WriteLine(source string, line []byte) { fmt.Fprintf(l, "[%s] %s\n", source, line) }
+// WriteLine adds a line of one of several programs that share the log.
+func (l *Log) WriteLine(source string, line []byte) {
+	l.shared.Store(true)
+	fmt.Fprintf(l, "[%s] %s\n", source, line)
+}
 
 func (l *Log) masked() []byte {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.dropped == 0 {
-		return l.secrets.Mask(slices.Concat(l.head, l.tail))
+		return l.mask(slices.Concat(l.head, l.tail))
 	}
 	// A secret that was cut in two would not be found, so the lines at the cut go whole.
 	head := l.head[:bytes.LastIndexByte(l.head, '\n')+1]
 	_, tail, _ := bytes.Cut(l.tail, []byte("\n"))
 	omitted := l.dropped + len(l.head) - len(head) + len(l.tail) - len(tail)
-	return l.secrets.Mask(slices.Concat(head, fmt.Appendf(nil, "[handsoff left out %d bytes here]\n", omitted), tail))
+	return l.mask(slices.Concat(head, fmt.Appendf(nil, "[handsoff left out %d bytes here]\n", omitted), tail))
+}
+
+var sourcePrefix = regexp.MustCompile(`(?m)^\[[^\]\n]*\] `)
+
+// mask looks past the sources in a shared log, which would split a value that is folded over several lines.
+func (l *Log) mask(text []byte) []byte {
+	if !l.shared.Load() {
+		return l.secrets.Mask(text)
+	}
+	sources := sourcePrefix.FindAllIndex(text, -1)
+	bare := bytes.Clone(text)
+	for _, source := range sources {
+		copy(bare[source[0]:], bytes.Repeat([]byte(" "), source[1]-source[0]))
+	}
+	masked := l.secrets.Mask(bare)
+	for _, source := range sources {
+		copy(masked[source[0]:], l.secrets.Mask(text[source[0]:source[1]]))
+	}
+	return masked
 }
 
 const (

@@ -56,3 +56,12 @@ func TestImportedFilesAreMaskedAndReplaceThoseOfAnEarlierRun(t *testing.T) {
 	g.Expect(os.ReadFile(filepath.Join(published, "kind/node/inspect.json"))).To(BeEquivalentTo(`"HTTP_PROXY=http****************proxy.example"`))
 	g.Expect(filepath.Join(published, "theirs.log")).To(BeAnExistingFile())
 }
+
+func TestAFoldedValueIsMaskedInALogThatPodsShare(t *testing.T) {
+	secrets := &redact.Secrets{}
+	set := NewSet(secrets)
+	secrets.Add("correct horse battery")
+	set.Open("op").WriteLine("pod", []byte("key: correct horse"))
+	set.Open("op").WriteLine("pod", []byte("  battery"))
+	NewWithT(t).Expect(published(t, set)).To(MatchRegexp(`^\[pod\] key: \*+\n\[pod\] \*+\n$`))
+}

@@ -4,123 +4,175 @@ package redact
 import (
 	"bytes"
 	"encoding/base64"
-	"encoding/json"
+	"fmt"
 	"net/url"
-	"regexp"
-	"slices"
 	"strings"
 	"sync"
-
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"unicode"
+	"unicode/utf8"
 )
 
 // minLength spares values such as "true" or "5432", which stand everywhere and tell nothing.
 const minLength = 6
 
-// maxEncoded spares bulk the rarer encodings, each of which is searched for in every entry.
+// maxEncoded spares bulk the rarer encodings, which together take many times its memory.
 const maxEncoded = 4 << 10
-
-// credentials finds what is secret by its shape: a JWT, a PEM private key, or a password in a URL.
-// They are apart because a pattern that starts with a literal is searched for far faster.
-var credentials = []*regexp.Regexp{
-	regexp.MustCompile(`eyJ[\w-]{8,}\.[\w-]*\.[\w-]{8,}`),
-	regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY-----(?s:.*?)-----END [A-Z ]*PRIVATE KEY-----`),
-	regexp.MustCompile(`://[^\s/:@"\\]+:[^\s/@"\\]+@`),
-}
 
 // Secrets is the set of values known to be secret. The zero value is ready, and safe for concurrent use.
 type Secrets struct {
-	mu sync.RWMutex
-	// values holds the longest first, so that one that contains another is masked whole.
-	values [][]byte
-	known  map[string]bool
+	mu     sync.RWMutex
+	values map[string]*value
+	index  index
+	public publicWords
+	// kept is what an alias leaves as it is.
+	kept   [][]byte
+	learnt chan struct{}
 }
 
-// Add makes a value secret, in the encodings that programs commonly give it.
-func (s *Secrets) Add(value string) {
-	if len(value) < minLength {
-		return
-	}
-	quoted, _ := json.Marshal(value)
+// value is a secret, or one of its lines.
+type value struct {
+	// age counts from 1, in the order of learning.
+	age    int
+	public bool
+	// word is the value as it would stand among the public words, or nil if it cannot.
+	word []byte
+}
+
+// Add makes a value secret, and each of its lines, in the encodings that programs commonly give it.
+func (s *Secrets) Add(text string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.known == nil {
-		s.known = map[string]bool{}
-	}
-	forms := []string{
-		value, strings.TrimSpace(value), string(quoted[1 : len(quoted)-1]), url.QueryEscape(value), base64.RawStdEncoding.EncodeToString([]byte(value)),
-	}
-	if len(value) <= maxEncoded && !s.known[value] {
-		for _, encoded := range encodings(value) {
-			forms = append(forms, encoded.text)
-		}
-	}
-	for _, form := range forms {
-		if !s.known[form] && len(form) >= minLength {
-			s.known[form] = true
-			at, _ := slices.BinarySearchFunc(s.values, len(form), func(v []byte, length int) int { return length - len(v) })
-			s.values = slices.Insert(s.values, at, []byte(form))
-		}
-	}
-}
-
-// Learn adds the data of an object if it is a Secret.
-func (s *Secrets) Learn(object *unstructured.Unstructured) {
-	if !IsSecret(object) {
+	whole := s.enter(text)
+	if whole == nil {
 		return
 	}
-	for _, field := range []string{"data", "stringData"} {
-		values, _ := object.Object[field].(map[string]any)
-		for _, value := range values {
-			text, _ := value.(string)
-			if decoded, err := base64.StdEncoding.DecodeString(text); err == nil && field == "data" {
-				text = string(decoded)
-			}
-			s.Add(text)
+	for _, encoded := range encodedForms(text) {
+		s.addForm([]byte(encoded), whole, false)
+	}
+	for line := range strings.Lines(text) {
+		// A rule, or a line of brackets, tells nothing.
+		if strings.ContainsFunc(line, isLetterOrDigit) {
+			s.enter(strings.TrimSpace(line))
 		}
+	}
+	if s.learnt != nil {
+		close(s.learnt)
+		s.learnt = nil
 	}
 }
 
-// Mask returns the text with each secret overwritten by asterisks. Lengths stay as they were.
+// enter returns nil for a text that is too short or already known.
+func (s *Secrets) enter(text string) *value {
+	if len(text) < minLength || s.values[text] != nil {
+		return nil
+	}
+	if s.values == nil {
+		s.values = map[string]*value{}
+	}
+	v := &value{age: len(s.values) + 1, word: asWord(text)}
+	v.public = s.public.has(v.word)
+	s.values[text] = v
+	if len(text) <= maxName {
+		if aliased := s.alias([]byte(text)); string(aliased) != text {
+			s.index.add(aliased, v, false)
+		}
+	}
+	s.addForm([]byte(text), v, true)
+	return v
+}
+
+// addForm also adds what is left of a text that holds an older secret, as that is how it was written so far.
+func (s *Secrets) addForm(text []byte, of *value, verbatim bool) {
+	if len(text) <= maxEncoded {
+		if masked := s.mask(text); !bytes.Equal(masked, text) {
+			s.index.add(masked, of, false)
+		}
+	}
+	s.index.add(text, of, verbatim)
+}
+
+// encodedForms lists what no undoing of escapes leads back from.
+func encodedForms(text string) []string {
+	forms := []string{base64.RawStdEncoding.EncodeToString([]byte(text))}
+	if !utf8.ValidString(text) {
+		forms = append(forms, string([]rune(text)))
+	}
+	if len(text) > maxEncoded {
+		return forms
+	}
+	if strings.Contains(text, " ") {
+		forms = append(forms, url.QueryEscape(text))
+	}
+	for _, encoded := range encodings(text) {
+		forms = append(forms, encoded.text)
+	}
+	javaBytes := make([]int8, len(text))
+	for i := range javaBytes {
+		javaBytes[i] = int8(text[i])
+	}
+	for _, list := range []string{fmt.Sprint([]byte(text)), fmt.Sprint(javaBytes), fmt.Sprintf("% #x", text)} {
+		forms = append(forms, strings.ReplaceAll(strings.Trim(list, "[]"), " ", ","))
+	}
+	return forms
+}
+
+func isLetterOrDigit(char rune) bool { return unicode.IsLetter(char) || unicode.IsDigit(char) }
+
+// Learnt returns a channel that is closed when the next new value is added.
+func (s *Secrets) Learnt() <-chan struct{} {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.learnt == nil {
+		s.learnt = make(chan struct{})
+	}
+	return s.learnt
+}
+
+// AreIn reports whether the text holds a secret.
+func (s *Secrets) AreIn(text []byte) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return len(s.index.find(text, maxLayers)) > 0
+}
+
+// Mask returns the text with each secret overwritten by asterisks. Lengths and line breaks stay as they were.
 func (s *Secrets) Mask(text []byte) []byte {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	for _, value := range s.values {
-		if bytes.Contains(text, value) {
-			text = bytes.ReplaceAll(text, value, stars(value))
+	return s.mask(text)
+}
+
+func (s *Secrets) mask(text []byte) []byte {
+	found := s.index.find(text, maxLayers)
+	if len(found) == 0 {
+		return text
+	}
+	masked := bytes.Clone(text)
+	for _, place := range placesOf(found, text) {
+		for at := place.start; at < place.end; at++ {
+			if masked[at] != '\n' {
+				masked[at] = '*'
+			}
 		}
 	}
-	for _, shape := range credentials {
-		if prefix, _ := shape.LiteralPrefix(); bytes.Contains(text, []byte(prefix)) {
-			text = shape.ReplaceAllFunc(text, stars)
-		}
-	}
-	return text
+	return masked
 }
 
 // MaskText is Mask for a string.
 func (s *Secrets) MaskText(text string) string { return string(s.Mask([]byte(text))) }
 
-func stars(secret []byte) []byte { return bytes.Repeat([]byte("*"), len(secret)) }
-
-// Object returns the object, or for a Secret a copy with its keys and none of its values.
-// Its annotations go too, since kubectl keeps a copy of the data in one.
-func Object(object *unstructured.Unstructured) *unstructured.Unstructured {
-	if !IsSecret(object) {
-		return object
-	}
-	object = object.DeepCopy()
-	metadata, _ := object.Object["metadata"].(map[string]any)
-	for _, holder := range []any{object.Object["data"], object.Object["stringData"], metadata["annotations"]} {
-		values, _ := holder.(map[string]any)
-		for key := range values {
-			values[key] = "(withheld)"
+// placesOf widens each match to whole characters, so that a text stays valid UTF-8.
+func placesOf(found []match, text []byte) []span {
+	isText := utf8.Valid(text)
+	places := make([]span, len(found))
+	for i, m := range found {
+		for isText && !utf8.RuneStart(text[m.start]) {
+			m.start--
 		}
+		for isText && m.end < len(text) && !utf8.RuneStart(text[m.end]) {
+			m.end++
+		}
+		places[i] = m.span
 	}
-	return object
-}
-
-// IsSecret reports whether the object is a core Secret.
-func IsSecret(object *unstructured.Unstructured) bool {
-	return object.GetAPIVersion() == "v1" && object.GetKind() == "Secret"
+	return places
 }

@@ -4,10 +4,7 @@ package wire
 import (
 	"bytes"
 	"encoding/json"
-	"maps"
-	"slices"
 
-	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -127,19 +124,4 @@ func EvictionIsDryRun(body []byte) bool {
 		unmarshalText(body, &eviction)
 	}
 	return eviction.DeleteOptions != nil && len(eviction.DeleteOptions.DryRun) > 0
-}
-
-// SecretValues returns the data in a body that holds a Secret, or a merge patch for one.
-func SecretValues(body []byte) []string {
-	var secret corev1.Secret
-	if envelope, ok := unwrap(body); ok {
-		_ = secret.Unmarshal(envelope.Raw)
-	} else {
-		unmarshalText(body, &secret)
-	}
-	values := slices.Collect(maps.Values(secret.StringData))
-	for _, value := range secret.Data {
-		values = append(values, string(value))
-	}
-	return values
 }
