@@ -2,8 +2,10 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime/debug"
@@ -13,7 +15,6 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework"
 	"github.com/handsoff-e2e/handsoff/framework/internal/conductor"
 	"github.com/handsoff-e2e/handsoff/framework/internal/history"
-	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
 	"github.com/handsoff-e2e/handsoff/framework/internal/rejudge"
@@ -62,7 +63,7 @@ Exit codes: 0 pass, 1 fail, 2 a ledger that cannot be read, a bad profile or usa
 func (o reportOptions) report(knownChecks []string, console io.Writer) (int, error) {
 	folder, err := report.OpenSaved(o.dir, cmp.Or(o.artifacts, o.dir))
 	if err != nil {
-		return session.ExitUsage, err
+		return session.ExitUsage, errors.Join(err, o.withdraw())
 	}
 	defer folder.Close()
 	h, err := history.Load(folder.Entries())
@@ -71,18 +72,24 @@ func (o reportOptions) report(knownChecks []string, console io.Writer) (int, err
 		err = rejudge.Apply(h, o.Terms)
 	}
 	if err != nil {
-		return session.ExitUsage, err
+		return session.ExitUsage, errors.Join(err, o.withdraw())
 	}
 
 	result := report.New(h)
-	if err = os.MkdirAll(folder.Dir, 0o755); err == nil {
-		err = folder.WriteLast(result, h)
+	if err = folder.WriteLast(result, h); err != nil {
+		result, err = folder.Retract(result, err)
 	}
 	fmt.Fprint(console, report.Console(result, folder.Dir))
-	if err != nil && result.Verdict != judge.Fail {
-		return session.ExitError, err
-	}
 	return conductor.ExitCode(result.Verdict), err
+}
+
+// withdraw removes what an earlier call wrote to a folder of its own. A mistyped command must not cost a run its reports.
+func (o reportOptions) withdraw() error {
+	_, err := os.Stat(filepath.Join(o.artifacts, ledger.FileName))
+	if o.artifacts == "" || !errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return report.Withdraw(o.artifacts)
 }
 
 // sizeFlag reads a size as a profile does.

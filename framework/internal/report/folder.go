@@ -18,6 +18,7 @@ import (
 )
 
 const (
+	junitFile = "junit_handsoff.xml"
 	jsonFile  = "report.json"
 	pageFile  = "report.html"
 	rolesFile = "least-rbac.yaml"
@@ -29,19 +30,23 @@ type Folder struct {
 	Ledger *os.File
 }
 
-// OpenFolder replaces the ledger of an earlier run, and refuses a folder that another run is using.
+// OpenFolder removes the reports and the ledger of an earlier run, and refuses a folder that another run is using.
 func OpenFolder(dir string) (*Folder, error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, fmt.Errorf("cannot use %s for the artifacts: %w", dir, err)
 	}
 	file, err := os.OpenFile(filepath.Join(dir, ledger.FileName), os.O_RDWR|os.O_CREATE, 0o644)
 	if err != nil {
-		return nil, fmt.Errorf("cannot use %s for the artifacts: %w", dir, err)
+		return nil, fmt.Errorf("cannot use %s for the artifacts: %w", dir, errors.Join(err, Withdraw(dir)))
 	}
 	if isTaken(file, syscall.LOCK_EX) {
 		return nil, errors.Join(fmt.Errorf("another run is writing to %s; give this one its own folder with --artifacts", dir), file.Close())
 	}
-	return &Folder{Dir: dir, Ledger: file}, file.Truncate(0)
+	folder := &Folder{Dir: dir, Ledger: file}
+	if err := errors.Join(folder.withdraw(), file.Truncate(0)); err != nil {
+		return nil, fmt.Errorf("cannot use %s for the artifacts: %w", dir, errors.Join(err, file.Close()))
+	}
+	return folder, nil
 }
 
 // OpenSaved holds the ledger that a run left in dir, for reading only, so that reports of it can be written to out.
@@ -80,7 +85,16 @@ func (f *Folder) Entries() *ledger.Reader {
 func (f *Folder) LogDir() string { return filepath.Join(f.Dir, "logs") }
 
 // Write replaces each report in one step, so that no reader finds half of one. The page is the brief one.
+// If one cannot be written, none is left that says pass.
 func (f *Folder) Write(report Report) error {
+	err := f.write(report)
+	if err != nil {
+		_, err = f.Retract(report, err)
+	}
+	return err
+}
+
+func (f *Folder) write(report Report) error {
 	page, err := briefPage(report)
 	if err != nil {
 		return err
@@ -99,28 +113,32 @@ func (f *Folder) Write(report Report) error {
 	// kubetest2 writes this file too.
 	theirs, _ := os.ReadFile(filepath.Join(f.Dir, metadataFile))
 	return errors.Join(
-		f.replace("junit_handsoff.xml", junit), f.replace(jsonFile, text.Bytes()), f.replace(metadataFile, report.metadata(theirs)), f.replace(pageFile, page),
+		f.replace(junitFile, junit), f.replace(jsonFile, text.Bytes()), f.replace(metadataFile, report.metadata(theirs)), f.replace(pageFile, page),
 	)
 }
 
 // WriteLast is Write with the full page, which takes time in proportion to the ledger. The other reports do not wait for it.
+// After an error the caller must Retract.
 func (f *Folder) WriteLast(report Report, h *history.History) error {
-	if err := f.Write(report); err != nil {
+	if err := os.MkdirAll(f.Dir, 0o755); err != nil {
+		return err
+	}
+	if err := f.write(report); err != nil {
 		return err
 	}
 	page, err := fullPage(report, h, f.Entries())
 	if err != nil {
 		return err
 	}
-	return errors.Join(f.replace(pageFile, page), f.writeLeastRoles(h))
+	return errors.Join(f.replace(pageFile, page), f.writeLeastRoles(report, h))
 }
 
 // writeLeastRoles removes the file of an earlier run if this one has seen nothing.
-func (f *Folder) writeLeastRoles(h *history.History) error {
+func (f *Folder) writeLeastRoles(report Report, h *history.History) error {
 	if len(h.Uses) == 0 {
 		return os.RemoveAll(filepath.Join(f.Dir, rolesFile))
 	}
-	return f.replace(rolesFile, roles.Least(h))
+	return f.replace(rolesFile, []byte(masked(string(roles.Least(h)), report.secrets)))
 }
 
 // Saved returns the report that a run wrote to dir.
@@ -139,10 +157,14 @@ func (f *Folder) replace(name string, content []byte) error {
 	if err := os.Remove(draft); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if err := os.WriteFile(draft, content, 0o644); err != nil {
-		return err
+	err := os.WriteFile(draft, content, 0o644)
+	if err == nil {
+		err = os.Rename(draft, filepath.Join(f.Dir, name))
 	}
-	return os.Rename(draft, filepath.Join(f.Dir, name))
+	if err != nil {
+		_ = os.Remove(draft) // The first error is the one to tell.
+	}
+	return err
 }
 
 // Close frees the folder.

@@ -9,6 +9,8 @@ import (
 // metadataFile is merged by Prow into finished.json, where only strings show.
 const metadataFile = "metadata.json"
 
+const verdictKey = "handsoff-verdict"
+
 // metadata keeps the keys of others in the file's present content.
 func (r Report) metadata(present []byte) []byte {
 	var all map[string]json.RawMessage
@@ -16,7 +18,7 @@ func (r Report) metadata(present []byte) []byte {
 		all = map[string]json.RawMessage{}
 	}
 	for key, value := range map[string]string{
-		"handsoff-verdict": string(r.Verdict), "handsoff-version": Version(), "handsoff-operator": r.Operator,
+		verdictKey: string(r.Verdict), "handsoff-version": Version(), "handsoff-operator": r.Operator,
 		"handsoff-provider": r.Provider, "handsoff-kubernetes-version": r.KubernetesVersion,
 	} {
 		if delete(all, key); value != "" {

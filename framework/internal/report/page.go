@@ -68,7 +68,8 @@ func briefPage(report Report) ([]byte, error) {
 
 // fullPage takes the content of objects and bodies from the saved ledger alone, where it is masked.
 func fullPage(report Report, h *history.History, saved *ledger.Reader) ([]byte, error) {
-	p := page{Report: report, Sections: findingSections(report, findingsKept), Series: editSeriesOf(h), Table: tabulateWrites(h, report)}
+	p := page{Report: report, Sections: findingSections(report, findingsKept)}
+	p.Series, p.Table = masked(editSeriesOf(h), report.secrets), masked(tabulateWrites(h, report), report.secrets)
 	if err := illustrate(p.Sections, h, saved); err != nil {
 		return nil, err
 	}

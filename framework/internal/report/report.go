@@ -10,6 +10,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/redact"
 )
 
 const (
@@ -26,6 +27,8 @@ type Report struct {
 	reasonIs judge.Verdict
 	// charged holds every object with a finding, also past those that are listed.
 	charged map[judge.Object]bool
+	// secrets is nil for a saved ledger, which is masked already.
+	secrets *redact.Secrets
 
 	Operator string `json:"operator"`
 	Profile  string `json:"profile"`
@@ -72,6 +75,24 @@ func New(h *history.History) Report {
 		report.Checks = append(report.Checks, check)
 	}
 	return report
+}
+
+// Masked returns the report of a live run, whose History holds names as they are, fit to be published.
+func (r Report) Masked(secrets *redact.Secrets) Report {
+	r.secrets = secrets
+	return masked(r, secrets)
+}
+
+func masked[T any](content T, secrets *redact.Secrets) T {
+	if secrets == nil {
+		return content
+	}
+	return redact.Rewrite(content, func(field redact.Field, text string) string {
+		if field.IsEnum() {
+			return text
+		}
+		return secrets.Alias(text)
+	})
 }
 
 var escapeSequence = regexp.MustCompile(`\x1b\[[0-?]*[ -/]*[@-~]`)

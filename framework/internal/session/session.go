@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/process"
+	"github.com/handsoff-e2e/handsoff/framework/internal/report"
 )
 
 const (
@@ -38,6 +39,10 @@ type Session struct {
 
 // Open starts this program again, with args, as the conductor.
 func Open(config Config, args []string, stdout, stderr io.Writer) (_ *Session, err error) {
+	if config.Artifacts != "" {
+		// The conductor may never get to the folder. If it does, it tells what is wrong with it.
+		_ = report.Withdraw(config.Artifacts)
+	}
 	if config.Dir, err = privateDir(); err != nil {
 		return nil, err
 	}
