@@ -22,6 +22,7 @@ var secretFaults = map[string]trait{
 	"secret-in-event": {matched: withPassword(func(ctx context.Context, o *operator, e event, password string) error {
 		return post(ctx, o, e, "could not reach db?password="+url.QueryEscape(password))
 	})},
+	"secret-generated": {matched: whenStale(when(isSmall, generatePassword))},
 	"secret-in-log": {matched: withPassword(func(_ context.Context, o *operator, _ event, password string) error {
 		log.Printf("connecting with %v and the token %s", []byte(password), o.config.BearerToken)
 		return nil
@@ -36,4 +37,18 @@ func withPassword(leak func(context.Context, *operator, event, string) error) ho
 		}
 		return leak(ctx, o, e, string(secret.Data["password"]))
 	}))
+}
+
+// generatePassword spreads a new password, and only then stores it in a Secret.
+func generatePassword(ctx context.Context, o *operator, e event) error {
+	password := "generated-" + string(e.GetUID())
+	log.Printf("the password is %q", password)
+	config := map[string]any{"db.json": toJSON(map[string]string{"password": password})}
+	if err := o.store(ctx, o.child(e, password), config); err != nil {
+		return err
+	}
+	secret := o.child(e, "db")
+	secret.SetKind("Secret")
+	encode := base64.StdEncoding.EncodeToString
+	return o.store(ctx, secret, map[string]any{"password": encode([]byte(password)), "user": encode([]byte("faulty"))})
 }

@@ -67,6 +67,7 @@ type run struct {
 	// publishing keeps an older report from replacing a newer one.
 	publishing sync.Mutex
 	outdated   chan struct{}
+	remasker   *ledger.Remasker
 
 	// users are those that the operator under test acts as.
 	users []string
@@ -110,6 +111,7 @@ func newRun(ctx context.Context, abort context.CancelCauseFunc, config session.C
 	} else if r.profile, err = profile.Load(config.Profile, options); err != nil {
 		abort(err)
 	} else {
+		secrets.MarkPublic(publicWords(r.profile)...)
 		header.Operator, header.Policy = r.profile.Operator.Name, r.profile.Policy
 		for _, neighbour := range r.profile.Neighbours {
 			header.Neighbours = append(header.Neighbours, neighbour.Name)
@@ -119,6 +121,7 @@ func newRun(ctx context.Context, abort context.CancelCauseFunc, config session.C
 	if r.artifacts, err = report.OpenFolder(config.Artifacts); err != nil {
 		return nil, errors.Join(context.Cause(ctx), err)
 	}
+	r.remasker = ledger.NewRemasker(r.artifacts.Ledger, secrets)
 	r.journal = history.NewJournal(ledger.NewWriter(r.artifacts.Ledger, secrets), header)
 	return r, nil
 }
@@ -132,6 +135,7 @@ func (r *run) conduct(specsOver <-chan struct{}) (int, error) {
 		}
 	}()
 	go r.publishInBackground()
+	go r.remaskInBackground()
 	await := func(event <-chan struct{}) func() error { return func() error { return r.awaitEvent(event) } }
 	var failure error
 	// Until the very end the report is a failing one, in case this process is killed and writes no other.
@@ -148,23 +152,15 @@ func (r *run) conduct(specsOver <-chan struct{}) (int, error) {
 			break
 		}
 	}
-	// A CI system may upload the artifacts as soon as it has sent its signal.
-	_ = errors.Join(r.publish(), r.host.Logs.Publish(r.artifacts.LogDir())) // Both are done again below.
+	_ = r.publishAll() // It is done again below.
 	r.tearDown()
 
-	// The lock is kept, as a spec's last call may still come.
-	r.publishing.Lock()
-	result := r.report()
-	writeLast := func(h *history.History) error { return r.artifacts.WriteLast(result, h) }
-	err := errors.Join(r.host.Logs.Publish(r.artifacts.LogDir()), history.Read(r.journal, writeLast), r.artifacts.Close())
+	result, err := r.publishLast()
 	_, leftBehind := r.said(ledger.ClusterDown, ledger.Error)
 	if yamlfile.IsError(failure) && result.Verdict != judge.Fail && !leftBehind {
 		return session.ExitUsage, errors.Join(errors.New(report.Printable(result.Reason)), err)
 	}
 	fmt.Print(report.Console(result, r.artifacts.Dir))
-	if err != nil && result.Verdict != judge.Fail {
-		return session.ExitError, err
-	}
 	return ExitCode(result.Verdict), err
 }
 

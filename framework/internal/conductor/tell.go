@@ -1,6 +1,7 @@
 package conductor
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -16,7 +17,9 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/terminal"
 )
 
-func (r *run) report() report.Report { return history.Read(r.journal, report.New) }
+func (r *run) report() report.Report {
+	return history.Read(r.journal, report.New).Masked(r.host.Secrets)
+}
 
 func (r *run) publish() error {
 	r.publishing.Lock()
@@ -25,6 +28,24 @@ func (r *run) publish() error {
 	result := r.report()
 	r.pace.failed.CompareAndSwap(false, result.Verdict == judge.Fail)
 	return r.artifacts.Write(result)
+}
+
+// publishAll also serves a CI system that uploads the artifacts as soon as it has sent its signal.
+func (r *run) publishAll() error {
+	return errors.Join(r.remask(), r.publish(), r.host.Logs.Publish(r.artifacts.LogDir()))
+}
+
+// publishLast closes the artifacts, and returns the report as it stands in them.
+func (r *run) publishLast() (report.Report, error) {
+	// The lock is kept, as a spec's last call may still come.
+	r.publishing.Lock()
+	err := errors.Join(r.remask(), r.host.Logs.Publish(r.artifacts.LogDir()))
+	result := r.report()
+	writeLast := func(h *history.History) error { return r.artifacts.WriteLast(result, h) }
+	if err = errors.Join(err, history.Read(r.journal, writeLast), r.artifacts.Close()); err != nil {
+		return r.artifacts.Retract(result, err)
+	}
+	return result, nil
 }
 
 // publishShare is the inverse of the share of the time that may go to reports of a run that is not over.
