@@ -4,13 +4,20 @@ import (
 	"slices"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/fixture"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
 	"github.com/handsoff-e2e/handsoff/framework/internal/session"
 )
 
 func (r *run) selectChecks() error {
-	for _, check := range r.config.Checks {
+	checks := slices.Clone(r.config.Checks)
+	for _, id := range judge.ChargedChecks() {
+		if !slices.ContainsFunc(checks, func(check session.Check) bool { return check.ID == id }) {
+			checks = append(checks, session.Check{ID: id})
+		}
+	}
+	for _, check := range checks {
 		if i := slices.IndexFunc(r.profile.Skip, func(skip profile.Skip) bool { return profile.Selects(skip.Check, check.ID) }); i >= 0 {
 			r.journal.Remark(check.ID, ledger.Waived, "skipped by the profile: "+r.profile.Skip[i].Reason)
 		} else if !check.Selected {

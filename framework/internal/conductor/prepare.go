@@ -161,6 +161,7 @@ func (r *run) install() error {
 	if err := r.maker.Install(r.ctx, r.profile.Setup); err != nil {
 		return err
 	}
+	r.offerHookRecorders()
 	users := make([][]string, len(r.actors))
 	for i, each := range r.actors {
 		var err error

@@ -94,7 +94,7 @@ func newRun(ctx context.Context, abort context.CancelCauseFunc, config session.C
 	klog.SetLogger(textlogger.NewLogger(textlogger.NewConfig(textlogger.Output(r.host.Logs.Open("handsoff")))))
 	ctrllog.SetLogger(logr.Discard())
 
-	header, options := ledger.Header{Profile: config.ProfileAsGiven, Flags: config.Overrides.Flags()}, profile.Options{Overrides: config.Overrides}
+	header, options := ledger.Header{Profile: config.ProfileAsGiven, Flags: config.Overrides.Flags()}, profile.Options{Overrides: config.Overrides, Checks: judge.ChargedChecks()}
 	if config.RunLimit > 0 {
 		header.Flags = append(header.Flags, "--run-limit", config.RunLimit.String())
 	}

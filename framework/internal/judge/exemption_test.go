@@ -229,3 +229,16 @@ func TestThePeaksCountEveryWrite(t *testing.T) {
 	s.write(ledger.Request{Verb: "update", Object: large, Bytes: 300_100}, resized(1))
 	NewWithT(t).Expect(PeaksOf(s.History)).To(Equal(Peaks{Writes: 3, PatchBytes: 60_000, LargeInputBytes: 300_100}))
 }
+
+func TestARuleHoldsAlthoughItsCheckIsNotDeclared(t *testing.T) {
+	g, s := NewWithT(t), newScript()
+	s.Checks = []ledger.Check{{ID: "mine/own"}}
+	s.write(patch(s.copy("control", ledger.Control)), nil)
+	g.Expect(s.finish()).To(And(HaveField("Verdict", Pass), HaveField("Checks", HaveLen(1))))
+
+	s.write(patch(configMap("theirs")), nil)
+	g.Expect(s.finish()).To(And(HaveField("Verdict", Fail), HaveField("Checks", ContainElement(HaveField("ID", CheckBystanders)))))
+
+	s.waive(CheckBystanders)
+	g.Expect(s.finish().Verdict).To(Equal(Pass))
+}

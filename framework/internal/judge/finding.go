@@ -41,6 +41,15 @@ const (
 	checkUnused           = "rbac/unused"
 )
 
+// ChargedChecks lists the checks that a rule can charge in any run, so that a profile may skip them.
+func ChargedChecks() []string {
+	return []string{
+		CheckBystanders, checkUnmatched, checkRequest, checkAnnotations, checkLargeInput, checkNeighbours, CheckQuietIdle, checkWritesPerChange,
+		checkSlowRounds, checkPreserveMetadata, checkPreserveFields, checkPreserveRace, checkResidueDeleted, checkResidueUnmatched,
+		checkResidueMarks, checkSecretWrites, checkSecretLogs, checkUnchanged, checkCatchUp, checkEventsIdle, checkEventsPerChange, checkRefused, checkUnused,
+	}
+}
+
 // Finding is one broken rule, with the ledger entries that show it.
 type Finding struct {
 	// Rule is the family whose rule it breaks.

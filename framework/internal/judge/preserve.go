@@ -98,7 +98,7 @@ func (all holdings) credit(h *history.History, object *history.Object, version *
 // isOthers reports whether managedFields credits a version to a name under which the operator has not written to the object.
 func isOthers(h *history.History, version *history.Version) bool {
 	return len(version.Managers) > 0 && !slices.ContainsFunc(h.Object(version.Object).Writes, func(w *history.Write) bool {
-		return w.Operator == h.Operator && slices.Contains(version.Managers, w.Manager)
+		return w.Operator == h.Operator && slices.Contains(version.Managers, w.StoredManager())
 	})
 }
 

@@ -97,7 +97,7 @@ func (c conduct) residueFindings() (findings []Finding) {
 		wasDeleted = wasDeleted && deleted.Seq < due.Seq
 		for _, member := range control.Members {
 			version := member.Before(due.Seq)
-			if !isDue || version == nil || version.Deleted || soleKin(member) != control.Self {
+			if !isDue || version == nil || version.Deleted || member.Shared || soleKin(member) != control.Self {
 				continue
 			}
 			finding := Finding{Check: checkResidueMarks, Object: objectOf(c.History, member.Ref), Warning: true, of: control}

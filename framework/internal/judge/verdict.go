@@ -63,7 +63,7 @@ func Judge(h *history.History) Judgement {
 
 	judgement := Judgement{Notes: append(run[ledger.Note], marksLeft(h)...), Chores: judgeChores(h, run.first(ledger.Error)), Checks: []Result{}}
 	findings, unjudged := setAsideUnjudged(h, Findings(h))
-	for _, check := range h.Checks {
+	for _, check := range slices.Concat(h.Checks, undeclared(h, findings)) {
 		judgement.Checks = append(judgement.Checks, unjudged.apply(judgeCheck(h, check, findings, doubt, failure)))
 	}
 
@@ -174,4 +174,15 @@ func specTime(h *history.History, check string) time.Duration {
 		}
 	}
 	return max(0, ended-began).Round(time.Millisecond)
+}
+
+// undeclared lists the checks that a finding is charged to, and that the suite lacks. The rules hold whatever was declared.
+func undeclared(h *history.History, findings []Finding) (checks []ledger.Check) {
+	for _, finding := range findings {
+		named := func(check ledger.Check) bool { return check.ID == finding.Check }
+		if !finding.Warning && !slices.ContainsFunc(h.Checks, named) && !slices.ContainsFunc(checks, named) {
+			checks = append(checks, ledger.Check{ID: finding.Check, Says: "one of handsoff's rules, which hold although the suite does not declare this check"})
+		}
+	}
+	return checks
 }

@@ -184,7 +184,7 @@ func TestAProfileReadsTheSameHoweverItWasSaved(t *testing.T) {
 
 func TestTheExampleProfilesLoad(t *testing.T) {
 	g, programs := NewWithT(t), t.TempDir()
-	for _, name := range []string{"go", "kopf", "Reloader", "sample-controller", "kube-controller-manager"} {
+	for _, name := range []string{"go", "kopf", "node", "Reloader", "sample-controller", "kube-controller-manager"} {
 		g.Expect(os.WriteFile(filepath.Join(programs, name), nil, 0o755)).To(Succeed())
 	}
 	t.Setenv("PATH", programs)
