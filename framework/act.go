@@ -11,7 +11,7 @@ import (
 	"github.com/onsi/gomega"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/session"
+	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
 )
 
 // sideBySide is how many checks act at once in one process. More would only queue in the operator, and lengthen each wait for calm.

@@ -7,7 +7,7 @@ package framework
 import (
 	"context"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/session"
+	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
 )
 
 // Check is one Ginkgo spec.

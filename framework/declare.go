@@ -12,18 +12,18 @@ import (
 
 	"github.com/onsi/ginkgo/v2"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/conductor"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/process"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
-	"github.com/handsoff-e2e/handsoff/framework/internal/process"
 	"github.com/handsoff-e2e/handsoff/framework/internal/report"
-	"github.com/handsoff-e2e/handsoff/framework/internal/session"
+	"github.com/handsoff-e2e/handsoff/framework/internal/run/runner"
+	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
 )
 
 // A test binary is started once more, to own the cluster. No later moment than this
 // keeps that process from running the user's TestMain, tests and BeforeSuite.
 func init() {
 	if testing.Testing() {
-		conductor.TakeOver()
+		runner.TakeOver()
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
-	"github.com/handsoff-e2e/handsoff/framework/internal/session"
+	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
 )
 
 // Options choose what a suite runs. Relative paths start at the root of the Go module.

@@ -15,9 +15,9 @@ import (
 	"github.com/onsi/ginkgo/v2/types"
 	"github.com/onsi/gomega"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/conductor"
-	"github.com/handsoff-e2e/handsoff/framework/internal/process"
-	"github.com/handsoff-e2e/handsoff/framework/internal/session"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/process"
+	"github.com/handsoff-e2e/handsoff/framework/internal/run/runner"
+	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
 )
 
 // TestingT is the part of *testing.T that RunSuite uses.
@@ -29,7 +29,7 @@ type TestingT interface {
 // RunSuite runs the checks as a Ginkgo suite, and fails t unless the run's verdict is a pass.
 // It calls RunSpecs itself. For a suite that has its own, see DeclareChecks.
 func RunSuite(t TestingT, options Options, checks []Check) {
-	conductor.TakeOver()
+	runner.TakeOver()
 	gomega.RegisterFailHandler(ginkgo.Fail)
 
 	s := &suite{options: options, checks: checks, conductorArgs: []string{"-test.run=^" + regexp.QuoteMeta(t.Name()) + "$"}}

@@ -25,7 +25,7 @@ func TestMain(m *testing.M) {
 	}
 	defer os.RemoveAll(bin)
 	build := exec.Command("go", "build", "-o", bin, "../cmd/...", "../examples/faulty", "../examples/stamper", "./panicking",
-		"../framework/internal/cluster/kops/standin/kops", "github.com/onsi/ginkgo/v2/ginkgo")
+		"../framework/internal/cluster/providers/kops/standin/kops", "github.com/onsi/ginkgo/v2/ginkgo")
 	if output, err := build.CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("%v\n%s", err, output))
 	}

@@ -7,18 +7,18 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/handsoff-e2e/handsoff/framework"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/logs"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/redact"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/yamlfile"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster"
-	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/existing"
-	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kept"
-	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kind"
-	"github.com/handsoff-e2e/handsoff/framework/internal/inventory"
-	"github.com/handsoff-e2e/handsoff/framework/internal/kube"
-	"github.com/handsoff-e2e/handsoff/framework/internal/logs"
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/inventory"
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kube"
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/providers/existing"
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/providers/kept"
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/providers/kind"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
-	"github.com/handsoff-e2e/handsoff/framework/internal/redact"
 	"github.com/handsoff-e2e/handsoff/framework/internal/report"
-	"github.com/handsoff-e2e/handsoff/framework/internal/session"
-	"github.com/handsoff-e2e/handsoff/framework/internal/yamlfile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
 )
 
 type cleanOptions struct {

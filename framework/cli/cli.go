@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/handsoff-e2e/handsoff/framework"
-	"github.com/handsoff-e2e/handsoff/framework/internal/conductor"
 	"github.com/handsoff-e2e/handsoff/framework/internal/report"
-	"github.com/handsoff-e2e/handsoff/framework/internal/session"
+	"github.com/handsoff-e2e/handsoff/framework/internal/run/runner"
+	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
 )
 
 // Main runs the command in os.Args with these checks, and returns the exit code.
@@ -21,7 +21,7 @@ func Main(checks []framework.Check) int {
 	if isInitWorker() {
 		return initWork()
 	}
-	conductor.TakeOver()
+	runner.TakeOver()
 	if isWorker() {
 		return work(checks)
 	}

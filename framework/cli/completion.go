@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/session"
+	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
 
 	"github.com/spf13/cobra"
 

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/handsoff-e2e/handsoff/framework"
-	"github.com/handsoff-e2e/handsoff/framework/internal/demo"
-	"github.com/handsoff-e2e/handsoff/framework/internal/session"
-	"github.com/handsoff-e2e/handsoff/framework/internal/shell"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/shell"
+	"github.com/handsoff-e2e/handsoff/framework/internal/commands/demo"
+	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
 )
 
 const (

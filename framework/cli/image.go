@@ -17,8 +17,8 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 	"github.com/spf13/cobra"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/image"
-	"github.com/handsoff-e2e/handsoff/framework/internal/session"
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/image"
+	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
 )
 
 // nodeArchitectures are those that Kubernetes is released for.

@@ -17,13 +17,13 @@ import (
 	"k8s.io/klog/v2"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/proposal"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/shell"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/terminal"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/yamlfile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/commands/init/probe"
+	"github.com/handsoff-e2e/handsoff/framework/internal/commands/init/proposal"
 	"github.com/handsoff-e2e/handsoff/framework/internal/report"
-	"github.com/handsoff-e2e/handsoff/framework/internal/session"
-	"github.com/handsoff-e2e/handsoff/framework/internal/shell"
-	"github.com/handsoff-e2e/handsoff/framework/internal/terminal"
-	"github.com/handsoff-e2e/handsoff/framework/internal/trial"
-	"github.com/handsoff-e2e/handsoff/framework/internal/yamlfile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
 )
 
 func initCommand(code *int) *cobra.Command {
@@ -114,7 +114,7 @@ func initWork() int {
 	case err == nil:
 		fmt.Print(summary)
 		return session.ExitOffset + session.ExitPass
-	case errors.Is(err, trial.ErrSilent):
+	case errors.Is(err, probe.ErrSilent):
 		code, err = session.ExitInconclusive, fmt.Errorf("%w\nNothing was written. If it needs CRDs, give them with --setup; if it starts slowly, raise --timeout", err)
 	case yamlfile.IsError(err):
 		code = session.ExitUsage

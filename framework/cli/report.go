@@ -13,13 +13,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/handsoff-e2e/handsoff/framework"
-	"github.com/handsoff-e2e/handsoff/framework/internal/conductor"
-	"github.com/handsoff-e2e/handsoff/framework/internal/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/commands/rejudge"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
-	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
-	"github.com/handsoff-e2e/handsoff/framework/internal/rejudge"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 	"github.com/handsoff-e2e/handsoff/framework/internal/report"
-	"github.com/handsoff-e2e/handsoff/framework/internal/session"
+	"github.com/handsoff-e2e/handsoff/framework/internal/run/runner"
+	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
 )
 
 type reportOptions struct {
@@ -80,7 +80,7 @@ func (o reportOptions) report(knownChecks []string, console io.Writer) (int, err
 		result, err = folder.Retract(result, err)
 	}
 	fmt.Fprint(console, report.Console(result, folder.Dir))
-	return conductor.ExitCode(result.Verdict), err
+	return runner.ExitCode(result.Verdict), err
 }
 
 // withdraw removes what an earlier call wrote to a folder of its own. A mistyped command must not cost a run its reports.

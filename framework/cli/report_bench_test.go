@@ -14,7 +14,7 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/ledgertest"
-	"github.com/handsoff-e2e/handsoff/framework/internal/session"
+	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
 )
 
 // BenchmarkSavedLedger runs `handsoff report` on 100,000 requests and on 1,000,000. Linear time is 10.

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/handsoff-e2e/handsoff/framework"
-	"github.com/handsoff-e2e/handsoff/framework/internal/session"
-	"github.com/handsoff-e2e/handsoff/framework/internal/terminal"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/terminal"
+	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
 )
 
 const procsUsage = "run the checks as Ginkgo specs in so many processes (default side by side in one, which is faster)"

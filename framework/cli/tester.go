@@ -13,9 +13,9 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/handsoff-e2e/handsoff/framework"
-	"github.com/handsoff-e2e/handsoff/framework/internal/conductor"
-	"github.com/handsoff-e2e/handsoff/framework/internal/process"
-	"github.com/handsoff-e2e/handsoff/framework/internal/session"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/process"
+	"github.com/handsoff-e2e/handsoff/framework/internal/run/runner"
+	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
 )
 
 // deployerFlags are the flags of `handsoff run` that the deployer has settled.
@@ -24,7 +24,7 @@ var deployerFlags = []string{"artifacts", "provider", "kubernetes-version", "kub
 // TesterMain is Main for a kubetest2 tester: it is `handsoff run` on the cluster that the deployer hands over.
 // Call it first in main.
 func TesterMain(checks []framework.Check) int {
-	conductor.TakeOver()
+	runner.TakeOver()
 	if isWorker() {
 		return work(checks)
 	}

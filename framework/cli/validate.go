@@ -9,11 +9,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/handsoff-e2e/handsoff/framework"
-	"github.com/handsoff-e2e/handsoff/framework/internal/preview"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/redact"
+	"github.com/handsoff-e2e/handsoff/framework/internal/commands/validate"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
-	"github.com/handsoff-e2e/handsoff/framework/internal/redact"
 	"github.com/handsoff-e2e/handsoff/framework/internal/report"
-	"github.com/handsoff-e2e/handsoff/framework/internal/session"
+	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
 )
 
 func validateCommand(checks []framework.Check, code *int) *cobra.Command {
@@ -49,7 +49,7 @@ Exit codes: 0 valid, 2 bad profile or usage.`,
 				*code = session.ExitUsage
 				return errors.New(report.Printable(new(redact.Secrets).MaskText(err.Error())))
 			}
-			_, err = fmt.Fprint(cmd.OutOrStdout(), report.Printable(preview.Text(path, loaded)))
+			_, err = fmt.Fprint(cmd.OutOrStdout(), report.Printable(validate.Text(path, loaded)))
 			return err
 		},
 	}

@@ -9,11 +9,11 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/session"
+	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
 )
 
 // validate runs the command in a folder with these files.
-func validate(t *testing.T, files map[string]string, args ...string) (output string, code int) {
+func runValidate(t *testing.T, files map[string]string, args ...string) (output string, code int) {
 	t.Chdir(t.TempDir())
 	for name, text := range files {
 		NewWithT(t).Expect(os.WriteFile(name, []byte(text), 0o644)).To(Succeed())
@@ -32,7 +32,7 @@ func validate(t *testing.T, files map[string]string, args ...string) (output str
 }
 
 func TestValidateShowsEachControlAndDecoyWithItsReason(t *testing.T) {
-	output, code := validate(t, map[string]string{
+	output, code := runValidate(t, map[string]string{
 		"p.yaml": `name: demo
 operator: {build: [touch, built], command: [touch, ran]}
 limits: {patchBytes: 8KiB}
@@ -73,7 +73,7 @@ Only a cluster can tell
 }
 
 func TestValidateRefusesWhatARunWould(t *testing.T) {
-	output, code := validate(t, map[string]string{"p.yaml": "operator: {command: [sh]}\nlimits: {window: 5}"}, "-f", "p.yaml")
+	output, code := runValidate(t, map[string]string{"p.yaml": "operator: {command: [sh]}\nlimits: {window: 5}"}, "-f", "p.yaml")
 	NewWithT(t).Expect(code).To(Equal(session.ExitUsage))
 	NewWithT(t).Expect(output).To(Equal("p.yaml:2: limits.window: 5 has no unit; write 5s for seconds"))
 }
@@ -87,7 +87,7 @@ func TestValidatePrintsNoSecretsData(t *testing.T) {
 		"{expression: 'object.data[object.stringData.pin]'}":                "it yields no control",
 		"{labels: a, expression: 'object.data.key == \"" + encoded + "\"'}": `object.data.key == "*****`,
 	} {
-		output, _ := validate(t, map[string]string{
+		output, _ := runValidate(t, map[string]string{
 			"p.yaml": "operator: {command: [sh]}\nwatches: [{sample: s.yaml, filter: " + filter + "}]",
 			"s.yaml": "{apiVersion: v1, kind: Secret, metadata: {name: a}, data: {key: " + encoded + "}, stringData: {pin: 4711}}",
 		}, "-f", "p.yaml")
@@ -98,6 +98,6 @@ func TestValidatePrintsNoSecretsData(t *testing.T) {
 func TestValidatePrintsTheSchemaOfTheDocs(t *testing.T) {
 	want, err := os.ReadFile("../../docs/profile.schema.json")
 	NewWithT(t).Expect(err).To(Succeed())
-	output, _ := validate(t, nil, "--schema")
+	output, _ := runValidate(t, nil, "--schema")
 	NewWithT(t).Expect(output).To(Equal(string(want)))
 }

@@ -13,8 +13,8 @@ import (
 	ginkgorun "github.com/onsi/ginkgo/v2/ginkgo/run"
 
 	"github.com/handsoff-e2e/handsoff/framework"
-	"github.com/handsoff-e2e/handsoff/framework/internal/process"
-	"github.com/handsoff-e2e/handsoff/framework/internal/session"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/process"
+	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
 )
 
 // workerName ends in .test because that is how Ginkgo knows a compiled suite.

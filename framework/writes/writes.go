@@ -12,12 +12,12 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/digest"
-	"github.com/handsoff-e2e/handsoff/framework/internal/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
-	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 	"github.com/handsoff-e2e/handsoff/framework/internal/report"
+	"github.com/handsoff-e2e/handsoff/framework/internal/report/writeview"
 )
 
 // Write is one write by the operator under test, whether it succeeded, was refused or
@@ -69,7 +69,7 @@ func Read(dir string) (List, error) {
 		return nil, err
 	}
 	var list List
-	for _, each := range digest.All(h) {
+	for _, each := range writeview.All(h) {
 		list = append(list, Write(each))
 	}
 	if reason := judge.Judge(h).Reason; reason != "" {

@@ -9,7 +9,7 @@ bench-binaries:
 	$(GO) test -c -o bin/bench/e2e.test ./e2e
 
 bench: bench-binaries ## Measure speed and memory on an idle Linux machine; BENCH=Run chooses one, and ROUNDS=1 is quicker
-	$(GO) test -p 1 -tags bench -run '^$$' -bench '$(BENCH)' -benchtime $(ROUNDS)x -timeout 6h ./hack/bench ./framework/internal/recorder ./framework/cli
+	$(GO) test -p 1 -tags bench -run '^$$' -bench '$(BENCH)' -benchtime $(ROUNDS)x -timeout 6h ./hack/bench ./framework/internal/record/recorder ./framework/cli
 
 soak: bench-binaries ## Run the example and five faults 100 times, and count wrong verdicts; SOAK=-soak.runs=20 is quicker
 	$(GO) test -tags bench -count 1 -v -run '^TestSoak' -timeout 6h ./hack/bench $(SOAK)

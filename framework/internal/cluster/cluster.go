@@ -7,9 +7,9 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"k8s.io/client-go/rest"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/audit"
-	"github.com/handsoff-e2e/handsoff/framework/internal/logs"
-	"github.com/handsoff-e2e/handsoff/framework/internal/redact"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/logs"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/redact"
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/audit"
 )
 
 // Provider brings one cluster up and down.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
-	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 )
 
 // allowHint joins a message to the entry that would permit the write.

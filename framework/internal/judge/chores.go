@@ -3,8 +3,8 @@ package judge
 import (
 	"cmp"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 )
 
 const unfinished = "the run did not finish"

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 )
 
 // With no kube-controller-manager some deletions never finish. An operator may rightly wait for

@@ -5,8 +5,8 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
-	"github.com/handsoff-e2e/handsoff/framework/internal/pointer"
 )
 
 // deletion is a script in which the operator holds a control with its finalizer.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 )
 
 var differenceWords = map[ledger.Op]string{ledger.Add: "extra", ledger.Remove: "missing", ledger.Replace: "different"}

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/evidence"
-	"github.com/handsoff-e2e/handsoff/framework/internal/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 )
 
 // eventsCarried is how many Events of one change may come after the next, as a rate limit holds them up.

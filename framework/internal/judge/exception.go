@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 )
 
 // Exception is something that the profile declares, and that a check would otherwise object to.

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 )
 
 // The checks that are charged with what no single copy accounts for.

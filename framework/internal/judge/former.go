@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 )
 
 // judgeFormerMatch takes writes for copies that match or once did.

@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
-	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 )
 
 // growthSlack is what counters, timestamps and hashes of varying length may add, in bytes.

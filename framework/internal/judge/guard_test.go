@@ -5,9 +5,9 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
-	"github.com/handsoff-e2e/handsoff/framework/internal/pointer"
-	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 )
 
 func TestTheGuardRefusesOnlyFindingsAgainstWhatTheRunDidNotMake(t *testing.T) {

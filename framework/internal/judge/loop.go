@@ -5,8 +5,8 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/history"
-	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/history"
-	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 )
 
 // Peaks are the operator's largest sizes in a run.

@@ -3,8 +3,8 @@ package judge
 import (
 	"strings"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/history"
-	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 )
 
 // Headline is a finding's message without the profile entry that it offers.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
-	"github.com/handsoff-e2e/handsoff/framework/internal/pointer"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 )
 
 // harnessWriter is how a message names the harness where it plays another controller.

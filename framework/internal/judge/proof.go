@@ -8,10 +8,10 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/evidence"
-	"github.com/handsoff-e2e/handsoff/framework/internal/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
-	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 )
 
 // describeEvidence words what a check's pass rests on, and reports whether there is anything.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/evidence"
-	"github.com/handsoff-e2e/handsoff/framework/internal/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 )
 
 // unrest sorts the streaks that are more than a reaction.

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/evidence"
-	"github.com/handsoff-e2e/handsoff/framework/internal/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/pointer"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
-	"github.com/handsoff-e2e/handsoff/framework/internal/pointer"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 )
 
 // finalizers says who has set or removed each, anywhere in the run.

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
-	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 )
 
 // replyTime is how soon after one of the operator's changes another writer's is taken to be a reply, and not a new input.

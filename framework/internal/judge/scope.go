@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 )
 
 // scope decides which writes the operator had no business making.

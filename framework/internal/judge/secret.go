@@ -3,7 +3,7 @@ package judge
 import (
 	"fmt"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 )
 
 // secretFindings finds the marker that was planted in Secrets anywhere but in a Secret's data.

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/evidence"
-	"github.com/handsoff-e2e/handsoff/framework/internal/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 )
 
 // Verdict is the outcome of a run or of a check.

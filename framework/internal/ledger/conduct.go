@@ -3,7 +3,7 @@ package ledger
 import (
 	rbacv1 "k8s.io/api/rbac/v1"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/pointer"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/pointer"
 )
 
 // Grant is a role that is bound to one of the operator's accounts.

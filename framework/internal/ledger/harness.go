@@ -3,7 +3,7 @@ package ledger
 import (
 	"time"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/pointer"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/pointer"
 )
 
 // Phase marks the start of a part of the run, which lasts until the next one starts.

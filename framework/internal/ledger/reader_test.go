@@ -9,9 +9,9 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/redact"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/ledgertest"
-	"github.com/handsoff-e2e/handsoff/framework/internal/redact"
 )
 
 // readAll also returns what ended the reading.

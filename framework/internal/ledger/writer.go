@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/redact"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/redact"
 )
 
 // The bodies and objects in one ledger are bounded, against an operator that loops.

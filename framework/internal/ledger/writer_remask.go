@@ -9,7 +9,7 @@ import (
 	"os"
 	"sync"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/redact"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/redact"
 )
 
 // Remasker masks a ledger's lines again, for secrets that were learnt after they were written.

@@ -8,9 +8,9 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/pointer"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/redact"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
-	"github.com/handsoff-e2e/handsoff/framework/internal/pointer"
-	"github.com/handsoff-e2e/handsoff/framework/internal/redact"
 )
 
 func TestFactsAreMaskedAlikeBeforeAndAfterTheirSecretIsKnown(t *testing.T) {

@@ -10,11 +10,11 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/name"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/yamlfile"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/binaries"
-	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/existing"
-	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kind"
-	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kops"
-	"github.com/handsoff-e2e/handsoff/framework/internal/yamlfile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/providers/existing"
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/providers/kind"
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/providers/kops"
 )
 
 // The providers.

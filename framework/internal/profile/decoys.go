@@ -4,8 +4,8 @@ import (
 	"maps"
 	"strings"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/filter"
-	"github.com/handsoff-e2e/handsoff/framework/internal/yamlfile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/yamlfile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/profile/filter"
 )
 
 func (l *loader) loadDecoys(key string, spec watchSpec, watch *Watch) error {

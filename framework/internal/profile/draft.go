@@ -6,8 +6,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/filter"
-	"github.com/handsoff-e2e/handsoff/framework/internal/yamlfile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/yamlfile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/profile/filter"
 )
 
 // The variables that stand, in a sample, for each copy's own name and namespace.

@@ -8,9 +8,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/filter"
-	"github.com/handsoff-e2e/handsoff/framework/internal/workload"
-	"github.com/handsoff-e2e/handsoff/framework/internal/yamlfile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/yamlfile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/profile/filter"
+	"github.com/handsoff-e2e/handsoff/framework/internal/profile/workload"
 )
 
 // CRDKind is the kind of a CustomResourceDefinition.

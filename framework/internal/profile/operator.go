@@ -12,8 +12,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/render"
-	"github.com/handsoff-e2e/handsoff/framework/internal/yamlfile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/yamlfile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/profile/render"
 )
 
 // Operator says how to run the operator under test, or a neighbour.

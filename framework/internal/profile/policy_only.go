@@ -3,8 +3,8 @@ package profile
 import (
 	"path/filepath"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
-	"github.com/handsoff-e2e/handsoff/framework/internal/yamlfile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/yamlfile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 )
 
 // LoadPolicy reads only what the rules need of a profile, so the file may hold no more than `limits` and `allow`.

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
-	"github.com/handsoff-e2e/handsoff/framework/internal/saved"
-	"github.com/handsoff-e2e/handsoff/framework/internal/yamlfile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/yamlfile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
+	"github.com/handsoff-e2e/handsoff/framework/internal/profile/sanitize"
 )
 
 // Profile is a checked profile, with the files that it names read.
@@ -115,7 +115,7 @@ func (l *loader) resolve(path string) string {
 func (l *loader) read(key, path string) ([]yamlfile.Object, error) {
 	objects, err := l.readAsSaved(key, path)
 	for _, object := range objects {
-		saved.AsWritten(object.Unstructured)
+		sanitize.AsWritten(object.Unstructured)
 	}
 	return objects, err
 }

@@ -10,9 +10,9 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/filter"
-	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
-	"github.com/handsoff-e2e/handsoff/framework/internal/yamlfile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/yamlfile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
+	"github.com/handsoff-e2e/handsoff/framework/internal/profile/filter"
 )
 
 const (

@@ -14,9 +14,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/render"
-	"github.com/handsoff-e2e/handsoff/framework/internal/workload"
-	"github.com/handsoff-e2e/handsoff/framework/internal/yamlfile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/yamlfile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/profile/render"
+	"github.com/handsoff-e2e/handsoff/framework/internal/profile/workload"
 )
 
 // loadShipped returns the objects by which an operator runs in the cluster.

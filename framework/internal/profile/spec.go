@@ -4,9 +4,9 @@ package profile
 import (
 	"go.yaml.in/yaml/v3"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/filter"
-	"github.com/handsoff-e2e/handsoff/framework/internal/pointer"
-	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/pointer"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
+	"github.com/handsoff-e2e/handsoff/framework/internal/profile/filter"
 )
 
 // spec is the file as written. docs/profile.md describes each key.

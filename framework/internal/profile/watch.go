@@ -6,9 +6,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/filter"
-	"github.com/handsoff-e2e/handsoff/framework/internal/pointer"
-	"github.com/handsoff-e2e/handsoff/framework/internal/yamlfile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/pointer"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/yamlfile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/profile/filter"
 )
 
 // Watch is one kind that the operator acts on, and the copies that test it.

@@ -1,9 +1,9 @@
 package report
 
 import (
-	"github.com/handsoff-e2e/handsoff/framework/internal/chart"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
-	"github.com/handsoff-e2e/handsoff/framework/internal/objectdiff"
+	"github.com/handsoff-e2e/handsoff/framework/internal/report/chart"
+	"github.com/handsoff-e2e/handsoff/framework/internal/report/objectdiff"
 )
 
 // findingSection is a check that failed or has warnings.

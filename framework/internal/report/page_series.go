@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/chart"
-	"github.com/handsoff-e2e/handsoff/framework/internal/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/report/chart"
 )
 
 // editSeries is a control that was edited again and again.

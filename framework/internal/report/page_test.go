@@ -10,11 +10,11 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/redact"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/ledgertest"
-	"github.com/handsoff-e2e/handsoff/framework/internal/redact"
 )
 
 // writePage makes the reports of the ledger in dir, and returns the path of the page.

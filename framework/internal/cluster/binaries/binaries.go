@@ -13,7 +13,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/version"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/cache"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/cache"
 )
 
 // DefaultVersion is installed where the user names none.

@@ -22,8 +22,8 @@ import (
 	"sigs.k8s.io/controller-runtime/tools/setup-envtest/store"
 	"sigs.k8s.io/controller-runtime/tools/setup-envtest/versions"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/kube"
-	"github.com/handsoff-e2e/handsoff/framework/internal/process"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/process"
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kube"
 )
 
 // An installer fetches the binaries into scratch, and returns the folder that holds them.

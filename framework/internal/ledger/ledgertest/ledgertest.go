@@ -14,10 +14,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/pointer"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/redact"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
-	"github.com/handsoff-e2e/handsoff/framework/internal/pointer"
-	"github.com/handsoff-e2e/handsoff/framework/internal/policy"
-	"github.com/handsoff-e2e/handsoff/framework/internal/redact"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 )
 
 // Format1 returns the ledger of a real run, whose operator's only fault is that it labels four

@@ -1,0 +1,44 @@
+package kept
+
+import (
+	"context"
+	"errors"
+	"reflect"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/rpccall"
+)
+
+const serviceName = "Keeper"
+
+// service answers the one run, or the one `handsoff clean`, that holds the lock.
+type service struct{ *keeper }
+
+// Borrow waits for the cluster, and removes what the last run left in it.
+func (s service) Borrow(spec Spec, loan *Loan) error {
+	if !reflect.DeepEqual(spec, s.Spec) {
+		return nil
+	}
+	select {
+	case <-s.up:
+		*loan = s.loan
+		return s.cluster.Restore(s.life, s.fresh)
+	case <-s.life.Done():
+		return context.Cause(s.life)
+	}
+}
+
+// Watch returns only when the cluster has ended.
+func (s service) Watch(rpccall.None, *rpccall.None) error {
+	<-s.life.Done()
+	return context.Cause(s.life)
+}
+
+// PublishLogs writes those of the control plane into a folder.
+func (s service) PublishLogs(dir string, _ *rpccall.None) error { return s.logs.Publish(dir) }
+
+// Stop returns once the cluster and its files are gone.
+func (s service) Stop(rpccall.None, *rpccall.None) error {
+	s.stop(errors.New("the kept cluster was stopped"))
+	<-s.down
+	return nil
+}

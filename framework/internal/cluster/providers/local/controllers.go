@@ -1,0 +1,63 @@
+package local
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kube"
+)
+
+// baseControllers are those without which the API misbehaves. These names work in every version.
+var baseControllers = []string{
+	"namespace", "serviceaccount", "garbagecollector", "clusterrole-aggregation",
+	"root-ca-cert-publisher", "pvc-protection", "pv-protection",
+}
+
+func (c *Cluster) startControllerManager() error {
+	kubeconfig := c.path("controller-manager.kubeconfig")
+	if err := kube.WriteKubeconfig(kubeconfig, c.admin.Host, c.identities.ca, c.identities.controllerToken, ""); err != nil {
+		return err
+	}
+	program, err := c.start(c.set.ControllerManager,
+		"--kubeconfig="+kubeconfig, "--secure-port=0", "--leader-elect=false",
+		"--controllers="+strings.Join(slices.Concat(baseControllers, c.Controllers), ","),
+		"--root-ca-file="+c.path("ca.crt"), "--kube-api-qps=500", "--kube-api-burst=1000",
+		"--flex-volume-plugin-dir="+c.path("volume-plugins"),
+	)
+	if err == nil {
+		go c.failOnExit(c.set.ControllerManager, program)
+	}
+	return err
+}
+
+// Ready waits for the built-in roles, and starts the controllers. It waits for those only if the profile relies on them.
+func (c *Cluster) Ready(ctx context.Context) error {
+	if err := c.await(ctx, "/readyz"); err != nil || c.set.ControllerManager == "" {
+		return err
+	}
+	if err := c.startControllerManager(); err != nil || len(c.Controllers) == 0 && c.NoAggregatedRoles {
+		return err
+	}
+	err := kube.Eventually(ctx, startTimeout, func(ctx context.Context) error {
+		role, err := c.client.RbacV1().ClusterRoles().Get(ctx, "admin", metav1.GetOptions{})
+		if err != nil {
+			return err
+		}
+		for _, rule := range role.Rules {
+			// This rule reaches admin last, by way of view and edit.
+			if slices.Contains(rule.Resources, "pods/log") {
+				return nil
+			}
+		}
+		return errors.New("the aggregated roles are still empty")
+	})
+	if err != nil {
+		return fmt.Errorf("the controller manager did not become ready: %w", err)
+	}
+	return nil
+}

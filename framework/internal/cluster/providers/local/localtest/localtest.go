@@ -1,0 +1,32 @@
+// Package localtest gives a test a real API server.
+package localtest
+
+import (
+	"os"
+	"testing"
+
+	"github.com/onsi/gomega"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/logs"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/redact"
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster"
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/providers/local"
+)
+
+// Start returns a cluster that ends with the test.
+func Start(t testing.TB, secrets *redact.Secrets) cluster.Access {
+	g := gomega.NewWithT(t)
+	// A test's own folder has too long a name for a socket.
+	dir, err := os.MkdirTemp("", "cluster-")
+	g.Expect(err).To(gomega.Succeed())
+	provider := &local.Cluster{}
+	t.Cleanup(func() { g.Expect([]error{provider.Down(), os.RemoveAll(dir)}).To(gomega.HaveEach(gomega.Succeed())) })
+
+	say := func(line string) { t.Log(line) }
+	access, err := provider.Up(t.Context(), cluster.Host{
+		Dir: dir, Logs: logs.NewSet(secrets), Secrets: secrets, Progress: say, Note: say, Fail: func(err error) { t.Error(err) },
+	})
+	g.Expect(err).To(gomega.Succeed())
+	g.Expect(provider.Ready(t.Context())).To(gomega.Succeed())
+	return access
+}

@@ -1,0 +1,94 @@
+package rejudge
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
+)
+
+// Apply puts the terms in force. Where a pass on them would need evidence that
+// the run never gathered, it records that as missing.
+func Apply(h *history.History, terms Terms) error {
+	asked, err := terms.policy(h.Policy)
+	if err != nil || same(asked, h.Policy) {
+		return err
+	}
+	was := judge.Judge(h).Verdict
+	h.Annotate(ledger.Note, fmt.Sprintf("judged again with %s; the run's own verdict was %s", terms, was))
+	for watch := range asked.Watches {
+		comparePace(h, asked.Pace(watch), h.Policy.Pace(watch))
+	}
+	if h.Cluster.Shared && slices.ContainsFunc(h.Writes, heldBack) {
+		h.Annotate(ledger.Missing, "the recorder kept writes from a shared cluster under the run's own limits, so what would have followed them is unknown; run again")
+	}
+	if was == judge.Fail && endedWithBacklog(h) {
+		h.Annotate(ledger.Missing, "having failed, the run did not wait for "+h.Operator+" to work through all that it was sent; run again")
+	}
+
+	// The rules read the pace as what happened.
+	keepPace(&asked.Limits, h.Policy.Limits)
+	for i := range asked.Watches {
+		keepPace(&asked.Watches[i].Limits, h.Policy.Watches[i].Limits)
+	}
+	h.Policy = asked
+	return nil
+}
+
+// same compares as the ledger stores them, where an empty list is an absent one.
+func same(one, other policy.Policy) bool {
+	oneText, _ := json.Marshal(one) // Every ledger's header is proof that it can be.
+	otherText, _ := json.Marshal(other)
+	return bytes.Equal(oneText, otherText)
+}
+
+func keepPace(limits *policy.Limits, run policy.Limits) {
+	limits.Edits, limits.Window, limits.Timeout = run.Edits, run.Window, run.Timeout
+}
+
+func comparePace(h *history.History, asked, run policy.Pace) {
+	switch {
+	case asked.Window > run.Window:
+		h.Annotate(ledger.Missing, fmt.Sprintf("limits.window is %s, and the run watched for %s; a longer window needs a new run", asked.Window, run.Window))
+	case asked.Edits > run.Edits:
+		h.Annotate(ledger.Missing, fmt.Sprintf("limits.edits is %d, and the run had %d; more edits need a new run", asked.Edits, run.Edits))
+	case asked != run:
+		h.Annotate(ledger.Note, fmt.Sprintf("the run's own pace stands: %d edits, a window of %s and a timeout of %s", run.Edits, run.Window, run.Timeout))
+	}
+}
+
+// heldBack reports whether the recorder itself refused a write.
+func heldBack(w *history.Write) bool {
+	return w.Response.Status == http.StatusForbidden && strings.HasPrefix(w.Response.Message, "handsoff ")
+}
+
+// endedWithBacklog reports whether the operator, at its quickest, needed longer for its objects
+// than its last process lived. A run waits for that only until it has a finding.
+func endedWithBacklog(h *history.History) bool {
+	var reactions []time.Duration
+	for _, held := range h.Evidence {
+		reactions = append(reactions, held.Entry.Reaction)
+	}
+	process := h.Process(h.Operator)
+	ended, finished := h.Phase(ledger.PhaseJudge)
+	return finished && len(reactions) > 0 && len(process.Views) > 0 &&
+		process.Views[0].At+slices.Min(reactions)*time.Duration(process.Received()) > ended.At
+}
+
+// DoubtUnknownChecks keeps a pass from a run with a check that only a newer release has the rule for.
+// A check of a family that is not handsoff's is the user's own, and has its outcome in the ledger.
+func DoubtUnknownChecks(h *history.History, known []string) {
+	for _, check := range h.Checks {
+		if !slices.Contains(known, check.ID) && slices.ContainsFunc(known, func(id string) bool { return ledger.FamilyOf(id) == ledger.FamilyOf(check.ID) }) {
+			h.Annotate(ledger.Missing, "this handsoff has no rule for "+check.ID+"; judge the ledger with the release that wrote it, or a newer one")
+		}
+	}
+}

@@ -1,0 +1,79 @@
+package evidence
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
+)
+
+// Reaction returns the operator's first write after an entry that concerns the
+// copy: one to it, its companion or its child, or one that names its token.
+func Reaction(h *history.History, c *history.Copy, after int) *history.Write {
+	for _, w := range c.Writes {
+		if w.Operator == h.Operator && w.Seq > after {
+			return w
+		}
+	}
+	return nil
+}
+
+// WroteTo reports whether an operator or a neighbour has made a write that concerns the copy.
+func WroteTo(c *history.Copy, writer string) bool {
+	return slices.ContainsFunc(c.Writes, func(w *history.Write) bool { return w.Operator == writer })
+}
+
+// Responses lists the operator's finished writes after an entry that concern
+// the copy, the newest first. Events and heartbeats are left out.
+func Responses(h *history.History, c *history.Copy, after int) []*history.Write {
+	var writes []*history.Write
+	for _, w := range slices.Backward(c.Writes) {
+		if w.Seq > after && w.Operator == h.Operator && !w.Object.IsEvent() && h.Observed(w) && !h.IsHeartbeat(w, c) {
+			writes = append(writes, w)
+		}
+	}
+	return writes
+}
+
+// Resumed checks that after one of its watches was ended, the operator asked
+// again from where that had got to. This shows that it read what it was sent.
+func Resumed(h *history.History, ended *history.View, resourceVersion uint64) string {
+	for _, view := range h.Process(h.Operator).Views {
+		sameView := view.Object == ended.Object && view.LabelSelector == ended.LabelSelector && view.FieldSelector == ended.FieldSelector
+		if sameView && ended.Closed && view.Seq > ended.Seq && view.Verb == "watch" && max(view.From, view.Reached) >= resourceVersion {
+			return ""
+		}
+	}
+	return fmt.Sprintf("%s did not watch %s again after the recorder ended its watch", h.Operator, ended.Object.GroupResource())
+}
+
+// Calm checks that the operator has no write in flight on the copies, and has made none for a while. Its habits do not count.
+func Calm(h *history.History, copies []*history.Copy, habits Habits, now, period time.Duration) string {
+	for _, c := range copies {
+		if len(c.Steps) > 0 && now-c.Steps[len(c.Steps)-1].At < period {
+			return fmt.Sprintf("%s %s was changed a moment ago", h.Kind(c.Object), c.Object.Path())
+		}
+		for _, w := range slices.Backward(c.Writes) {
+			if w.Operator != h.Operator || w.Object.IsLease() || habits[HabitOf(w)] {
+				continue
+			}
+			// What a write changed is known only once it has been observed.
+			if !h.Observed(w) || now-w.Answered.At < period && !h.IsHeartbeat(w, c) {
+				return fmt.Sprintf("%s kept writing to %s %s; if that is a heartbeat, declare it under `heartbeats`",
+					h.Operator, h.Kind(w.Target.Ref), w.Target.Path())
+			}
+		}
+	}
+	return ""
+}
+
+// Recorded checks that every write up to an entry has its answer and its stored version in the ledger.
+func Recorded(h *history.History, upTo int) string {
+	for _, w := range h.Writes {
+		if w.Seq <= upTo && !h.Observed(w) {
+			return fmt.Sprintf("the result of %s's write to %s %s was not seen", w.Operator, h.Kind(w.Target.Ref), w.Target.Path())
+		}
+	}
+	return ""
+}

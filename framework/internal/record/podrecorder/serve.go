@@ -1,0 +1,87 @@
+package podrecorder
+
+import (
+	"context"
+	"errors"
+	"io"
+	"sync"
+	"sync/atomic"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/record/recorder"
+	"github.com/handsoff-e2e/handsoff/framework/internal/record/token"
+)
+
+// Serve runs a recorder for the conductor at the other end of the stream, until that ends. It fills in what config lacks.
+func Serve(stream io.ReadWriteCloser, config recorder.Config) error {
+	k := &remoteKeeper{link: newLink(stream), lost: make(chan struct{})}
+	defer k.Close()
+	defer close(k.lost)
+
+	greeting, err := receive[hello](k.link)
+	if err != nil {
+		return err
+	}
+	config.Keeper, config.Tokens, config.AuditPrefix = k, token.Finder(greeting.TokenPrefix), greeting.AuditPrefix
+	var serving *recorder.Recorder
+	if greeting.Protocol != protocol {
+		err = errors.New("its image holds another release of handsoff")
+	} else {
+		serving, err = recorder.Start(config)
+	}
+	if err != nil {
+		send(k.link, welcome{Error: err.Error()})
+		return err
+	}
+	defer serving.Close()
+	send(k.link, welcome{Endpoint: serving.Endpoint()})
+
+	for {
+		switch next, err := receive[order](k.link); {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return err
+		case next.Verdict != nil:
+			if waiting, known := k.waiting.LoadAndDelete(next.Verdict.Number); known {
+				waiting.(chan verdict) <- *next.Verdict
+			}
+		case next.Flush:
+			go send(k.link, dispatch{Flushed: true})
+		case next.Disconnect:
+			go func() {
+				serving.Disconnect(context.Background())
+				send(k.link, dispatch{Flushed: true})
+			}()
+		default:
+			go serving.EndWatch(next.EndWatch)
+		}
+	}
+}
+
+// remoteKeeper implements recorder.Keeper over the link.
+type remoteKeeper struct {
+	*link
+	arrivals atomic.Int64
+	// waiting maps the number of each arrival to the channel for its verdict.
+	waiting sync.Map
+	lost    chan struct{}
+}
+
+func (k *remoteKeeper) Admit(arrival recorder.Arrival) (recorder.Admission, error) {
+	number, answer := k.arrivals.Add(1), make(chan verdict, 1)
+	k.waiting.Store(number, answer)
+	send(k.link, dispatch{Number: number, Arrival: &arrival})
+	select {
+	case given := <-answer:
+		if given.Error != "" {
+			return given.Admission, errors.New(given.Error)
+		}
+		return given.Admission, nil
+	case <-k.lost:
+		return recorder.Admission{}, errors.New("the run is over")
+	}
+}
+
+func (k *remoteKeeper) Answer(response ledger.Response)  { send(k.link, dispatch{Response: &response}) }
+func (k *remoteKeeper) Deliver(delivery ledger.Delivery) { send(k.link, dispatch{Delivery: &delivery}) }

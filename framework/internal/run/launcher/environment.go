@@ -1,0 +1,44 @@
+package launcher
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kube"
+	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/record/recorder"
+	"github.com/handsoff-e2e/handsoff/framework/internal/run/fixture"
+)
+
+// makeHome makes a folder like the user's home, but whose .kube leads only to the
+// recorder. The rest is linked, since interpreters keep their packages there.
+func makeHome(dir, operator string, endpoint recorder.Endpoint, identity fixture.Identity) (home, kubeconfig string, err error) {
+	home = filepath.Join(dir, "home-"+operator)
+	kubeconfig = filepath.Join(home, ".kube", "config")
+	if err := os.MkdirAll(filepath.Dir(kubeconfig), 0o700); err != nil {
+		return "", "", err
+	}
+	if realHome, err := os.UserHomeDir(); err == nil {
+		entries, _ := os.ReadDir(realHome) // A CI user may have no home.
+		for _, entry := range entries {
+			err := os.Symlink(filepath.Join(realHome, entry.Name()), filepath.Join(home, entry.Name()))
+			if err != nil && !errors.Is(err, os.ErrExist) {
+				return "", "", err
+			}
+		}
+	}
+	return home, kubeconfig, kube.WriteKubeconfig(kubeconfig, endpoint.URL(), endpoint.CA, identity.Token, identity.Namespace)
+}
+
+// environment passes on the user's variables, but for those that lead to a cluster.
+func environment(inherited []string, home, kubeconfig string) []string {
+	kept := slices.DeleteFunc(inherited, func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.Contains(profile.ClusterVariables, name) ||
+			strings.HasPrefix(name, "KUBERNETES_SERVICE_") || strings.HasPrefix(name, "KUBERNETES_PORT") || strings.HasPrefix(name, "HELM_KUBE")
+	})
+	return append(kept, "HOME="+home, "KUBECONFIG="+kubeconfig)
+}

@@ -1,0 +1,77 @@
+// Package launcher runs an unmodified operator so that it talks to a recorder.
+package launcher
+
+import (
+	"context"
+	"fmt"
+	"os/exec"
+	"time"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/process"
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/record/recorder"
+	"github.com/handsoff-e2e/handsoff/framework/internal/run/fixture"
+)
+
+// Launcher runs one operator, and records in the ledger when it starts and ends.
+type Launcher interface {
+	// Build does what needs no cluster, and may run while that starts.
+	Build(ctx context.Context) error
+	// Install makes what must be there before the operator is, and returns the users that it will act as.
+	Install(ctx context.Context, maker *fixture.Maker) (users []string, err error)
+	// Start returns once the operator has been launched, which may be long before it works.
+	Start(ctx context.Context, endpoint recorder.Endpoint) error
+	// Stop ends the operator, by force once grace has passed. It may be started again.
+	Stop(grace time.Duration) error
+}
+
+// For returns the launcher that the operator's profile asks for.
+func For(operator profile.Operator, host cluster.Host, journal *history.Journal) Launcher {
+	b := base{operator: operator, host: host, journal: journal}
+	if operator.InCluster() {
+		return &shipped{base: b}
+	}
+	return &command{base: b}
+}
+
+type base struct {
+	operator profile.Operator
+	host     cluster.Host
+	journal  *history.Journal
+}
+
+// Build runs the profile's `build` command, in the user's own environment.
+func (b base) Build(ctx context.Context) error {
+	if len(b.operator.Build) == 0 {
+		return nil
+	}
+	b.host.Progress("build    " + b.operator.Name)
+	log := b.host.Logs.Open(b.operator.Name + "-build")
+	cmd, err := b.program(b.operator.Build)
+	if err != nil {
+		return err
+	}
+	cmd.Stdout, cmd.Stderr = log, log
+	if err := process.RunTree(ctx, cmd); err != nil {
+		return fmt.Errorf("building %s: %w; the output ends:\n%s", b.operator.Name, err, log.Tail())
+	}
+	return nil
+}
+
+func (b base) program(words []string) (*exec.Cmd, error) {
+	path, err := profile.FindProgram(b.operator.Dir, words[0])
+	if err != nil {
+		return nil, b.operator.Position.Errorf("%v", err)
+	}
+	cmd := exec.Command(path, words[1:]...)
+	cmd.Dir = b.operator.Dir
+	return cmd, nil
+}
+
+func (b base) record(event ledger.Process) {
+	event.Operator = b.operator.Name
+	b.journal.Record(ledger.Entry{Process: &event})
+}

@@ -1,0 +1,123 @@
+package runner
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net"
+	"net/rpc"
+	"sync"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/rpccall"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/report/writeview"
+	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
+)
+
+// service answers one spec process. session.Client documents its methods.
+type service struct {
+	*run
+	// unfinished holds the checks whose specs have begun and not ended.
+	unfinished sync.Map
+}
+
+func (r *run) serve(listener net.Listener) {
+	for {
+		connection, err := listener.Accept()
+		if err != nil {
+			r.abort(err)
+			return
+		}
+		s, server := &service{run: r}, rpc.NewServer()
+		if err := server.RegisterName(session.Service, s); err != nil {
+			r.abort(err)
+		}
+		go server.ServeConn(watchedConnection{connection, s.hungUp})
+	}
+}
+
+// watchedConnection reports a hang-up at once. rpc would first wait for the calls in progress.
+type watchedConnection struct {
+	net.Conn
+	hungUp func()
+}
+
+func (c watchedConnection) Read(p []byte) (int, error) {
+	n, err := c.Conn.Read(p)
+	if err != nil {
+		c.hungUp()
+	}
+	return n, err
+}
+
+func (s *service) hungUp() {
+	for check := range s.unfinished.Range {
+		s.abort(fmt.Errorf("the process that ran %s ended before its spec did", check))
+	}
+}
+
+func (s *service) Plan(plan session.Plan, stages *[]session.StageID) error {
+	if err := s.awaitEvent(s.prepared); err != nil {
+		return err
+	}
+	*stages = s.plan(plan)
+	return nil
+}
+
+func (s *service) Start(rpccall.None, *rpccall.None) error {
+	close(s.seeded)
+	return s.awaitEvent(s.started)
+}
+
+func (s *service) Begin(check string, skip *string) error {
+	s.unfinished.Store(check, true)
+	s.journal.Remark(check, ledger.Began, "")
+	waived, _ := s.said(check, ledger.Waived)
+	skipped, _ := s.said(check, ledger.Skipped)
+	*skip = cmp.Or(waived, skipped)
+	return s.awaitEvent(s.started)
+}
+
+func (s *service) Do(call session.Call, reply *session.Reply) (err error) {
+	if *reply, err = s.stage(call.Stage).do(call); err != nil {
+		// The harness's own requests fail only when the cluster is unwell, and then nothing else can be trusted.
+		s.abort(fmt.Errorf("%s could not %s: %w", call.Stage.Check, call.Verb, err))
+	}
+	return s.awaitEvent(s.prepared)
+}
+
+func (s *service) Writes(call session.Call, writes *[]writeview.Write) error {
+	stage := s.stage(call.Stage)
+	stage.busy.Lock()
+	defer stage.busy.Unlock()
+	var subjects []writeview.Subject
+	for _, number := range call.Objects {
+		if number >= len(stage.objects) {
+			return s.abortOn(fmt.Errorf("%s asked for the writes to an object of another stage", call.Stage.Check))
+		}
+		object := stage.objects[number]
+		subject := writeview.Subject{Ref: object.Ref}
+		if object.Copy != nil {
+			subject.Token = object.Token
+		}
+		subjects = append(subjects, subject)
+	}
+	*writes = history.Read(s.journal, func(h *history.History) []writeview.Write { return writeview.For(h, subjects) })
+	return nil
+}
+
+func (s *service) End(ending session.Ending, _ *rpccall.None) error {
+	s.unfinished.Delete(ending.Check)
+	if ending.Crash != "" {
+		s.abort(errors.New(ending.Crash))
+		return nil
+	}
+	if ending.Failure != "" {
+		s.journal.Remark(ending.Check, ledger.Failed, ending.Failure)
+	}
+	s.journal.Remark(ending.Check, ledger.Ended, "")
+	s.publishSoon()
+	return nil
+}

@@ -1,0 +1,170 @@
+package runner
+
+import (
+	"fmt"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/report"
+	"github.com/handsoff-e2e/handsoff/framework/internal/run/fixture"
+	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
+)
+
+// stage is the conductor's side of a framework.Stage. A phase has one too, with no check.
+type stage struct {
+	*run
+	id  session.StageID
+	kit *fixture.Kit
+	// when names the phase in a message.
+	when string
+
+	// objects are known to the spec by their index.
+	objects []*fixture.Object
+	// witness is a control that was made after every other step.
+	witness *fixture.Object
+	// reserved is the token of a namespace in which decoys wait for the next control.
+	reserved string
+	// everyExcluded extends the evidence from the stage's own objects to all that the filter excludes.
+	everyExcluded bool
+	hasTurn       bool
+	missing       string
+	// undo lifts the stage's disturbers when it leaves.
+	undo []func()
+	// busy is held for a call, as an interrupted spec may leave while its last one still runs.
+	busy sync.Mutex
+}
+
+func (r *run) stage(id session.StageID) *stage {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.stages[id] == nil {
+		r.stages[id] = &stage{run: r, id: id, kit: r.kits[id.Watch]}
+	}
+	return r.stages[id]
+}
+
+func (s *stage) do(call session.Call) (reply session.Reply, err error) {
+	s.busy.Lock()
+	defer s.busy.Unlock()
+	if call.Verb == session.Leave {
+		s.leave()
+		return reply, nil
+	}
+	if err := s.takeTurn(); err != nil {
+		return reply, err
+	}
+	given := make([]*fixture.Object, len(call.Objects))
+	for i, number := range call.Objects {
+		if number >= len(s.objects) {
+			return reply, fmt.Errorf("object %d belongs to another stage", number)
+		}
+		given[i] = s.objects[number]
+	}
+
+	first := len(s.objects)
+	if call.Verb == session.Seeded {
+		first = 0
+	}
+	if err := s.act(call, given); err != nil {
+		return reply, err
+	}
+	for number := first; number < len(s.objects); number++ {
+		reply.Objects = append(reply.Objects, number)
+	}
+	if call.Verb == session.Settle {
+		reply.Missing = s.missing
+		reply.Findings = history.Read(s.journal, func(h *history.History) string { return report.FindingsOf(h, s.id.Check) })
+		reply.Findings = s.host.Secrets.Alias(reply.Findings)
+		s.pace.failed.CompareAndSwap(false, reply.Findings != "")
+	}
+	return reply, nil
+}
+
+func (s *stage) act(call session.Call, given []*fixture.Object) error {
+	verb := call.Verb
+	switch verb {
+	case session.Seeded:
+		return nil
+	case session.CatchUp:
+		return s.catchUp()
+	case session.Settle:
+		return s.settle()
+	case session.CreateControl:
+		return s.createControl(fixture.Order{})
+	case session.CreateContestedControl:
+		return s.createControl(fixture.Order{Announce: s.contest})
+	case session.Inject:
+		s.agenda.add(item{occasion: inDeepPhase, check: s.id.Check, kit: s.kit, faults: call.Faults})
+		return nil
+	case session.EditWhenIdle, session.EditSlowlyWhenIdle:
+		for _, control := range given {
+			if control.Copy == nil || control.Excluded {
+				return fmt.Errorf("%s is not a control", control.Path())
+			}
+			when := map[session.Verb]occasion{session.EditWhenIdle: whenIdle, session.EditSlowlyWhenIdle: whenIdleSlowly}[verb]
+			s.agenda.add(item{occasion: when, check: s.id.Check, kit: s.kit, control: control})
+		}
+		return nil
+	}
+
+	s.witness = nil
+	switch verb {
+	case session.CreateDecoys:
+		return s.createDecoys()
+	case session.CreateLargeControl:
+		return s.createLargeControl()
+	case session.CreateMarkedControl:
+		return s.createMarkedControl()
+	case session.ChangeWhileDown:
+		return s.rehearse()
+	case session.CreateBystanders:
+		return s.createBystanders()
+	case session.CreateChildren:
+		return s.createChildren(given)
+	}
+	return each(given, func(object *fixture.Object) error { return s.change(verb, object) })
+}
+
+func (s *stage) change(verb session.Verb, object *fixture.Object) error {
+	switch verb {
+	case session.Edit:
+		_, err := s.maker.Edit(s.ctx, ledger.Edit, object)
+		return err
+	case session.Annotate:
+		return s.maker.Annotate(s.ctx, object)
+	case session.BeginDeleting:
+		return s.maker.BeginDeleting(s.ctx, object)
+	case session.Delete:
+		return s.maker.Delete(s.ctx, object)
+	}
+	switch {
+	case object.Copy == nil || object.Role == ledger.Decoy:
+		return fmt.Errorf("%s is not a control", object.Path())
+	case verb == session.EditRepeatedly:
+		return s.editRepeatedly(object)
+	case verb == session.PlantMarks:
+		return s.eachMember(object, func(member *fixture.Object, _ bool) error { return s.maker.PlantMarks(s.ctx, ledger.Plant, member) })
+	case verb == session.PlantUnknownFields:
+		return s.eachMember(object, func(member *fixture.Object, isChild bool) error {
+			return s.kit.PlantUnknownFields(s.ctx, member, isChild)
+		})
+	case verb == session.AwaitNeighbours:
+		s.awaitNeighbours(object)
+		return nil
+	case verb == session.Unmatch && s.id.Need == session.Exits:
+		return s.kit.Unmatch(s.ctx, object, s.kit.Exits[s.id.Round])
+	}
+	return fmt.Errorf("the check does not declare what %q needs", verb)
+}
+
+// each acts on all the items at once.
+func each[T any](items []T, act func(T) error) error {
+	var group errgroup.Group
+	for _, item := range items {
+		group.Go(func() error { return act(item) })
+	}
+	return group.Wait()
+}

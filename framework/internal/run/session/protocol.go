@@ -1,0 +1,128 @@
+// Package session connects specs to the conductor, the one process that owns the
+// cluster, the recorder and the ledger. It runs apart from the specs so that it
+// can still clean up and report when they are killed.
+package session
+
+import (
+	"time"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/deep"
+	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
+)
+
+// Config is what the conductor is started with.
+type Config struct {
+	// Profile is a path, and ProfileAsGiven the one to show in a command that runs it again.
+	Profile, ProfileAsGiven string
+	Artifacts               string
+	Overrides               profile.Overrides
+	Checks                  []Check
+	Deep                    Deep
+	// RunLimit, if set, beats the profile's.
+	RunLimit time.Duration
+	// Refusal, if set, says what is wrong with the call. The conductor then only reports that.
+	Refusal string
+	// Dir is private, and the conductor removes it.
+	Dir string
+}
+
+// Check is one of the suite's checks.
+type Check struct {
+	ID, Says string
+	Selected bool
+}
+
+// The conductor's exit codes, which are those of `handsoff run`.
+const (
+	ExitPass         = 0
+	ExitFail         = 1
+	ExitUsage        = 2
+	ExitInconclusive = 3
+	ExitError        = 4
+)
+
+// Need is what a check requires of a watch. See framework.Need.
+type Need int
+
+// The needs.
+const (
+	Nothing Need = iota
+	Decoys
+	LastingDecoys
+	Exits
+	Writes
+	LargeInput
+	Neighbours
+	Secrets
+	Roles
+)
+
+// Plan asks for a check's stages.
+type Plan struct {
+	Check string
+	Need  Need
+}
+
+// StageID names one pass of a check: over one watch, with copies that can exist together.
+type StageID struct {
+	Check        string
+	Need         Need
+	Watch, Round int
+}
+
+// Verb is something that a stage can be asked to do. See framework.Stage.
+type Verb string
+
+// The verbs.
+const (
+	CreateDecoys           Verb = "create decoys"
+	CreateControl          Verb = "create control"
+	CreateLargeControl     Verb = "create large control"
+	CreateBystanders       Verb = "create bystanders"
+	CreateChildren         Verb = "create children"
+	Seeded                 Verb = "seeded"
+	Edit                   Verb = "edit"
+	EditRepeatedly         Verb = "edit repeatedly"
+	Annotate               Verb = "annotate"
+	Unmatch                Verb = "unmatch"
+	BeginDeleting          Verb = "begin deleting"
+	Delete                 Verb = "delete"
+	AwaitNeighbours        Verb = "await neighbours"
+	CreateMarkedControl    Verb = "create marked control"
+	CreateContestedControl Verb = "create contested control"
+	PlantMarks             Verb = "plant marks"
+	PlantUnknownFields     Verb = "plant unknown fields"
+	EditWhenIdle           Verb = "edit when idle"
+	EditSlowlyWhenIdle     Verb = "edit slowly when idle"
+	ChangeWhileDown        Verb = "change while down"
+	Inject                 Verb = "inject"
+	CatchUp                Verb = "catch up"
+	Settle                 Verb = "settle"
+	// Leave ends a stage's turn.
+	Leave Verb = "leave"
+)
+
+// Call asks a stage to act on some of its objects, which are known by number.
+type Call struct {
+	Stage   StageID
+	Verb    Verb
+	Objects []int
+	// Faults is for Inject.
+	Faults deep.Kind
+}
+
+// Reply gives the objects that a call made, and from Settle how the check stands.
+type Reply struct {
+	Objects []int
+	// Findings is the text of what the check is charged with.
+	Findings string
+	// Missing names the evidence that did not come.
+	Missing string
+}
+
+// Ending says how a check's spec ended.
+type Ending struct {
+	Check string
+	// Failure is a failed assertion of the spec's own, and Crash anything worse.
+	Failure, Crash string
+}
