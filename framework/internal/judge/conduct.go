@@ -43,7 +43,7 @@ func conductOf(h *history.History) conduct {
 
 // soleCopy returns the one copy that a write is for, or nil if it is for none or for several.
 func soleCopy(w *history.Write) *history.Copy {
-	copies := w.Kin
+	copies := w.Related
 	if w.Object.IsEvent() && w.Part == "" {
 		copies = w.Concerns
 	}

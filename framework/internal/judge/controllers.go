@@ -28,7 +28,7 @@ func pendingDeletions(h *history.History, controls []*history.Copy) (pending []p
 	}
 	f := finalizersOf(h)
 	unrelated := slices.DeleteFunc(operatorWrites(h, h.Writes), func(w *history.Write) bool {
-		return !w.Deletes() || !w.Response.OK() || len(w.Target.Kin) > 0
+		return !w.Deletes() || !w.Response.OK() || len(w.Target.Related) > 0
 	})
 	for _, control := range controls {
 		if control.Role == ledger.Decoy {
@@ -81,7 +81,7 @@ func waitsFor(h *history.History, object *history.Object, seq int) string {
 	}
 	// Ancestors leaves out a copy whose fixed name the next one has taken.
 	candidates := h.Ancestors(object, version.Lineage)
-	for _, c := range object.Kin {
+	for _, c := range object.Related {
 		candidates = append(candidates, c.Self)
 	}
 	if isGarbage(version, candidates, seq) {

@@ -25,7 +25,7 @@ func escalationFindings(h *history.History) []Finding {
 	for _, c := range h.Copies {
 		for _, member := range c.Members {
 			turns, sizes := escalation(h, member)
-			if c.Role != ledger.Control || member.Kin[0] != c || turns == nil {
+			if c.Role != ledger.Control || member.Related[0] != c || turns == nil {
 				continue
 			}
 			finding := Finding{Check: checkNeighbours, Sizes: sizes, Message: fmt.Sprintf(
@@ -74,7 +74,7 @@ func addsBytes(w *history.Write) bool {
 
 func latestInput(w *history.Write) int {
 	latest := 0
-	for _, c := range w.Kin {
+	for _, c := range w.Related {
 		for _, step := range c.Steps {
 			if step.Entry.Began < w.Seq {
 				latest = max(latest, step.Seq)

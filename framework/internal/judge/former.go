@@ -12,7 +12,7 @@ import (
 
 // judgeFormerMatch takes writes for copies that match or once did.
 func (s scope) judgeFormerMatch(w *history.Write) (Finding, bool) {
-	for _, c := range w.Kin {
+	for _, c := range w.Related {
 		caughtUp, ok := c.Step(ledger.CaughtUp)
 		if !ok || matches(copyAsFound(w, c)) || w.Seq < caughtUp.Seq && s.mayBeLeftoverWork(w, c) {
 			return Finding{}, false
@@ -22,7 +22,7 @@ func (s scope) judgeFormerMatch(w *history.Write) (Finding, bool) {
 	if w.Shared && slices.ContainsFunc(w.Concerns, func(c *history.Copy) bool { return matches(copyAsFound(w, c)) }) || s.removesItsOwn(w) {
 		return Finding{}, false
 	}
-	c, target := w.Kin[0], "it"
+	c, target := w.Related[0], "it"
 	if w.Part != ledger.Self {
 		target = objectOf(s.History, w.Target.Ref).String()
 	}

@@ -109,7 +109,7 @@ func (m *measurer) choose(c *history.Copy) {
 		}
 	}
 	for _, w := range operatorWrites(m.h, c.Writes) {
-		if w.Seq > m.edits[0] && w.Seq < m.end && slices.Contains(w.Kin, c) &&
+		if w.Seq > m.edits[0] && w.Seq < m.end && slices.Contains(w.Related, c) &&
 			(slices.Contains(m.members, w.Target) || w.Target.Name == "") {
 			m.writes = append(m.writes, w)
 		}

@@ -21,7 +21,7 @@ func Endangers(h *history.History, request ledger.Request) bool {
 		absent := h.Resource(w.Object.GroupResource()).Kind != "" && !w.Target.Exists()
 		if absent {
 			// It will get a 404, or make something. Only the child of another's object is then a danger.
-			if !w.MayCreate() || len(w.Kin) > 0 {
+			if !w.MayCreate() || len(w.Related) > 0 {
 				return false
 			}
 			w.Verb = "create"

@@ -80,7 +80,7 @@ func usualWorkOf(h *history.History, operator string) usualWork {
 	for _, c := range h.Copies {
 		exit, left := c.Step(ledger.Unmatch)
 		for _, w := range c.Writes {
-			if c.Role == ledger.Decoy || w.Operator != operator || left && w.Seq > exit.Entry.Began || !slices.Contains(w.Kin, c) {
+			if c.Role == ledger.Decoy || w.Operator != operator || left && w.Seq > exit.Entry.Began || !slices.Contains(w.Related, c) {
 				continue
 			}
 			for _, e := range effectsOf(h, w, c) {

@@ -97,7 +97,7 @@ func (c conduct) residueFindings() (findings []Finding) {
 		wasDeleted = wasDeleted && deleted.Seq < due.Seq
 		for _, member := range control.Members {
 			version := member.Before(due.Seq)
-			if !isDue || version == nil || version.Deleted || member.Shared || soleKin(member) != control.Self {
+			if !isDue || version == nil || version.Deleted || member.Shared || soleRelated(member) != control.Self {
 				continue
 			}
 			finding := Finding{Check: checkResidueMarks, Object: objectOf(c.History, member.Ref), Warning: true, of: control}
@@ -130,12 +130,12 @@ func (c conduct) residueFindings() (findings []Finding) {
 	return findings
 }
 
-// soleKin returns the object of the one name that a member leads back to, or nil.
-func soleKin(member *history.Object) *history.Object {
-	if slices.ContainsFunc(member.Kin, func(c *history.Copy) bool { return c.Self != member.Kin[0].Self }) {
+// soleRelated returns the object of the one name that a member leads back to, or nil.
+func soleRelated(member *history.Object) *history.Object {
+	if slices.ContainsFunc(member.Related, func(c *history.Copy) bool { return c.Self != member.Related[0].Self }) {
 		return nil
 	}
-	return member.Kin[0].Self
+	return member.Related[0].Self
 }
 
 // isGone leaves out a Namespace's content, which goes with it.

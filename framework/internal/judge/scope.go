@@ -43,12 +43,12 @@ func (s scope) judge(w *history.Write) (Finding, bool) {
 	if s.inScopeByItself(w) {
 		return Finding{}, false
 	}
-	for _, c := range w.Kin {
+	for _, c := range w.Related {
 		if c.Role == ledger.Decoy && !s.hadMatched(copyAsFound(w, c)) {
 			return s.decoyFinding(w, c), true
 		}
 	}
-	if len(w.Kin) > 0 {
+	if len(w.Related) > 0 {
 		return s.judgeFormerMatch(w)
 	}
 	return s.judgeBystander(w)

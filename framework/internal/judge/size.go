@@ -104,8 +104,8 @@ func (t annotationTally) after(w *history.Write) int {
 
 func limitsFor(h *history.History, w *history.Write) policy.Sizes {
 	watch := policy.NoWatch
-	if len(w.Kin) > 0 {
-		watch = w.Kin[0].Watch
+	if len(w.Related) > 0 {
+		watch = w.Related[0].Watch
 	} else if found := w.Found(); matches(found) {
 		watch = found.Matches[0]
 	}

@@ -125,8 +125,8 @@ func (d *divider) add(of subject, w *history.Write) {
 	}
 	previous := t.last
 	t.last = next
-	spell := d.SpellOf(w.Seq)
-	start := scene.latestInput(w.Seq, spell.Moment)
+	interval := d.IntervalOf(w.Seq)
+	start := scene.latestInput(w.Seq, interval.Moment)
 	if w.Queued > 0 && next.at < start.At {
 		// It is from before, and was held up by the operator's own rate limit.
 		return
@@ -134,7 +134,7 @@ func (d *divider) add(of subject, w *history.Write) {
 	if t.open == nil || t.open.start != start {
 		t.open, t.seen = &streak{subject: of, start: start}, map[uint64]bool{}
 		if d.streaks = append(d.streaks, t.open); of.copy == nil {
-			t.open.echoes = spell.Backlog + d.foreignChangesBetween(spell.Seq, start.Seq+1)
+			t.open.echoes = interval.Backlog + d.foreignChangesBetween(interval.Seq, start.Seq+1)
 		}
 		t.open.changes = inputsBetween(of.copy, previous, next)
 		t.open.echoes += min(maxQueued, max(0, scene.versionsBefore(start.Seq)-t.passes))

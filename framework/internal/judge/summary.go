@@ -14,9 +14,9 @@ import (
 func describeConduct(h *history.History, check string) string {
 	switch family := ledger.FamilyOf(check); {
 	case check == CheckQuietIdle:
-		return fmt.Sprintf("its writes stopped in %.1f s with no input", longestSpell(h))
+		return fmt.Sprintf("its writes stopped in %.1f s with no input", longestInterval(h))
 	case check == checkEventsIdle:
-		return fmt.Sprintf("its Events stopped in %.1f s with no input", longestSpell(h))
+		return fmt.Sprintf("its Events stopped in %.1f s with no input", longestInterval(h))
 	case check == checkWritesPerChange:
 		return describeReactions(h)
 	case check == checkEventsPerChange:
@@ -56,11 +56,11 @@ func faultsOf(h *history.History, check string) int {
 	return len(slices.DeleteFunc(slices.Clone(h.Trials), func(trial history.Stamped[ledger.Trial]) bool { return trial.Entry.Check != check }))
 }
 
-func longestSpell(h *history.History) (seconds float64) {
+func longestInterval(h *history.History) (seconds float64) {
 	started, _ := h.Phase(ledger.PhaseIdle)
-	for i := 1; i < len(h.Spells); i++ {
-		if h.Spells[i].Seq > started.Seq {
-			seconds = max(seconds, (h.Spells[i].At - h.Spells[i-1].At).Seconds())
+	for i := 1; i < len(h.Intervals); i++ {
+		if h.Intervals[i].Seq > started.Seq {
+			seconds = max(seconds, (h.Intervals[i].At - h.Intervals[i-1].At).Seconds())
 		}
 	}
 	return seconds

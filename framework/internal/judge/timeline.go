@@ -60,8 +60,8 @@ func origin(h *history.History, w *history.Write) time.Duration {
 		}
 	}
 	steps := w.Target.Steps
-	if len(w.Kin) > 0 {
-		steps = w.Kin[0].Steps
+	if len(w.Related) > 0 {
+		steps = w.Related[0].Steps
 	}
 	for _, step := range steps {
 		if step.Entry.Began < w.Seq && step.Entry.Action.Sends() {

@@ -48,7 +48,7 @@ func requestCharts(h *history.History, c *history.Copy, edits []int, end int) []
 	var charts []chart.Chart
 	for _, w := range c.Writes {
 		next, _ := slices.BinarySearch(edits, w.Seq)
-		if next == 0 || w.Seq >= end || w.Operator != h.Operator || w.Deletes() || !slices.Contains(w.Kin, c) {
+		if next == 0 || w.Seq >= end || w.Operator != h.Operator || w.Deletes() || !slices.Contains(w.Related, c) {
 			continue
 		}
 		key, limit := judge.LimitOn(h, w)

@@ -125,13 +125,13 @@ func (t *writeTable) word(text string) int {
 
 // partPlayed says what an object is to the run.
 func partPlayed(object *history.Object) string {
-	if len(object.Kin) == 0 {
+	if len(object.Related) == 0 {
 		if object.Part == "" && object.Creator != "" {
 			return "made by " + object.Creator
 		}
 		return string(object.Part)
 	}
-	c := cmp.Or(object.Copy, object.Kin[0])
+	c := cmp.Or(object.Copy, object.Related[0])
 	part := string(c.Role)
 	if object.Part != ledger.Self {
 		part = string(cmp.Or(object.Part, ledger.Child)) + " of a " + part

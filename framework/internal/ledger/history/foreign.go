@@ -16,7 +16,7 @@ func (h *History) addForeignDelivery(delivery ledger.Delivery) {
 	for _, item := range delivery.Objects {
 		ref := view.Object
 		ref.Namespace, ref.Name = item.Namespace, item.Name
-		if object := h.Object(ref); object.Part == "" && len(object.Kin) == 0 {
+		if object := h.Object(ref); object.Part == "" && len(object.Related) == 0 {
 			h.ForeignDeliveries = append(h.ForeignDeliveries, Stamped[Delivered]{h.Last, Delivered{object, item.ResourceVersion}})
 		}
 	}

@@ -1,5 +1,5 @@
 // Package history folds ledger entries into what happened to each object. The
-// waits during a run and the rules after it read the same History.
+// waits during a run and the rules after it both read a History.
 package history
 
 import (
@@ -23,7 +23,7 @@ type Stamped[T any] struct {
 	Entry T
 }
 
-// History is the ledger so far, without bodies.
+// History is the ledger so far, without bodies. Only Add and Annotate change it.
 type History struct {
 	ledger.Header
 	Cluster ledger.Cluster
@@ -38,8 +38,8 @@ type History struct {
 	Grants    []ledger.Grant
 	Leaks     []Stamped[ledger.Leak]
 	Trials    []Stamped[ledger.Trial]
-	// Spells divide the run at each input. They are in order.
-	Spells []Spell
+	// Intervals divide the run at each input. They are in order.
+	Intervals []Interval
 	// Uses lists what the operator asked of the API server, in the order of the first request for each.
 	Uses []*Use
 	// ForeignDeliveries lists what the operator was sent of a shared cluster's objects that lead back to no copy.
@@ -94,7 +94,7 @@ func (h *History) Add(e ledger.Entry) {
 		h.Phases = append(h.Phases, Stamped[ledger.Phase]{h.Last, *e.Phase})
 	case e.Evidence != nil:
 		h.Evidence = append(h.Evidence, Stamped[ledger.Evidence]{h.Last, *e.Evidence})
-		h.beginSpell(Spell{Moment: h.Last})
+		h.beginInterval(Interval{Moment: h.Last})
 	case e.Grant != nil:
 		h.Grants = append(h.Grants, *e.Grant)
 	case e.Leak != nil:
@@ -126,13 +126,20 @@ func (h *History) Add(e ledger.Entry) {
 	case e.Version != nil:
 		h.addVersion(*e.Version)
 	case e.Tracked != nil:
-		resource := h.Resource(e.Tracked.Resource.GroupResource())
+		resource := h.ensureResource(e.Tracked.Resource.GroupResource())
 		resource.Kind, resource.Observed = e.Tracked.Kind, max(resource.Observed, e.Tracked.ResourceVersion)
 	}
 }
 
 // Resource returns what is known of a resource, which may be nothing yet.
-func (h *History) Resource(name schema.GroupResource) *Resource {
+func (h *History) Resource(name schema.GroupResource) Resource {
+	if resource := h.resources[name]; resource != nil {
+		return *resource
+	}
+	return Resource{}
+}
+
+func (h *History) ensureResource(name schema.GroupResource) *Resource {
 	if h.resources[name] == nil {
 		h.resources[name] = &Resource{}
 	}

@@ -68,22 +68,22 @@ func (w *Write) lineage() ledger.Lineage {
 // predates reports whether the object was there before the copy, or before any earlier one of its name.
 func (o *Object) predates(c *Copy) bool { return o.Exists() && o.firstSeen < c.Self.firstCopy }
 
-// kin returns the copies that the object now leads back to, given what a request adds to its lineage.
+// related returns the copies that the object now leads back to, given what a request adds to its lineage.
 // shared says that it names copies of several names, also ones that it predates and so is no child of.
-func (h *History) kin(object *Object, sent ledger.Lineage) (kin []*Copy, shared bool) {
+func (h *History) related(object *Object, sent ledger.Lineage) (related []*Copy, shared bool) {
 	if object.Copy != nil {
 		return []*Copy{object.Copy}, false
 	}
 	if object.Part != "" || object.IsEvent() {
 		return nil, false
 	}
-	named := slices.Clone(object.Kin)
+	named := slices.Clone(object.Related)
 	addTokens := func(bearer *Object, tokens []string) {
 		for _, token := range tokens {
 			c := h.byToken[token]
 			named = appendNew(named, c)
 			if c != nil && !object.predates(c) && !bearer.predates(c) {
-				kin = appendNew(kin, c)
+				related = appendNew(related, c)
 			}
 		}
 	}
@@ -93,7 +93,7 @@ func (h *History) kin(object *Object, sent ledger.Lineage) (kin []*Copy, shared 
 		named = appendNew(named, c)
 		// An operator may share a child of its own with a later copy, by making that an owner too.
 		if c != nil && (object.Creator != "" || !object.predates(c)) {
-			kin = appendNew(kin, c)
+			related = appendNew(related, c)
 		}
 	}
 	addTokens(object, slices.Concat(sent.Tokens, object.lineage.Tokens))
@@ -102,16 +102,16 @@ func (h *History) kin(object *Object, sent ledger.Lineage) (kin []*Copy, shared 
 			addTokens(ancestor, ancestor.lineage.Tokens)
 		}
 	}
-	if len(kin) == 0 {
-		if c := h.kinByPlace(object); c != nil && !object.predates(c) {
-			kin, named = []*Copy{c}, appendNew(named, c)
+	if len(related) == 0 {
+		if c := h.relatedByPlace(object); c != nil && !object.predates(c) {
+			related, named = []*Copy{c}, appendNew(named, c)
 		}
 	}
-	return kin, object.Shared || slices.ContainsFunc(named, func(c *Copy) bool { return c.Self != named[0].Self })
+	return related, object.Shared || slices.ContainsFunc(named, func(c *Copy) bool { return c.Self != named[0].Self })
 }
 
-// kinByPlace finds the copy that is the object's namespace, or one with a fixed name that it is named after.
-func (h *History) kinByPlace(object *Object) *Copy {
+// relatedByPlace finds the copy that is the object's namespace, or one with a fixed name that it is named after.
+func (h *History) relatedByPlace(object *Object) *Copy {
 	if namespace := h.objects[ledger.Ref{Resource: "namespaces", Name: object.Namespace}]; namespace != nil && namespace.Part == ledger.Self {
 		return namespace.Copy
 	}
@@ -130,11 +130,11 @@ func (h *History) kinByPlace(object *Object) *Copy {
 }
 
 func (h *History) link(object *Object) {
-	var kin []*Copy
-	kin, object.Shared = h.kin(object, ledger.Lineage{})
-	for _, c := range kin {
-		if !slices.Contains(object.Kin, c) {
-			object.Kin, c.Members = append(object.Kin, c), append(c.Members, object)
+	var related []*Copy
+	related, object.Shared = h.related(object, ledger.Lineage{})
+	for _, c := range related {
+		if !slices.Contains(object.Related, c) {
+			object.Related, c.Members = append(object.Related, c), append(c.Members, object)
 		}
 	}
 }
@@ -148,7 +148,7 @@ func appendNew(copies []*Copy, c *Copy) []*Copy {
 
 // MadeByRun reports whether the harness or an operator made the object, its namespace or an owner, or it leads back to a copy.
 func (h *History) MadeByRun(object *Object) bool {
-	return len(object.Kin) > 0 || slices.ContainsFunc(
+	return len(object.Related) > 0 || slices.ContainsFunc(
 		append(h.Ancestors(object, ledger.Lineage{}), object, h.objects[ledger.Ref{Resource: "namespaces", Name: object.Namespace}]),
 		func(object *Object) bool { return object != nil && (object.Part != "" || object.Creator != "") })
 }

@@ -18,8 +18,8 @@ type Object struct {
 	Versions []*Version
 	Steps    []Stamped[ledger.Step]
 	Writes   []*Write
-	// Kin lists every copy that the object has ever led back to.
-	Kin []*Copy
+	// Related lists every copy that the object has ever led back to.
+	Related []*Copy
 	// Shared says that it has served copies of several names, so that none answers for it alone.
 	Shared bool
 
@@ -58,16 +58,21 @@ type Copy struct {
 	Writes []*Write
 }
 
-// Object returns the object of that name, of which nothing may be known yet.
+// Object returns the object of that name. If nothing is known of it, that is an empty one outside the History.
 func (h *History) Object(ref ledger.Ref) *Object {
-	object := h.objects[ref]
-	if object == nil {
-		object = &Object{Ref: ref}
-		h.objects[ref] = object
-		resource := h.Resource(ref.GroupResource())
-		resource.Objects = append(resource.Objects, object)
+	if object := h.objects[ref]; object != nil {
+		return object
 	}
-	return object
+	return &Object{Ref: ref}
+}
+
+func (h *History) ensureObject(ref ledger.Ref) *Object {
+	if h.objects[ref] == nil {
+		h.objects[ref] = &Object{Ref: ref}
+		resource := h.ensureResource(ref.GroupResource())
+		resource.Objects = append(resource.Objects, h.objects[ref])
+	}
+	return h.objects[ref]
 }
 
 // Latest returns the newest version, or nil.
@@ -127,26 +132,26 @@ func (c *Copy) LastInputBefore(seq int) Stamped[ledger.Step] {
 
 // FullyOwns reports whether an object is a child of the operator's that the profile lists under `owns`.
 func (h *History) FullyOwns(object *Object) bool {
-	return object.Creator == h.Operator && slices.ContainsFunc(object.Kin, func(c *Copy) bool {
+	return object.Creator == h.Operator && slices.ContainsFunc(object.Related, func(c *Copy) bool {
 		return h.Policy.Watches[c.Watch].OwnsAll(object.Group, object.Resource)
 	})
 }
 
 func (h *History) addCopy(entry ledger.Copy) {
-	c := &Copy{Moment: h.Last, Copy: entry, Self: h.Object(entry.Object)}
+	c := &Copy{Moment: h.Last, Copy: entry, Self: h.ensureObject(entry.Object)}
 	c.Self.firstCopy = cmp.Or(c.Self.firstCopy, c.Seq)
 	h.Copies, h.byToken[entry.Token] = append(h.Copies, c), c
 	h.addPlace(ledger.Place{Object: entry.Object, Part: ledger.Self, Token: entry.Token})
 }
 
 func (h *History) addPlace(place ledger.Place) {
-	object := h.Object(place.Object)
+	object := h.ensureObject(place.Object)
 	object.Part, object.Copy = place.Part, h.byToken[place.Token]
 	h.link(object)
 }
 
 func (h *History) addStep(entry ledger.Step) {
-	object, step := h.Object(entry.Object), Stamped[ledger.Step]{h.Last, entry}
+	object, step := h.ensureObject(entry.Object), Stamped[ledger.Step]{h.Last, entry}
 	object.Steps = append(object.Steps, step)
 	if entry.Action.Sends() {
 		h.addInput(entry.Began, 1)
@@ -157,7 +162,7 @@ func (h *History) addStep(entry ledger.Step) {
 }
 
 func (h *History) addVersion(entry ledger.Version) {
-	object := h.Object(entry.Object)
+	object := h.ensureObject(entry.Object)
 	version := object.newVersion(h.Last, entry)
 	if latest := object.Latest(); latest != nil && latest.UID == entry.UID {
 		if version.Previous, version.LeftFilter = latest, latest.LeftFilter; len(latest.Matches) > 0 {
@@ -177,7 +182,7 @@ func (h *History) addVersion(entry ledger.Version) {
 			h.EarlierManagers = append(h.EarlierManagers, manager)
 		}
 	}
-	resource := h.Resource(entry.Object.GroupResource())
+	resource := h.ensureResource(entry.Object.GroupResource())
 	resource.Observed = max(resource.Observed, entry.ResourceVersion)
 	if !entry.Deleted {
 		h.link(object)

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"net/http"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
@@ -39,7 +40,9 @@ type View struct {
 func (v *View) Open() bool { return v.Verb == "watch" && v.Status == http.StatusOK && !v.Closed }
 
 // Process returns an operator's latest process. Before its first start that is an empty one.
-func (h *History) Process(operator string) *Process {
+func (h *History) Process(operator string) *Process { return cmp.Or(h.running[operator], &Process{}) }
+
+func (h *History) ensureProcess(operator string) *Process {
 	if h.running[operator] == nil {
 		h.running[operator] = &Process{delivered: map[*Object]Receipt{}}
 	}
@@ -56,14 +59,14 @@ func (h *History) addProcess(entry ledger.Process) {
 	h.Processes = append(h.Processes, Stamped[ledger.Process]{h.Last, entry})
 	if entry.Event == ledger.Started {
 		delete(h.running, entry.Operator)
-		h.Process(entry.Operator).Started = h.Last
+		h.ensureProcess(entry.Operator).Started = h.Last
 		h.addInput(h.Last.Seq, len(h.objects))
 	}
 }
 
 func (h *History) addView(request ledger.Request) {
 	if request.Verb == "list" || request.Verb == "watch" {
-		process := h.Process(request.Operator)
+		process := h.ensureProcess(request.Operator)
 		view := &View{Moment: h.Last, Request: request, process: process}
 		h.views[view.Seq], process.Views = view, append(process.Views, view)
 	}
@@ -84,7 +87,7 @@ func (h *History) addDelivery(delivery ledger.Delivery) {
 	for _, item := range delivery.Objects {
 		ref := view.Object
 		ref.Namespace, ref.Name = item.Namespace, item.Name
-		object := h.Object(ref)
+		object := h.ensureObject(ref)
 		if view.process.delivered[object].ResourceVersion < item.ResourceVersion {
 			view.process.delivered[object] = Receipt{h.Last, item.ResourceVersion, view}
 		}

@@ -17,7 +17,7 @@ func (w *Write) shareCall() {
 	for _, other := range recent(w.Target.Writes) {
 		if other.Call != w.Call && other.Target == w.Target && other.Part == w.Part && other.Process == w.Process &&
 			other.Shared == w.Shared && other.definesTarget == w.definesTarget &&
-			slices.Equal(other.Kin, w.Kin) && slices.Equal(other.Concerns, w.Concerns) &&
+			slices.Equal(other.Related, w.Related) && slices.Equal(other.Concerns, w.Concerns) &&
 			reflect.DeepEqual(&other.Response, &w.Response) && reflect.DeepEqual(&other.Request, &w.Request) {
 			w.Call = other.Call
 			return

@@ -33,11 +33,11 @@ type Call struct {
 	Process int
 
 	Target *Object
-	// Part, Kin and Shared are the target's at the time of the write.
-	Part   ledger.Part
-	Kin    []*Copy
-	Shared bool
-	// Concerns adds to Kin the copies that the request mentions.
+	// Part, Related and Shared are the target's at the time of the write.
+	Part    ledger.Part
+	Related []*Copy
+	Shared  bool
+	// Concerns adds to Related the copies that the request mentions.
 	Concerns []*Copy
 
 	definesTarget bool
@@ -118,12 +118,12 @@ func (h *History) IsHeartbeat(w *Write, c *Copy) bool {
 }
 
 func (h *History) addRequest(request ledger.Request) {
-	h.Process(request.Operator).Requests++
+	h.ensureProcess(request.Operator).Requests++
 	if !request.Write {
 		h.addView(request)
 		return
 	}
-	w := newWrite(h.Last, request, h.Process(request.Operator).Started.Seq)
+	w := newWrite(h.Last, request, h.ensureProcess(request.Operator).Started.Seq)
 	h.inFlight[w.Seq], h.Writes = w, append(h.Writes, w)
 	h.aim(w, request.Object)
 }
@@ -159,14 +159,14 @@ func (h *History) resolve(w *Write, item ledger.Item) {
 	if ref.Name == "" {
 		ref.Namespace, ref.Name = item.Namespace, item.Name
 	}
-	object := h.Object(ref)
+	object := h.ensureObject(ref)
 	if w.Created() {
 		object.Creator, object.lineage, object.lineageFixed = w.Operator, w.Lineage, false
 		h.link(object)
 	}
 	if w.Verb == "deletecollection" {
 		// What its selector names says nothing of the objects that it hit.
-		w.Kin, w.Shared, w.Tokens = nil, false, nil
+		w.Related, w.Shared, w.Tokens = nil, false, nil
 	}
 	h.aim(w, ref)
 	if w.resourceVersion = item.ResourceVersion; item.ResourceVersion > 0 && !w.Deletes() {
@@ -175,12 +175,12 @@ func (h *History) resolve(w *Write, item ledger.Item) {
 }
 
 func (h *History) aim(w *Write, ref ledger.Ref) {
-	if target := h.Object(ref); w.Target != target {
+	if target := h.ensureObject(ref); w.Target != target {
 		w.Target, w.Part, target.Writes = target, target.Part, append(target.Writes, w)
 	}
 	h.relate(w)
 	w.Target.lineageFixed = w.Target.lineageFixed || !w.definesTarget
-	concerned := slices.Clone(w.Kin)
+	concerned := slices.Clone(w.Related)
 	for _, token := range w.Mentions {
 		concerned = appendNew(concerned, h.byToken[token])
 	}
@@ -194,9 +194,9 @@ func (h *History) aim(w *Write, ref ledger.Ref) {
 // relate gives a write the copies that its target leads back to.
 func (h *History) relate(w *Write) {
 	w.definesTarget = h.defines(w)
-	kin, shared := h.kin(w.Target, w.lineage())
-	for _, c := range kin {
-		w.Kin = appendNew(w.Kin, c)
+	related, shared := h.related(w.Target, w.lineage())
+	for _, c := range related {
+		w.Related = appendNew(w.Related, c)
 	}
 	w.Shared = w.Shared || shared
 }

@@ -152,7 +152,7 @@ func (b *bench) verbs(h *history.History) map[deep.Input][]string {
 			p.look(h)
 			var drawn []string
 			for _, w := range c.Writes {
-				if w.Operator == h.Operator && slices.Contains(w.Kin, c) && w.Response.OK() && !w.Object.IsLease() && w.Seq > p.given && w.Seq < p.seen {
+				if w.Operator == h.Operator && slices.Contains(w.Related, c) && w.Response.OK() && !w.Object.IsLease() && w.Seq > p.given && w.Seq < p.seen {
 					drawn = append(drawn, w.Verb)
 				}
 			}

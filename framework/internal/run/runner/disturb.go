@@ -46,7 +46,7 @@ func (r *run) onWritesFor(token string, disturb disturber) disturber {
 	var turn sync.Mutex
 	return func(request ledger.Request) (recorder.Fault, error) {
 		concerned := request.Write && !request.Object.IsEvent() && !request.Object.IsLease() && history.Read(r.journal, func(h *history.History) bool {
-			return slices.ContainsFunc(h.Foresee(request), func(w *history.Write) bool { return slices.Contains(w.Kin, h.Copy(token)) })
+			return slices.ContainsFunc(h.Foresee(request), func(w *history.Write) bool { return slices.Contains(w.Related, h.Copy(token)) })
 		})
 		if !concerned {
 			return recorder.Fault{}, nil
