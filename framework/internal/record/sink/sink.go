@@ -14,7 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/inventory"
-	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/record/observer"
@@ -27,6 +26,8 @@ type Intake struct {
 	Observer *observer.Observer
 	// Inventory is nil unless the cluster outlives the run.
 	Inventory *inventory.Inventory
+	// Endangers reports whether a write would harm what the run did not make. Only a shared cluster needs it.
+	Endangers func(*history.History, ledger.Request) bool
 	// Disturb, if set, may act before a request is recorded, and chooses its fault. An error drops the request.
 	Disturb func(ledger.Request) (recorder.Fault, error)
 	// Fail ends the run.
@@ -115,7 +116,7 @@ func (i *Intake) endangers(ctx context.Context, request ledger.Request, target i
 		}
 		return ""
 	})
-	return history.Read(journal, func(h *history.History) bool { return judge.Endangers(h, request) })
+	return history.Read(journal, func(h *history.History) bool { return i.Endangers(h, request) })
 }
 
 // list enters into the inventory what a write may leave behind.

@@ -14,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/image"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
 	"github.com/handsoff-e2e/handsoff/framework/internal/record/podrecorder"
@@ -58,7 +59,7 @@ func (r *run) startRecorders() error {
 }
 
 func (r *run) startRecorder(a *actor, site podrecorder.Site) error {
-	taker := &sink.Intake{Operator: a.Name, Observer: r.maker.Observer, Inventory: r.maker.Inventory, Fail: r.abort}
+	taker := &sink.Intake{Endangers: judge.Endangers, Operator: a.Name, Observer: r.maker.Observer, Inventory: r.maker.Inventory, Fail: r.abort}
 	if a == r.actors[0] {
 		taker.Disturb = r.disturbers.disturb
 	}

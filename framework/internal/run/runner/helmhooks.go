@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 	"github.com/handsoff-e2e/handsoff/framework/internal/record/podrecorder"
@@ -29,7 +30,7 @@ func (r *run) startHookRecorder(name string) (endpoint recorder.Endpoint, stop f
 	if err != nil {
 		return endpoint, nil, err
 	}
-	keeper := sink.Hooks{Intake: &sink.Intake{Operator: name, Observer: r.maker.Observer, Inventory: r.maker.Inventory, Fail: r.abort}}
+	keeper := sink.Hooks{Intake: &sink.Intake{Endangers: judge.Endangers, Operator: name, Observer: r.maker.Observer, Inventory: r.maker.Inventory, Fail: r.abort}}
 	deployed, err := podrecorder.Deploy(r.ctx, site, name, podrecorder.Config{
 		Keeper: keeper, TokenPrefix: r.maker.Tokens.Prefix(), AuditPrefix: r.auditPrefix(),
 		Lost: func(cause string) { r.journal.Record(ledger.Entry{Gap: &ledger.Gap{Operator: name, Cause: cause}}) },

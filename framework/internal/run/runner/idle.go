@@ -54,7 +54,7 @@ func (r *run) slowRounds(token string) disturber {
 			repeats++
 			hold = repeats <= 2 || repeats <= maxSlowRounds && history.Read(r.journal, func(h *history.History) bool {
 				writes := h.Copy(token).Writes
-				known := r.pace.habits[evidence.HabitOfRequest(&request)]
+				known := r.pace.loops().Habits[evidence.HabitOfRequest(&request)]
 				return !known && slices.ContainsFunc(writes[max(0, len(writes)-4):], movesTime)
 			})
 		}
@@ -99,22 +99,36 @@ func (r *run) rest(window time.Duration) {
 	if r.pace.restless.Load() {
 		return
 	}
-	missing := r.within(r.profile.Policy.Pace(policy.NoWatch).Timeout+3*window, func(h *history.History, now time.Duration) string {
-		open := func() bool {
-			return now < r.pace.undecided || now < time.Duration(r.pace.heldUntil.Load())+r.pace.calm(window)+minCalm
-		}
-		if !open() {
-			// The last word is never that of an earlier review.
-			r.pace.nextReview = 0
-		}
-		if r.pace.review(h, now); open() {
-			return h.Operator + " has not come to rest, and is not yet known to be in a loop"
-		}
-		return ""
-	})
+	missing := r.awaitRest(window)
 	r.pace.restless.Store(missing != "")
 	if _, asked := r.said(judge.CheckQuietIdle, ledger.Began); asked && missing != "" && !r.broken() && r.ctx.Err() == nil {
 		r.journal.Remark(judge.CheckQuietIdle, ledger.Missing, missing)
+	}
+}
+
+// awaitRest waits until no late write can still turn out to be part of a loop.
+func (r *run) awaitRest(window time.Duration) (missing string) {
+	deadline := time.Now().Add(r.profile.Policy.Pace(policy.NoWatch).Timeout + 3*window)
+	open := func(now time.Duration) bool {
+		return now < r.pace.loops().Undecided || now < time.Duration(r.pace.heldUntil.Load())+r.pace.calm(window)+minCalm
+	}
+	for {
+		missing = r.within(time.Until(deadline), func(h *history.History, now time.Duration) string {
+			if !open(now) {
+				return ""
+			}
+			r.pace.reviewSoon(r.journal)
+			return h.Operator + " has not come to rest, and is not yet known to be in a loop"
+		})
+		// The last word is never that of an earlier review.
+		began := r.journal.Now()
+		r.pace.review(r.journal)
+		if !open(began) && !r.broken() {
+			return ""
+		}
+		if missing != "" {
+			return missing
+		}
 	}
 }
 

@@ -1,14 +1,13 @@
 package runner
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
-	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
-
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 )
 
@@ -52,23 +51,32 @@ type pace struct {
 	gaveUpOnRun atomic.Bool
 	// restless says that a wait for the operator to come to rest has timed out.
 	restless atomic.Bool
-	// failed says that a check has a finding.
+	// failed says that a check has a finding, by the latest judgement.
 	failed atomic.Bool
 	// heldUntil is when the last reply that the recorder holds back arrives, on the ledger's clock.
 	heldUntil atomic.Int64
 
-	// The journal's lock guards these. They are as in judge.Unrest, as of the last review.
-	habits                evidence.Habits
-	undecided, nextReview time.Duration
+	// unrest is the result of the latest search for loops, and reviewing is set while one runs in the background.
+	unrest    atomic.Pointer[judge.Unrest]
+	reviewing atomic.Bool
 }
 
-// review looks for loops. It reads the whole ledger, so it keeps to a tenth of the time.
-func (p *pace) review(h *history.History, now time.Duration) {
-	if now < p.nextReview {
-		return
+func (p *pace) loops() judge.Unrest { return *cmp.Or(p.unrest.Load(), &judge.Unrest{}) }
+
+// review looks for loops in the whole ledger, so a condition must call reviewSoon instead.
+func (p *pace) review(journal *history.Journal) {
+	// The result is stored within the review, so that an older one never replaces it.
+	history.Review(journal, func(h *history.History) *judge.Unrest { return p.unrest.Swap(new(judge.UnrestOf(h))) })
+}
+
+func (p *pace) reviewSoon(journal *history.Journal) {
+	if p.reviewing.CompareAndSwap(false, true) {
+		go func() {
+			p.review(journal)
+			time.Sleep(reviewInterval)
+			p.reviewing.Store(false)
+		}()
 	}
-	began, unrest := time.Now(), judge.UnrestOf(h)
-	p.habits, p.undecided, p.nextReview = unrest.Habits, unrest.Undecided, now+max(reviewInterval, 10*time.Since(began))
 }
 
 func (p *pace) observe(reaction time.Duration) {

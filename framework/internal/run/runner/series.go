@@ -33,7 +33,7 @@ type series struct {
 func (s *stage) editRepeatedly(control *fixture.Object) error {
 	run, planned := series{stage: s, control: control}, s.limits().Edits
 	growth := func() judge.Growth {
-		return history.Read(s.journal, func(h *history.History) judge.Growth { return judge.Measure(h, h.Copy(control.Token), h.Last.Seq+1) })
+		return history.Review(s.journal, func(h *history.History) judge.Growth { return judge.Measure(h, h.Copy(control.Token), h.Last.Seq+1) })
 	}
 	for edits := 1; edits <= planned && s.missing == ""; edits++ {
 		if answered, err := run.edit(edits); err != nil || !answered {

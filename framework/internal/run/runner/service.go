@@ -104,7 +104,7 @@ func (s *service) Writes(call session.Call, writes *[]writeview.Write) error {
 		}
 		subjects = append(subjects, subject)
 	}
-	*writes = history.Read(s.journal, func(h *history.History) []writeview.Write { return writeview.For(h, subjects) })
+	*writes = history.Review(s.journal, func(h *history.History) []writeview.Write { return writeview.For(h, subjects) })
 	return nil
 }
 

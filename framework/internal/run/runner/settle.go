@@ -184,9 +184,9 @@ func (r *run) calm(period time.Duration, objects ...*fixture.Object) history.Con
 				copies = append(copies, h.Copy(object.Token))
 			}
 		}
-		missing := evidence.Calm(h, copies, r.pace.habits, now, period)
+		missing := evidence.Calm(h, copies, r.pace.loops().Habits, now, period)
 		if missing != "" {
-			r.pace.review(h, now)
+			r.pace.reviewSoon(r.journal)
 		}
 		return missing
 	}

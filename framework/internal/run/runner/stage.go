@@ -76,7 +76,7 @@ func (s *stage) do(call session.Call) (reply session.Reply, err error) {
 	}
 	if call.Verb == session.Settle {
 		reply.Missing = s.missing
-		reply.Findings = history.Read(s.journal, func(h *history.History) string { return report.FindingsOf(h, s.id.Check) })
+		reply.Findings = history.Review(s.journal, func(h *history.History) string { return report.FindingsOf(h, s.id.Check) })
 		reply.Findings = s.host.Secrets.Alias(reply.Findings)
 		s.pace.failed.CompareAndSwap(false, reply.Findings != "")
 	}

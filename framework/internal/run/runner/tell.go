@@ -18,7 +18,7 @@ import (
 )
 
 func (r *run) report() report.Report {
-	return history.Read(r.journal, report.New).Masked(r.host.Secrets)
+	return history.Review(r.journal, report.New).Masked(r.host.Secrets)
 }
 
 func (r *run) publish() error {
@@ -26,7 +26,7 @@ func (r *run) publish() error {
 	defer r.publishing.Unlock()
 	terminal.SetStatus(history.Read(r.journal, r.status))
 	result := r.report()
-	r.pace.failed.CompareAndSwap(false, result.Verdict == judge.Fail)
+	r.pace.failed.Store(result.Verdict == judge.Fail)
 	return r.artifacts.Write(result)
 }
 
@@ -42,7 +42,7 @@ func (r *run) publishLast() (report.Report, error) {
 	err := errors.Join(r.remask(), r.host.Logs.Publish(r.artifacts.LogDir()))
 	result := r.report()
 	writeLast := func(h *history.History) error { return r.artifacts.WriteLast(result, h) }
-	if err = errors.Join(err, history.Read(r.journal, writeLast), r.artifacts.Close()); err != nil {
+	if err = errors.Join(err, history.Review(r.journal, writeLast), r.artifacts.Close()); err != nil {
 		return r.artifacts.Retract(result, err)
 	}
 	return result, nil
