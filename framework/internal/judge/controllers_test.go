@@ -1,61 +1,47 @@
-package judge
+package judge_test
 
 import (
 	"testing"
 
 	. "github.com/onsi/gomega"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/base/pointer"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
+	jt "github.com/handsoff-e2e/handsoff/framework/internal/judge/judgetest"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 )
 
-// deletion is a script in which the operator holds a control with its finalizer.
+const (
+	residueDeleted   = "residue/deleted"
+	cleanupFinalizer = "op.example/cleanup"
+)
+
+// deletion is a ledger in which the operator holds a control with its finalizer.
 type deletion struct {
-	*script
+	*jt.Ledger
 	control ledger.Ref
 }
 
-const cleanupFinalizer = "op.example/cleanup"
-
-func newDeletion(noControllerManager bool) deletion {
-	d := deletion{newScript(), configMap("control")}
-	d.Checks = []ledger.Check{{ID: testCheck}, {ID: checkResidueDeleted}}
-	d.add(ledger.Entry{Cluster: &ledger.Cluster{NoControllerManager: noControllerManager}})
-	d.add(ledger.Entry{Copy: &ledger.Copy{Token: "control", Check: checkResidueDeleted, Role: ledger.Control, Object: d.control}})
-	d.step(ledger.Create, d.control, matching(true))
-	d.write(patch(d.control), func(v *ledger.Version) {
-		changing(ledger.Add, pointer.To("metadata", "finalizers", cleanupFinalizer))(v)
-		v.Finalizers = []string{cleanupFinalizer}
-	})
-	return d
+func newDeletion(cluster ledger.Cluster) deletion {
+	l := jt.New(residueDeleted)
+	l.Cluster(cluster)
+	control := l.Control("control")
+	l.Patch(control, jt.AddsFinalizer(cleanupFinalizer))
+	return deletion{l, control}
 }
 
-// child has the operator create an object that names the control, and that owner owns if it is not empty.
+var noControllerManager = ledger.Cluster{NoControllerManager: true}
+
+// child has the operator create an object that names the control.
 func (d deletion) child(ref ledger.Ref, owner string, finalizers ...string) ledger.Ref {
-	lineage := ledger.Lineage{Tokens: []string{"control"}}
-	if owner != "" {
-		lineage.Owners = []ledger.Owner{{Name: owner, UID: owner}}
-	}
-	d.write(ledger.Request{Verb: "create", Object: ref, Lineage: lineage}, func(v *ledger.Version) { v.Lineage, v.Finalizers = lineage, finalizers })
-	return ref
+	return d.Create(ref, jt.Naming("control"), jt.OwnedBy(owner), jt.Finalizers(finalizers...))
 }
 
-func (d deletion) begin() {
-	d.step(ledger.Delete, d.control, func(v *ledger.Version) { v.Deleting = true })
-}
+func (d deletion) begin()   { d.Step(ledger.Delete, d.control, jt.Deleting) }
+func (d deletion) release() { d.Patch(d.control, jt.Gone) }
 
-// hold has the operator delete a child that then stays, with those finalizers.
-func (d deletion) hold(ref ledger.Ref, finalizers ...string) {
-	d.write(ledger.Request{Verb: "delete", Object: ref}, func(v *ledger.Version) { v.Deleting, v.Finalizers = true, finalizers })
-}
-
-func (d deletion) release() {
-	d.write(patch(d.control), func(v *ledger.Version) { v.Deleted, v.Finalizers = true, nil })
-}
-
-func (d deletion) verdict() Result {
-	d.step(ledger.Due, d.control, nil)
-	return d.finish().Checks[1]
+func (d deletion) result() judge.Result {
+	d.Step(ledger.Due, d.control)
+	return jt.Result(d.Finish(), residueDeleted)
 }
 
 func TestADeletionThatWaitsForAControllerIsSkippedOnlyWhereThereIsNone(t *testing.T) {
@@ -63,77 +49,83 @@ func TestADeletionThatWaitsForAControllerIsSkippedOnlyWhereThereIsNone(t *testin
 		return func(d deletion) {
 			d.child(ref, "control")
 			d.begin()
-			d.hold(ref, finalizers...)
+			d.Delete(ref, jt.Deleting, jt.Finalizers(finalizers...))
 		}
 	}
+	job := ledger.Ref{Group: "batch", Resource: "jobs", Namespace: "ns", Name: "job"}
+	claim := ledger.Ref{Resource: "persistentvolumeclaims", Namespace: "ns", Name: "data"}
 	for reason, act := range map[string]func(deletion){
-		"its finalizer orphan":                       waitsOn(ledger.Ref{Group: "batch", Resource: "jobs", Namespace: "ns", Name: "job"}, "orphan"),
-		"its finalizer kubernetes.io/pvc-protection": waitsOn(ledger.Ref{Resource: "persistentvolumeclaims", Namespace: "ns", Name: "data"}, "kubernetes.io/pvc-protection"),
+		"its finalizer orphan":                       waitsOn(job, "orphan"),
+		"its finalizer kubernetes.io/pvc-protection": waitsOn(claim, "kubernetes.io/pvc-protection"),
 		"the namespace controller":                   waitsOn(ledger.Ref{Resource: "namespaces", Name: "tenant"}),
 		"garbage collection": func(d deletion) {
-			parent := d.child(configMap("parent"), "control")
-			d.child(configMap("grandchild"), "parent")
+			parent := d.child(jt.ConfigMap("parent"), "control")
+			d.child(jt.ConfigMap("grandchild"), "parent")
 			d.begin()
-			d.write(ledger.Request{Verb: "delete", Object: parent}, func(v *ledger.Version) { v.Deleted = true })
+			d.Delete(parent, jt.Gone)
 		},
 	} {
 		t.Run(reason, func(t *testing.T) {
-			g, without, with := NewWithT(t), newDeletion(true), newDeletion(false)
+			g, without, with := NewWithT(t), newDeletion(noControllerManager), newDeletion(ledger.Cluster{})
 			act(without)
-			g.Expect(Held(without.History, without.Copies)).To(BeEmpty(), "the run does not wait for it")
-			g.Expect(without.verdict()).To(And(
-				HaveField("Verdict", Skip), HaveField("Summary", HaveSuffix(reason)), HaveField("Findings", BeEmpty()),
+			g.Expect(judge.Held(without.History, without.History.Copies)).To(BeEmpty(), "the run does not wait for it")
+			g.Expect(without.result()).To(And(
+				HaveField("Verdict", judge.Skip), HaveField("Summary", HaveSuffix(reason)), HaveField("Findings", BeEmpty()),
 				HaveField("Notes", ConsistOf(ContainSubstring(cleanupFinalizer+" is still there"))),
 			))
 			act(with)
-			g.Expect(with.verdict().Verdict).To(Equal(Fail))
+			g.Expect(with.result().Verdict).To(Equal(judge.Fail))
 		})
 	}
 }
 
-func TestWithoutAControllerManagerAFinalizerWithNothingToWaitForStillFails(t *testing.T) {
-	d := newDeletion(true)
-	d.child(configMap("child"), "control")
-	d.begin()
-	NewWithT(t).Expect(d.verdict().Verdict).To(Equal(Fail))
-}
-
-func TestAnUncollectedChildKeepsAPassOnlyIfItHasTheOperatorsFinalizer(t *testing.T) {
-	for want, finalizers := range map[Verdict][]string{Pass: nil, Skip: {cleanupFinalizer}} {
-		d := newDeletion(true)
-		d.child(configMap("child"), "control", finalizers...)
-		d.begin()
-		d.release()
-		NewWithT(t).Expect(d.verdict().Verdict).To(Equal(want))
+func TestWithoutAControllerManager(t *testing.T) {
+	twoOwners := func(deleted ...string) func(deletion) {
+		return func(d deletion) {
+			d.child(jt.ConfigMap("first"), "control")
+			d.child(jt.ConfigMap("second"), "control")
+			d.Patch(d.child(jt.ConfigMap("shared"), "first"), jt.OwnedBy("first", "second"))
+			d.begin()
+			for _, name := range deleted {
+				d.Delete(jt.ConfigMap(name), jt.Gone)
+			}
+		}
+	}
+	uncollected := func(finalizers ...string) func(deletion) {
+		return func(d deletion) {
+			d.child(jt.ConfigMap("child"), "control", finalizers...)
+			d.begin()
+			d.release()
+		}
+	}
+	for name, c := range map[string]struct {
+		act  func(deletion)
+		want judge.Verdict
+	}{
+		"a finalizer with nothing to wait for": {want: judge.Fail, act: func(d deletion) {
+			d.child(jt.ConfigMap("child"), "control")
+			d.begin()
+		}},
+		"an uncollected child":                     {uncollected(), judge.Pass},
+		"one that has the operator's finalizer":    {uncollected(cleanupFinalizer), judge.Skip},
+		"a child that still has one of two owners": {twoOwners("first"), judge.Fail},
+		"a child whose owners have both gone":      {twoOwners("first", "second"), judge.Skip},
+		"the child of an earlier control with the same name": {want: judge.Skip, act: func(d deletion) {
+			uncollected(cleanupFinalizer)(d)
+			d.Step(ledger.Create, d.control, func(v *ledger.Version) { v.UID, v.Deleted, v.Deleting = "next", false, false })
+		}},
+	} {
+		d := newDeletion(noControllerManager)
+		c.act(d)
+		NewWithT(t).Expect(d.result().Verdict).To(Equal(c.want), name)
 	}
 }
 
 func TestAPendingDeletionExcusesNoWriteToADecoy(t *testing.T) {
-	d := newDeletion(true)
-	job := d.child(configMap("job"), "control")
+	d := newDeletion(noControllerManager)
+	job := d.child(jt.ConfigMap("job"), "control")
 	d.begin()
-	d.hold(job, "orphan")
-	d.write(patch(d.copy("decoy", ledger.Decoy)), changing(ledger.Add, pointer.To("data", "seen")))
-	NewWithT(t).Expect(d.finish().Checks[0].Verdict).To(Equal(Fail))
-}
-
-func TestAChildIsGarbageOnlyOnceAllItsOwnersHaveGone(t *testing.T) {
-	g, d := NewWithT(t), newDeletion(true)
-	first, second := d.child(configMap("first"), "control"), d.child(configMap("second"), "control")
-	shared := d.child(configMap("shared"), "first")
-	d.write(patch(shared), func(v *ledger.Version) { v.Owners = []ledger.Owner{{UID: "first"}, {UID: "second"}} })
-	gone := func(v *ledger.Version) { v.Deleted = true }
-	d.write(ledger.Request{Verb: "delete", Object: first}, gone)
-	g.Expect(pendingDeletions(d.History, d.Copies)).To(BeEmpty())
-	d.write(ledger.Request{Verb: "delete", Object: second}, gone)
-	g.Expect(pendingDeletions(d.History, d.Copies)).To(HaveLen(1))
-}
-
-func TestTheChildOfAnEarlierControlWithTheSameNameIsGarbage(t *testing.T) {
-	d := newDeletion(true)
-	d.child(configMap("child"), "control")
-	d.begin()
-	d.release()
-	d.step(ledger.Create, d.control, func(v *ledger.Version) { v.UID, v.Deleted, v.Deleting = "next", false, false })
-	NewWithT(t).Expect(pendingDeletions(d.History, d.Copies)).To(HaveLen(1))
+	d.Delete(job, jt.Deleting, jt.Finalizers("orphan"))
+	d.Patch(d.Decoy("decoy"), jt.Adds("/data/seen"))
+	NewWithT(t).Expect(d.Finish().Checks).To(ContainElement(And(HaveField("Verdict", judge.Fail), HaveField("Summary", ContainSubstring("ns/decoy")))))
 }
