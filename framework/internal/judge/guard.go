@@ -7,13 +7,16 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/scope"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/size"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 )
 
 // Endangers reports whether a write, if it came next, would be a finding against an object that the run did not make.
 func Endangers(h *history.History, request ledger.Request) bool {
-	s := scopeOf(h, request.Operator)
+	run := rule.NewRun(h, families)
 	return slices.ContainsFunc(h.Foresee(request), func(w *history.Write) bool {
 		if h.MadeByRun(w.Target) {
 			return false
@@ -30,25 +33,25 @@ func Endangers(h *history.History, request ledger.Request) bool {
 			// Even where the write is no finding, the garbage collector would delete the object along with its new owner.
 			return true
 		}
-		finding, broken := s.judge(w)
-		_, _, tooLarge := bodyLimit(h, w, false)
-		return broken && !finding.Warning || tooLarge && !absent
+		_, _, tooLarge := size.BodyLimit(h, w)
+		return scope.Forbids(run, w) || tooLarge && !absent
 	})
 }
 
 // marksLeft names what the operator rightly changed in a shared cluster, and what no cleanup can undo.
-func marksLeft(h *history.History) []string {
+func marksLeft(run *rule.Run) []string {
 	var changed []string
-	for _, w := range h.Writes {
-		if h.Cluster.Shared && !w.InFlight() && w.Response.OK() && !w.Object.IsEvent() && !w.Object.IsLease() &&
-			w.Target.Name != "" && !h.MadeByRun(w.Target) && (w.Deletes() || len(w.Changes()) > 0) {
-			changed = append(changed, objectOf(h, w.Target.Ref).String())
+	for _, w := range run.Writes {
+		if run.Cluster.Shared && !w.InFlight() && w.Response.OK() && !w.Object.IsEvent() && !w.Object.IsLease() &&
+			w.Target.Name != "" && !run.MadeByRun(w.Target) && (w.Deletes() || len(w.Changes()) > 0) {
+			changed = append(changed, run.ObjectOf(w.Target.Ref).String())
 		}
 	}
 	slices.Sort(changed)
-	if changed = slices.Compact(changed); len(changed) == 0 {
+	changed = slices.Compact(changed)
+	if len(changed) == 0 {
 		return nil
 	}
 	return []string{fmt.Sprintf("the profile let the operator change %s of the cluster's own, which is not undone: %s",
-		english.Plural(len(changed), "object", ""), strings.Join(changed[:min(len(changed), changesShown)], ", "))}
+		english.Plural(len(changed), "object", ""), strings.Join(changed[:min(len(changed), rule.ItemsNamed)], ", "))}
 }

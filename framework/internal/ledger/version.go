@@ -58,6 +58,9 @@ type Change struct {
 	Nature Nature `json:"nature,omitempty"`
 }
 
+// Substantial reports whether the change is to more than a timestamp or an order.
+func (c Change) Substantial() bool { return c.Nature != Time && c.Nature != Order }
+
 // Nature marks a Change that means little.
 type Nature string
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/shell"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
@@ -70,7 +71,7 @@ func Console(report Report, artifacts string) string {
 
 // FindingsOf words what a check is charged with so far, or returns "".
 func FindingsOf(h *history.History, id string) string {
-	if !slices.ContainsFunc(judge.Findings(h), func(finding judge.Finding) bool { return finding.Check == id && !finding.Warning }) {
+	if !slices.ContainsFunc(judge.Findings(h), func(finding rule.Finding) bool { return finding.Check == id && !finding.Warning }) {
 		return ""
 	}
 	report := New(h)
@@ -90,9 +91,9 @@ func (r Report) failure(check Check) string {
 		return indent(check.Summary) + "\n"
 	}
 	first := check.Findings[0]
-	text := judge.Headline(first.Message) + "\n" + row("why excluded", first.Why) + row("sizes", sizes(first.Sizes)) + row("fields", strings.Join(first.Fields, ", "))
+	text := first.Headline() + "\n" + row("why excluded", first.Why) + row("sizes", sizes(first.Sizes)) + row("fields", strings.Join(first.Fields, ", "))
 	for i, event := range first.Timeline {
-		if hidden := first.Writes - len(first.Timeline); hidden > 0 && i == judge.TimelineHead {
+		if hidden := first.Writes - len(first.Timeline); hidden > 0 && i == rule.TimelineHead {
 			text += "  ... " + english.Plural(hidden, "more write", "") + "\n"
 		}
 		text += "  " + describe(event) + "\n"
@@ -102,7 +103,7 @@ func (r Report) failure(check Check) string {
 		var names []string
 		for _, finding := range check.Findings[1:min(len(check.Findings), 1+examples)] {
 			if finding.Rule == "rbac" {
-				names = append(names, judge.Headline(finding.Message))
+				names = append(names, finding.Headline())
 			} else {
 				names = append(names, finding.Object.String())
 			}
@@ -113,7 +114,7 @@ func (r Report) failure(check Check) string {
 		text += row(fmt.Sprintf("and %d more", more), strings.Join(names, ", "))
 	}
 	if first.Allow != "" {
-		text += row("to allow it", first.AllowKey()+": ["+first.Allow+"]")
+		text += row("to allow it", first.AllowKey+": ["+first.Allow+"]")
 	}
 	if len(first.Timeline) > 0 {
 		text += row("evidence", fmt.Sprintf("ledger.jsonl:%d, logs/%s.log", first.Timeline[0].Ledger, r.Operator))
@@ -130,7 +131,7 @@ func (r Report) rerun(check Check) string {
 	return shell.Command(words...)
 }
 
-func describe(event judge.Event) string {
+func describe(event rule.Event) string {
 	if event.Status == 0 {
 		return event.Verb + "  " + event.Effect
 	}

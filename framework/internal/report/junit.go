@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
 )
 
 type junitSuites struct {
@@ -56,7 +57,7 @@ const runCase = "handsoff/run"
 
 func (r Report) junit() ([]byte, error) {
 	suite := junitSuite{Name: "handsoff", Time: r.Seconds, Timestamp: r.Started.Format(time.RFC3339)}
-	run := Check{Result: judge.Result{ID: runCase, Verdict: judge.Pass, Summary: r.Cluster, Notes: r.Notes, Seconds: r.Seconds}}
+	run := Check{Result: judge.Result{ID: runCase, Verdict: judge.Pass, Summary: r.Cluster, Notes: r.Notes, Seconds: r.Seconds, Measures: r.Peaks.Measures()}}
 	if r.Reason != "" {
 		run.Verdict, run.Summary = cmp.Or(r.reasonIs, judge.Error), r.Reason
 	}
@@ -78,16 +79,14 @@ func (r Report) junit() ([]byte, error) {
 	return []byte(xml.Header + string(body) + "\n"), err
 }
 
-// sizes returns the peaks that belong with a case.
-func (r Report) sizes(id string) *junitProperties {
-	patch, update := junitProperty{"patchBytes", r.Peaks.PatchBytes}, junitProperty{"updateBytes", r.Peaks.UpdateBytes}
-	annotations := junitProperty{"annotationBytes", r.Peaks.AnnotationBytes}
-	list := map[string][]junitProperty{
-		runCase: {{"writes", r.Peaks.Writes}, patch, update, annotations}, "size/request": {patch, update}, "size/annotations": {annotations},
-	}[id]
-	if list == nil || r.Peaks.Writes == 0 {
-		// A zero from a run that never started would bend the plot.
+// properties returns nil for a run that never started, whose zeros would bend a plot.
+func (r Report) properties(measures []rule.Measure) *junitProperties {
+	if len(measures) == 0 || r.Peaks.Writes == 0 {
 		return nil
+	}
+	var list []junitProperty
+	for _, measure := range measures {
+		list = append(list, junitProperty{measure.Name, measure.Value})
 	}
 	return &junitProperties{list}
 }
@@ -96,7 +95,7 @@ func (r Report) junitCase(check Check) junitCase {
 	summary := Printable(check.Summary)
 	headline, _, _ := strings.Cut(summary, "\n")
 	testCase := junitCase{
-		Name: check.ID, Class: "handsoff", Time: check.Seconds, Properties: r.sizes(check.ID), SystemOut: Printable(strings.Join(check.Notes, "\n")),
+		Name: check.ID, Class: "handsoff", Time: check.Seconds, Properties: r.properties(check.Measures), SystemOut: Printable(strings.Join(check.Notes, "\n")),
 	}
 	for _, exception := range check.Exceptions {
 		testCase.SystemOut = strings.TrimSpace(testCase.SystemOut + "\nexception, " + Printable(exception.String()))

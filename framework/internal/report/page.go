@@ -109,7 +109,10 @@ func (p page) Results() []judge.Result {
 	}
 	results = append(results, p.Chores...)
 	for i, result := range results {
-		if result.Summary = judge.Headline(result.Summary); result.Summary == p.Reason {
+		if len(result.Findings) > 0 {
+			result.Summary = result.Findings[0].Headline()
+		}
+		if result.Summary == p.Reason {
 			// It may quote a log, and stands whole at the top.
 			result.Summary, _, _ = strings.Cut(result.Summary, "\n")
 		}

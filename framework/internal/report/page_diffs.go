@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/report/objectdiff"
@@ -89,7 +89,7 @@ func exhibitsOf(sections []findingSection, h *history.History) []exhibit {
 			for i, row := range card.Rows {
 				if hits := writes[row.Ledger]; len(hits) > 0 {
 					// A deletecollection is one request, and a write for each object.
-					own := slices.IndexFunc(hits, func(w *history.Write) bool { return judge.TargetOf(h, w) == card.Object })
+					own := slices.IndexFunc(hits, func(w *history.Write) bool { return rule.ObjectOf(h, w.Target.Ref) == card.Object })
 					exhibits = append(exhibits, exhibitOf(&card.Rows[i], hits[max(0, own)]))
 				}
 			}

@@ -2,6 +2,7 @@ package report
 
 import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/framework/internal/report/chart"
 	"github.com/handsoff-e2e/handsoff/framework/internal/report/objectdiff"
 )
@@ -16,7 +17,7 @@ type findingSection struct {
 }
 
 type findingCard struct {
-	judge.Finding
+	rule.Finding
 	Headline string
 	Open     bool
 	Rows     []timelineRow
@@ -25,7 +26,7 @@ type findingCard struct {
 
 // timelineRow is an event, with what the ledger shows of it.
 type timelineRow struct {
-	judge.Event
+	rule.Event
 	// Skipped counts the writes between this one and the one before.
 	Skipped int
 	Diff    []objectdiff.Line
@@ -61,11 +62,11 @@ func findingSections(report Report, most int) []findingSection {
 	return sections
 }
 
-func cardOf(finding judge.Finding) findingCard {
-	card := findingCard{Finding: finding, Headline: judge.Headline(finding.Message), Chart: chart.Chart{Title: "The size that did not level off", Step: "round", Sizes: finding.Sizes}}
+func cardOf(finding rule.Finding) findingCard {
+	card := findingCard{Finding: finding, Headline: finding.Headline(), Chart: chart.Chart{Title: "The size that did not level off", Step: "round", Sizes: finding.Sizes}}
 	for i, event := range finding.Timeline {
 		card.Rows = append(card.Rows, timelineRow{Event: event})
-		if i == judge.TimelineHead {
+		if i == rule.TimelineHead {
 			card.Rows[i].Skipped = max(0, finding.Writes-len(finding.Timeline))
 		}
 	}

@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/size"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/report/chart"
@@ -13,7 +14,7 @@ import (
 // editSeries is a control that was edited again and again.
 type editSeries struct {
 	Check   string
-	Control judge.Object
+	Control rule.Object
 	Edits   int
 	Charts  []chart.Chart
 }
@@ -34,9 +35,9 @@ func editSeriesOf(h *history.History) []editSeries {
 		if len(edits) == 0 {
 			continue
 		}
-		stored := chart.Chart{Title: "Stored, with its children", Step: "edit", Sizes: judge.Measure(h, c, end).Stored.Sizes}
+		stored := chart.Chart{Title: "Stored, with its children", Step: "edit", Sizes: size.Measure(h, c, end).Stored.Sizes}
 		all = append(all, editSeries{
-			Check: c.Check, Control: judge.Object{Kind: h.Kind(c.Object), Namespace: c.Object.Namespace, Name: c.Object.Name},
+			Check: c.Check, Control: rule.Object{Kind: h.Kind(c.Object), Namespace: c.Object.Namespace, Name: c.Object.Name},
 			Edits: len(edits), Charts: append(requestCharts(h, c, edits, end), stored),
 		})
 	}
@@ -51,7 +52,7 @@ func requestCharts(h *history.History, c *history.Copy, edits []int, end int) []
 		if next == 0 || w.Seq >= end || w.Operator != h.Operator || w.Deletes() || !slices.Contains(w.Related, c) {
 			continue
 		}
-		key, limit := judge.LimitOn(h, w)
+		key, limit, _ := size.BodyLimit(h, w)
 		i := slices.IndexFunc(charts, func(each chart.Chart) bool { return each.LimitKey == key && each.Limit == limit })
 		if i < 0 {
 			title := "Largest create, update or apply"

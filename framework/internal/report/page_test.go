@@ -12,6 +12,7 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/redact"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/ledgertest"
@@ -82,7 +83,7 @@ func TestWithoutContentThePageGivesTheChangedPaths(t *testing.T) {
 }
 
 func TestAFindingNeedsNoTimelineAndNoName(t *testing.T) {
-	findings := []judge.Finding{{Rule: "rbac", Message: "it may do anything"}, {Message: "it lists all", Timeline: []judge.Event{{Verb: "LIST", Ledger: 99}}}}
+	findings := []rule.Finding{{Rule: "rbac", Message: "it may do anything"}, {Message: "it lists all", Timeline: []rule.Event{{Verb: "LIST", Ledger: 99}}}}
 	report := Report{Verdict: judge.Fail, Checks: []Check{
 		{Result: judge.Result{ID: "rbac/wide", Verdict: judge.Fail, Findings: findings}, FindingCount: len(findings)},
 		{Result: judge.Result{ID: "mine/own", Verdict: judge.Fail, Summary: "expected no write"}},
@@ -93,10 +94,10 @@ func TestAFindingNeedsNoTimelineAndNoName(t *testing.T) {
 }
 
 func TestThePageGivesAFaultItsCommandAndAnExceptionItsReason(t *testing.T) {
-	finding := judge.Finding{Message: "it never ends", Fault: "edit/kill/2", Fields: []string{"/status/<b>"}}
+	finding := rule.Finding{Message: "it never ends", Fault: "edit/kill/2", Fields: []string{"/status/<b>"}}
 	report := Report{Verdict: judge.Fail, Profile: "my.yaml", Seed: 7, Checks: []Check{
-		{Result: judge.Result{ID: "deep/kill", Verdict: judge.Fail, Findings: []judge.Finding{finding}}, FindingCount: 1},
-		{Result: judge.Result{ID: "quiet/idle", Verdict: judge.Pass, Exceptions: []judge.Exception{{Key: "heartbeats", Entry: "/status/at every 5s", Reason: "liveness"}}}},
+		{Result: judge.Result{ID: "deep/kill", Verdict: judge.Fail, Findings: []rule.Finding{finding}}, FindingCount: 1},
+		{Result: judge.Result{ID: "quiet/idle", Verdict: judge.Pass, Exceptions: []rule.Exception{{Key: "heartbeats", Entry: "/status/at every 5s", Reason: "liveness"}}}},
 	}}
 	NewWithT(t).Expect(briefPage(report)).To(And(
 		ContainSubstring("handsoff run -f my.yaml --only deep/kill --seed 7 --fault edit/kill/2"), ContainSubstring("/status/&lt;b&gt;"),

@@ -6,7 +6,7 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/report/objectdiff"
@@ -45,7 +45,7 @@ type objectRow struct {
 type writeRow [6]int
 
 type writtenObject struct {
-	name    judge.Object
+	name    rule.Object
 	finding bool
 	writes  []*history.Write
 }
@@ -78,7 +78,7 @@ func writtenObjects(h *history.History, report Report) []*writtenObject {
 	for _, w := range h.Writes {
 		object := byTarget[w.Target]
 		if object == nil {
-			name := judge.TargetOf(h, w)
+			name := rule.ObjectOf(h, w.Target.Ref)
 			object = &writtenObject{name: name, finding: report.charged[name]}
 			byTarget[w.Target], objects = object, append(objects, object)
 		}
@@ -106,7 +106,7 @@ func fairShare(objects []*writtenObject) int {
 }
 
 func (t *writeTable) row(h *history.History, w *history.Write) writeRow {
-	effect := judge.EffectOf(w)
+	effect := rule.EffectOf(w)
 	if w.Operator != h.Operator {
 		effect += " (by " + w.Operator + ")"
 	}

@@ -9,6 +9,8 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/redact"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/size"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 )
@@ -26,7 +28,7 @@ type Report struct {
 	Reason   string        `json:"reason,omitempty"`
 	reasonIs judge.Verdict
 	// charged holds every object with a finding, also past those that are listed.
-	charged map[judge.Object]bool
+	charged map[rule.Object]bool
 	// secrets is nil for a saved ledger, which is masked already.
 	secrets *redact.Secrets
 
@@ -42,7 +44,7 @@ type Report struct {
 	KubernetesVersion string         `json:"kubernetesVersion,omitempty"`
 	Started           time.Time      `json:"started"`
 	Seconds           float64        `json:"seconds"`
-	Peaks             judge.Peaks    `json:"peaks"`
+	Peaks             size.Peaks     `json:"peaks"`
 	Notes             []string       `json:"notes,omitempty"`
 	Chores            []judge.Result `json:"chores"`
 	Checks            []Check        `json:"checks"`
@@ -60,11 +62,11 @@ func New(h *history.History) Report {
 	seed, _ := h.Phase(ledger.PhaseSeed)
 	report := Report{
 		Version: formatVersion, Verdict: judgement.Verdict, Reason: judgement.Reason, reasonIs: judgement.ReasonIs, Notes: judgement.Notes,
-		Operator: h.Operator, Profile: h.Profile, Flags: h.Flags, Seed: h.Seed, Cluster: seed.Entry.Detail, Peaks: judge.PeaksOf(h),
+		Operator: h.Operator, Profile: h.Profile, Flags: h.Flags, Seed: h.Seed, Cluster: seed.Entry.Detail, Peaks: size.PeaksOf(h),
 		Provider: h.Cluster.Provider, KubernetesVersion: h.Cluster.Version, Chores: judgement.Chores,
 		Started: h.Started, Seconds: h.Last.At.Round(time.Millisecond).Seconds(),
 	}
-	report.charged = map[judge.Object]bool{}
+	report.charged = map[rule.Object]bool{}
 	for _, result := range judgement.Checks {
 		for _, finding := range result.Findings {
 			report.charged[finding.Object] = true

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 )
@@ -57,7 +57,7 @@ func flatten(h *history.History, writes []*history.Write) []Write {
 		}
 		each := Write{
 			Line: w.Seq, At: w.At, Verb: w.Verb, Group: w.Target.Group, Resource: w.Target.Resource, Subresource: w.Subresource,
-			Namespace: w.Target.Namespace, Name: w.Target.Name, Bytes: w.Bytes, Status: w.Response.Status, Changed: changed(h, w), Effect: judge.EffectOf(w),
+			Namespace: w.Target.Namespace, Name: w.Target.Name, Bytes: w.Bytes, Status: w.Response.Status, Changed: changed(h, w), Effect: rule.EffectOf(w),
 		}
 		if len(w.Concerns) > 0 {
 			each.Check = w.Concerns[0].Check

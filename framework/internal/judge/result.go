@@ -1,0 +1,146 @@
+package judge
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
+)
+
+// Result is the verdict on one check.
+type Result struct {
+	ID      string  `json:"id"`
+	Says    string  `json:"says"`
+	Verdict Verdict `json:"verdict"`
+	// Summary is the evidence for a pass, the first finding of a failure, or what was missing.
+	Summary    string           `json:"summary"`
+	Findings   []rule.Finding   `json:"findings"`
+	Warnings   []rule.Finding   `json:"warnings,omitempty"`
+	Notes      []string         `json:"notes,omitempty"`
+	Exceptions []rule.Exception `json:"exceptions,omitempty"`
+	Seconds    float64          `json:"seconds"`
+	Measures   []rule.Measure   `json:"-"`
+	// Began is true once the check has started to act.
+	Began bool `json:"-"`
+}
+
+func judgeCheck(run *rule.Run, declared ledger.Check, all []rule.Finding, runDoubt, runFailure string) Result {
+	check, said := checkWithID(run, declared.ID), run.RemarksOn(declared.ID)
+	result := Result{
+		ID: declared.ID, Says: declared.Says, Findings: []rule.Finding{}, Notes: said[ledger.Note],
+		Seconds: duration(run.History, declared.ID).Seconds(), Began: said.Has(ledger.Began),
+	}
+	if check.Exceptions != nil {
+		result.Exceptions = check.Exceptions(run.Policy)
+	}
+	if check.Measures != nil {
+		result.Measures = check.Measures(run)
+	}
+	for _, finding := range all {
+		if finding.Check == declared.ID && finding.Warning {
+			result.Warnings = append(result.Warnings, finding)
+		} else if finding.Check == declared.ID {
+			result.Findings = append(result.Findings, finding)
+		}
+	}
+	decide := func(verdict Verdict, summary string) Result {
+		result.Verdict, result.Summary = verdict, summary
+		return result
+	}
+
+	proven := slices.ContainsFunc(run.Evidence, func(held history.Stamped[ledger.Evidence]) bool { return held.Entry.Check == declared.ID })
+	doubt := cmp.Or(runDoubt, said.First(ledger.Missing))
+	if check.Doubt != nil {
+		doubt = cmp.Or(check.Doubt(run), doubt)
+	}
+	failure := cmp.Or(said.First(ledger.Error), runFailure)
+	skipped := said.First(ledger.Skipped)
+	switch {
+	case said.Has(ledger.Waived):
+		if len(result.Findings) > 0 {
+			result.Notes = append(result.Notes, "waived: "+result.Findings[0].Message)
+		}
+		result.Findings, result.Warnings = []rule.Finding{}, nil
+		return decide(Skip, said.First(ledger.Waived))
+	case len(result.Findings) > 0:
+		return decide(Fail, result.Findings[0].Message)
+	case said.Has(ledger.Failed):
+		return decide(Fail, said.First(ledger.Failed))
+	case skipped != "" && !proven && !said.Has(ledger.Missing) && !said.Has(ledger.Error):
+		return decide(Skip, skipped)
+	case failure != "":
+		return decide(Error, failure)
+	case doubt != "":
+		return decide(Inconclusive, doubt)
+	case !said.Has(ledger.Ended):
+		return decide(Error, "its spec did not finish")
+	case !proven:
+		return decide(Inconclusive, "its spec gathered no evidence")
+	}
+
+	result.Notes = append(result.Notes, said[ledger.Skipped]...)
+	said[ledger.Warning] = append(said[ledger.Warning], notExercised(run, check, declared.ID)...)
+	switch {
+	case len(result.Warnings) > 0:
+		return decide(Warn, result.Warnings[0].Message)
+	case said.Has(ledger.Warning):
+		return decide(Warn, strings.Join(said[ledger.Warning], "; "))
+	}
+	return decide(Pass, describePass(run, check, declared.ID))
+}
+
+// notExercised goes by the whole ledger, so that a slow writer draws no warning.
+func notExercised(run *rule.Run, check rule.Check, id string) (warnings []string) {
+	add := func(from rule.Check) {
+		if from.NotExercised == nil {
+			return
+		}
+		for _, reason := range from.NotExercised(run, id) {
+			warnings = append(warnings, "not exercised: "+reason)
+		}
+	}
+	for _, family := range families {
+		add(family.AnyCheck)
+	}
+	add(check)
+	return warnings
+}
+
+func describePass(run *rule.Run, check rule.Check, id string) string {
+	held := rule.Evidence{Check: id}
+	var last ledger.Evidence
+	for _, each := range run.Evidence {
+		if each.Entry.Check == id {
+			last = each.Entry
+			held.Delivered += last.Delivered
+			held.Filtered += last.Filtered
+			held.Watched = run.Last.At - each.At
+		}
+	}
+	text, reaction := held.Unwritten("decoy"), "control handled"
+	if check.Pass != nil {
+		text = check.Pass(run, held)
+	}
+	if run.Policy.Watches[last.Watch].Passive {
+		reaction = "watch resumed"
+	}
+	return fmt.Sprintf("%s; %s after %s", text, reaction, last.Reaction.Round(time.Millisecond))
+}
+
+// duration is that of a check's action, or of a set-up or tear-down step.
+func duration(h *history.History, check string) time.Duration {
+	var began, ended time.Duration
+	for _, remark := range h.Remarks {
+		if remark.Entry.Check == check && remark.Entry.Kind == ledger.Began {
+			began = remark.At
+		} else if remark.Entry.Check == check && remark.Entry.Kind == ledger.Ended {
+			ended = remark.At
+		}
+	}
+	return max(0, ended-began).Round(time.Millisecond)
+}

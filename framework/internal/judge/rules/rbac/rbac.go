@@ -1,0 +1,100 @@
+// Package rbac judges whether the operator's requests and its roles fit each other.
+package rbac
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/roles"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/scope"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
+)
+
+const refusedID = "rbac/refused"
+
+// Family compares the operator's requests with its roles.
+var Family = rule.Family{
+	Name: "rbac",
+	Checks: []rule.Check{
+		{
+			ID:         refusedID,
+			Rule:       refusals,
+			Pass:       rule.Says("RBAC refused nothing that the profile does not expect"),
+			Exceptions: func(p policy.Policy) []rule.Exception { return rule.ExceptionsUnder(rule.KeyRefusals, p.Refusals) },
+			Needs:      rule.AggregatedRoles,
+		},
+		{ID: "rbac/unused", Rule: unusedGrants, Pass: describeGrants, Needs: rule.AggregatedRoles},
+	},
+}
+
+// refusals has one finding for each verb and resource that RBAC refused, in a namespace or across the cluster.
+func refusals(run *rule.Run) (findings []rule.Finding) {
+	excused := map[history.Access]bool{}
+	for _, w := range scope.Sort(run).Forbidden {
+		excused[history.AccessOf(w.Request)] = true
+	}
+	for _, use := range run.Uses {
+		// A new binding takes a moment to hold.
+		excused[roles.Nameless(use.Access)] = excused[roles.Nameless(use.Access)] || use.Granted > 0
+	}
+	index := map[string]int{}
+	for _, use := range run.Uses {
+		entry := policy.Allow{
+			Resource: use.Resource, Group: use.Group, Subresource: use.Subresource, Namespace: use.Namespace, Name: use.Name,
+			Verbs: []string{use.Verb},
+		}
+		if use.Refused == 0 || excused[use.Access] || excused[roles.Nameless(use.Access)] || rule.Permits(run.Policy.Refusals, entry) {
+			continue
+		}
+		where := "in namespace " + use.Namespace
+		if use.Namespace == "" {
+			where = "across the cluster"
+		}
+		key := fmt.Sprint(use.Verb, roles.Target(use.Access), use.Namespace == "")
+		if i, known := index[key]; known {
+			findings[i].Writes += use.Refused
+			continue
+		}
+		entry.Namespace, entry.Name, index[key] = "", "", len(findings)
+		finding := rule.Finding{Object: run.ObjectOf(use.Ref)}.At(use.Refusal.Seq)
+		finding.Message = fmt.Sprintf("RBAC refused %s's %s of %s %s", run.Operator, use.Verb, roles.Target(use.Access), where)
+		if use.Resource != "" {
+			finding = finding.Offering(rule.KeyRefusals, entry)
+		}
+		finding.Writes, finding.Timeline = use.Refused, []rule.Event{{
+			Verb: strings.ToUpper(use.Verb), Effect: "refused: " + use.Refusal.Entry.Message, Ledger: use.Refusal.Entry.Request,
+		}}
+		findings = append(findings, finding)
+	}
+	return findings
+}
+
+// unusedGrants only warns, as a run does not take every path that needs a grant.
+func unusedGrants(run *rule.Run) (findings []rule.Finding) {
+	for _, grant := range run.Grants {
+		if unused := roles.Unused(grant, run.Uses); len(unused) > 0 {
+			shown := unused
+			if more := len(unused) - rule.ItemsNamed; more > 0 {
+				shown = append(slices.Clone(unused[:rule.ItemsNamed]), english.Plural(more, "other", ""))
+			}
+			object := rule.Object{Kind: grant.Kind, Namespace: grant.Namespace, Name: grant.Name}
+			findings = append(findings, rule.Finding{Warning: true, Object: object, Fields: unused, Message: fmt.Sprintf(
+				"%s grants what %s never used: %s", object, run.Operator, strings.Join(shown, "; "))}.At(0))
+		}
+	}
+	return findings
+}
+
+// Reports says whether rbac/refused answers for a write that RBAC refused.
+func Reports(run *rule.Run, w *history.Write) bool {
+	return !run.Waived(refusedID) && !rule.Permits(run.Policy.Refusals, rule.AllowEntry(w))
+}
+
+func describeGrants(run *rule.Run, _ rule.Evidence) string {
+	return "it used all that " + english.Plural(len(run.Grants), "role grants", "roles grant")
+}

@@ -1,0 +1,75 @@
+package scope
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
+)
+
+// judgeFormerMatch takes writes for copies that match or once did.
+func (s scope) judgeFormerMatch(w *history.Write) (rule.Finding, bool) {
+	for _, c := range w.Related {
+		caughtUp, ok := c.Step(ledger.CaughtUp)
+		if !ok || w.FoundCopy(c).IsMatch() || w.Seq < caughtUp.Seq && s.mayBeLeftoverWork(w, c) {
+			return rule.Finding{}, false
+		}
+	}
+	// What it made for several copies may be written for the others.
+	namesMatch := slices.ContainsFunc(w.Concerns, func(c *history.Copy) bool { return w.FoundCopy(c).IsMatch() })
+	if w.Shared && namesMatch || s.removesItsOwn(w) {
+		return rule.Finding{}, false
+	}
+	c, target := w.Related[0], "it"
+	if w.Part != ledger.Self {
+		target = s.ObjectOf(w.Target.Ref).String()
+	}
+	finding := rule.Finding{
+		Check:   c.Check,
+		Message: fmt.Sprintf("%s no longer passes the filter, and %s still %s %s", s.ObjectOf(c.Object), s.Operator, rule.Did(w), target),
+	}
+	if _, builtIn := s.BuiltIn(c.Check); builtIn {
+		// Other checks take a control out of the filter for another purpose.
+		finding.Check = unmatchedID
+	}
+	if version := w.FoundCopy(c); version != nil {
+		finding.Why = version.Why
+	}
+	return finding, true
+}
+
+func (s scope) removesItsOwn(w *history.Write) bool {
+	created := w.Target.Creator == s.Operator
+	switch {
+	case w.Deletes():
+		return created || w.Part == "" && (w.Response.Status == http.StatusNotFound || w.Target.Name == "")
+	case w.Created():
+		return false
+	case w.Stored() == nil:
+		// A conflict shows that it was still working from an older version.
+		return w.OnlyRemoves || w.Response.Status == http.StatusConflict && w.Verb != "create"
+	}
+	return !slices.ContainsFunc(w.Changes(), func(change ledger.Change) bool {
+		return change.Op != ledger.Remove || !created && !s.wroteBefore(w, change)
+	})
+}
+
+func (s scope) wroteBefore(w *history.Write, removed ledger.Change) bool {
+	field := removed.Path
+	if list, isItem := strings.CutSuffix(string(field), "/-"); isItem {
+		field = field[:len(list)]
+	}
+	for _, earlier := range w.Target.Writes {
+		for _, change := range earlier.Changes() {
+			if earlier.Seq < w.Seq && earlier.Operator == s.Run.Operator && change.Op != ledger.Remove &&
+				(field.Within(change.Path) || change.Path.Within(field)) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,63 @@
+package history
+
+import (
+	"net/http"
+	"slices"
+)
+
+// OwnWrites keeps the answered writes of the operator under test. It leaves out callers whom the API server did not know.
+func (h *History) OwnWrites(writes []*Write) []*Write {
+	own := make([]*Write, 0, len(writes))
+	for _, w := range writes {
+		if w.Operator == h.Operator && !w.InFlight() && w.Response.Status != http.StatusUnauthorized {
+			own = append(own, w)
+		}
+	}
+	return own
+}
+
+// SoleCopy returns the one copy that the write is for, or nil if it is for none or for several.
+func (w *Write) SoleCopy() *Copy {
+	copies := w.Related
+	if w.Object.IsEvent() && w.Part == "" {
+		copies = w.Concerns
+	}
+	// Copies with a fixed name take over each other's children.
+	if len(copies) == 0 || w.Shared || slices.ContainsFunc(copies, func(c *Copy) bool { return c.Self != copies[0].Self }) {
+		return nil
+	}
+	return slices.MaxFunc(copies, func(a, b *Copy) int { return a.Seq - b.Seq })
+}
+
+// Alters reports whether the write made, deleted or changed its target.
+func (w *Write) Alters() bool {
+	return w.Response.OK() && (w.Created() || w.Deletes() && w.Target.Name != "" || len(w.Changes()) > 0)
+}
+
+// AddsBytes is false only for a write that is known to have left its target no larger.
+func (w *Write) AddsBytes() bool {
+	stored := w.Stored()
+	return stored == nil || stored.Previous != nil && stored.Bytes > stored.Previous.Bytes
+}
+
+// FoundObject returns any object as it was when the write was made.
+func (w *Write) FoundObject(object *Object) *Version {
+	if object == w.Target {
+		return w.Found()
+	}
+	if version := object.Before(w.Answered.Seq); version != nil || len(object.Versions) == 0 {
+		return version
+	}
+	return object.Versions[0]
+}
+
+// FoundCopy is FoundObject for a copy, which may have taken over its name from an earlier one.
+func (w *Write) FoundCopy(c *Copy) *Version {
+	if version := w.FoundObject(c.Self); version != nil && version.Seq > c.Seq {
+		return version
+	}
+	return nil
+}
+
+// IsMatch reports whether the version passes any watch's filter. A nil one passes none.
+func (v *Version) IsMatch() bool { return v != nil && len(v.Matches) > 0 }
