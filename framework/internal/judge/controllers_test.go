@@ -7,6 +7,7 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
 	jt "github.com/handsoff-e2e/handsoff/framework/internal/judge/judgetest"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/residue"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 )
 
@@ -68,7 +69,7 @@ func TestADeletionThatWaitsForAControllerIsSkippedOnlyWhereThereIsNone(t *testin
 		t.Run(reason, func(t *testing.T) {
 			g, without, with := NewWithT(t), newDeletion(noControllerManager), newDeletion(ledger.Cluster{})
 			act(without)
-			g.Expect(judge.Held(without.History, without.History.Copies)).To(BeEmpty(), "the run does not wait for it")
+			g.Expect(residue.Held(without.History, without.History.Copies)).To(BeEmpty(), "the run does not wait for it")
 			g.Expect(without.result()).To(And(
 				HaveField("Verdict", judge.Skip), HaveField("Summary", HaveSuffix(reason)), HaveField("Findings", BeEmpty()),
 				HaveField("Notes", ConsistOf(ContainSubstring(cleanupFinalizer+" is still there"))),

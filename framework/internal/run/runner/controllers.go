@@ -9,6 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/providers/local"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
 	"github.com/handsoff-e2e/handsoff/framework/internal/run/fixture"
@@ -31,7 +33,7 @@ func (r *run) doWithoutControllerManager() error {
 		return err
 	}
 	if i := slices.IndexFunc(bound, func(role string) bool { return slices.Contains(aggregated, role) }); i >= 0 {
-		r.waive("rbac", fmt.Sprintf("%sthe ClusterRole %s is aggregated, and was filled only once", needsControllerManager, bound[i]))
+		r.waive(judge.Needing(rule.AggregatedRoles), fmt.Sprintf("%sthe ClusterRole %s is aggregated, and was filled only once", needsControllerManager, bound[i]))
 	}
 	return nil
 }
@@ -61,12 +63,10 @@ func (r *run) boundClusterRoles() (names []string, err error) {
 	return names, nil
 }
 
-// waive skips a family of checks, with their findings.
-func (r *run) waive(family, reason string) {
-	for _, check := range r.config.Checks {
-		if profile.Selects(family, check.ID) {
-			r.journal.Remark(check.ID, ledger.Waived, reason)
-		}
+// waive skips checks, with their findings.
+func (r *run) waive(checks []string, reason string) {
+	for _, check := range checks {
+		r.journal.Remark(check, ledger.Waived, reason)
 	}
 }
 

@@ -6,8 +6,10 @@ import (
 	"time"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/loops"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
@@ -61,7 +63,7 @@ func (r *run) slowRounds(token string) disturber {
 		if written[request.Object] = true; !hold {
 			return recorder.Fault{}, nil
 		}
-		return r.delay(judge.SlowRound), nil
+		return r.delay(loops.SlowRound), nil
 	})
 }
 
@@ -101,8 +103,10 @@ func (r *run) rest(window time.Duration) {
 	}
 	missing := r.awaitRest(window)
 	r.pace.restless.Store(missing != "")
-	if _, asked := r.said(judge.CheckQuietIdle, ledger.Began); asked && missing != "" && !r.broken() && r.ctx.Err() == nil {
-		r.journal.Remark(judge.CheckQuietIdle, ledger.Missing, missing)
+	for _, check := range judge.Needing(rule.Rest) {
+		if _, asked := r.said(check, ledger.Began); asked && missing != "" && !r.broken() && r.ctx.Err() == nil {
+			r.journal.Remark(check, ledger.Missing, missing)
+		}
 	}
 }
 

@@ -20,7 +20,6 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/providers/kind"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/providers/kops"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/providers/local"
-	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
 	"github.com/handsoff-e2e/handsoff/framework/internal/record/observer"
@@ -141,7 +140,7 @@ func (r *run) connect() error {
 	r.maker = &fixture.Maker{Run: r.id, Images: r.access.Images, Progress: r.progress, Observer: observer.New(r.ctx, observer.Config{
 		Client: client, Journal: r.journal, Profile: r.profile, Tokens: token.NewSource(), Secrets: r.host.Secrets, Shared: r.access.Shared, Marker: r.marker(),
 	})}
-	r.bystanders = sync.OnceValues(func() ([]*fixture.Object, error) { return r.maker.LoadBystanders(r.ctx, judge.CheckBystanders) })
+	r.bystanders = sync.OnceValues(func() ([]*fixture.Object, error) { return r.maker.LoadBystanders(r.ctx, "scope/bystanders") })
 	if r.profile.Cluster.Reuse != "" {
 		// What a kept run left would be in the way. In an existing cluster that may be a colleague's, so there it stays.
 		if _, err := inventory.Clean(r.ctx, client, func(line string) { r.progress("clean    " + line) }); err != nil {

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kube"
-	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/residue"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/run/fixture"
@@ -120,7 +120,7 @@ func (r *run) changeWhileDown() error {
 // markDue ends the time that the operator has for what was deleted, taken out of the filter, or changed while it was down.
 func (r *run) markDue() {
 	controls := history.Read(r.journal, func(h *history.History) []*history.Copy {
-		return slices.DeleteFunc(slices.Clone(h.Copies), func(c *history.Copy) bool { return c.Self.Copy != c || !judge.HasDeadline(h, c) })
+		return slices.DeleteFunc(slices.Clone(h.Copies), func(c *history.Copy) bool { return c.Self.Copy != c || !evidence.HasDeadline(h, c) })
 	})
 	r.awaitCleanup(controls)
 	for _, c := range controls {
@@ -135,7 +135,7 @@ func (r *run) markDue() {
 func (r *run) awaitCleanup(controls []*history.Copy) {
 	waited := false
 	r.within(forever, func(h *history.History, now time.Duration) string {
-		held := judge.Held(h, slices.DeleteFunc(slices.Clone(controls), func(c *history.Copy) bool {
+		held := residue.Held(h, slices.DeleteFunc(slices.Clone(controls), func(c *history.Copy) bool {
 			deleted, wasDeleted := c.Step(ledger.Delete)
 			_, unmatched := c.Step(ledger.Unmatch)
 			return !wasDeleted || unmatched || now > deleted.At+h.Policy.Pace(c.Watch).Timeout
@@ -144,6 +144,6 @@ func (r *run) awaitCleanup(controls []*history.Copy) {
 		return held
 	})
 	if waited {
-		r.within(r.window(), func(h *history.History, _ time.Duration) string { return judge.Held(h, controls) })
+		r.within(r.window(), func(h *history.History, _ time.Duration) string { return residue.Held(h, controls) })
 	}
 }

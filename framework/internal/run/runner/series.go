@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/size"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/run/fixture"
@@ -32,8 +32,8 @@ type series struct {
 // editRepeatedly makes each edit after the reaction to the one before.
 func (s *stage) editRepeatedly(control *fixture.Object) error {
 	run, planned := series{stage: s, control: control}, s.limits().Edits
-	growth := func() judge.Growth {
-		return history.Review(s.journal, func(h *history.History) judge.Growth { return judge.Measure(h, h.Copy(control.Token), h.Last.Seq+1) })
+	growth := func() size.Growth {
+		return history.Review(s.journal, func(h *history.History) size.Growth { return size.Measure(h, h.Copy(control.Token), h.Last.Seq+1) })
 	}
 	for edits := 1; edits <= planned && s.missing == ""; edits++ {
 		if answered, err := run.edit(edits); err != nil || !answered {

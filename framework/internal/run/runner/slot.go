@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kube"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
@@ -84,7 +84,7 @@ func (s *stage) evict(tenant *fixture.Object) error {
 		}
 	}
 	if c := history.Read(s.journal, func(h *history.History) *history.Copy {
-		if c := h.Copy(tenant.Token); judge.HasDeadline(h, c) {
+		if c := h.Copy(tenant.Token); evidence.HasDeadline(h, c) {
 			return c
 		}
 		return nil

@@ -32,8 +32,8 @@ func (s scope) judgeFormerMatch(w *history.Write) (rule.Finding, bool) {
 		Check:   c.Check,
 		Message: fmt.Sprintf("%s no longer passes the filter, and %s still %s %s", s.ObjectOf(c.Object), s.Operator, rule.Did(w), target),
 	}
-	if _, builtIn := s.BuiltIn(c.Check); builtIn {
-		// Other checks take a control out of the filter for another purpose.
+	if _, builtIn := s.BuiltIn(c.Check); builtIn && ledger.FamilyOf(c.Check) != ledger.FamilyOf(unmatchedID) {
+		// The other families take a control out of the filter for another purpose.
 		finding.Check = unmatchedID
 	}
 	if version := w.FoundCopy(c); version != nil {

@@ -8,8 +8,8 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/pointer"
-	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
 	jt "github.com/handsoff-e2e/handsoff/framework/internal/judge/judgetest"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/size"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 )
 
@@ -68,7 +68,7 @@ func TestThePeaksCountEveryWrite(t *testing.T) {
 	large := l.LargeControl()
 	l.Write(mentioning(l.Create(jt.ConfigMap("journal")), 60_000), jt.Grows(1))
 	l.Write(ledger.Request{Verb: "update", Object: large, Bytes: 300_100}, jt.Grows(1))
-	NewWithT(t).Expect(judge.PeaksOf(l.History)).To(Equal(judge.Peaks{Writes: 3, PatchBytes: 60_000, LargeInputBytes: 300_100}))
+	NewWithT(t).Expect(size.PeaksOf(l.History)).To(Equal(size.Peaks{Writes: 3, PatchBytes: 60_000, LargeInputBytes: 300_100}))
 }
 
 func annotates(key string, bytes int) jt.Change {
