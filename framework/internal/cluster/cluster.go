@@ -58,6 +58,9 @@ type Access struct {
 	Clean string
 }
 
+// HasNodes reports whether pods can run, and so whether anything but the harness and its operators does.
+func (a Access) HasNodes() bool { return a.Images != nil }
+
 // Images gets images to a cluster's nodes.
 type Images interface {
 	// Load hands over an image, if this machine has it and the nodes can take it.

@@ -46,7 +46,7 @@ func (o *Observer) record(resource schema.GroupVersionResource, object *unstruct
 	if previous.resourceVersion == object.GetResourceVersion() && !deleted {
 		return
 	}
-	o.Secrets.Learn(object)
+	o.config.Secrets.Learn(object)
 	managedFields := object.GetManagedFields()
 	current := takeSnapshot(ref, object, managedFields)
 
@@ -71,7 +71,7 @@ func (o *Observer) record(resource schema.GroupVersionResource, object *unstruct
 		delete(o.latest, ref)
 	}
 	o.mu.Unlock()
-	o.Journal.Record(ledger.Entry{Version: &version})
+	o.config.Journal.Record(ledger.Entry{Version: &version})
 }
 
 // takeSnapshot also strips the object of its managedFields.
@@ -136,19 +136,19 @@ var selectable = map[string][]string{
 func (o *Observer) describe(object *unstructured.Unstructured) ledger.Version {
 	version := ledger.Version{
 		UID: string(object.GetUID()), ResourceVersion: kube.Revision(object.GetResourceVersion()),
-		Lineage: o.Tokens.Lineage(object), Labels: object.GetLabels(),
+		Lineage: o.config.Tokens.Lineage(object), Labels: object.GetLabels(),
 		Fields: map[string]string{}, Annotations: map[string]int{},
 	}
 	version.Deleting, version.Finalizers = object.GetDeletionTimestamp() != nil, object.GetFinalizers()
 	if redact.IsSecret(object) {
-		version.Marker = o.Marker.Find(fmt.Append(nil, object.GetLabels(), object.GetAnnotations()))
+		version.Marker = o.config.Marker.Find(fmt.Append(nil, object.GetLabels(), object.GetAnnotations()))
 	}
 	for key, value := range object.GetAnnotations() {
 		version.Annotations[key] = len(key) + len(value)
 	}
 
 	subject, paths := filter.Subject{Object: object}, selectable[object.GetKind()]
-	for _, watch := range o.Profile.Watches {
+	for _, watch := range o.config.Profile.Watches {
 		if watch.Covers(subject) {
 			paths = slices.Concat(paths, watch.Filter.FieldPaths())
 			subject.NamespaceLabels = o.namespaceLabels(object.GetNamespace())
@@ -160,8 +160,8 @@ func (o *Observer) describe(object *unstructured.Unstructured) ledger.Version {
 			version.Fields[path] = fmt.Sprint(value)
 		}
 	}
-	if version.Matches = o.Profile.Matching(subject); len(version.Matches) == 0 {
-		version.Why = o.Profile.Why(subject)
+	if version.Matches = o.config.Profile.Matching(subject); len(version.Matches) == 0 {
+		version.Why = o.config.Profile.Why(subject)
 	}
 	return version
 }
@@ -174,7 +174,7 @@ func (o *Observer) namespaceLabels(name string) map[string]string {
 		return known.labels
 	}
 	// Two watches keep no order between them, so a new namespace may not have been seen yet.
-	namespace, err := o.Client.Dynamic.Resource(Namespaces).Get(o.life, name, metav1.GetOptions{})
+	namespace, err := o.config.Client.Dynamic.Resource(Namespaces).Get(o.life, name, metav1.GetOptions{})
 	if err != nil {
 		return nil
 	}

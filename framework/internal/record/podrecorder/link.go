@@ -1,7 +1,7 @@
 // Package podrecorder runs a recorder in a pod, for an operator that runs in one too.
 //
-// The ledger stays with the conductor, at the other end of one ordered stream. No request is
-// passed on before the conductor has admitted it, so a broken stream stops the operator's
+// The ledger stays with the runner, at the other end of one ordered stream. No request is
+// passed on before the runner has admitted it, so a broken stream stops the operator's
 // requests instead of hiding them.
 package podrecorder
 

@@ -19,19 +19,19 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/record/recorder"
 )
 
-// stalledKeeper never admits a request.
-type stalledKeeper struct {
+// stalledSink never admits a request.
+type stalledSink struct {
 	arrived chan struct{}
 	ctx     context.Context
 }
 
-func (k stalledKeeper) Admit(recorder.Arrival) (recorder.Admission, error) {
+func (k stalledSink) Admit(recorder.Arrival) (recorder.Admission, error) {
 	close(k.arrived)
 	<-k.ctx.Done()
 	return recorder.Admission{}, k.ctx.Err()
 }
-func (stalledKeeper) Answer(ledger.Response)  {}
-func (stalledKeeper) Deliver(ledger.Delivery) {}
+func (stalledSink) Answer(ledger.Response)  {}
+func (stalledSink) Deliver(ledger.Delivery) {}
 
 func TestABrokenLinkIsReportedAndLetsNoRequestThrough(t *testing.T) {
 	g := NewWithT(t)
@@ -41,11 +41,11 @@ func TestABrokenLinkIsReportedAndLetsNoRequestThrough(t *testing.T) {
 	near, far := net.Pipe()
 	go Serve(far, recorder.Config{Upstream: &rest.Config{Host: upstream.URL}, ErrorLog: log.New(io.Discard, "", 0)}) //nolint:errcheck // The link is broken on purpose.
 
-	keeper, lost := stalledKeeper{make(chan struct{}), t.Context()}, make(chan string, 1)
-	remote, err := Attach(t.Context(), near, Config{Keeper: keeper, TokenPrefix: "zzzz", Lost: func(cause string) { lost <- cause }})
+	sink, lost := stalledSink{make(chan struct{}), t.Context()}, make(chan string, 1)
+	remote, err := Attach(t.Context(), near, Config{Sink: sink, TokenPrefix: "zzzz", Lost: func(cause string) { lost <- cause }})
 	g.Expect(err).To(Succeed())
 	go func() {
-		<-keeper.arrived
+		<-sink.arrived
 		_ = far.Close()
 	}()
 

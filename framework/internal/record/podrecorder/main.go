@@ -32,8 +32,8 @@ const (
 	namesPort = 443
 
 	upstreamTimeout = 3 * time.Minute
-	// conductorTimeout ends a recorder whose run was killed before they met.
-	conductorTimeout = 10 * time.Minute
+	// runnerTimeout ends a recorder whose run was killed before they met.
+	runnerTimeout = 10 * time.Minute
 )
 
 // Names are those by which a client in a pod may look for the API server.
@@ -78,7 +78,7 @@ func serveInPod(address string) error {
 	if err != nil {
 		return err
 	}
-	_ = listener.SetDeadline(time.Now().Add(conductorTimeout)) // It is open.
+	_ = listener.SetDeadline(time.Now().Add(runnerTimeout)) // It is open.
 	stream, err := listener.Accept()
 	if err := errors.Join(err, listener.Close()); err != nil {
 		return err

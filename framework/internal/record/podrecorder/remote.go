@@ -11,9 +11,9 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/record/recorder"
 )
 
-// Config is what the conductor's end works with.
+// Config is what the runner's end works with.
 type Config struct {
-	Keeper                   recorder.Keeper
+	Sink                     recorder.Sink
 	TokenPrefix, AuditPrefix string
 	// Lost is called at most once, if the stream fails before Close.
 	Lost func(cause string)
@@ -29,7 +29,7 @@ type Remote struct {
 	over     sync.Once
 }
 
-// Attach greets a recorder that Serve runs, and from then on hands what it sees to the Keeper.
+// Attach greets a recorder that Serve runs, and from then on hands what it sees to the Sink.
 func Attach(ctx context.Context, stream io.ReadWriteCloser, config Config) (*Remote, error) {
 	r := &Remote{link: newLink(stream), config: config, flushed: make(chan struct{}, 1), ended: make(chan struct{})}
 	defer context.AfterFunc(ctx, func() { _ = stream.Close() })()
@@ -58,9 +58,9 @@ func (r *Remote) listen() {
 			// An admission may wait for an answer that is further down the stream.
 			go r.admit(next.Number, *next.Arrival)
 		case next.Response != nil:
-			r.config.Keeper.Answer(*next.Response)
+			r.config.Sink.Answer(*next.Response)
 		case next.Delivery != nil:
-			r.config.Keeper.Deliver(*next.Delivery)
+			r.config.Sink.Deliver(*next.Delivery)
 		case next.Flushed:
 			r.flushed <- struct{}{}
 		}
@@ -68,7 +68,7 @@ func (r *Remote) listen() {
 }
 
 func (r *Remote) admit(number int64, arrival recorder.Arrival) {
-	admission, err := r.config.Keeper.Admit(arrival)
+	admission, err := r.config.Sink.Admit(arrival)
 	given := &verdict{Number: number, Admission: admission}
 	if err != nil {
 		given.Error = err.Error()
@@ -87,7 +87,7 @@ func (r *Remote) Endpoint() recorder.Endpoint { return r.endpoint }
 // EndWatch is the recorder's.
 func (r *Remote) EndWatch(request int) { send(r.link, order{EndWatch: request}) }
 
-// Flush returns once the Keeper has all that the recorder has seen, or Lost has been called.
+// Flush returns once the Sink has all that the recorder has seen, or Lost has been called.
 func (r *Remote) Flush(ctx context.Context) { r.await(ctx, order{Flush: true}) }
 
 // Disconnect is the recorder's.

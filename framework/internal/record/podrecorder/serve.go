@@ -12,9 +12,9 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/record/token"
 )
 
-// Serve runs a recorder for the conductor at the other end of the stream, until that ends. It fills in what config lacks.
+// Serve runs a recorder for the runner at the other end of the stream, until that ends. It fills in what config lacks.
 func Serve(stream io.ReadWriteCloser, config recorder.Config) error {
-	k := &remoteKeeper{link: newLink(stream), lost: make(chan struct{})}
+	k := &remoteSink{link: newLink(stream), lost: make(chan struct{})}
 	defer k.Close()
 	defer close(k.lost)
 
@@ -22,7 +22,7 @@ func Serve(stream io.ReadWriteCloser, config recorder.Config) error {
 	if err != nil {
 		return err
 	}
-	config.Keeper, config.Tokens, config.AuditPrefix = k, token.Finder(greeting.TokenPrefix), greeting.AuditPrefix
+	config.Sink, config.Tokens, config.AuditPrefix = k, token.Finder(greeting.TokenPrefix), greeting.AuditPrefix
 	var serving *recorder.Recorder
 	if greeting.Protocol != protocol {
 		err = errors.New("its image holds another release of handsoff")
@@ -59,8 +59,8 @@ func Serve(stream io.ReadWriteCloser, config recorder.Config) error {
 	}
 }
 
-// remoteKeeper implements recorder.Keeper over the link.
-type remoteKeeper struct {
+// remoteSink implements recorder.Sink over the link.
+type remoteSink struct {
 	*link
 	arrivals atomic.Int64
 	// waiting maps the number of each arrival to the channel for its verdict.
@@ -68,7 +68,7 @@ type remoteKeeper struct {
 	lost    chan struct{}
 }
 
-func (k *remoteKeeper) Admit(arrival recorder.Arrival) (recorder.Admission, error) {
+func (k *remoteSink) Admit(arrival recorder.Arrival) (recorder.Admission, error) {
 	number, answer := k.arrivals.Add(1), make(chan verdict, 1)
 	k.waiting.Store(number, answer)
 	send(k.link, dispatch{Number: number, Arrival: &arrival})
@@ -83,5 +83,5 @@ func (k *remoteKeeper) Admit(arrival recorder.Arrival) (recorder.Admission, erro
 	}
 }
 
-func (k *remoteKeeper) Answer(response ledger.Response)  { send(k.link, dispatch{Response: &response}) }
-func (k *remoteKeeper) Deliver(delivery ledger.Delivery) { send(k.link, dispatch{Delivery: &delivery}) }
+func (k *remoteSink) Answer(response ledger.Response)  { send(k.link, dispatch{Response: &response}) }
+func (k *remoteSink) Deliver(delivery ledger.Delivery) { send(k.link, dispatch{Delivery: &delivery}) }

@@ -19,14 +19,14 @@ import (
 
 // spy keeps the last arrival, and can have a watch expire.
 type spy struct {
-	recorder.Keeper
+	recorder.Sink
 	last   atomic.Pointer[recorder.Arrival]
 	expire atomic.Bool
 }
 
 func (s *spy) Admit(arrival recorder.Arrival) (recorder.Admission, error) {
 	s.last.Store(&arrival)
-	admission, err := s.Keeper.Admit(arrival)
+	admission, err := s.Sink.Admit(arrival)
 	if s.expire.Swap(false) {
 		admission.Fault.Status = http.StatusGone
 	}
@@ -53,13 +53,13 @@ func testDisconnect(c caller) {
 	c.client.CloseIdleConnections()
 	response := c.open("GET", configMaps+"?watch=true", "", "")
 	defer response.Body.Close()
-	before := c.keeper.last.Load().Disconnects
+	before := c.sink.last.Load().Disconnects
 
 	c.Disconnect(c.ctx)
 	_, err := io.ReadAll(response.Body)
 	c.Expect(err).To(HaveOccurred(), "a connection that stays open is cut")
 	c.Expect(c.send("GET", configMaps, "", "")).To(Equal(http.StatusOK))
-	c.Expect(c.keeper.last.Load().Disconnects).To(Equal(before + 1))
+	c.Expect(c.sink.last.Load().Disconnects).To(Equal(before + 1))
 }
 
 func (c caller) webSocket(server, path string, header http.Header, protocols ...string) (*websocket.Conn, error) {
@@ -146,7 +146,7 @@ func testWebSocketWatches(c caller) {
 }
 
 func testExpiredWebSocket(c caller) {
-	c.keeper.expire.Store(true)
+	c.sink.expire.Store(true)
 	socket, err := c.webSocket(c.server, configMaps+"?watch=true&resourceVersion=1", c.bearer(jsonType))
 	c.Expect(err).To(Succeed())
 	defer socket.Close()

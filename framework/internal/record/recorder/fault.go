@@ -26,7 +26,7 @@ type Fault struct {
 const injected = "a fault that handsoff injected"
 
 func (r *Recorder) inject(response http.ResponseWriter, request *http.Request, c call) {
-	r.config.Keeper.Answer(ledger.Response{Request: c.Seq, Status: c.Fault.Status, Message: injected, Injected: true})
+	r.config.Sink.Answer(ledger.Response{Request: c.Seq, Status: c.Fault.Status, Message: injected, Injected: true})
 	if c.Fault.Status != http.StatusGone {
 		refuse(response, c.Fault.Status, injected)
 		return

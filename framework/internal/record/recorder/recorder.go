@@ -33,7 +33,7 @@ type Config struct {
 	Upstream *rest.Config
 	// AuditPrefix starts the Audit-ID of each request, so that the audit log shows which came another way.
 	AuditPrefix string
-	Keeper      Keeper
+	Sink        Sink
 	Tokens      *token.Source
 	ErrorLog    *log.Logger
 	// Addresses share one IP, and the first is the Endpoint. The default is a free port on loopback.
@@ -118,7 +118,7 @@ func Start(config Config) (*Recorder, error) {
 // Endpoint is where it listens.
 func (r *Recorder) Endpoint() Endpoint { return r.endpoint }
 
-// Flush has nothing to do, since the Keeper is called directly.
+// Flush has nothing to do, since the Sink is called directly.
 func (*Recorder) Flush(context.Context) {}
 
 // Close ends every connection at once.
@@ -191,7 +191,7 @@ func (r *Recorder) ServeHTTP(response http.ResponseWriter, request *http.Request
 			if errors.Is(err, errServed) {
 				return
 			}
-			r.config.Keeper.Answer(ledger.Response{Request: call.Seq, Status: http.StatusBadGateway, Message: err.Error()})
+			r.config.Sink.Answer(ledger.Response{Request: call.Seq, Status: http.StatusBadGateway, Message: err.Error()})
 			http.Error(response, "handsoff recorder: "+err.Error(), http.StatusBadGateway)
 		},
 	}

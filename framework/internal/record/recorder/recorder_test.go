@@ -52,7 +52,7 @@ type bench struct {
 	journal *history.Journal
 	file    *bytes.Buffer
 	token   string
-	keeper  *spy
+	sink    *spy
 }
 
 type handle interface {
@@ -69,12 +69,12 @@ func startInProcess(_ testing.TB, config recorder.Config) (handle, error) {
 	return recorder.Start(config)
 }
 
-// startAtOutpost puts the link of a recorder in a pod between the recorder and the ledger.
-func startAtOutpost(t testing.TB, config recorder.Config) (handle, error) {
+// startInPod puts the link of a recorder in a pod between the recorder and the ledger.
+func startInPod(t testing.TB, config recorder.Config) (handle, error) {
 	near, far := net.Pipe()
 	go podrecorder.Serve(far, recorder.Config{Upstream: config.Upstream, ErrorLog: config.ErrorLog}) //nolint:errcheck // Attach is told.
 	return podrecorder.Attach(t.Context(), near, podrecorder.Config{
-		Keeper: config.Keeper, TokenPrefix: config.Tokens.Prefix(), AuditPrefix: config.AuditPrefix, Lost: func(cause string) { t.Error(cause) },
+		Sink: config.Sink, TokenPrefix: config.Tokens.Prefix(), AuditPrefix: config.AuditPrefix, Lost: func(cause string) { t.Error(cause) },
 	})
 }
 
@@ -84,17 +84,17 @@ func newBench(t testing.TB, start starter) *bench {
 	client, err := kube.NewClient(b.access.Admin, func() bool { return true })
 	g.Expect(err).To(Succeed())
 	b.journal = history.NewJournal(ledger.NewWriter(b.file, secrets), ledger.Header{Operator: "op"})
-	maker := &fixture.Maker{Observer: observer.New(t.Context(), observer.Config{
+	factory := fixture.NewFactory(t.Context(), observer.Config{
 		Client: client, Journal: b.journal, Profile: &profile.Profile{}, Tokens: token.NewSource(), Secrets: secrets,
-	})}
-	identity, err := maker.Identity(t.Context(), profile.Operator{Name: "op"})
+	})
+	identity, err := factory.Identity(t.Context(), profile.Operator{Name: "op"})
 	g.Expect(err).To(Succeed())
 	b.token = identity.Token
 
-	b.keeper = &spy{Keeper: &sink.Intake{Operator: "op", Observer: maker.Observer}}
+	b.sink = &spy{Sink: &sink.Sink{Operator: "op", Journal: factory.Journal, Secrets: factory.Secrets, Observer: factory.Observer}}
 	b.handle, err = start(t, recorder.Config{
-		Upstream: b.access.Admin, AuditPrefix: "recorded-", Tokens: maker.Tokens, ErrorLog: log.New(io.Discard, "", 0),
-		Keeper: b.keeper,
+		Upstream: b.access.Admin, AuditPrefix: "recorded-", Tokens: factory.Tokens, ErrorLog: log.New(io.Discard, "", 0),
+		Sink: b.sink,
 	})
 	g.Expect(err).To(Succeed())
 	t.Cleanup(func() { g.Expect(b.Close()).To(Succeed()) })
@@ -180,7 +180,7 @@ func asProtobuf(name, value string) string {
 func TestRecorder(t *testing.T) { testRecorder(t, newBench(t, startInProcess)) }
 
 func TestARecorderInAPodGivesTheSameLedger(t *testing.T) {
-	testRecorder(t, newBench(t, startAtOutpost))
+	testRecorder(t, newBench(t, startInPod))
 }
 
 func testRecorder(t *testing.T, b *bench) {

@@ -56,7 +56,7 @@ func (r *Recorder) receive(request *http.Request) (call, error) {
 			r.describeBody(&entry, body)
 		}
 	}
-	admission, err := r.config.Keeper.Admit(entry)
+	admission, err := r.config.Sink.Admit(entry)
 	return call{entry.Request, admission, entry.Verb == "watch" && wsstream.IsWebSocketRequest(request)}, err
 }
 

@@ -31,7 +31,7 @@ func (r *Recorder) answer(c call, answer *http.Response) error {
 	case c.Verb == "watch":
 		answer.Body = r.openWatch(c.Seq, answer)
 	}
-	r.config.Keeper.Answer(entry)
+	r.config.Sink.Answer(entry)
 	return nil
 }
 
@@ -88,7 +88,7 @@ func (b *listBody) Read(p []byte) (int, error) {
 func (b *listBody) Close() error {
 	if b.complete {
 		message := wire.Decode(b.seen.Bytes(), true)
-		b.recorder.config.Keeper.Deliver(ledger.Delivery{Request: b.request, Objects: items(message), ResourceVersion: kube.Revision(message.ListVersion)})
+		b.recorder.config.Sink.Deliver(ledger.Delivery{Request: b.request, Objects: items(message), ResourceVersion: kube.Revision(message.ListVersion)})
 		b.complete = false
 	}
 	return b.ReadCloser.Close()

@@ -75,13 +75,13 @@ func (b *watchBody) recordFrame() {
 	if watch.EventType(eventType) == watch.Bookmark && len(message.Objects) == 1 {
 		delivery.ResourceVersion = kube.Revision(message.Objects[0].ResourceVersion)
 	}
-	b.recorder.config.Keeper.Deliver(delivery)
+	b.recorder.config.Sink.Deliver(delivery)
 }
 
 func (b *watchBody) Close() error {
 	b.recorder.mu.Lock()
 	delete(b.recorder.watches, b.request)
 	b.recorder.mu.Unlock()
-	b.recorder.config.Keeper.Deliver(ledger.Delivery{Request: b.request, Closed: true})
+	b.recorder.config.Sink.Deliver(ledger.Delivery{Request: b.request, Closed: true})
 	return b.upstream.Close()
 }

@@ -13,6 +13,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/redact"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/inventory"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
@@ -20,10 +21,15 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/record/recorder"
 )
 
-// Intake implements recorder.Keeper for one operator.
-type Intake struct {
+// Sink implements recorder.Sink for one operator.
+type Sink struct {
 	Operator string
 	Observer *observer.Observer
+	// These are the Observer's too. See observer.Config.
+	Journal *history.Journal
+	Secrets *redact.Secrets
+	Marker  *redact.Marker
+	Shared  bool
 	// Inventory is nil unless the cluster outlives the run.
 	Inventory *inventory.Inventory
 	// Endangers reports whether a write would harm what the run did not make. Only a shared cluster needs it.
@@ -46,65 +52,65 @@ const (
 )
 
 // Admit records a request before the API server has it.
-func (i *Intake) Admit(arrival recorder.Arrival) (admission recorder.Admission, err error) {
-	if i.Observer.Journal.Full() {
+func (s *Sink) Admit(arrival recorder.Arrival) (admission recorder.Admission, err error) {
+	if s.Journal.Full() {
 		return admission, ledger.ErrFull
 	}
 	request := arrival.Request
-	request.Operator = i.Operator
+	request.Operator = s.Operator
 	for _, value := range arrival.Secrets {
-		i.Observer.Secrets.Add(value)
+		s.Secrets.Add(value)
 	}
 	target := inventory.Target{Resource: request.Object.GroupResource().WithVersion(arrival.Version), Namespace: request.Object.Namespace, Name: request.Object.Name}
 	if request.Write {
-		i.Observer.BeforeWrite(target.Resource, request.Object, arrival.OwnerReferences)
-		request.Marker = cmp.Or(i.Observer.Marker.Find([]byte(request.Body)), i.Observer.Marker.Find(request.Binary))
-		if request.Withheld == "" && i.Observer.Foreign(request.Object) {
+		s.Observer.BeforeWrite(target.Resource, request.Object, arrival.OwnerReferences)
+		request.Marker = cmp.Or(s.Marker.Find([]byte(request.Body)), s.Marker.Find(request.Binary))
+		if request.Withheld == "" && s.Observer.Foreign(request.Object) {
 			request.Withheld = ledger.WithheldForeign
 		}
 	}
 
-	if i.Disturb != nil {
-		if admission.Fault, err = i.Disturb(request); err != nil {
+	if s.Disturb != nil {
+		if admission.Fault, err = s.Disturb(request); err != nil {
 			return admission, err
 		}
 	}
 	var mayCreate bool
-	if request.Write && i.Inventory != nil && !request.Object.IsEvent() {
+	if request.Write && s.Inventory != nil && !request.Object.IsEvent() {
 		ctx, cancel := context.WithTimeout(context.Background(), bookkeepingTimeout)
 		defer cancel()
-		if i.Observer.Shared && i.endangers(ctx, request, target) {
+		if s.Shared && s.endangers(ctx, request, target) {
 			admission.Refusal = refusal
-			i.noted.Do(func() {
-				i.Observer.Journal.Remark("", ledger.Note, "the recorder refused writes by "+i.Operator+" to objects that the run did not make")
+			s.noted.Do(func() {
+				s.Journal.Remark("", ledger.Note, "the recorder refused writes by "+s.Operator+" to objects that the run did not make")
 			})
-		} else if mayCreate, err = i.list(ctx, request, target); err != nil {
-			i.Fail(err)
+		} else if mayCreate, err = s.list(ctx, request, target); err != nil {
+			s.Fail(err)
 			return admission, err
 		}
 	}
 
-	admission.Seq = i.Observer.Journal.Record(ledger.Entry{Request: &request})
+	admission.Seq = s.Journal.Record(ledger.Entry{Request: &request})
 	if admission.Refusal != "" {
-		i.Answer(ledger.Response{Request: admission.Seq, Status: http.StatusForbidden, Message: refusal})
+		s.Answer(ledger.Response{Request: admission.Seq, Status: http.StatusForbidden, Message: refusal})
 	} else if mayCreate {
-		i.creations.Store(admission.Seq, target)
+		s.creations.Store(admission.Seq, target)
 	}
 	return admission, nil
 }
 
-func (i *Intake) madeByRun(ref ledger.Ref) bool {
-	return history.Read(i.Observer.Journal, func(h *history.History) bool { return h.MadeByRun(h.Object(ref)) })
+func (s *Sink) madeByRun(ref ledger.Ref) bool {
+	return history.Read(s.Journal, func(h *history.History) bool { return h.MadeByRun(h.Object(ref)) })
 }
 
 // endangers decides on the object as it is now. An older version could spare a bad write, or make a finding of a good one.
-func (i *Intake) endangers(ctx context.Context, request ledger.Request, target inventory.Target) bool {
-	journal := i.Observer.Journal
-	if i.madeByRun(request.Object) {
+func (s *Sink) endangers(ctx context.Context, request ledger.Request, target inventory.Target) bool {
+	journal := s.Journal
+	if s.madeByRun(request.Object) {
 		return false
 	}
 	if target.Name != "" {
-		i.Observer.CatchUp(ctx, target.Resource, request.Object)
+		s.Observer.CatchUp(ctx, target.Resource, request.Object)
 	}
 	// An operator's watch can show it its own creation before the answer does.
 	unnamed := request.Object
@@ -116,55 +122,55 @@ func (i *Intake) endangers(ctx context.Context, request ledger.Request, target i
 		}
 		return ""
 	})
-	return history.Read(journal, func(h *history.History) bool { return i.Endangers(h, request) })
+	return history.Read(journal, func(h *history.History) bool { return s.Endangers(h, request) })
 }
 
 // list enters into the inventory what a write may leave behind.
-func (i *Intake) list(ctx context.Context, request ledger.Request, target inventory.Target) (mayCreate bool, err error) {
-	err = i.Inventory.Credit(ctx, request.Manager)
-	if err == nil && i.madeByRun(request.Object) {
-		err = i.Inventory.Touch(ctx, target)
+func (s *Sink) list(ctx context.Context, request ledger.Request, target inventory.Target) (mayCreate bool, err error) {
+	err = s.Inventory.Credit(ctx, request.Manager)
+	if err == nil && s.madeByRun(request.Object) {
+		err = s.Inventory.Touch(ctx, target)
 	}
 	if err != nil || !request.MayCreate() {
 		return false, err
 	}
-	if i.Observer.Stored(request.Object) != nil {
+	if s.Observer.Stored(request.Object) != nil {
 		// It may be gone by the time that the write arrives.
 		return true, nil
 	}
-	return true, i.Inventory.Intend(ctx, target)
+	return true, s.Inventory.Intend(ctx, target)
 }
 
 // Answer records a response.
-func (i *Intake) Answer(response ledger.Response) {
-	if target, mayCreate := i.creations.LoadAndDelete(response.Request); mayCreate {
-		if err := i.settle(target.(inventory.Target), response); err != nil {
-			i.Fail(err)
+func (s *Sink) Answer(response ledger.Response) {
+	if target, mayCreate := s.creations.LoadAndDelete(response.Request); mayCreate {
+		if err := s.settle(target.(inventory.Target), response); err != nil {
+			s.Fail(err)
 		}
 	}
 	// A refusal may quote the value, so it is masked before it is cut.
-	text := i.Observer.Secrets.MaskText(response.Message)
+	text := s.Secrets.MaskText(response.Message)
 	if len(text) > messageLength {
 		text = text[:messageLength/2] + " ... " + text[len(text)-messageLength/2:]
 	}
 	response.Message = strings.ToValidUTF8(text, "")
-	i.Observer.Journal.Record(ledger.Entry{Response: &response})
+	s.Journal.Record(ledger.Entry{Response: &response})
 }
 
-func (i *Intake) settle(target inventory.Target, response ledger.Response) error {
+func (s *Sink) settle(target inventory.Target, response ledger.Response) error {
 	ctx, cancel := context.WithTimeout(context.Background(), bookkeepingTimeout)
 	defer cancel()
 	switch {
 	case response.Status == http.StatusCreated && len(response.Objects) == 1:
 		target.Name = response.Objects[0].Name
-		return i.Inventory.Confirm(ctx, target, types.UID(response.Objects[0].UID))
+		return s.Inventory.Confirm(ctx, target, types.UID(response.Objects[0].UID))
 	case response.Status < http.StatusInternalServerError:
-		return i.Inventory.Withdraw(ctx, target)
+		return s.Inventory.Withdraw(ctx, target)
 	}
 	return nil
 }
 
 // Deliver records what the operator was sent.
-func (i *Intake) Deliver(delivery ledger.Delivery) {
-	i.Observer.Journal.Record(ledger.Entry{Delivery: &delivery})
+func (s *Sink) Deliver(delivery ledger.Delivery) {
+	s.Journal.Record(ledger.Entry{Delivery: &delivery})
 }

@@ -29,8 +29,8 @@ func (c *command) Build(ctx context.Context) error {
 }
 
 // Install gives the operator an account of its own.
-func (c *command) Install(ctx context.Context, maker *fixture.Maker) (users []string, err error) {
-	c.identity, err = maker.Identity(ctx, c.operator)
+func (c *command) Install(ctx context.Context, factory *fixture.Factory) (users []string, err error) {
+	c.identity, err = factory.Identity(ctx, c.operator)
 	return []string{c.identity.User()}, err
 }
 

@@ -60,11 +60,11 @@ func (w *deployed) leadTo(ctx context.Context, c *kube.Client, group *pods.Group
 	})
 }
 
-func (w *deployed) create(ctx context.Context, maker *fixture.Maker) error {
-	if err := maker.Install(ctx, []yamlfile.Object{w.Object}); err != nil {
+func (w *deployed) create(ctx context.Context, factory *fixture.Factory) error {
+	if err := factory.Install(ctx, []yamlfile.Object{w.Object}); err != nil {
 		return err
 	}
-	stored, err := w.stored(ctx, maker.Client)
+	stored, err := w.stored(ctx, factory.Client)
 	w.uid = stored.GetUID()
 	return err
 }

@@ -53,28 +53,28 @@ func (s *shipped) runHelmHooks(ctx context.Context, event string, hooks []yamlfi
 	for i, hook := range hooks {
 		hook.Unstructured = hook.DeepCopy()
 		if render.DeletedBeforeCreation(hook) {
-			if err := s.maker.Uninstall(ctx, hook); err != nil {
+			if err := s.factory.Uninstall(ctx, hook); err != nil {
 				return err
 			}
 		}
 		if !workload.Is(hook.Unstructured) {
-			if err := s.maker.Install(ctx, []yamlfile.Object{hook}); err != nil {
+			if err := s.factory.Install(ctx, []yamlfile.Object{hook}); err != nil {
 				return err
 			}
 			continue
 		}
 		s.host.Progress(fmt.Sprintf("hook     %s %s %s", event, hook.GetKind(), hook.GetName()))
 		group := &pods.Group{
-			Client: s.maker.Client.Typed, Name: s.maker.Run + "-" + name + "-" + strconv.Itoa(i),
+			Client: s.factory.Client.Typed, Name: s.factory.Run + "-" + name + "-" + strconv.Itoa(i),
 			Namespaces: []string{hook.GetNamespace()}, Log: s.host.Logs.Open(name),
 		}
-		if err := runToEnd(ctx, s.maker, group, hook, endpoint); err != nil {
+		if err := runToEnd(ctx, s.factory, group, hook, endpoint); err != nil {
 			return err
 		}
 	}
 	for _, hook := range slices.Backward(hooks) {
 		if render.DeletedOnSuccess(hook) {
-			if err := s.maker.Uninstall(ctx, hook); err != nil {
+			if err := s.factory.Uninstall(ctx, hook); err != nil {
 				return err
 			}
 		}
@@ -83,21 +83,21 @@ func (s *shipped) runHelmHooks(ctx context.Context, event string, hooks []yamlfi
 }
 
 // runToEnd creates a Job or a Pod, and returns once it has succeeded.
-func runToEnd(ctx context.Context, maker *fixture.Maker, group *pods.Group, hook yamlfile.Object, endpoint recorder.Endpoint) error {
+func runToEnd(ctx context.Context, factory *fixture.Factory, group *pods.Group, hook yamlfile.Object, endpoint recorder.Endpoint) error {
 	// A Job that is deleted as it ends would not show how it did.
 	unstructured.RemoveNestedField(hook.Object, "spec", "ttlSecondsAfterFinished")
 	w, err := newDeployed(hook, 0)
 	if err != nil {
 		return err
 	}
-	if err := w.leadTo(ctx, maker.Client, group, endpoint); err != nil {
+	if err := w.leadTo(ctx, factory.Client, group, endpoint); err != nil {
 		return err
 	}
-	if err := w.create(ctx, maker); err != nil {
+	if err := w.create(ctx, factory); err != nil {
 		return err
 	}
 	err = group.Await(ctx, pods.Start{
-		Owners: []types.UID{w.uid}, Elastic: maker.Shared, Progress: maker.Progress,
+		Owners: []types.UID{w.uid}, Elastic: factory.Shared, Progress: factory.Progress,
 		Done: func(ctx context.Context, all []corev1.Pod) error { return succeeded(ctx, group, hook, all) },
 	})
 	group.Drain()

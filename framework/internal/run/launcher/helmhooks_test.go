@@ -73,7 +73,7 @@ type hookBench struct {
 	*WithT
 	*shipped
 	ctx       context.Context
-	maker     *fixture.Maker
+	factory   *fixture.Factory
 	namespace string
 	recorders chan string
 }
@@ -92,9 +92,10 @@ func newHookBench(t *testing.T, c *kube.Client, namespace string) *hookBench {
 
 	secrets, progress := &redact.Secrets{}, func(string) {}
 	journal := history.NewJournal(ledger.NewWriter(io.Discard, secrets), ledger.Header{Operator: "op"})
-	b.maker = &fixture.Maker{Run: "test", Progress: progress, Observer: observer.New(b.ctx, observer.Config{
+	b.factory = fixture.NewFactory(b.ctx, observer.Config{
 		Client: c, Journal: journal, Profile: p, Tokens: token.NewSource(), Secrets: secrets,
-	})}
+	})
+	b.factory.Run = "test"
 	b.shipped = For(p.Operator, cluster.Host{Logs: logs.NewSet(secrets), Secrets: secrets, Progress: progress}, journal).(*shipped)
 	b.RecordHooksWith(func(name string) (recorder.Endpoint, func(), error) {
 		return hookEndpoint, func() { b.recorders <- name }, nil
@@ -103,13 +104,13 @@ func newHookBench(t *testing.T, c *kube.Client, namespace string) *hookBench {
 }
 
 func (b *hookBench) get(name string, object client.Object) error {
-	return b.maker.Client.Get(b.ctx, client.ObjectKey{Namespace: b.namespace, Name: name}, object)
+	return b.factory.Client.Get(b.ctx, client.ObjectKey{Namespace: b.namespace, Name: name}, object)
 }
 
 func (b *hookBench) beginInstall() <-chan error {
 	installed := make(chan error, 1)
 	go func() {
-		_, err := b.Install(b.ctx, b.maker)
+		_, err := b.Install(b.ctx, b.factory)
 		installed <- err
 	}()
 	return installed
@@ -130,7 +131,7 @@ func (b *hookBench) end(job *batchv1.Job, interim, last batchv1.JobConditionType
 	for _, condition := range []batchv1.JobConditionType{interim, last} {
 		job.Status.Conditions = append(job.Status.Conditions, batchv1.JobCondition{Type: condition, Status: corev1.ConditionTrue, Message: "so it ended"})
 	}
-	b.Expect(b.maker.Client.Status().Update(b.ctx, job)).To(Succeed())
+	b.Expect(b.factory.Client.Status().Update(b.ctx, job)).To(Succeed())
 }
 
 func (b *hookBench) complete(job *batchv1.Job) {
@@ -183,7 +184,7 @@ func TestAChartIsInstalledAsHelmWould(t *testing.T) {
 		b.Expect(b.get("post-install", job)).To(Satisfy(apierrors.IsNotFound))
 		b.Expect(b.get("rest", rest)).To(Succeed())
 		b.Expect(rest.Data["version"]).To(Equal(access.Version))
-		b.Expect(b.maker.CRD(schema.GroupKind{Group: "demo.example", Kind: "Widget"})).NotTo(BeNil())
+		b.Expect(b.factory.CRD(schema.GroupKind{Group: "demo.example", Kind: "Widget"})).NotTo(BeNil())
 		b.Expect(b.users).To(HaveExactElements("system:serviceaccount:works:default"))
 
 		started := make(chan error, 1)

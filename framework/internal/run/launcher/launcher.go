@@ -21,7 +21,7 @@ type Launcher interface {
 	// Build does what needs no cluster, and may run while that starts.
 	Build(ctx context.Context) error
 	// Install makes what must be there before the operator is, and returns the users that it will act as.
-	Install(ctx context.Context, maker *fixture.Maker) (users []string, err error)
+	Install(ctx context.Context, factory *fixture.Factory) (users []string, err error)
 	// Start returns once the operator has been launched, which may be long before it works.
 	Start(ctx context.Context, endpoint recorder.Endpoint) error
 	// Stop ends the operator, by force once grace has passed. It may be started again.

@@ -22,8 +22,8 @@ import (
 // shipped runs an operator in pods, from its own manifests, kustomization or chart.
 type shipped struct {
 	base
-	maker *fixture.Maker
-	group *pods.Group
+	factory *fixture.Factory
+	group   *pods.Group
 	// workloads and hooks are held back until the start, so that objects can be made before the operator is there.
 	workloads []*deployed
 	hooks     []yamlfile.Object
@@ -36,9 +36,9 @@ type shipped struct {
 }
 
 // Install runs the pre-install hooks. Then it applies all but what runs pods, and what would have the API server call them.
-func (s *shipped) Install(ctx context.Context, maker *fixture.Maker) ([]string, error) {
-	s.maker = maker
-	s.group = &pods.Group{Client: maker.Client.Typed, Name: maker.Run + "-" + s.operator.Name, Log: s.host.Logs.Open(s.operator.Name)}
+func (s *shipped) Install(ctx context.Context, factory *fixture.Factory) ([]string, error) {
+	s.factory = factory
+	s.group = &pods.Group{Client: factory.Client.Typed, Name: factory.Run + "-" + s.operator.Name, Log: s.host.Logs.Open(s.operator.Name)}
 	install, err := s.render()
 	if err != nil {
 		return nil, err
@@ -64,15 +64,15 @@ func (s *shipped) Install(ctx context.Context, maker *fixture.Maker) ([]string, 
 				s.group.Namespaces = append(s.group.Namespaces, object.GetNamespace())
 			}
 			// The images load while the objects are seeded. Start meets any error again.
-			go maker.LoadImages(ctx, object.DeepCopy()) //nolint:errcheck
+			go factory.LoadImages(ctx, object.DeepCopy()) //nolint:errcheck
 		default:
 			groundwork = append(groundwork, object)
 		}
 	}
-	if err := maker.Install(ctx, groundwork); err != nil {
+	if err := factory.Install(ctx, groundwork); err != nil {
 		return nil, err
 	}
-	return s.users, maker.AwaitKindsFromHooks(ctx, s.operator.LeftToHooks)
+	return s.users, factory.AwaitKindsFromHooks(ctx, s.operator.LeftToHooks)
 }
 
 // render returns what the operator ships. A chart is rendered again, now that the cluster can be asked what it serves.
@@ -80,7 +80,7 @@ func (s *shipped) render() (render.Install, error) {
 	if s.operator.RenderFor == nil {
 		return s.operator.Install, nil
 	}
-	capabilities, err := render.Discover(s.maker.Client.Typed.Discovery())
+	capabilities, err := render.Discover(s.factory.Client.Typed.Discovery())
 	if err != nil {
 		return render.Install{}, fmt.Errorf("asking what the cluster serves, for the chart of %s: %w", s.operator.Name, err)
 	}
@@ -104,7 +104,7 @@ func (s *shipped) Start(ctx context.Context, endpoint recorder.Endpoint) error {
 	var running []corev1.Pod
 	var death *pods.Death
 	err := s.group.Await(ctx, pods.Start{
-		Owners: owners, Elastic: s.maker.Shared, Helped: post.busy, Progress: s.host.Progress,
+		Owners: owners, Elastic: s.factory.Shared, Helped: post.busy, Progress: s.host.Progress,
 		Done: func(ctx context.Context, all []corev1.Pod) error {
 			running = slices.DeleteFunc(lasting(all), func(pod corev1.Pod) bool { return pod.DeletionTimestamp != nil })
 			if death = s.firstDeath(ctx, running); death != nil {
@@ -144,21 +144,21 @@ func (s *shipped) Start(ctx context.Context, endpoint recorder.Endpoint) error {
 // launch creates a workload the first time, and later wakes it. A Job runs once.
 func (s *shipped) launch(ctx context.Context, w *deployed, endpoint recorder.Endpoint) error {
 	if w.uid == "" {
-		if err := w.leadTo(ctx, s.maker.Client, s.group, endpoint); err != nil {
+		if err := w.leadTo(ctx, s.factory.Client, s.group, endpoint); err != nil {
 			return err
 		}
 	} else if w.GetKind() != "Pod" {
-		return w.setAwake(ctx, s.maker.Client, true)
+		return w.setAwake(ctx, s.factory.Client, true)
 	} else if !workload.Lasts(w.Unstructured) {
 		return nil
 	}
-	return w.create(ctx, s.maker)
+	return w.create(ctx, s.factory)
 }
 
 // counted says which workload does not have its number of pods.
 func (s *shipped) counted(ctx context.Context, all []corev1.Pod) error {
 	for _, w := range s.workloads {
-		if err := w.counted(ctx, s.maker.Client, all); err != nil {
+		if err := w.counted(ctx, s.factory.Client, all); err != nil {
 			return err
 		}
 	}
@@ -168,7 +168,7 @@ func (s *shipped) counted(ctx context.Context, all []corev1.Pod) error {
 func (s *shipped) installHooks(ctx context.Context) error {
 	hooks := s.hooks
 	s.hooks = nil
-	return s.maker.InstallHooks(ctx, hooks, s.users)
+	return s.factory.InstallHooks(ctx, hooks, s.users)
 }
 
 // lasting leaves out the pods that are meant to end.

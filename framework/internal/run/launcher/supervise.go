@@ -88,7 +88,7 @@ func (s *shipped) Stop(grace time.Duration) error {
 		if w.uid == "" {
 			continue
 		}
-		if err := client.IgnoreNotFound(w.setAwake(ctx, s.maker.Client, false)); err != nil {
+		if err := client.IgnoreNotFound(w.setAwake(ctx, s.factory.Client, false)); err != nil {
 			return fmt.Errorf("stopping %s %s: %w", w.GetKind(), w.GetName(), err)
 		}
 	}
@@ -111,7 +111,7 @@ func (s *shipped) hurry(ctx context.Context, seconds int64) error {
 		}
 		err = fmt.Errorf("pod %s is still there", pod.Name)
 		if given := pod.DeletionGracePeriodSeconds; given != nil && *given > seconds {
-			_ = s.maker.Client.Delete(ctx, &pod, client.GracePeriodSeconds(seconds)) // The next round tries again.
+			_ = s.factory.Client.Delete(ctx, &pod, client.GracePeriodSeconds(seconds)) // The next round tries again.
 		}
 	}
 	return err

@@ -26,7 +26,7 @@ const (
 type item struct {
 	occasion occasion
 	check    string
-	kit      *fixture.Kit
+	watch    *fixture.Watch
 	control  *fixture.Object
 	faults   deep.Kind
 }
@@ -41,17 +41,4 @@ func (a *agenda) itemsFor(occasions ...occasion) []item {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	return slices.DeleteFunc(slices.Clone(a.items), func(each item) bool { return !slices.Contains(occasions, each.occasion) })
-}
-
-// subjectOf returns the item's control, or under a fixed name the one that has it now. That is nil if it is a decoy.
-func (r *run) subjectOf(it item) *fixture.Object {
-	if !it.control.Draft.Fixed() {
-		return it.control
-	}
-	r.slots.mu.Lock()
-	defer r.slots.mu.Unlock()
-	if tenant := r.slots.tenants[it.control.Ref]; !tenant.Excluded {
-		return tenant
-	}
-	return nil
 }

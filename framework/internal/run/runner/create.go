@@ -2,15 +2,14 @@ package runner
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"maps"
-	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
-	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
-	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
 	"github.com/handsoff-e2e/handsoff/framework/internal/run/fixture"
 	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
 )
@@ -18,32 +17,32 @@ import (
 func (s *stage) create(order fixture.Order) (*fixture.Object, error) {
 	order.Check = s.id.Check
 	if order.Draft.Fixed() {
-		return s.createInSlot(order)
+		return s.createUnderFixedName(order)
 	}
-	return s.kit.Create(s.ctx, order)
+	return s.watch.Create(s.ctx, order)
 }
 
-// createLargeControl makes no witness, since an operator may rightly reject the input without a write.
+// createLargeControl makes no barrier control, since an operator may rightly reject the input without a write.
 func (s *stage) createLargeControl() error {
-	if s.kit.Large == nil {
+	if s.watch.Large == nil {
 		return errors.New("the check does not declare that it needs a large input")
 	}
-	_, err := s.createSubject(fixture.Order{Role: ledger.LargeControl})
+	_, err := s.addControl(fixture.Order{Role: ledger.LargeControl})
 	return err
 }
 
-// createMarkedControl makes no witness either, since an operator may reject a Secret that has been tampered with.
+// createMarkedControl makes no barrier control either, since an operator may reject a Secret that has been tampered with.
 func (s *stage) createMarkedControl() error {
-	if !s.kit.HasSecrets() {
+	if !s.watch.HasSecrets() {
 		return errors.New("the check does not declare that it needs Secrets")
 	}
-	_, err := s.createSubject(fixture.Order{Marked: true})
+	_, err := s.addControl(fixture.Order{Marked: true})
 	return err
 }
 
-// createSubject makes a control that is no witness.
-func (s *stage) createSubject(order fixture.Order) (*fixture.Object, error) {
-	order.Draft, order.Role = s.kit.Watch.Control, cmp.Or(order.Role, ledger.Control)
+// addControl makes a control that is no barrier control.
+func (s *stage) addControl(order fixture.Order) (*fixture.Object, error) {
+	order.Draft, order.Role = s.watch.Spec.Control, cmp.Or(order.Role, ledger.Control)
 	control, err := s.create(order)
 	if err == nil {
 		s.objects = append(s.objects, control)
@@ -54,33 +53,20 @@ func (s *stage) createSubject(order fixture.Order) (*fixture.Object, error) {
 func (s *stage) createControl(order fixture.Order) (err error) {
 	// A control may leave the filter by its namespace's labels, and must take no other along.
 	order.Alone = s.id.Need == session.Exits && len(s.objects) == 0 &&
-		!maps.Equal(s.kit.Exits[s.id.Round].NamespaceLabels, s.kit.Watch.Control.NamespaceLabels)
+		!maps.Equal(s.watch.Exits[s.id.Round].NamespaceLabels, s.watch.Spec.Control.NamespaceLabels)
 	order.Beside, s.reserved = s.reserved, ""
-	s.witness, err = s.createSubject(order)
+	s.barrierControl, err = s.addControl(order)
 	return err
 }
 
 func (s *stage) createDecoys() error {
-	var drafts []profile.Draft
-	for i, decoy := range s.kit.Decoys {
-		if s.id.Need == session.Decoys && s.id.Round == i || s.id.Round == together && !decoy.Fixed() {
-			drafts = append(drafts, decoy)
-		}
-	}
-	if i := slices.IndexFunc(s.kit.Decoys, profile.Draft.Fixed); i >= 0 && s.id.Need == session.LastingDecoys {
-		// Before the start a name is free for one decoy. After it, controls need the name back.
-		if !s.operatorHasRun() {
-			drafts = append(drafts, s.kit.Decoys[i])
-		}
-		s.journal.Remark(s.id.Check, ledger.Note, "decoys with a fixed name cannot stay, so the other checks try them")
-	}
-
 	var orders []fixture.Order
-	for _, draft := range drafts {
+	for _, draft := range s.decoysOfRound() {
 		orders = append(orders, fixture.Order{Draft: draft, Role: ledger.Decoy})
 	}
-	if beside := s.kit.DecoysBeside(); len(beside) > 0 && s.id.Round == together {
-		s.reserved = cmp.Or(s.reserved, s.kit.Tokens.Next())
+	beside := s.watch.DecoysBeside()
+	if len(beside) > 0 && s.id.Round == together {
+		s.reserved = cmp.Or(s.reserved, s.factory.Tokens.Next())
 		for _, draft := range beside {
 			orders = append(orders, fixture.Order{Draft: draft, Role: ledger.Decoy, Beside: s.reserved})
 		}
@@ -98,8 +84,16 @@ func (s *stage) createDecoys() error {
 	return err
 }
 
-func (r *run) operatorHasRun() bool {
-	return history.Read(r.journal, func(h *history.History) bool { return len(h.Processes) > 0 })
+// bystanders are loaded once, for the first check that asks.
+type bystanders struct {
+	once    sync.Once
+	objects []*fixture.Object
+	err     error
+}
+
+func (b *bystanders) load(ctx context.Context, factory *fixture.Factory, check string) ([]*fixture.Object, error) {
+	b.once.Do(func() { b.objects, b.err = factory.LoadBystanders(ctx, check) })
+	return b.objects, b.err
 }
 
 // bystandersEdited is how many bystanders the spec gets to change. The rest only stand by.
@@ -107,7 +101,7 @@ const bystandersEdited = 3
 
 func (s *stage) createBystanders() error {
 	s.everyExcluded = true
-	loaded, err := s.bystanders()
+	loaded, err := s.bystanders.load(s.ctx, s.factory, s.id.Check)
 	for _, object := range loaded {
 		if object.Is("pods") && len(s.objects) < bystandersEdited {
 			s.objects = append(s.objects, object)
@@ -118,7 +112,7 @@ func (s *stage) createBystanders() error {
 
 // createChildren plants them under one decoy for each clause, which keeps the fixture small.
 func (s *stage) createChildren(decoys []*fixture.Object) error {
-	control := s.kit.First
+	control := s.watch.First
 	for _, object := range s.objects {
 		if object.Copy != nil && object.Role == ledger.Control {
 			control = object
@@ -128,11 +122,28 @@ func (s *stage) createChildren(decoys []*fixture.Object) error {
 		if decoy.Copy == nil || !decoy.Draft.Plainest && len(decoys) > 1 {
 			continue
 		}
-		children, err := s.kit.PlantChildren(s.ctx, decoy, control)
+		children, err := s.watch.PlantChildren(s.ctx, decoy, control)
 		if err != nil {
 			return err
 		}
 		s.objects = append(s.objects, children...)
 	}
 	return nil
+}
+
+// rehearse shows what the operator does for a new control and for an edit, and has both repeated while it is down.
+func (s *stage) rehearse() error {
+	control, err := s.addControl(fixture.Order{})
+	for edits := 0; err == nil && edits < 2; edits++ {
+		if err = s.catchUpWith(control); err == nil {
+			_, err = s.factory.Edit(s.ctx, ledger.Rehearsal, control)
+		}
+	}
+	if err == nil && s.holdsControlName() {
+		err = s.catchUpWith(control)
+	}
+	if err == nil {
+		s.agenda.add(item{occasion: whileDown, check: s.id.Check, watch: s.watch, control: control})
+	}
+	return err
 }

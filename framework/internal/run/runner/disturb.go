@@ -42,13 +42,15 @@ func (d *disturbers) disturb(request ledger.Request) (recorder.Fault, error) {
 }
 
 // onWritesFor returns a disturber for the writes to one copy, its companions and its children, which takes one at a time.
-func (r *run) onWritesFor(token string, disturb disturber) disturber {
-	var turn sync.Mutex
-	return func(request ledger.Request) (recorder.Fault, error) {
-		concerned := request.Write && !request.Object.IsEvent() && !request.Object.IsLease() && history.Read(r.journal, func(h *history.History) bool {
+func onWritesFor(journal *history.Journal, token string, disturb disturber) disturber {
+	concerns := func(request ledger.Request) bool {
+		return history.Read(journal, func(h *history.History) bool {
 			return slices.ContainsFunc(h.Foresee(request), func(w *history.Write) bool { return slices.Contains(w.Related, h.Copy(token)) })
 		})
-		if !concerned {
+	}
+	var turn sync.Mutex
+	return func(request ledger.Request) (recorder.Fault, error) {
+		if !request.Write || request.Object.IsEvent() || request.Object.IsLease() || !concerns(request) {
 			return recorder.Fault{}, nil
 		}
 		turn.Lock()

@@ -1,30 +1,21 @@
 package runner
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
-	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
 )
 
-// limit is how long the run may take before its cleanup.
-func (r *run) limit() time.Duration {
-	deep := slices.ContainsFunc(r.config.Checks, func(check session.Check) bool { return check.Selected && check.IsDeep() })
-	return cmp.Or(r.config.RunLimit, r.profile.RunLimit, r.profile.Policy.DefaultRunLimit(deep))
-}
-
-// enforceLimit starts the clock, and returns when the run has ended.
-func (r *run) enforceLimit() {
+// enforceLimit takes how long the run may go on before its cleanup, and returns when the run has ended.
+func (r *run) enforceLimit(limit time.Duration) {
 	select {
-	case <-time.After(r.limit()):
+	case <-time.After(limit):
 		r.abort(inconclusiveError(fmt.Sprintf(
-			"the run reached its limit of %s, which `limits.run` or --run-limit raises; %s", r.limit(), r.whereItStands())))
+			"the run reached its limit of %s, which `limits.run` or --run-limit raises; %s", limit, r.whereItStands())))
 	case <-r.ctx.Done():
 	}
 }
@@ -38,8 +29,7 @@ func (r *run) whereItStands() string {
 
 	var unfinished []string
 	for _, check := range r.config.Checks {
-		_, began := r.said(check.ID, ledger.Began)
-		if _, ended := r.said(check.ID, ledger.Ended); began && !ended {
+		if isUnderWay(r.journal, check.ID) {
 			unfinished = append(unfinished, check.ID)
 		}
 	}
@@ -49,7 +39,7 @@ func (r *run) whereItStands() string {
 	if len(unfinished) > 0 {
 		text += ", waiting for " + english.WordSeries(unfinished, "and")
 	}
-	if line := r.latestProgress.Load(); line != nil {
+	if line := r.progress.latest.Load(); line != nil {
 		text += fmt.Sprintf(", and last said %q", *line)
 	}
 	return text

@@ -18,21 +18,21 @@ import (
 
 var errInterrupted = errors.New("the run was interrupted")
 
-// TakeOver does not return in a process that session.Open started, in a recorder's pod, or in a kept cluster's keeper.
+// TakeOver does not return in a process that session.Open started, in a recorder's pod, or in a kept cluster's daemon.
 func TakeOver() {
 	podrecorder.TakeOver()
 	kept.TakeOver()
 	if os.Getenv(session.ConductorVariable) == "" {
 		return
 	}
-	code, err := conduct()
+	code, err := runProcess()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "handsoff:", err)
 	}
 	os.Exit(session.ExitOffset + code)
 }
 
-func conduct() (int, error) {
+func runProcess() (int, error) {
 	// The operator inherits the environment, and may be a test binary with handsoff in it.
 	if err := os.Unsetenv(session.ConductorVariable); err != nil {
 		return session.ExitError, err
@@ -42,7 +42,7 @@ func conduct() (int, error) {
 	lifeline := json.NewDecoder(os.Stdin)
 	var config session.Config
 	if err := lifeline.Decode(&config); err != nil {
-		return session.ExitError, fmt.Errorf("reading the conductor's configuration: %w", err)
+		return session.ExitError, fmt.Errorf("reading the runner's configuration: %w", err)
 	}
 	defer os.RemoveAll(config.Dir)
 	defer process.AdoptOrphans()()
@@ -73,10 +73,10 @@ func conduct() (int, error) {
 	// Printing to an owner that was killed must not end the cleanup. Ignore would be passed on to the operator.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-	r, err := newRun(ctx, abort, config)
+	r, err := newRun(ctx, abort, config, specsOver)
 	if err != nil {
 		return session.ExitUsage, err
 	}
 	go r.serve(listener)
-	return r.conduct(specsOver)
+	return r.execute()
 }

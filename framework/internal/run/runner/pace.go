@@ -1,14 +1,10 @@
 package runner
 
 import (
-	"cmp"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
-	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 )
 
 // The waits on the operator that the profile does not set.
@@ -45,38 +41,8 @@ type pace struct {
 	mu sync.Mutex
 	// reactions is sorted.
 	reactions []time.Duration
-
-	// gaveUp holds the watches on which a wait has timed out, and gaveUpOnRun says that it was outside any check.
-	gaveUp      sync.Map
-	gaveUpOnRun atomic.Bool
-	// restless says that a wait for the operator to come to rest has timed out.
-	restless atomic.Bool
-	// failed says that a check has a finding, by the latest judgement.
-	failed atomic.Bool
-	// heldUntil is when the last reply that the recorder holds back arrives, on the ledger's clock.
-	heldUntil atomic.Int64
-
-	// unrest is the result of the latest search for loops, and reviewing is set while one runs in the background.
-	unrest    atomic.Pointer[judge.Unrest]
-	reviewing atomic.Bool
-}
-
-func (p *pace) loops() judge.Unrest { return *cmp.Or(p.unrest.Load(), &judge.Unrest{}) }
-
-// review looks for loops in the whole ledger, so a condition must call reviewSoon instead.
-func (p *pace) review(journal *history.Journal) {
-	// The result is stored within the review, so that an older one never replaces it.
-	history.Review(journal, func(h *history.History) *judge.Unrest { return p.unrest.Swap(new(judge.UnrestOf(h))) })
-}
-
-func (p *pace) reviewSoon(journal *history.Journal) {
-	if p.reviewing.CompareAndSwap(false, true) {
-		go func() {
-			p.review(journal)
-			time.Sleep(reviewInterval)
-			p.reviewing.Store(false)
-		}()
-	}
+	// warm is set once the operator has started. Before that, a reaction's time says little.
+	warm atomic.Bool
 }
 
 func (p *pace) observe(reaction time.Duration) {
@@ -99,14 +65,4 @@ func (p *pace) quantile(share float64) time.Duration {
 // calm goes by the quicker reactions, as the slower ones are mostly time spent behind other checks' objects.
 func (p *pace) calm(window time.Duration) time.Duration {
 	return max(minCalm, min(calmFactor*p.quantile(0.25), window))
-}
-
-// backlog is how long the running process would need for all that it was sent, one object at a
-// time and at its best. A reaction to a later object does not show that it is through with earlier ones.
-func (p *pace) backlog(h *history.History) time.Duration {
-	// Once the run has failed, more time would only add findings.
-	if p.failed.Load() {
-		return 0
-	}
-	return p.quantile(0.1) * time.Duration(h.Process(h.Operator).Received())
 }

@@ -10,9 +10,13 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/run/fixture"
 )
 
-// isContestable reports whether another writer may have fields on an object: the harness or the operator made it, and not as wholly its own.
+// isContestable reports whether another writer may have fields on an object:
+// the harness or the operator made it, and not as wholly its own.
 func isContestable(h *history.History, object *history.Object) bool {
-	return object.Part == ledger.Self || object.Part == ledger.Companion || object.Creator == h.Operator && !h.FullyOwns(object) && !object.IsLease()
+	if object.Part == ledger.Self || object.Part == ledger.Companion {
+		return true
+	}
+	return object.Creator == h.Operator && !h.FullyOwns(object) && !object.IsLease()
 }
 
 // maxContested keeps the fixture small for an operator that makes dozens of children.
@@ -30,7 +34,7 @@ func (s *stage) eachMember(control *fixture.Object, act func(member *fixture.Obj
 	})
 	members := append([]*fixture.Object{control}, control.Companions...)
 	for _, ref := range children {
-		child, err := s.maker.Find(ref)
+		child, err := s.factory.Find(ref)
 		if err != nil {
 			return err
 		}
@@ -49,13 +53,13 @@ func (s *stage) contest(token string) {
 		edit   int
 	}
 	counts := map[round]int{}
-	s.undo = append(s.undo, s.disturbers.add(s.onWritesFor(token, func(request ledger.Request) (recorder.Fault, error) {
+	s.disturb(onWritesFor(s.journal, token, func(request ledger.Request) (recorder.Fault, error) {
 		// Of the subresources, only a pod's status can change its metadata.
 		if !deep.CanConflict(request.Verb) || request.Subresource != "" && !request.Object.Is("pods") {
 			return recorder.Fault{}, nil
 		}
 		now := round{target: request.Object}
-		if !history.Read(s.journal, func(h *history.History) bool {
+		getsIn := history.Read(s.journal, func(h *history.History) bool {
 			target := h.Object(request.Object)
 			for _, step := range h.Copy(token).Steps {
 				if step.Entry.Action == ledger.Edit {
@@ -64,14 +68,15 @@ func (s *stage) contest(token string) {
 			}
 			retries := len(target.Writes) > 0 && !target.Writes[len(target.Writes)-1].Response.OK()
 			return isContestable(h, target) && !retries && counts[now] < interposals
-		}) {
+		})
+		if !getsIn {
 			return recorder.Fault{}, nil
 		}
 		counts[now]++
-		target, err := s.maker.Find(request.Object)
+		target, err := s.factory.Find(request.Object)
 		if err == nil {
-			err = s.maker.PlantMarks(s.ctx, ledger.Interpose, target)
+			err = s.factory.PlantMarks(s.ctx, ledger.Interpose, target)
 		}
 		return recorder.Fault{}, s.abortOn(err)
-	})))
+	}))
 }

@@ -1,182 +1,89 @@
 package runner
 
 import (
-	"context"
+	"cmp"
 	"fmt"
-	"runtime"
 	"slices"
-	"strings"
-	"sync"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/base/redact"
-
-	"golang.org/x/sync/errgroup"
-
-	"github.com/handsoff-e2e/handsoff/framework/internal/cluster"
-	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/inventory"
-	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kube"
-	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/providers/existing"
-	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/providers/kept"
-	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/providers/kind"
-	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/providers/kops"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/providers/local"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
-	"github.com/handsoff-e2e/handsoff/framework/internal/record/observer"
-	"github.com/handsoff-e2e/handsoff/framework/internal/record/token"
-	"github.com/handsoff-e2e/handsoff/framework/internal/run/fixture"
-	"github.com/handsoff-e2e/handsoff/framework/internal/run/launcher"
+	"github.com/handsoff-e2e/handsoff/framework/internal/run/environment"
 )
 
-func providerFor(p *profile.Profile, keep bool) cluster.Provider {
-	c := p.Cluster
-	switch c.Provider {
-	case profile.Kind:
-		return &kind.Cluster{Config: c.Config, Image: c.Image, Version: c.Version, Reuse: c.Reuse, Keep: keep}
-	case profile.Kops:
-		return &kops.Cluster{Config: c.Config, Version: c.Version, Registry: existing.Registry(c.Registry), Keep: keep}
-	case profile.Existing:
-		return &existing.Cluster{Kubeconfig: c.Kubeconfig, Context: c.Context, Registry: existing.Registry(c.Registry)}
-	}
-	if keep {
-		return &kept.Cluster{Version: c.Version, Controllers: c.Controllers}
-	}
-	return &local.Cluster{Version: c.Version, Controllers: c.Controllers, NoAggregatedRoles: !p.UsesAggregatedRoles()}
-}
-
-// prepare builds the operators while the cluster starts, and then makes all that seeding needs.
+// prepare brings up the environment, and makes all that seeding needs.
 func (r *run) prepare() error {
-	if err := r.bringUp(); err != nil {
+	if err := r.startCluster(); err != nil {
 		return err
 	}
-	r.enter(ledger.PhaseSeed, r.access.Description)
-	if err := r.connect(); err != nil {
-		return blame(ledger.ClusterUp, err)
-	}
-	if err := r.requireReusableControls(); err != nil {
-		r.end(ledger.ClusterUp, nil)
+	r.enter(ledger.PhaseSeed, r.env.Access.Description)
+	if err := r.env.Connect(r.ctx); err != nil {
 		return err
 	}
-	r.recording = sync.OnceValue(r.startRecorders)
-	go r.recording() //nolint:errcheck // start asks for the result.
+	r.planner.noControllerManager = r.env.Access.NoControllerManager
+	if err := r.planner.requireReusableControls(); err != nil {
+		r.steps.end(ledger.ClusterUp, nil)
+		return err
+	}
 
-	r.begin(ledger.OperatorDeployed)
-	if err := r.install(); err != nil {
-		return blame(ledger.OperatorDeployed, err)
+	r.steps.begin(ledger.OperatorDeployed)
+	if err := r.env.Install(r.ctx); err != nil {
+		return err
 	}
 	if err := r.doWithoutControllerManager(); err != nil {
-		return blame(ledger.OperatorDeployed, err)
+		return environment.Blame(ledger.OperatorDeployed, err)
 	}
-	for i := range r.profile.Watches {
-		kit, err := r.maker.Kit(r.ctx, i)
-		if err != nil {
-			return err
-		}
-		r.kits = append(r.kits, kit)
-		r.slots.tenants[kit.First.Ref] = kit.First
+	if err := r.stages.prepareWatches(); err != nil {
+		return err
 	}
-	close(r.prepared)
+	close(r.reached.prepared)
 	return nil
 }
 
-func (r *run) bringUp() error {
+func (r *run) startCluster() error {
 	wanted := r.profile.Cluster
-	r.begin(ledger.ClusterUp)
 	verb := "starting"
 	if wanted.Provider == profile.Existing || wanted.Reuse != "" {
 		verb = "connecting to"
 	}
-	r.enter(ledger.PhaseCluster, fmt.Sprintf("%s the %s cluster, for a run of at most %s", verb, wanted.Provider, r.limit()))
-	// A kops cluster takes long to come up, and has timeouts of its own for that.
-	slowToStart := wanted.Provider == profile.Kops
-	if !slowToStart {
-		go r.enforceLimit()
-	}
-	r.provider = providerFor(r.profile, r.config.Overrides.Keep)
-	for _, operator := range r.profile.Operators() {
-		r.actors = append(r.actors, &actor{Operator: operator, launcher: launcher.For(operator, r.host, r.journal)})
-	}
+	limit := cmp.Or(r.config.RunLimit, r.profile.RunLimit, r.profile.Policy.DefaultRunLimit(injectsFaults(r.config)))
+	r.steps.begin(ledger.ClusterUp)
+	r.enter(ledger.PhaseCluster, fmt.Sprintf("%s the %s cluster, for a run of at most %s", verb, wanted.Provider, limit))
 
-	group, ctx := errgroup.WithContext(r.ctx)
-	group.Go(func() (err error) {
-		r.access, err = r.provider.Up(ctx, r.host)
-		if slowToStart {
-			go r.enforceLimit()
-		}
-		if got := r.access.Version; err == nil && !r.access.Shared && wanted.Version != "" && !strings.HasPrefix(got+".", "v"+wanted.Version+".") {
-			err = fmt.Errorf("the cluster runs Kubernetes %s, and %s was asked for", got, wanted.Version)
-		}
-		return blame(ledger.ClusterUp, err)
-	})
-	group.Go(func() error { return blame(ledger.OperatorDeployed, r.build(ctx)) })
-	return group.Wait()
+	startClock := func() { go r.enforceLimit(limit) }
+	if wanted.Provider == profile.Kops {
+		// It takes long to come up, and has timeouts of its own for that.
+		r.env.OnClusterUp = startClock
+	} else {
+		startClock()
+	}
+	r.env.OnClusterReady = func() { r.steps.end(ledger.ClusterUp, nil) }
+	return r.env.StartCluster(r.ctx)
 }
 
-// build takes the operators in turn, as two of them may be one program.
-func (r *run) build(ctx context.Context) error {
-	for _, each := range r.actors {
-		if err := each.launcher.Build(ctx); err != nil {
-			return err
-		}
-	}
-	// kind's nodes are of this machine's architecture. Those of another cluster have to be asked.
-	if r.profile.Cluster.Provider == profile.Kind && r.needsRecorderImage() {
-		_, err := r.recorderImages.build(ctx, runtime.GOARCH, r.host.Dir)
-		return err
-	}
-	return nil
-}
+const needsControllerManager = "it needs kube-controller-manager, which this cluster lacks: "
 
-func (r *run) connect() error {
-	// With no nodes, no webhook is still on its way.
-	client, err := kube.NewClient(r.access.Admin, func() bool { return r.access.Images == nil || r.broken() || r.down.Load() })
+// doWithoutControllerManager lets an operator with aggregated roles work. Its rbac checks are
+// skipped all the same, as a role that is made or changed later reaches no aggregated one.
+func (r *run) doWithoutControllerManager() error {
+	if !r.env.Access.NoControllerManager {
+		return nil
+	}
+	aggregated, err := local.FillAggregatedRoles(r.ctx, r.env.Factory.Client.Typed.RbacV1().ClusterRoles())
 	if err != nil {
 		return err
 	}
-	r.journal.Record(ledger.Entry{Cluster: &ledger.Cluster{
-		Provider: r.profile.Cluster.Provider, Version: r.access.Version, Shared: r.access.Shared, Unaudited: len(r.access.AuditLogs) == 0,
-		NoControllerManager: r.access.NoControllerManager, OtherWriters: r.profile.Cluster.OtherWriters,
-	}})
-	r.maker = &fixture.Maker{Run: r.id, Images: r.access.Images, Progress: r.progress, Observer: observer.New(r.ctx, observer.Config{
-		Client: client, Journal: r.journal, Profile: r.profile, Tokens: token.NewSource(), Secrets: r.host.Secrets, Shared: r.access.Shared, Marker: r.marker(),
-	})}
-	r.bystanders = sync.OnceValues(func() ([]*fixture.Object, error) { return r.maker.LoadBystanders(r.ctx, "scope/bystanders") })
-	if r.profile.Cluster.Reuse != "" {
-		// What a kept run left would be in the way. In an existing cluster that may be a colleague's, so there it stays.
-		if _, err := inventory.Clean(r.ctx, client, func(line string) { r.progress("clean    " + line) }); err != nil {
-			return err
-		}
-	}
-	if r.access.Shared || r.config.Overrides.Keep && r.profile.Cluster.Provider != profile.Local {
-		if err := r.maker.KeepInventory(r.ctx); err != nil {
-			return err
-		}
-	}
-	return r.maker.Track(r.ctx, observer.Namespaces)
-}
-
-// install applies `setup`, and what each operator needs before it starts.
-func (r *run) install() error {
-	if err := r.maker.Install(r.ctx, r.profile.Setup); err != nil {
+	bound, err := r.env.Factory.BoundClusterRoles(r.ctx, r.env.Users())
+	if err != nil {
 		return err
 	}
-	r.offerHookRecorders()
-	users := make([][]string, len(r.actors))
-	for i, each := range r.actors {
-		var err error
-		if users[i], err = each.launcher.Install(r.ctx, r.maker); err != nil {
-			return err
-		}
-	}
-	r.users = users[0]
-	return r.openAudit(r.users, slices.Concat(users[1:]...))
-}
-
-// marker spares a profile with no Secret the search for one.
-func (r *run) marker() *redact.Marker {
-	for _, watch := range r.profile.Watches {
-		if redact.IsSecret(watch.Control.Object) || slices.ContainsFunc(watch.Control.Companions, redact.IsSecret) {
-			return redact.NewMarker(r.host.Secrets)
+	for _, role := range bound {
+		if slices.Contains(aggregated, role) {
+			reason := fmt.Sprintf("%sthe ClusterRole %s is aggregated, and was filled only once", needsControllerManager, role)
+			r.planner.waive(judge.Needing(rule.AggregatedRoles), reason)
+			break
 		}
 	}
 	return nil

@@ -21,7 +21,7 @@ const maxRefusedEdits = 3
 
 // series is a control that is being edited again and again.
 type series struct {
-	*stage
+	stage   *stage
 	control *fixture.Object
 	// writes is how many the last whole reaction had.
 	writes int
@@ -31,48 +31,51 @@ type series struct {
 
 // editRepeatedly makes each edit after the reaction to the one before.
 func (s *stage) editRepeatedly(control *fixture.Object) error {
-	run, planned := series{stage: s, control: control}, s.limits().Edits
+	edited, planned := series{stage: s, control: control}, s.limits().Edits
 	growth := func() size.Growth {
-		return history.Review(s.journal, func(h *history.History) size.Growth { return size.Measure(h, h.Copy(control.Token), h.Last.Seq+1) })
+		return history.Review(s.journal, func(h *history.History) size.Growth {
+			return size.Measure(h, h.Copy(control.Token), h.Last.Seq+1)
+		})
 	}
 	for edits := 1; edits <= planned && s.missing == ""; edits++ {
-		if answered, err := run.edit(edits); err != nil || !answered {
+		if answered, err := edited.edit(edits); err != nil || !answered {
 			return err
 		}
-		if refused := run.refusedForSize(); refused == s.profile.Operator.Name {
-			s.maker.Mark(ledger.Measure, control)
+		if refused := edited.refusedForSize(); refused == s.env.Profile.Operator.Name {
+			s.factory.Mark(ledger.Measure, control)
 			return nil
 		} else if refused != "" {
 			s.journal.Remark(s.id.Check, ledger.Warning, "not exercised: the control is so large that "+refused+"'s writes to it are refused")
 			return nil
 		}
-		if refusal := run.keepsBeingRefused(); refusal != "" {
+		if refusal := edited.keepsBeingRefused(); refusal != "" {
 			s.journal.Remark(s.id.Check, ledger.Missing, refusal)
 			s.missing = refusal
 			return nil
 		}
 		if edits == s.limits().Edits {
-			if s.awaitCalm(s.pace.calm(s.limits().Window), control); growth().Suspect() {
+			s.awaitCalm(s.calmPeriod(), control)
+			if growth().Suspect() {
 				planned = max(2*edits, confirmingEdits)
 			}
 		}
 	}
 
-	s.awaitCalm(s.pace.calm(s.limits().Window), control)
+	s.awaitCalm(s.calmPeriod(), control)
 	if growth().Grows() {
 		// It may tidy up on a timer.
 		s.awaitCalm(s.limits().Window, control)
 	}
 	if s.missing == "" {
-		s.maker.Mark(ledger.Measure, control)
+		s.factory.Mark(ledger.Measure, control)
 	}
 	return nil
 }
 
 // refusedForSize names an operator or a neighbour that has hit a limit of the API server, after which nothing can grow.
-func (s *series) refusedForSize() string {
-	return history.Read(s.journal, func(h *history.History) (writer string) {
-		for _, w := range h.Copy(s.control.Token).Writes {
+func (e *series) refusedForSize() string {
+	return history.Read(e.stage.journal, func(h *history.History) (writer string) {
+		for _, w := range h.Copy(e.control.Token).Writes {
 			if w.Response.TooLarge && writer != h.Operator {
 				writer = w.Operator
 			}
@@ -82,32 +85,35 @@ func (s *series) refusedForSize() string {
 }
 
 // keepsBeingRefused says why more edits would only be more waiting, or returns "". One refusal may be a conflict.
-func (s *series) keepsBeingRefused() string {
-	return history.Read(s.journal, func(h *history.History) string {
-		c := h.Copy(s.control.Token)
+func (e *series) keepsBeingRefused() string {
+	return history.Read(e.stage.journal, func(h *history.History) string {
+		c := h.Copy(e.control.Token)
 		responses := evidence.Responses(h, c, c.LastInputBefore(h.Last.Seq+1).Entry.Began)
-		s.refusedEdits++
+		e.refusedEdits++
 		if len(responses) == 0 || slices.ContainsFunc(responses, func(w *history.Write) bool { return w.Response.OK() }) {
-			s.refusedEdits = 0
+			e.refusedEdits = 0
 		}
-		if s.refusedEdits < maxRefusedEdits {
+		if e.refusedEdits < maxRefusedEdits {
 			return ""
 		}
-		return fmt.Sprintf("all of %s's writes for %d edits in a row were refused, the last with: %s", h.Operator, s.refusedEdits, responses[0].Response.Message)
+		return fmt.Sprintf("all of %s's writes for %d edits in a row were refused, the last with: %s",
+			h.Operator, e.refusedEdits, responses[0].Response.Message)
 	})
 }
 
-func (s *series) edit(number int) (answered bool, err error) {
+func (e *series) edit(number int) (answered bool, err error) {
+	s := e.stage
 	sent := s.journal.Now()
-	began, err := s.maker.Edit(s.ctx, ledger.SeriesEdit, s.control)
+	began, err := s.factory.Edit(s.ctx, ledger.SeriesEdit, e.control)
 	if err != nil {
 		return false, err
 	}
 	var responses []*history.Write
-	look := func(h *history.History) { responses = evidence.Responses(h, h.Copy(s.control.Token), began) }
+	look := func(h *history.History) { responses = evidence.Responses(h, h.Copy(e.control.Token), began) }
 	reacted := func(h *history.History, _ time.Duration) string {
-		if look(h); len(responses) == 0 {
-			return fmt.Sprintf("%s did not react to edit %d of %s", h.Operator, number, s.kit.Editor.Path)
+		look(h)
+		if len(responses) == 0 {
+			return fmt.Sprintf("%s did not react to edit %d of %s", h.Operator, number, s.watch.Editor.Path)
 		}
 		return ""
 	}
@@ -115,16 +121,16 @@ func (s *series) edit(number int) (answered bool, err error) {
 	patience := s.timeout()
 	// An operator may rightly ignore a field that the harness chose, and that must not cost a
 	// timeout. It has had its chance once it has handled a later control, and a window has passed.
-	if !s.kit.Editor.Named && number == 1 && s.within(firstNudge, reacted) != "" {
+	if !s.watch.Editor.Named && number == 1 && s.wait.within(firstNudge, reacted) != "" {
 		if err := s.catchUp(); err != nil {
 			return false, err
 		}
-		s.witness, patience = nil, min(patience, s.limits().Window)
+		s.barrierControl, patience = nil, min(patience, s.limits().Window)
 	}
-	switch missing := s.within(patience, reacted); {
+	switch missing := s.wait.within(patience, reacted); {
 	case missing == "":
-		s.pace.observe(responses[len(responses)-1].At - sent)
-	case s.kit.Editor.Named:
+		s.wait.pace.observe(responses[len(responses)-1].At - sent)
+	case s.watch.Editor.Named:
 		// The operator may be well, so the other checks keep their patience.
 		s.missing = missing
 		s.journal.Remark(s.id.Check, ledger.Missing, missing)
@@ -135,14 +141,15 @@ func (s *series) edit(number int) (answered bool, err error) {
 	}
 
 	// A reaction with as many writes as the last is taken to be whole, which spares most of the waiting.
-	fullCalm := s.pace.calm(s.limits().Window)
+	fullCalm := s.calmPeriod()
 	s.await(func(h *history.History, now time.Duration) string {
-		if look(h); s.writes > 0 && len(responses) >= s.writes {
-			return s.calm(editGap, s.control)(h, now)
+		look(h)
+		if e.writes > 0 && len(responses) >= e.writes {
+			return s.wait.calm(editGap, e.control)(h, now)
 		}
-		missing := s.calm(fullCalm, s.control)(h, now)
+		missing := s.wait.calm(fullCalm, e.control)(h, now)
 		if missing == "" {
-			s.writes = len(responses)
+			e.writes = len(responses)
 		}
 		return missing
 	})

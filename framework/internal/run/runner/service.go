@@ -2,6 +2,7 @@ package runner
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net"
@@ -9,7 +10,6 @@ import (
 	"sync"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/rpccall"
-
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/report/writeview"
@@ -18,7 +18,13 @@ import (
 
 // service answers one spec process. session.Client documents its methods.
 type service struct {
-	*run
+	ctx       context.Context
+	abort     context.CancelCauseFunc
+	journal   *history.Journal
+	planner   *planner
+	stages    *stages
+	publisher *publisher
+	reached   milestones
 	// unfinished holds the checks whose specs have begun and not ended.
 	unfinished sync.Map
 }
@@ -30,7 +36,11 @@ func (r *run) serve(listener net.Listener) {
 			r.abort(err)
 			return
 		}
-		s, server := &service{run: r}, rpc.NewServer()
+		s := &service{
+			ctx: r.ctx, abort: r.abort, journal: r.journal,
+			planner: r.planner, stages: r.stages, publisher: r.publisher, reached: r.reached,
+		}
+		server := rpc.NewServer()
 		if err := server.RegisterName(session.Service, s); err != nil {
 			r.abort(err)
 		}
@@ -59,43 +69,43 @@ func (s *service) hungUp() {
 }
 
 func (s *service) Plan(plan session.Plan, stages *[]session.StageID) error {
-	if err := s.awaitEvent(s.prepared); err != nil {
+	if err := awaitEvent(s.ctx, s.reached.prepared); err != nil {
 		return err
 	}
-	*stages = s.plan(plan)
+	*stages = s.planner.plan(plan, s.stages.watches)
 	return nil
 }
 
 func (s *service) Start(rpccall.None, *rpccall.None) error {
-	close(s.seeded)
-	return s.awaitEvent(s.started)
+	close(s.reached.seeded)
+	return awaitEvent(s.ctx, s.reached.started)
 }
 
 func (s *service) Begin(check string, skip *string) error {
 	s.unfinished.Store(check, true)
 	s.journal.Remark(check, ledger.Began, "")
-	waived, _ := s.said(check, ledger.Waived)
-	skipped, _ := s.said(check, ledger.Skipped)
+	waived, _ := remarkOn(s.journal, check, ledger.Waived)
+	skipped, _ := remarkOn(s.journal, check, ledger.Skipped)
 	*skip = cmp.Or(waived, skipped)
-	return s.awaitEvent(s.started)
+	return awaitEvent(s.ctx, s.reached.started)
 }
 
 func (s *service) Do(call session.Call, reply *session.Reply) (err error) {
-	if *reply, err = s.stage(call.Stage).do(call); err != nil {
+	if *reply, err = s.stages.ofCheck(call.Stage).do(call); err != nil {
 		// The harness's own requests fail only when the cluster is unwell, and then nothing else can be trusted.
 		s.abort(fmt.Errorf("%s could not %s: %w", call.Stage.Check, call.Verb, err))
 	}
-	return s.awaitEvent(s.prepared)
+	return awaitEvent(s.ctx, s.reached.prepared)
 }
 
 func (s *service) Writes(call session.Call, writes *[]writeview.Write) error {
-	stage := s.stage(call.Stage)
+	stage := s.stages.ofCheck(call.Stage)
 	stage.busy.Lock()
 	defer stage.busy.Unlock()
 	var subjects []writeview.Subject
 	for _, number := range call.Objects {
 		if number >= len(stage.objects) {
-			return s.abortOn(fmt.Errorf("%s asked for the writes to an object of another stage", call.Stage.Check))
+			return stage.abortOn(fmt.Errorf("%s asked for the writes to an object of another stage", call.Stage.Check))
 		}
 		object := stage.objects[number]
 		subject := writeview.Subject{Ref: object.Ref}
@@ -118,6 +128,6 @@ func (s *service) End(ending session.Ending, _ *rpccall.None) error {
 		s.journal.Remark(ending.Check, ledger.Failed, ending.Failure)
 	}
 	s.journal.Remark(ending.Check, ledger.Ended, "")
-	s.publishSoon()
+	s.publisher.publishSoon()
 	return nil
 }

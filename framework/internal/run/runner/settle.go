@@ -10,57 +10,39 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 	"github.com/handsoff-e2e/handsoff/framework/internal/run/fixture"
-	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
 )
 
-func (s *stage) limits() policy.Pace { return s.profile.Policy.Pace(s.id.Watch) }
+func (s *stage) limits() policy.Pace { return s.env.Profile.Policy.Pace(s.id.Watch) }
+
+// calmPeriod is how long the operator must leave an object alone to count as done with it.
+func (s *stage) calmPeriod() time.Duration { return s.wait.pace.calm(s.limits().Window) }
 
 // timeout is how long one piece of evidence may take.
 func (s *stage) timeout() time.Duration {
-	if _, gaveUp := s.pace.gaveUp.Load(s.id.Watch); gaveUp && s.id.Check != "" {
+	_, gaveUp := s.wait.gaveUp.Load(s.id.Watch)
+	if gaveUp && s.id.Check != "" {
 		return briefWait
 	}
 	timeout := s.limits().Timeout
-	return timeout + min(history.Read(s.journal, s.pace.backlog), maxBacklogTimeouts*timeout)
-}
-
-// stillOpen is what a wait says that is only for time to pass.
-const stillOpen = "the window is still open"
-
-// within waits for a condition for so long, and returns what is then missing. It does not wait for an operator that is gone.
-func (r *run) within(patience time.Duration, condition history.Condition) string {
-	ctx, cancel := context.WithTimeout(r.ctx, patience)
-	defer cancel()
-	var broken string
-	began := r.journal.Now()
-	missing := r.journal.Await(ctx, func(h *history.History, now time.Duration) string {
-		if broken = evidence.Broken(h); broken != "" {
-			return ""
-		}
-		missing := condition(h, now)
-		if missing != "" && missing != stillOpen && now-began > longWait && now-time.Duration(r.lastProgress.Load()) > silence {
-			r.progress("waiting  so far, " + missing)
-		}
-		return missing
-	})
-	return broken + missing
+	return timeout + min(history.Read(s.journal, s.wait.backlog), maxBacklogTimeouts*timeout)
 }
 
 // await waits for a piece of evidence. Once one is missing, the stage waits for no other.
 func (s *stage) await(condition history.Condition) bool {
 	if s.missing == "" {
-		s.giveUp(s.within(s.timeout(), condition))
+		s.giveUp(s.wait.within(s.timeout(), condition))
 	}
 	return s.missing == ""
 }
 
 func (s *stage) giveUp(missing string) {
-	if s.missing = missing; missing == "" || s.ctx.Err() != nil {
+	s.missing = missing
+	if missing == "" || s.ctx.Err() != nil {
 		return
 	}
-	s.pace.gaveUp.Store(s.id.Watch, true)
+	s.wait.gaveUp.Store(s.id.Watch, true)
 	if s.id.Check == "" {
-		s.pace.gaveUpOnRun.Store(true)
+		s.wait.gaveUpOnRun.Store(true)
 		missing += " (" + s.when + ")"
 	}
 	s.journal.Remark(s.id.Check, ledger.Missing, missing)
@@ -77,42 +59,38 @@ func (s *stage) settle() error {
 
 // catchUp waits until the operator has dealt with the steps so far.
 func (s *stage) catchUp() error {
-	if s.witness != nil || !s.occupiesControlSlot() {
+	if s.barrierControl != nil || !s.holdsControlName() {
 		_, err := s.barrier()
 		return err
 	}
-	// No control can follow without taking the name, so time has to do. Decoys get their window when they leave.
-	period := s.pace.calm(s.limits().Window)
-	if s.id.Need == session.Exits || s.id.Need == session.LargeInput {
-		period = s.limits().Window
-	}
-	s.reach(s.excluded)
-	s.awaitCalm(period, s.objects...)
-	s.markCaughtUp()
+	s.catchUpByTime()
 	return nil
+}
+
+// catchUpWith is catchUp for a control that is no barrier control, and that more steps will follow on.
+func (s *stage) catchUpWith(control *fixture.Object) error {
+	s.awaitDelivery(control)
+	err := s.catchUp()
+	s.barrierControl = nil
+	return err
 }
 
 // barrier shows that the operator was sent the excluded objects, handled a later control, and came to rest.
 func (s *stage) barrier() (ledger.Evidence, error) {
 	held := ledger.Evidence{Check: s.id.Check, Watch: s.id.Watch}
-	// What holds the control's name is gone once the control is there, so it is accounted for first.
 	var displaced evidence.Reach
-	if s.witness == nil {
-		if s.occupiesControlSlot() {
-			displaced = s.reach(func(h *history.History) []*history.Object {
-				return slices.DeleteFunc(s.excluded(h), func(object *history.Object) bool { return object.Ref != s.kit.First.Ref })
-			})
-		}
+	if s.barrierControl == nil {
+		displaced = s.reachDisplaced()
 		if err := s.createControl(fixture.Order{}); err != nil {
 			return held, err
 		}
 	}
 
 	var err error
-	if s.kit.Watch.Passive {
-		held.Reaction, err = s.awaitResumption(s.witness)
+	if s.watch.Spec.Passive {
+		held.Reaction, err = s.awaitResumption(s.barrierControl)
 	} else {
-		held.Reaction, err = s.awaitReaction(s.witness)
+		held.Reaction, err = s.awaitReaction(s.barrierControl)
 	}
 	if err != nil {
 		return held, err
@@ -121,7 +99,7 @@ func (s *stage) barrier() (ledger.Evidence, error) {
 	s.reach(s.others)
 	held.Delivered, held.Filtered = reach.Delivered+displaced.Delivered, reach.Filtered+displaced.Filtered
 
-	s.awaitCalm(s.pace.calm(s.limits().Window), s.objects...)
+	s.awaitCalm(s.calmPeriod(), s.objects...)
 	upTo := s.journal.Seq()
 	s.await(func(h *history.History, _ time.Duration) string { return evidence.Recorded(h, upTo) })
 	s.markCaughtUp()
@@ -140,7 +118,7 @@ func (s *stage) reach(objects func(*history.History) []*history.Object) (reach e
 func (s *stage) excluded(h *history.History) []*history.Object {
 	var objects []*history.Object
 	if s.everyExcluded {
-		for _, object := range h.Resource(s.kit.Resource.GroupResource()).Objects {
+		for _, object := range h.Resource(s.watch.Resource.GroupResource()).Objects {
 			// A check answers for its own decoys. The run's phases answer for all.
 			isOwn := object.Copy == nil || s.id.Check == "" && object.Part == ledger.Self
 			if isOwn && object.Creator == "" && object.Exists() && len(object.Latest().Matches) == 0 {
@@ -150,7 +128,8 @@ func (s *stage) excluded(h *history.History) []*history.Object {
 		return objects
 	}
 	for _, object := range s.objects {
-		if known := h.Object(object.Ref); object.Copy != nil && object.Excluded && known.Copy.Token == object.Token {
+		known := h.Object(object.Ref)
+		if object.Copy != nil && object.Excluded && known.Copy.Token == object.Token {
 			objects = append(objects, known)
 		}
 	}
@@ -172,23 +151,7 @@ func (s *stage) others(h *history.History) []*history.Object {
 func (s *stage) awaitCalm(period time.Duration, objects ...*fixture.Object) {
 	if s.missing == "" {
 		// The period itself is no delay on the operator's part.
-		s.giveUp(s.within(s.timeout()+period, s.calm(period, objects...)))
-	}
-}
-
-func (r *run) calm(period time.Duration, objects ...*fixture.Object) history.Condition {
-	return func(h *history.History, now time.Duration) string {
-		var copies []*history.Copy
-		for _, object := range objects {
-			if object.Copy != nil {
-				copies = append(copies, h.Copy(object.Token))
-			}
-		}
-		missing := evidence.Calm(h, copies, r.pace.loops().Habits, now, period)
-		if missing != "" {
-			r.pace.reviewSoon(r.journal)
-		}
-		return missing
+		s.giveUp(s.wait.within(s.timeout()+period, s.wait.calm(period, objects...)))
 	}
 }
 
@@ -198,14 +161,15 @@ func (s *stage) markCaughtUp() {
 		if object.Copy == nil || !object.Excluded || s.missing != "" {
 			continue
 		}
-		if due := history.Read(s.journal, func(h *history.History) bool {
+		due := history.Read(s.journal, func(h *history.History) bool {
 			c := h.Copy(object.Token)
 			_, marked := c.Step(ledger.CaughtUp)
 			return !marked && c.Self.Copy == c && slices.ContainsFunc(c.Self.Versions, func(v *history.Version) bool {
 				return v.Seq > c.Seq && len(v.Matches) > 0
 			})
-		}); due {
-			s.maker.Mark(ledger.CaughtUp, object)
+		})
+		if due {
+			s.factory.Mark(ledger.CaughtUp, object)
 		}
 	}
 }

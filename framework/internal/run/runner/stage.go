@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"context"
 	"fmt"
 	"sync"
 
@@ -8,23 +9,34 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
-	"github.com/handsoff-e2e/handsoff/framework/internal/report"
+	"github.com/handsoff-e2e/handsoff/framework/internal/run/environment"
 	"github.com/handsoff-e2e/handsoff/framework/internal/run/fixture"
 	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
 )
 
-// stage is the conductor's side of a framework.Stage. A phase has one too, with no check.
+// stage is the runner's side of a framework.Stage. A phase has one too, with no check.
 type stage struct {
-	*run
-	id  session.StageID
-	kit *fixture.Kit
+	id    session.StageID
+	watch *fixture.Watch
 	// when names the phase in a message.
 	when string
 
+	// These are shared by all stages.
+	ctx        context.Context
+	env        *environment.Environment
+	journal    *history.Journal
+	factory    *fixture.Factory
+	wait       *waiter
+	reviewer   *reviewer
+	names      *fixedNames
+	agenda     *agenda
+	disturbers *disturbers
+	bystanders *bystanders
+
 	// objects are known to the spec by their index.
 	objects []*fixture.Object
-	// witness is a control that was made after every other step.
-	witness *fixture.Object
+	// barrierControl was made after every other step, so a reaction to it shows that the operator is past those.
+	barrierControl *fixture.Object
 	// reserved is the token of a namespace in which decoys wait for the next control.
 	reserved string
 	// everyExcluded extends the evidence from the stage's own objects to all that the filter excludes.
@@ -35,15 +47,6 @@ type stage struct {
 	undo []func()
 	// busy is held for a call, as an interrupted spec may leave while its last one still runs.
 	busy sync.Mutex
-}
-
-func (r *run) stage(id session.StageID) *stage {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.stages[id] == nil {
-		r.stages[id] = &stage{run: r, id: id, kit: r.kits[id.Watch]}
-	}
-	return r.stages[id]
 }
 
 func (s *stage) do(call session.Call) (reply session.Reply, err error) {
@@ -76,9 +79,7 @@ func (s *stage) do(call session.Call) (reply session.Reply, err error) {
 	}
 	if call.Verb == session.Settle {
 		reply.Missing = s.missing
-		reply.Findings = history.Review(s.journal, func(h *history.History) string { return report.FindingsOf(h, s.id.Check) })
-		reply.Findings = s.host.Secrets.Alias(reply.Findings)
-		s.pace.failed.CompareAndSwap(false, reply.Findings != "")
+		reply.Findings = s.reviewer.findingsOf(s.id.Check)
 	}
 	return reply, nil
 }
@@ -97,20 +98,23 @@ func (s *stage) act(call session.Call, given []*fixture.Object) error {
 	case session.CreateContestedControl:
 		return s.createControl(fixture.Order{Announce: s.contest})
 	case session.Inject:
-		s.agenda.add(item{occasion: inDeepPhase, check: s.id.Check, kit: s.kit, faults: call.Faults})
+		s.agenda.add(item{occasion: inDeepPhase, check: s.id.Check, watch: s.watch, faults: call.Faults})
 		return nil
 	case session.EditWhenIdle, session.EditSlowlyWhenIdle:
+		when := whenIdle
+		if verb == session.EditSlowlyWhenIdle {
+			when = whenIdleSlowly
+		}
 		for _, control := range given {
 			if control.Copy == nil || control.Excluded {
 				return fmt.Errorf("%s is not a control", control.Path())
 			}
-			when := map[session.Verb]occasion{session.EditWhenIdle: whenIdle, session.EditSlowlyWhenIdle: whenIdleSlowly}[verb]
-			s.agenda.add(item{occasion: when, check: s.id.Check, kit: s.kit, control: control})
+			s.agenda.add(item{occasion: when, check: s.id.Check, watch: s.watch, control: control})
 		}
 		return nil
 	}
 
-	s.witness = nil
+	s.barrierControl = nil
 	switch verb {
 	case session.CreateDecoys:
 		return s.createDecoys()
@@ -131,14 +135,14 @@ func (s *stage) act(call session.Call, given []*fixture.Object) error {
 func (s *stage) change(verb session.Verb, object *fixture.Object) error {
 	switch verb {
 	case session.Edit:
-		_, err := s.maker.Edit(s.ctx, ledger.Edit, object)
+		_, err := s.factory.Edit(s.ctx, ledger.Edit, object)
 		return err
 	case session.Annotate:
-		return s.maker.Annotate(s.ctx, object)
+		return s.factory.Annotate(s.ctx, object)
 	case session.BeginDeleting:
-		return s.maker.BeginDeleting(s.ctx, object)
+		return s.factory.BeginDeleting(s.ctx, object)
 	case session.Delete:
-		return s.maker.Delete(s.ctx, object)
+		return s.factory.Delete(s.ctx, object)
 	}
 	switch {
 	case object.Copy == nil || object.Role == ledger.Decoy:
@@ -146,18 +150,39 @@ func (s *stage) change(verb session.Verb, object *fixture.Object) error {
 	case verb == session.EditRepeatedly:
 		return s.editRepeatedly(object)
 	case verb == session.PlantMarks:
-		return s.eachMember(object, func(member *fixture.Object, _ bool) error { return s.maker.PlantMarks(s.ctx, ledger.Plant, member) })
+		return s.eachMember(object, func(member *fixture.Object, _ bool) error {
+			return s.factory.PlantMarks(s.ctx, ledger.Plant, member)
+		})
 	case verb == session.PlantUnknownFields:
 		return s.eachMember(object, func(member *fixture.Object, isChild bool) error {
-			return s.kit.PlantUnknownFields(s.ctx, member, isChild)
+			return s.watch.PlantUnknownFields(s.ctx, member, isChild)
 		})
 	case verb == session.AwaitNeighbours:
 		s.awaitNeighbours(object)
 		return nil
 	case verb == session.Unmatch && s.id.Need == session.Exits:
-		return s.kit.Unmatch(s.ctx, object, s.kit.Exits[s.id.Round])
+		return s.watch.Unmatch(s.ctx, object, s.watch.Exits[s.id.Round])
 	}
 	return fmt.Errorf("the check does not declare what %q needs", verb)
+}
+
+// disturb puts a disturber in force until the stage leaves.
+func (s *stage) disturb(d disturber) { s.undo = append(s.undo, s.disturbers.add(d)) }
+
+func (s *stage) leave() {
+	for _, undo := range s.undo {
+		undo()
+	}
+	s.undo = nil
+	s.endTurn()
+}
+
+// abortOn ends the run for an error in a disturber, whose caller is the operator.
+func (s *stage) abortOn(err error) error {
+	if err != nil {
+		s.env.Host.Fail(err)
+	}
+	return err
 }
 
 // each acts on all the items at once.

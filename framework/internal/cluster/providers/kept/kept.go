@@ -28,7 +28,7 @@ import (
 // Name is what `handsoff clean --delete` takes for it.
 const Name = "local"
 
-// protocol goes up with any change to the service or to how the cluster is started, so that an older keeper is replaced.
+// protocol goes up with any change to the service or to how the cluster is started, so that an older daemon is replaced.
 const protocol = 2
 
 const (
@@ -45,8 +45,8 @@ type Cluster struct {
 	host   cluster.Host
 	dir    string
 	lock   *os.File
-	keeper *rpc.Client
-	// lent says that the keeper's cluster has come up.
+	daemon *rpc.Client
+	// lent says that the daemon's cluster has come up.
 	lent bool
 }
 
@@ -71,7 +71,7 @@ func (c *Cluster) Up(ctx context.Context, host cluster.Host) (access cluster.Acc
 		return access, err
 	}
 	c.lent = true
-	ended := c.keeper.Go(serviceName+".Watch", rpccall.None(false), new(rpccall.None), nil).Done
+	ended := c.daemon.Go(serviceName+".Watch", rpccall.None(false), new(rpccall.None), nil).Done
 	// After Down this comes too late to matter.
 	go func() { host.Fail(fmt.Errorf("the kept cluster ended: %w", (<-ended).Error)) }()
 
@@ -93,8 +93,8 @@ func (c *Cluster) replace(ctx context.Context, spec Spec) (loan Loan, err error)
 	if err := c.stop(ctx); err != nil {
 		return loan, err
 	}
-	if err := startKeeper(c.dir, spec); err != nil {
-		return loan, fmt.Errorf("starting the cluster's keeper: %w", err)
+	if err := startDaemon(c.dir, spec); err != nil {
+		return loan, fmt.Errorf("starting the cluster's daemon: %w", err)
 	}
 	if loan, err = c.borrow(ctx, spec); err != nil {
 		return loan, errors.Join(err, c.stop(context.WithoutCancel(ctx)))
@@ -102,7 +102,7 @@ func (c *Cluster) replace(ctx context.Context, spec Spec) (loan Loan, err error)
 	return loan, nil
 }
 
-// Ready has nothing to wait for, as the keeper has.
+// Ready has nothing to wait for, as the daemon has.
 func (*Cluster) Ready(context.Context) error { return nil }
 
 // Dump adds the control plane's logs, which reach back to its start.
@@ -111,7 +111,7 @@ func (c *Cluster) Dump(ctx context.Context) error {
 		return nil
 	}
 	dir := filepath.Join(c.host.Dir, "kept-logs")
-	if _, err := rpccall.Do[rpccall.None](ctx, c.keeper, serviceName+".PublishLogs", dir); err != nil {
+	if _, err := rpccall.Do[rpccall.None](ctx, c.daemon, serviceName+".PublishLogs", dir); err != nil {
 		// It has ended, and the run has been told why.
 		c.lent = false
 		return nil
@@ -166,7 +166,7 @@ func (c *Cluster) acquire() (err error) {
 }
 
 func (c *Cluster) dial() (err error) {
-	c.keeper, err = rpc.Dial("unix", filepath.Join(c.dir, socketFile))
+	c.daemon, err = rpc.Dial("unix", filepath.Join(c.dir, socketFile))
 	return err
 }
 
@@ -174,20 +174,20 @@ func (c *Cluster) borrow(ctx context.Context, spec Spec) (Loan, error) {
 	if err := c.dial(); err != nil {
 		return Loan{}, err
 	}
-	return rpccall.Do[Loan](ctx, c.keeper, serviceName+".Borrow", spec)
+	return rpccall.Do[Loan](ctx, c.daemon, serviceName+".Borrow", spec)
 }
 
 func (c *Cluster) stop(ctx context.Context) error {
-	if c.keeper != nil {
-		_, _ = rpccall.Do[rpccall.None](ctx, c.keeper, serviceName+".Stop", rpccall.None(false)) // One that does not answer has ended by itself.
+	if c.daemon != nil {
+		_, _ = rpccall.Do[rpccall.None](ctx, c.daemon, serviceName+".Stop", rpccall.None(false)) // One that does not answer has ended by itself.
 	}
 	c.hangUp()
 	return context.Cause(ctx)
 }
 
 func (c *Cluster) hangUp() {
-	if c.keeper != nil {
-		_ = c.keeper.Close() // The keeper may have been first.
-		c.keeper = nil
+	if c.daemon != nil {
+		_ = c.daemon.Close() // The daemon may have been first.
+		c.daemon = nil
 	}
 }

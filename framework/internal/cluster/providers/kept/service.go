@@ -11,7 +11,7 @@ import (
 const serviceName = "Keeper"
 
 // service answers the one run, or the one `handsoff clean`, that holds the lock.
-type service struct{ *keeper }
+type service struct{ *daemon }
 
 // Borrow waits for the cluster, and removes what the last run left in it.
 func (s service) Borrow(spec Spec, loan *Loan) error {

@@ -11,21 +11,21 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile/filter"
 )
 
-// probedKind has a plain probe, and then one with the Trial's Labels if that differs.
+// probedKind has a plain sample, and then one with the Probe's Labels if that differs.
 type probedKind struct {
 	Watched
-	probes []*probe
+	samples []*storedSample
 }
 
 func (r *running) probeKind(ctx context.Context, resource schema.GroupResource, views []history.View) (k probedKind, err error) {
-	if k.Kind, err = r.maker.Client.RESTMapper().KindFor(resource.WithVersion("")); err != nil {
+	if k.Kind, err = r.env.Factory.Client.RESTMapper().KindFor(resource.WithVersion("")); err != nil {
 		return k, err
 	}
 	scope, err := r.scopeOf(k.Kind)
 	if err != nil {
 		return k, err
 	}
-	objects, err := r.Sample(k.Kind)
+	objects, err := r.probe.Sample(k.Kind)
 	if err != nil {
 		return k, err
 	}
@@ -40,7 +40,7 @@ func (r *running) probeKind(ctx context.Context, resource schema.GroupResource, 
 	subjects := []filter.Subject{plain}
 
 	// Under a fixed name there is room for one only.
-	if guessed, mistake := filter.Compile(filter.Spec{Labels: selector(r.Labels)}, scope); mistake == nil && !guessed.Matches(plain) && plain.Object.GetName() == "sample-"+filter.Token {
+	if guessed, mistake := filter.Compile(filter.Spec{Labels: selector(r.probe.Labels)}, scope); mistake == nil && !guessed.Matches(plain) && plain.Object.GetName() == "sample-"+filter.Token {
 		if labelled, ok := guessed.Satisfy(plain); ok && selected.Matches(labelled) {
 			subjects = append(subjects, labelled)
 		}
@@ -50,13 +50,13 @@ func (r *running) probeKind(ctx context.Context, resource schema.GroupResource, 
 		if err != nil {
 			return k, err
 		}
-		k.probes = append(k.probes, stored)
+		k.samples = append(k.samples, stored)
 	}
 	return k, nil
 }
 
 func (r *running) scopeOf(kind schema.GroupVersionKind) (filter.Scope, error) {
-	switch _, namespaced, err := r.maker.Client.Locate(kind); {
+	switch _, namespaced, err := r.env.Factory.Client.Locate(kind); {
 	case err != nil || namespaced:
 		return filter.Namespaced, err
 	case kind.GroupKind() == schema.GroupKind{Kind: "Namespace"}:
@@ -65,12 +65,12 @@ func (r *running) scopeOf(kind schema.GroupVersionKind) (filter.Scope, error) {
 	return filter.ClusterScoped, nil
 }
 
-func (k probedKind) conclude(h *history.History, all []*probe) Watched {
-	plain := k.probes[0]
-	reacted := func(p *probe) bool { return len(p.reactions(h)) > 0 }
-	k.Refusal, k.Reacted = plain.refusal, slices.ContainsFunc(k.probes, reacted)
+func (k probedKind) conclude(h *history.History, all []*storedSample) Watched {
+	plain := k.samples[0]
+	reacted := func(p *storedSample) bool { return len(p.reactions(h)) > 0 }
+	k.Refusal, k.Reacted = plain.refusal, slices.ContainsFunc(k.samples, reacted)
 	k.NeedsLabels = k.Reacted && !reacted(plain)
-	k.Child = slices.ContainsFunc(all, func(other *probe) bool {
+	k.Child = slices.ContainsFunc(all, func(other *storedSample) bool {
 		return other.kind != plain.kind && slices.ContainsFunc(other.reactions(h), func(write *history.Write) bool {
 			return write.MayCreate() && write.Object.GroupResource() == plain.ref.GroupResource()
 		})

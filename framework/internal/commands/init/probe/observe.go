@@ -30,7 +30,7 @@ var machinery = []string{
 
 func (r *running) observe(ctx context.Context) (Result, error) {
 	started := r.journal.Now()
-	r.await(ctx, r.Timeout, func(h *history.History, _ time.Duration) bool { return len(viewsOf(h)) > 0 })
+	r.await(ctx, r.probe.Timeout, func(h *history.History, _ time.Duration) bool { return len(viewsOf(h)) > 0 })
 	// An operator or a machine that was slow to start gets longer.
 	pause := min(max(2*(r.journal.Now()-started), shortestPause), longestPause)
 	r.await(ctx, patience, func(h *history.History, now time.Duration) bool {
@@ -43,22 +43,22 @@ func (r *running) observe(ctx context.Context) (Result, error) {
 	}
 
 	var kinds []probedKind
-	var probes []*probe
+	var samples []*storedSample
 	for _, resource := range slices.SortedFunc(maps.Keys(views), func(a, b schema.GroupResource) int { return strings.Compare(a.String(), b.String()) }) {
-		r.Progress("watches  " + resource.String())
+		r.probe.Progress("watches  " + resource.String())
 		made, err := r.probeKind(ctx, resource, views[resource])
 		if err != nil {
 			return Result{}, err
 		}
-		kinds, probes = append(kinds, made), append(probes, made.probes...)
+		kinds, samples = append(kinds, made), append(samples, made.samples...)
 	}
 	r.await(ctx, patience, func(h *history.History, now time.Duration) bool {
-		return !slices.ContainsFunc(probes, func(p *probe) bool { return p.isPending(h, now, pause) })
+		return !slices.ContainsFunc(samples, func(p *storedSample) bool { return p.isPending(h, now, pause) })
 	})
 
 	return history.Read(r.journal, func(h *history.History) (result Result) {
 		for _, each := range kinds {
-			result.Watched = append(result.Watched, each.conclude(h, probes))
+			result.Watched = append(result.Watched, each.conclude(h, samples))
 		}
 		if result.Notes = refusals(h); evidence.Broken(h) != "" {
 			result.Notes = append(result.Notes, "given the samples, "+evidence.Broken(h))
@@ -117,11 +117,11 @@ func refusals(h *history.History) (notes []string) {
 func (r *running) silence() error {
 	cause := history.Read(r.journal, evidence.Broken)
 	if cause == "" {
-		cause = fmt.Sprintf("%s watched nothing in %s", r.Operator.Name, r.Timeout)
+		cause = fmt.Sprintf("%s watched nothing in %s", r.probe.Operator.Name, r.probe.Timeout)
 		if history.Read(r.journal, func(h *history.History) int { return h.Process(h.Operator).Requests }) == 0 {
 			cause += ", and sent no request to the server in $KUBECONFIG"
 		}
-		if tail := r.host.Logs.Open(r.Operator.Name).Tail(); tail != "" {
+		if tail := r.env.Host.Logs.Open(r.probe.Operator.Name).Tail(); tail != "" {
 			cause += "; its log ends:\n" + tail
 		}
 	}

@@ -1,89 +1,104 @@
+// Package probe runs an operator for a moment on a local cluster, to learn what it watches and what it acts on.
 package probe
 
 import (
+	"cmp"
 	"context"
-	"slices"
-	"strings"
+	"errors"
+	"io"
 	"time"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/logs"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/redact"
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/yamlfile"
-	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kube"
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile/filter"
+	"github.com/handsoff-e2e/handsoff/framework/internal/run/environment"
 )
 
-// probe is a sample that was stored to see whether the operator acts on it.
-type probe struct {
-	kind           schema.GroupVersionKind
-	ref            ledger.Ref
-	token, refusal string
+// Probe says what to run.
+type Probe struct {
+	Operator          profile.Operator
+	Setup             []yamlfile.Object
+	KubernetesVersion string
+	// Timeout bounds the wait for the operator's first watch.
+	Timeout time.Duration
+	// Sample returns an object of a kind that it watches, and then that one's companions.
+	Sample func(schema.GroupVersionKind) ([]yamlfile.Object, error)
+	// Labels is a selector that it may test in its own code, or empty.
+	Labels string
+	// Dir is private, and Progress shows a line to the user.
+	Dir      string
+	Progress func(line string)
 }
 
-// store puts the subject in the place of the first object, whose companions the rest are.
-func (r *running) store(ctx context.Context, subject filter.Subject, objects []yamlfile.Object) (*probe, error) {
-	p := &probe{kind: subject.Object.GroupVersionKind(), token: r.maker.Tokens.Next()}
-	objects = slices.Clone(objects)
-	objects[0].Unstructured = subject.Object
-	if err := p.place(objects); err != nil {
-		return nil, err
-	}
-	resource, namespaced, err := r.maker.Client.Locate(p.kind)
-	if err != nil {
-		return nil, objects[0].Position.Errorf("%v", err)
-	}
-	if p.ref = kube.Ref(resource, objects[0].Unstructured); !namespaced {
-		p.ref.Namespace = ""
-	}
-	// Companions go first, so that the operator finds them.
-	slices.Reverse(objects)
-	if err = r.maker.Install(ctx, objects); yamlfile.IsError(err) {
-		p.refusal, err = r.host.Secrets.MaskText(err.Error()), nil
-	}
-	return p, err
+// Result is what the operator showed.
+type Result struct {
+	// Watched is in the order of the kinds' names.
+	Watched []Watched
+	// Notes say what will also be in the way of a run.
+	Notes []string
 }
 
-// place fills in the variables, and puts the companions beside the sample.
-func (p *probe) place(objects []yamlfile.Object) error {
-	withToken := strings.NewReplacer(filter.Token, p.token)
-	name, namespace := withToken.Replace(objects[0].GetName()), withToken.Replace(objects[0].GetNamespace())
-	variables := strings.NewReplacer(filter.Token, p.token, profile.NameVariable, name, profile.NamespaceVariable, namespace)
-	for i, object := range objects {
-		text, err := object.MarshalJSON()
-		if err != nil {
-			return err
-		}
-		objects[i].Unstructured = &unstructured.Unstructured{}
-		if err := objects[i].UnmarshalJSON([]byte(variables.Replace(string(text)))); err != nil {
-			return err
-		}
-		objects[i].SetNamespace(namespace)
-	}
-	return nil
+// Watched is a kind that the operator asked for.
+type Watched struct {
+	Kind schema.GroupVersionKind
+	// Filter is what it had the API server select, but for the Untranslated selectors.
+	Filter       filter.Spec
+	Untranslated []string
+	// NeedsLabels says that it acted only on a sample that passes the Probe's Labels.
+	NeedsLabels bool
+	// Reacted says that a sample drew a write, and Child that it made one of this kind for a sample of another.
+	Reacted, Child bool
+	// Refusal says why no sample could be stored.
+	Refusal string
 }
 
-func (p *probe) reactions(h *history.History) (writes []*history.Write) {
-	for _, write := range h.Writes {
-		if write.Object == p.ref || slices.Contains(write.Mentions, p.token) || p.owns(write) {
-			writes = append(writes, write)
-		}
-	}
-	return writes
+// ErrSilent marks an operator that ended, or let the time pass, before it watched anything.
+var ErrSilent = errors.New("no watch was seen")
+
+type running struct {
+	probe   Probe
+	env     *environment.Environment
+	journal *history.Journal
 }
 
-func (p *probe) owns(write *history.Write) bool {
-	return slices.ContainsFunc(write.Owners, func(owner ledger.Owner) bool { return owner.Kind == p.kind.Kind && owner.Name == p.ref.Name })
-}
-
-// isPending counts from when the operator was sent the sample, and then from its first write, after which children may come.
-func (p *probe) isPending(h *history.History, now, pause time.Duration) bool {
-	if writes := p.reactions(h); len(writes) > 0 {
-		return now-writes[0].At < pause
+// Run leaves nothing running. The ledger stays in memory.
+func (p Probe) Run(ctx context.Context) (_ Result, err error) {
+	ctx, abort := context.WithCancelCause(ctx)
+	secrets := &redact.Secrets{}
+	env := &environment.Environment{
+		ID: "probe",
+		Profile: &profile.Profile{
+			Operator: p.Operator,
+			Setup:    p.Setup,
+			Cluster:  profile.Cluster{Provider: profile.Local, Version: p.KubernetesVersion},
+		},
+		Host: cluster.Host{
+			Dir: p.Dir, Logs: logs.NewSet(secrets), Secrets: secrets,
+			Progress: p.Progress, Note: func(string) {}, Fail: abort,
+		},
+		Journal: history.NewJournal(ledger.NewWriter(io.Discard, secrets), ledger.Header{Operator: p.Operator.Name}),
 	}
-	sent := h.Process(h.Operator).Receipt(h.Object(p.ref))
-	return p.refusal == "" && (sent.Seq == 0 || now-sent.At < 2*pause)
+	defer func() {
+		err = cmp.Or(context.Cause(ctx), err)
+		abort(nil)
+		err = errors.Join(err, env.Stop(context.WithoutCancel(ctx)))
+	}()
+
+	p.Progress("cluster  starting the local cluster")
+	if err := env.Start(ctx); err != nil {
+		return Result{}, err
+	}
+	p.Progress("start    " + p.Operator.Name)
+	if err := env.Launch(ctx); err != nil {
+		return Result{}, err
+	}
+	r := &running{probe: p, env: env, journal: env.Journal}
+	return r.observe(ctx)
 }

@@ -74,7 +74,7 @@ func (p *Proposal) WantsTrial() bool { return p.Try || len(p.Command) > 0 }
 
 // RunTrial takes the watches from the operator itself. dir is private.
 func (p *Proposal) RunTrial(ctx context.Context, dir string, progress func(line string)) error {
-	t := probe.Trial{
+	t := probe.Probe{
 		Operator: profile.Operator{
 			Name: p.operator.name, Dir: p.dir, Command: p.operator.command, Env: p.operator.env, Position: yamlfile.CommandLine,
 		},

@@ -128,7 +128,7 @@ func TestAScaffoldNeedsOnlyItsFilter(t *testing.T) {
 func TestRolesThatOnlyKustomizeBindsAreGivenAlone(t *testing.T) {
 	for name, change := range map[string][4]string{
 		"a role in the deployed namespace": {"config/rbac/role.yaml", "name: manager", "name: manager, namespace: kettles-system", "kettles-system"},
-		"a name prefix that is spelt out":  {"config/rbac/binding.yaml", "Role, name: manager", "Role, name: kettles-manager", new(fixture.Maker).Namespace("system")},
+		"a name prefix that is spelt out":  {"config/rbac/binding.yaml", "Role, name: manager", "Role, name: kettles-manager", new(fixture.Factory).Namespace("system")},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := scaffold(t)

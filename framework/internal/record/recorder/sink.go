@@ -6,8 +6,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 )
 
-// Keeper holds the ledger, in this process or in another. It keeps the order of the calls that it gets.
-type Keeper interface {
+// Sink holds the ledger, in this process or in another. It keeps the order of the calls that it gets.
+type Sink interface {
 	// Admit records a request. The recorder passes on none for which it has failed, so nothing goes unrecorded.
 	Admit(Arrival) (Admission, error)
 	// Answer takes a response whose message is neither masked nor cut.
@@ -15,7 +15,7 @@ type Keeper interface {
 	Deliver(ledger.Delivery)
 }
 
-// Arrival is a request, with what the Keeper needs beyond its entry.
+// Arrival is a request, with what the Sink needs beyond its entry.
 type Arrival struct {
 	ledger.Request
 	// Version is the API version in the URL.
@@ -28,7 +28,7 @@ type Arrival struct {
 	Disconnects int
 }
 
-// Admission is the Keeper's word on a request.
+// Admission is the Sink's word on a request.
 type Admission struct {
 	Seq int
 	// Refusal, if set, is the answer. The API server is not asked.

@@ -2,33 +2,10 @@ package runner
 
 import (
 	"slices"
-	"time"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/redact"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
 )
-
-// remaskShare is the inverse of the share of the time that may go to masking the ledger again.
-const remaskShare = 20
-
-// remask masks in the ledger what was written before its Secret was known.
-func (r *run) remask() error {
-	// Seq waits for the journal's lock.
-	return r.remasker.Remask(func() { r.journal.Seq() })
-}
-
-// remaskInBackground keeps the artifacts masked as secrets are learnt, in case this process is killed.
-func (r *run) remaskInBackground() {
-	for r.awaitEvent(r.remasker.Outdated()) == nil {
-		began := time.Now()
-		_ = r.abortOn(r.remask())
-		r.publishSoon()
-		select {
-		case <-time.After(remaskShare * time.Since(began)):
-		case <-r.ctx.Done():
-		}
-	}
-}
 
 // publicWords lists the names in a profile's files. A Secret that holds one of them hides nothing by that.
 func publicWords(p *profile.Profile) (words []string) {

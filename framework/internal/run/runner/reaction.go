@@ -30,7 +30,8 @@ func (s *stage) awaitReaction(control *fixture.Object) (time.Duration, error) {
 		reaction := evidence.Reaction(h, c, c.Seq)
 		if reaction == nil {
 			return fmt.Sprintf("%s was sent the control %s %s and edits of %s, and wrote nothing for it; "+
-				"check the filter and `change`, or set `passive: true` if it only reads", h.Operator, control.Kind.Kind, control.Path(), s.kit.Editor.Path)
+				"check the filter and `change`, or set `passive: true` if it only reads",
+				h.Operator, control.Kind.Kind, control.Path(), s.watch.Editor.Path)
 		}
 		// Time in which it was not yet watching says nothing of its pace.
 		created, _ := c.Step(ledger.Create)
@@ -39,23 +40,23 @@ func (s *stage) awaitReaction(control *fixture.Object) (time.Duration, error) {
 	}
 
 	pause := firstNudge
-	if history.Read(s.journal, func(h *history.History) bool { return evidence.Reaction(h, h.Copy(s.kit.First.Token), 0) != nil }) {
+	needsNoEdit := func(h *history.History) bool { return evidence.Reaction(h, h.Copy(s.watch.First.Token), 0) != nil }
+	if history.Read(s.journal, needsNoEdit) {
 		pause = patientNudge
 	}
 	for deadline := time.Now().Add(s.timeout()); ; pause *= 2 {
-		missing := s.within(min(pause, time.Until(deadline)), reacted)
+		missing := s.wait.within(min(pause, time.Until(deadline)), reacted)
 		if missing == "" {
-			// Before that, most of the time went on its start.
-			if s.checksHaveBegun() {
-				s.pace.observe(took)
+			if s.wait.pace.warm.Load() {
+				s.wait.pace.observe(took)
 			}
 			return took, nil
 		}
-		if time.Now().After(deadline) || s.broken() || s.ctx.Err() != nil {
+		if time.Now().After(deadline) || isBroken(s.journal) || s.ctx.Err() != nil {
 			s.giveUp(missing)
 			return 0, nil
 		}
-		if _, err := s.maker.Edit(s.ctx, ledger.Edit, control); err != nil {
+		if _, err := s.factory.Edit(s.ctx, ledger.Edit, control); err != nil {
 			return 0, err
 		}
 	}
@@ -70,10 +71,10 @@ func (s *stage) awaitResumption(control *fixture.Object) (time.Duration, error) 
 	// An informer backs off for seconds if a young watch ends without having carried an event, hence the edit.
 	for tries := 0; ok && (tries == 0 || receipt.View.Verb != "watch"); tries++ {
 		if tries == relistsTolerated {
-			s.giveUp(fmt.Sprintf("%s only lists %s, and a passive operator must watch them", s.profile.Operator.Name, control.GroupResource()))
+			s.giveUp(fmt.Sprintf("%s only lists %s, and a passive operator must watch them", s.env.Profile.Operator.Name, control.GroupResource()))
 			return 0, nil
 		}
-		if _, err := s.maker.Edit(s.ctx, ledger.Edit, control); err != nil {
+		if _, err := s.factory.Edit(s.ctx, ledger.Edit, control); err != nil {
 			return 0, err
 		}
 		receipt, ok = s.awaitDelivery(control)
@@ -82,7 +83,7 @@ func (s *stage) awaitResumption(control *fixture.Object) (time.Duration, error) 
 		return 0, nil
 	}
 	ended := s.journal.Now()
-	s.actors[0].recorder.EndWatch(receipt.View.Seq)
+	s.env.EndWatch(receipt.View.Seq)
 	s.await(func(h *history.History, _ time.Duration) string {
 		return evidence.Resumed(h, receipt.View, receipt.ResourceVersion)
 	})
@@ -91,10 +92,11 @@ func (s *stage) awaitResumption(control *fixture.Object) (time.Duration, error) 
 
 // awaitNeighbours gives each neighbour the time to write to the control.
 func (s *stage) awaitNeighbours(control *fixture.Object) {
-	for _, neighbour := range s.profile.Neighbours {
+	for _, neighbour := range s.env.Profile.Neighbours {
 		var exited string
 		s.await(func(h *history.History, _ time.Duration) string {
-			if exited = evidence.Exited(h, neighbour.Name); exited == "" && h.Process(neighbour.Name).Requests == 0 {
+			exited = evidence.Exited(h, neighbour.Name)
+			if exited == "" && h.Process(neighbour.Name).Requests == 0 {
 				return "the neighbour " + neighbour.Name + " made no request through its recorder"
 			}
 			return ""
@@ -103,7 +105,8 @@ func (s *stage) awaitNeighbours(control *fixture.Object) {
 			return
 		}
 		// One that is later than this is still judged, and one that never writes draws a warning.
-		s.within(max(s.limits().Window, history.Read(s.journal, s.pace.backlog)), func(h *history.History, _ time.Duration) string {
+		patience := max(s.limits().Window, history.Read(s.journal, s.wait.backlog))
+		s.wait.within(patience, func(h *history.History, _ time.Duration) string {
 			if !evidence.WroteTo(h.Copy(control.Token), neighbour.Name) {
 				return neighbour.Name + " wrote nothing for the control"
 			}

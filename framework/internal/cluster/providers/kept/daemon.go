@@ -23,7 +23,7 @@ import (
 )
 
 const (
-	keeperVariable = "HANDSOFF_INTERNAL_KEEPER"
+	daemonVariable = "HANDSOFF_INTERNAL_KEEPER"
 	// lastWords is for the answers that say why the cluster ended. A caller that misses one sees the connection close.
 	lastWords = 200 * time.Millisecond
 )
@@ -44,8 +44,8 @@ type Loan struct {
 	Notes         []string
 }
 
-// startKeeper returns at once. The keeper's socket is open by then.
-func startKeeper(dir string, spec Spec) error {
+// startDaemon returns at once. The daemon's socket is open by then.
+func startDaemon(dir string, spec Spec) error {
 	if err := errors.Join(os.RemoveAll(dir), os.Mkdir(dir, 0o700)); err != nil {
 		return err
 	}
@@ -60,7 +60,7 @@ func startKeeper(dir string, spec Spec) error {
 	}
 	order, _ := json.Marshal(order{dir, spec}) // It holds only plain values.
 	cmd := exec.Command(self, os.Args[1:]...)
-	cmd.Env, cmd.ExtraFiles = append(os.Environ(), keeperVariable+"="+string(order)), []*os.File{socket}
+	cmd.Env, cmd.ExtraFiles = append(os.Environ(), daemonVariable+"="+string(order)), []*os.File{socket}
 	return process.Detach(cmd)
 }
 
@@ -71,15 +71,15 @@ type order struct {
 
 // TakeOver does not return in a process that was started to keep the cluster.
 func TakeOver() {
-	var k keeper
-	if json.Unmarshal([]byte(os.Getenv(keeperVariable)), &k.order) == nil {
-		k.keep()
+	var d daemon
+	if json.Unmarshal([]byte(os.Getenv(daemonVariable)), &d.order) == nil {
+		d.keep()
 		os.Exit(0)
 	}
 }
 
-// keeper holds the control plane between runs.
-type keeper struct {
+// daemon holds the control plane between runs.
+type daemon struct {
 	order
 	life context.Context
 	stop context.CancelCauseFunc
@@ -94,58 +94,58 @@ type keeper struct {
 	down chan struct{}
 }
 
-func (k *keeper) keep() {
+func (d *daemon) keep() {
 	process.TuneCollector()
 	signalled, release := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
 	defer release()
-	k.life, k.stop = context.WithCancelCause(signalled)
+	d.life, d.stop = context.WithCancelCause(signalled)
 	secrets := &redact.Secrets{}
-	k.logs, k.up, k.down = logs.NewSet(secrets), make(chan struct{}), make(chan struct{})
-	k.cluster = &local.Cluster{Version: k.Spec.Version, Controllers: k.Spec.Controllers}
+	d.logs, d.up, d.down = logs.NewSet(secrets), make(chan struct{}), make(chan struct{})
+	d.cluster = &local.Cluster{Version: d.Spec.Version, Controllers: d.Spec.Controllers}
 
 	listener, err := process.InheritedListener()
 	if err != nil {
 		return
 	}
-	go k.serve(listener)
-	note := func(line string) { k.loan.Notes = append(k.loan.Notes, line) }
-	if err := k.bringUp(cluster.Host{Dir: k.Dir, Logs: k.logs, Secrets: secrets, Progress: func(string) {}, Note: note, Fail: k.stop}); err != nil {
-		k.stop(err)
+	go d.serve(listener)
+	note := func(line string) { d.loan.Notes = append(d.loan.Notes, line) }
+	if err := d.bringUp(cluster.Host{Dir: d.Dir, Logs: d.logs, Secrets: secrets, Progress: func(string) {}, Note: note, Fail: d.stop}); err != nil {
+		d.stop(err)
 	}
-	<-k.life.Done()
-	// Nobody could be told of a failure here, and the next keeper starts by removing the folder.
-	_ = errors.Join(k.cluster.Down(), listener.Close(), os.RemoveAll(k.Dir))
-	close(k.down)
+	<-d.life.Done()
+	// Nobody could be told of a failure here, and the next daemon starts by removing the folder.
+	_ = errors.Join(d.cluster.Down(), listener.Close(), os.RemoveAll(d.Dir))
+	close(d.down)
 	time.Sleep(lastWords)
 }
 
-func (k *keeper) bringUp(host cluster.Host) error {
-	access, err := k.cluster.Up(k.life, host)
+func (d *daemon) bringUp(host cluster.Host) error {
+	access, err := d.cluster.Up(d.life, host)
 	if err == nil {
-		err = k.cluster.Ready(k.life)
+		err = d.cluster.Ready(d.life)
 	}
 	if err == nil {
-		k.fresh, err = k.cluster.Snapshot(k.life)
+		d.fresh, err = d.cluster.Snapshot(d.life)
 	}
 	if err != nil {
 		return err
 	}
-	k.loan.Server, k.loan.Token, k.loan.CA = access.Admin.Host, access.Admin.BearerToken, access.Admin.CAData
-	if err := kube.WriteKubeconfig(filepath.Join(k.Dir, kubeconfigFile), k.loan.Server, k.loan.CA, k.loan.Token, ""); err != nil {
+	d.loan.Server, d.loan.Token, d.loan.CA = access.Admin.Host, access.Admin.BearerToken, access.Admin.CAData
+	if err := kube.WriteKubeconfig(filepath.Join(d.Dir, kubeconfigFile), d.loan.Server, d.loan.CA, d.loan.Token, ""); err != nil {
 		return err
 	}
-	close(k.up)
+	close(d.up)
 	return nil
 }
 
-func (k *keeper) serve(listener net.Listener) {
+func (d *daemon) serve(listener net.Listener) {
 	server := rpc.NewServer()
-	err := server.RegisterName(serviceName, service{k})
+	err := server.RegisterName(serviceName, service{d})
 	for err == nil {
 		var connection net.Conn
 		if connection, err = listener.Accept(); err == nil {
 			go server.ServeConn(connection)
 		}
 	}
-	k.stop(err)
+	d.stop(err)
 }

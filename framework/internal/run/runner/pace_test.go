@@ -1,0 +1,28 @@
+package runner
+
+import (
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+)
+
+func TestCalmGoesByTheQuickerReactions(t *testing.T) {
+	const window = 5 * time.Second
+	for name, c := range map[string]struct {
+		reactions []time.Duration
+		want      time.Duration
+	}{
+		"no reaction yet":            {nil, minCalm},
+		"a quick operator":           {[]time.Duration{time.Millisecond}, minCalm},
+		"a slow operator":            {[]time.Duration{time.Second}, calmFactor * time.Second},
+		"one slow reaction of many":  {[]time.Duration{time.Minute, time.Second, time.Second}, calmFactor * time.Second},
+		"never more than the window": {[]time.Duration{time.Minute}, window},
+	} {
+		var p pace
+		for _, reaction := range c.reactions {
+			p.observe(reaction)
+		}
+		NewWithT(t).Expect(p.calm(window)).To(Equal(c.want), name)
+	}
+}
