@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"runtime/debug"
 	"slices"
 
@@ -14,96 +15,86 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
 )
 
-// sideBySide is how many checks act at once in one process. More would only queue in the operator, and lengthen each wait for calm.
-const sideBySide = 8
-
-// actAll takes the selected checks from their seeds to their last Settle, with no spec for each. Their failures are in the ledger.
-func actAll(ctx context.Context, dir string, checks []Check, selection []session.Check) (err error) {
-	if err := seedAndStart(ctx, dir, checks, selection); err != nil {
-		return fmt.Errorf("the run could not start: %w", err)
-	}
-	client, err := session.Dial(dir)
+// work is the worker of `handsoff run`, which has checks act and needs no specs.
+func work(ctx context.Context, checks []Check) error {
+	job, err := session.WorkerJob()
 	if err != nil {
 		return err
 	}
-	defer client.Close()
+	selected := slices.DeleteFunc(slices.Clone(checks), func(check Check) bool { return !slices.Contains(job.Checks, check.ID) })
+	return actAll(ctx, job.Dir, selected, job.Parallelism)
+}
 
-	var selected []Check
-	for i, check := range checks {
-		if selection[i].Selected {
-			selected = append(selected, check)
-		}
+// actAll takes the checks from their seeds to their last Settle, so many at a time. Their failures are in the ledger.
+func actAll(ctx context.Context, dir string, checks []Check, parallelism int) (err error) {
+	client, err := session.Dial(dir)
+	if err != nil {
+		return fmt.Errorf("the run could not start: %w", err)
 	}
-	slices.SortStableFunc(selected, func(a, b Check) int { return b.priority() - a.priority() })
+	defer client.Close()
+	catchingFailures(func() { err = seedAndStart(ctx, client, checks) })
+	if err != nil {
+		return fmt.Errorf("the run could not start: %w", err)
+	}
+
+	longFirst := func(a, b Check) int { return b.priority() - a.priority() }
 	var group errgroup.Group
-	group.SetLimit(sideBySide)
+	group.SetLimit(parallelism)
 	catchingFailures(func() {
-		for _, check := range selected {
-			group.Go(func() error { return check.actAlone(ctx, client) })
+		for _, check := range slices.SortedStableFunc(slices.Values(checks), longFirst) {
+			group.Go(func() error { return check.act(ctx, client) })
 		}
 		err = group.Wait()
 	})
 	return err
 }
 
-// actAlone is act where no Ginkgo node would catch a panic.
-func (c Check) actAlone(ctx context.Context, client *session.Client) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%s panicked: %v\n%s", c.ID, cause, debug.Stack())
-		}
-	}()
-	if _, _, err := c.act(ctx, client); err != nil {
-		return fmt.Errorf("the run ended during %s: %w", c.ID, err)
-	}
-	return nil
-}
-
-func seedAndStart(ctx context.Context, dir string, checks []Check, selection []session.Check) error {
-	client, err := session.Dial(dir)
-	if err != nil {
-		return err
-	}
-	defer client.Close()
-	for i, check := range checks {
-		if !selection[i].Selected {
-			continue
-		}
+func seedAndStart(ctx context.Context, client *session.Client, checks []Check) error {
+	for _, check := range checks {
 		stages, err := client.Plan(ctx, check.plan())
-		if err == nil && check.Seed != nil {
-			var failure string
-			catchingFailures(func() { failure, _, err = perform(ctx, client, stages, check.Seed) })
-			if err == nil && failure != "" {
-				err = fmt.Errorf("the Seed of %s failed: %s", check.ID, failure)
-			}
-		}
 		if err != nil {
 			return err
+		}
+		if check.Seed == nil {
+			continue
+		}
+		failure, _, err := perform(ctx, client, stages, check.Seed)
+		if err != nil {
+			return err
+		}
+		if failure != "" {
+			return fmt.Errorf("the Seed of %s failed: %s", check.ID, failure)
 		}
 	}
 	return client.Start(ctx)
 }
 
-// act runs the check on each of its stages, and tells the conductor how that ended. Call it within catchingFailures.
-func (c Check) act(ctx context.Context, client *session.Client) (failure, skipReason string, err error) {
-	reason, err := client.Begin(ctx, c.ID)
+// act runs the check on each of its stages, and tells the runner how that ended. Call it within catchingFailures.
+func (c Check) act(ctx context.Context, client *session.Client) (err error) {
 	ending := session.Ending{Check: c.ID, Crash: "the spec " + c.ID + " panicked"}
 	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%s panicked: %v", c.ID, cause)
+			// The other checks now fail too, and the caller keeps only the first error.
+			fmt.Fprintf(os.Stderr, "%v\n%s", err, debug.Stack())
+		}
 		if ctx.Err() != nil {
 			ending.Crash = "the run was interrupted"
 		}
-		_ = client.End(context.WithoutCancel(ctx), ending) // A conductor that has gone has made its report.
+		_ = client.End(context.WithoutCancel(ctx), ending) // A runner that has gone has made its report.
 	}()
 
+	beginErr := client.Begin(ctx, c.ID)
 	stages, planErr := client.Plan(ctx, c.plan())
 	failure, own, runErr := perform(ctx, client, stages, c.Run)
-	if ending.Crash = ""; own {
+	ending.Crash = ""
+	if own {
 		ending.Failure = failure
 	}
-	if len(stages) == 0 {
-		skipReason = cmp.Or(reason, "there is nothing to act with")
+	if err := cmp.Or(beginErr, planErr, runErr); err != nil {
+		return fmt.Errorf("the run ended during %s: %w", c.ID, err)
 	}
-	return failure, skipReason, cmp.Or(err, planErr, runErr)
+	return nil
 }
 
 // perform calls act for every stage, also after one has failed, so that the ledger gets all the

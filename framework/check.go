@@ -10,7 +10,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
 )
 
-// Check is one Ginkgo spec.
+// Check is one requirement. Under Ginkgo it has a spec, which gives its verdict.
 type Check struct {
 	// ID is stable, and has the form family/name. The family "deep" runs only when it is asked for.
 	ID string
@@ -50,3 +50,12 @@ const (
 )
 
 func (c Check) plan() session.Plan { return session.Plan{Check: c.ID, Need: session.Need(c.Needs)} }
+
+func (c Check) specText() string { return c.ID + ": " + c.Says }
+
+func (c Check) priority() int {
+	if c.Long {
+		return 1
+	}
+	return 0
+}

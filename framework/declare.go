@@ -1,22 +1,13 @@
 package framework
 
 import (
-	"bytes"
-	"context"
-	"errors"
+	"cmp"
 	"fmt"
-	"io"
-	"slices"
-	"strings"
 	"testing"
 
 	"github.com/onsi/ginkgo/v2"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/base/process"
-	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
-	"github.com/handsoff-e2e/handsoff/framework/internal/report"
 	"github.com/handsoff-e2e/handsoff/framework/internal/run/runner"
-	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
 )
 
 // A test binary is started once more, to own the cluster. No later moment than this
@@ -35,106 +26,53 @@ func init() {
 // The result is the artifacts folder, which the container's other specs can give to writes.Read.
 func DeclareChecks(options Options, checks []Check) (artifacts string) {
 	ginkgo.GinkgoHelper()
-	selection, badSelection := selectChecks(checks, options)
-	g := &guest{checks: checks, config: options.config(selection)}
-	if badSelection == nil && len(checks) == 0 {
-		badSelection = errors.New("DeclareChecks was given no check")
+	c := &container{run: newGinkgoRun(options, checks)}
+	if len(checks) == 0 {
+		c.run.config.Refusal = cmp.Or(c.run.config.Refusal, "DeclareChecks was given no check")
 	}
-	if badSelection != nil {
-		g.config.Refusal = badSelection.Error()
+	if c.run.config.Refusal != "" {
 		// Ginkgo runs no setup for a container without specs.
 		ginkgo.It("selects checks", func() {})
 	}
 
-	ginkgo.BeforeAll(g.run)
-	for i, check := range checks {
-		if badSelection == nil && selection[i].Selected {
-			ginkgo.It(check.specText(), check.label(), func() { g.giveVerdict(check) })
-		}
+	ginkgo.BeforeAll(c.runChecks)
+	for _, check := range c.run.selected {
+		c.run.declareSpec(check)
 	}
 	// Ginkgo drops the failure of an AfterAll that follows a skipped spec, but not that of a reporter.
-	ginkgo.AfterAll(func() { g.over = true })
-	ginkgo.ReportAfterEach(g.failIfNoSpecDid)
-	return g.config.Artifacts
+	ginkgo.AfterAll(func() { c.over = true })
+	ginkgo.ReportAfterEach(c.failIfNoSpecDid)
+	return c.run.config.Artifacts
 }
 
-// guest is a run inside someone else's suite.
-type guest struct {
-	checks []Check
-	config session.Config
-
-	// objection is empty before the run, and after one that passed.
-	objection string
-	report    report.Report
+// container is a run inside someone else's suite.
+type container struct {
+	run *ginkgoRun
+	// failure is empty before the run, and after one that passed.
+	failure string
 	// over says that the container's last spec has run, and failed that one of its specs did.
 	over, failed bool
 }
 
-func (g *guest) run(ctx ginkgo.SpecContext) {
-	g.objection = "the handsoff run did not finish"
-	var summary, progress bytes.Buffer
-	running, err := session.Open(g.config, nil, &summary, io.MultiWriter(&progress, ginkgo.GinkgoWriter))
-	if err != nil {
+func (c *container) runChecks(ctx ginkgo.SpecContext) {
+	c.failure = "the handsoff run did not finish"
+	if err := c.run.start(ginkgo.GinkgoWriter); err != nil {
 		ginkgo.Fail(err.Error())
 	}
-	// Also after a panic in a check, the cluster is gone before the suite moves on.
-	defer func() {
-		running.Interrupt()
-		<-running.Ended()
-	}()
-	defer context.AfterFunc(ctx, running.Interrupt)()
-	process.WhenOrphaned(running.Interrupt)
-
-	actErr := g.act(ctx, running.Dir)
-	running.Finish()
-	code, err := running.Wait()
-	if err == nil && code != session.ExitUsage {
-		g.report, err = report.Saved(g.config.Artifacts)
+	if err := c.run.complete(ctx); err != nil {
+		ginkgo.Fail(fmt.Sprintf("%v\n%s", err, &c.run.summary))
 	}
-	switch {
-	case err != nil || code == session.ExitUsage:
-		ginkgo.Fail(errors.Join(err, errors.New(strings.TrimSpace(progress.String()))).Error())
-	case actErr != nil && g.report.Verdict != judge.Fail:
-		// No check has a verdict of its own, so one failure says it all.
-		ginkgo.Fail(fmt.Sprintf("%v\n%s", actErr, &summary))
-	case code == session.ExitPass:
-		g.objection = ""
-	default:
-		g.objection = "the handsoff run is not a pass:\n" + summary.String()
+	c.failure = ""
+	if !c.run.passed() {
+		c.failure = "the handsoff run is not a pass:\n" + c.run.summary.String()
 	}
-	ginkgo.AddReportEntry("handsoff", fmt.Sprintf("%s; reports in %s", g.report.Verdict, g.config.Artifacts))
+	ginkgo.AddReportEntry("handsoff", fmt.Sprintf("%s; reports in %s", c.run.report.Verdict, c.run.config.Artifacts))
 }
 
-func (g *guest) act(ctx context.Context, dir string) error {
-	if g.config.Refusal != "" {
-		return errors.New(g.config.Refusal)
-	}
-	return actAll(ctx, dir, g.checks, g.config.Checks)
-}
-
-func (g *guest) giveVerdict(check Check) {
-	i := slices.IndexFunc(g.report.Checks, func(result report.Check) bool { return result.ID == check.ID })
-	if i < 0 {
-		ginkgo.Fail("report.json lacks this check; does another run use " + g.config.Artifacts + "?")
-	}
-	result := g.report.Checks[i]
-	switch summary := report.Printable(result.Summary); result.Verdict {
-	case judge.Pass:
-		ginkgo.AddReportEntry("evidence", summary, ginkgo.ReportEntryVisibilityFailureOrVerbose)
-	case judge.Warn:
-		ginkgo.AddReportEntry("warning", summary)
-	case judge.Skip:
-		ginkgo.Skip(summary)
-	case judge.Fail:
-		ginkgo.Fail(g.report.Failure(result))
-	default:
-		ginkgo.Fail(string(result.Verdict) + ": " + summary)
-	}
-}
-
-func (g *guest) failIfNoSpecDid(spec ginkgo.SpecReport) {
-	if g.failed = g.failed || spec.Failed(); g.over && g.objection != "" && !g.failed {
-		g.failed = true
-		ginkgo.Fail(g.objection)
+func (c *container) failIfNoSpecDid(spec ginkgo.SpecReport) {
+	c.failed = c.failed || spec.Failed()
+	if c.over && c.failure != "" && !c.failed {
+		c.failed = true
+		ginkgo.Fail(c.failure)
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
 )
 
-// The methods in this file return at once. They act in a phase after the specs, and the run's verdict has their findings.
+// The methods in this file return at once. They act in a later phase, and the run's verdict has their findings.
 
 // EditWhenIdle edits a control as the first window opens, so that all that the operator then does is for that one change.
 func (s *Stage) EditWhenIdle(ctx context.Context, control Objects) {

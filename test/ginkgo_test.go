@@ -1,13 +1,17 @@
 package test
 
 import (
+	"encoding/xml"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"sync"
 	"syscall"
 	"testing"
 
+	"github.com/onsi/ginkgo/v2/reporters"
 	. "github.com/onsi/gomega"
 )
 
@@ -29,9 +33,30 @@ func (r *run) suite() string {
 // withGinkgo makes the run `ginkgo -p ./e2e`.
 func (r *run) withGinkgo(flags ...string) *run {
 	r.Path = filepath.Join(bin, "ginkgo")
-	r.Args = append(append([]string{"ginkgo", "--procs=2", "--no-color"}, flags...), r.suite())
+	r.Args = []string{"ginkgo", "--procs=2", "--no-color", "--junit-report=ginkgo.xml", "--output-dir=" + r.Dir}
+	r.Args = slices.Concat(r.Args, flags, []string{r.suite()})
 	r.Env = append(r.Env, "HANDSOFF_PROFILE="+filepath.Join(r.Dir, "profile.yaml"), "ARTIFACTS="+filepath.Join(r.Dir, "_artifacts"))
 	return r
+}
+
+// ginkgoFailures gives the name and the message of each node that failed in Ginkgo's own JUnit report.
+func (r *run) ginkgoFailures() []string {
+	text, err := os.ReadFile(filepath.Join(r.Dir, "ginkgo.xml"))
+	r.Expect(err).To(Succeed())
+	var junit reporters.JUnitTestSuites
+	r.Expect(xml.Unmarshal(text, &junit)).To(Succeed())
+	r.Expect(junit.TestSuites).To(HaveLen(1))
+
+	var failures []string
+	for _, node := range junit.TestSuites[0].TestCases {
+		switch {
+		case node.Failure != nil:
+			failures = append(failures, node.Name+"\n"+node.Failure.Message)
+		case node.Error != nil:
+			failures = append(failures, node.Name+"\n"+node.Error.Message)
+		}
+	}
+	return failures
 }
 
 func TestTheGinkgoSuite(t *testing.T) {
@@ -44,19 +69,33 @@ func TestTheGinkgoSuite(t *testing.T) {
 		r.Expect(r.report.with("pass")).To(HaveLen(27))
 		r.Expect(r.output.String()).To(ContainSubstring("PASS scope/created: 6 decoys delivered, none written"))
 		r.Expect(r.failures()).To(BeEmpty())
+		r.Expect(r.output.String()).To(ContainSubstring("27 Passed | 0 Failed"))
 	})
-	t.Run("fails on a write that comes after its spec has passed", func(t *testing.T) {
-		t.Parallel()
-		r := prepare(t, scenario{with: "after-restart"}.profile()).withGinkgo("--focus=scope/created").finish(1)
-		r.Expect(r.output.String()).To(ContainSubstring("1 Passed"))
-		r.Expect(r.report.with("fail")).To(ConsistOf("scope/created", "scope/bystanders"))
-		r.Expect(r.report.check("size/growth").Summary).To(Equal("not selected"))
-	})
+	// The operator writes to decoys and to bystanders, but only after its restart.
+	for name, c := range map[string]struct{ ginkgoFlags, suiteFlags []string }{
+		"--focus": {ginkgoFlags: []string{"--focus=scope/created|size/request"}},
+		"--only":  {suiteFlags: []string{"--", "--only=scope/created,size/request"}},
+	} {
+		t.Run("names exactly the checks that failed, also one that "+name+" left out", func(t *testing.T) {
+			t.Parallel()
+			r := prepare(t, scenario{with: "after-restart"}.profile()).withGinkgo(c.ginkgoFlags...)
+			r.Args = append(r.Args, c.suiteFlags...)
+			r.finish(1)
+			r.Expect(r.report.with("fail")).To(ConsistOf("scope/created", "scope/bystanders"))
+			r.Expect(r.report.check("size/growth").Summary).To(Equal("not selected"))
+			r.Expect(r.output.String()).To(ContainSubstring("1 Passed | 2 Failed"))
+			r.Expect(r.ginkgoFailures()).To(ConsistOf(
+				MatchRegexp(`(?s)^\[It\] check scope/created: .*is outside the filter`),
+				MatchRegexp(`(?s)^\[It\] check scope/bystanders: .*faulty wrote to it`),
+			))
+		})
+	}
 	t.Run("fails on a wrong profile", func(t *testing.T) {
 		t.Parallel()
 		r := prepare(t, "operater: {}").withGinkgo().finish(1)
 		r.Expect(r.output.String()).To(ContainSubstring(`profile.yaml:1: unknown key "operater"`))
 		r.Expect(r.failures()).To(HaveKey("handsoff/run"))
+		r.Expect(r.ginkgoFailures()).To(ConsistOf(MatchRegexp(`(?s)handsoff verdict.*unknown key "operater"`)))
 	})
 	t.Run("fails on a focus that matches nothing", func(t *testing.T) {
 		t.Parallel()

@@ -16,13 +16,13 @@ import (
 )
 
 // Main runs the command in os.Args with these checks, and returns the exit code.
-// Call it first in main: the program is started again, to own the cluster and to run the specs.
+// Call it first in main: the program is started again, to own the cluster and to run the checks.
 func Main(checks []framework.Check) int {
 	if isInitWorker() {
 		return initWork()
 	}
 	runner.TakeOver()
-	if isWorker() {
+	if session.IsWorker() {
 		return work(checks)
 	}
 

@@ -59,7 +59,7 @@ Exit codes: 0 the fault was caught, 2 the folder cannot be used, 3 inconclusive,
 			}
 
 			fmt.Fprint(cmd.OutOrStdout(), demoIntroduction)
-			switch *code, err = run(config, demoCheck, 0); *code {
+			switch *code, err = run(config, 0); *code {
 			case session.ExitFail:
 				*code = session.ExitPass
 				fmt.Fprintf(cmd.OutOrStdout(), demoConclusion, path, shell.Command("cd", dir), shell.Command(selfName()))

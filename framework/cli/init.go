@@ -78,7 +78,7 @@ func checkInit(request proposal.Request, wordsBeforeDash int) error {
 	return nil
 }
 
-// initWord marks the process that does init's work. Like the conductor, it outlives a kill of this one, to clean up.
+// initWord marks the process that does init's work. Like the runner, it outlives a kill of this one, to clean up.
 const initWord = "internal-init"
 
 func startInit(request proposal.Request) (int, error) {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"flag"
 	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -13,7 +12,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
 )
 
-const procsUsage = "run the checks as Ginkgo specs in so many processes (default side by side in one, which is faster)"
+const procsUsage = "how many checks act at once (default 8)"
 
 var errBadProcs = errors.New("--procs cannot be negative")
 
@@ -42,10 +41,10 @@ Exit codes: 0 pass, 1 fail, 2 bad profile or usage, 3 inconclusive,
 				err = errBadProcs
 			}
 			if err != nil {
-				session.Refuse(config, nil, err)
+				session.Refuse(config, err)
 				return err
 			}
-			*code, err = run(config, only, procs)
+			*code, err = run(config, procs)
 			return err
 		},
 	}
@@ -62,8 +61,8 @@ Exit codes: 0 pass, 1 fail, 2 bad profile or usage, 3 inconclusive,
 	return cmd
 }
 
-// run leaves the verdict to the conductor: Ginkgo's own exit code knows only pass and fail.
-func run(config session.Config, only string, procs int) (int, error) {
+// run returns the runner's exit code.
+func run(config session.Config, procs int) (int, error) {
 	screen := terminal.Open(os.Stdout, os.Stderr)
 	defer screen.Close()
 	running, err := session.Open(config, nil, screen.Stdout, screen.Stderr)
@@ -72,7 +71,7 @@ func run(config session.Config, only string, procs int) (int, error) {
 	}
 	running.InterruptOnSignal()
 
-	if err := runChecks(running, slices.Concat([]string{"--only=" + only}, config.Deep.Flags()), procs); err != nil {
+	if err := runChecks(running, config.Checks, procs); err != nil {
 		running.Interrupt()
 		if code, _ := running.Wait(); code == session.ExitUsage {
 			// It refused the profile and removed its folder, which is all that went wrong here.

@@ -93,7 +93,7 @@ func (o pluginOptions) run(ctx context.Context, checks []framework.Check, artifa
 	if ctx.Err() != nil {
 		return session.ExitError, errors.New("the run was interrupted")
 	}
-	return run(config, o.only, o.procs)
+	return run(config, o.procs)
 }
 
 // ownCluster leads a run to the cluster of this pod, by a kubeconfig in dir.

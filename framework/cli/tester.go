@@ -25,7 +25,7 @@ var deployerFlags = []string{"artifacts", "provider", "kubernetes-version", "kub
 // Call it first in main.
 func TesterMain(checks []framework.Check) int {
 	runner.TakeOver()
-	if isWorker() {
+	if session.IsWorker() {
 		return work(checks)
 	}
 

@@ -30,8 +30,8 @@ var subjects = []struct{ fault, family string }{
 	{}, {"flickers", "scope"}, {"grows-child-list", "size"}, {"idle-patch-loop", "quiet"}, {"drops-annotations", "preserve"}, {"rewrites-at-start", "restart"},
 }
 
-// processCounts are Ginkgo's. 0 stands for `handsoff run`, with the checks side by side.
-var processCounts = []int{1, 2, 8, 0}
+// procsValues are those of `handsoff run --procs`. 0 stands for Ginkgo, which starts the checks in a random order.
+var procsValues = []int{1, 2, 8, 0}
 
 func TestSoak(t *testing.T) {
 	seed := *soakSeed
@@ -61,18 +61,18 @@ func soak(t *testing.T, random *rand.Rand, runs int, busy bool) {
 	var mu sync.Mutex
 	tally := map[string]int{}
 	for _, i := range random.Perm(runs) {
-		subject, processes := subjects[i%len(subjects)], processCounts[i/len(subjects)%len(processCounts)]
+		subject, procs := subjects[i%len(subjects)], procsValues[i/len(subjects)%len(procsValues)]
 		profile, specSeed := stamperProfile(), random.Uint32()
 		if subject.fault != "" {
 			profile = faultyProfile(subject.fault, configMaps)
 		}
-		r := byHandsoff(t, profile)
-		if processes > 0 {
-			r = byGinkgo(t, profile, processes, "--randomize-all", fmt.Sprint("--seed=", specSeed))
+		r := byHandsoff(t, profile, fmt.Sprint("--procs=", procs))
+		if procs == 0 {
+			r = byGinkgo(t, profile, 2, "--randomize-all", fmt.Sprint("--seed=", specSeed))
 		}
 		group.Go(func() error {
 			outcome := r.finish().outcome(subject.family)
-			t.Logf("%-12s %-18s processes %d, seed %d, %s", outcome, subject.fault, processes, specSeed, r.took.Round(time.Second))
+			t.Logf("%-12s %-18s procs %d, seed %d, %s", outcome, subject.fault, procs, specSeed, r.took.Round(time.Second))
 			if outcome == "wrong" || outcome == "inconclusive" && !busy {
 				t.Errorf("%s\nits artifacts are in %s", r.output, r.saveArtifacts())
 			}

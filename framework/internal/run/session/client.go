@@ -11,30 +11,30 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/report/writeview"
 )
 
-// Service is the name under which the conductor serves its methods.
-const Service = "Conductor"
+// Service is the name under which the runner serves its methods.
+const Service = "Runner"
 
-// socketIn is where the conductor with that private folder listens.
-func socketIn(dir string) string { return filepath.Join(dir, "conductor.sock") }
+// socketIn is where the runner with that private folder listens.
+func socketIn(dir string) string { return filepath.Join(dir, "runner.sock") }
 
-// SpecLog is where the workers' output is kept for the artifacts, if the user does not see it.
+// SpecLog is where the worker's output is kept for the artifacts.
 func SpecLog(dir string) string { return filepath.Join(dir, "checks.log") }
 
-// Client calls the conductor.
+// Client calls the runner.
 type Client struct {
 	rpc *rpc.Client
 }
 
-// Dial connects to the conductor with that private folder.
+// Dial connects to the runner with that private folder.
 func Dial(dir string) (*Client, error) {
 	client, err := rpc.Dial("unix", socketIn(dir))
 	if err != nil {
-		return nil, fmt.Errorf("connecting to the handsoff conductor: %w", err)
+		return nil, fmt.Errorf("connecting to the handsoff runner: %w", err)
 	}
 	return &Client{client}, nil
 }
 
-// Close hangs up. If a spec of this client is unfinished, the run ends as an error.
+// Close hangs up. If a check of this client is unfinished, the run ends as an error.
 func (c *Client) Close() error { return c.rpc.Close() }
 
 // Plan waits until the cluster is ready, and returns the stages of a check.
@@ -48,9 +48,10 @@ func (c *Client) Start(ctx context.Context) error {
 	return err
 }
 
-// Begin announces a check's spec, and returns the reason to show if its plan has no stage.
-func (c *Client) Begin(ctx context.Context, check string) (string, error) {
-	return rpccall.Do[string](ctx, c.rpc, Service+".Begin", check)
+// Begin announces that a check starts to act.
+func (c *Client) Begin(ctx context.Context, check string) error {
+	_, err := rpccall.Do[string](ctx, c.rpc, Service+".Begin", check)
+	return err
 }
 
 // Do has a stage act.
@@ -63,7 +64,7 @@ func (c *Client) Writes(ctx context.Context, objects Call) ([]writeview.Write, e
 	return rpccall.Do[[]writeview.Write](ctx, c.rpc, Service+".Writes", objects)
 }
 
-// End reports a check's spec as over.
+// End reports that a check has finished acting.
 func (c *Client) End(ctx context.Context, ending Ending) error {
 	_, err := rpccall.Do[rpccall.None](ctx, c.rpc, Service+".End", ending)
 	return err

@@ -27,11 +27,6 @@ func (d *Deep) Register(flags *flag.FlagSet) {
 	flags.StringVar(&d.Fault, "fault", "", "inject only this fault, as a failure names it, such as edit/kill/2")
 }
 
-// Flags returns the words that select the same checks.
-func (d Deep) Flags() []string {
-	return []string{fmt.Sprint("--deep=", d.Deep), "--fault=" + d.Fault}
-}
-
 // Select is the function of that name, with the deep checks added that the flags ask for.
 func (d Deep) Select(checks []Check, only string) error {
 	fault, err := deep.Parse(d.Fault)

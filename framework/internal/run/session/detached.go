@@ -12,7 +12,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/process"
 )
 
-// Detached does a job other than conducting in a process that Open started, so that it too
+// Detached does a job other than the runner's in a process that Open started, so that it too
 // can clean up after an owner that was killed. The job gets the private folder.
 func Detached(job func(ctx context.Context, dir string) error) error {
 	var config Config

@@ -1,5 +1,5 @@
-// Package session connects specs to the conductor, the one process that owns the
-// cluster, the recorder and the ledger. It runs apart from the specs so that it
+// Package session connects checks to the runner, the one process that owns the
+// cluster, the recorder and the ledger. It runs apart from the checks so that it
 // can still clean up and report when they are killed.
 package session
 
@@ -10,7 +10,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
 )
 
-// Config is what the conductor is started with.
+// Config is what the runner is started with.
 type Config struct {
 	// Profile is a path, and ProfileAsGiven the one to show in a command that runs it again.
 	Profile, ProfileAsGiven string
@@ -20,9 +20,9 @@ type Config struct {
 	Deep                    Deep
 	// RunLimit, if set, beats the profile's.
 	RunLimit time.Duration
-	// Refusal, if set, says what is wrong with the call. The conductor then only reports that.
+	// Refusal, if set, says what is wrong with the call. The runner then only reports that.
 	Refusal string
-	// Dir is private, and the conductor removes it.
+	// Dir is private, and the runner removes it.
 	Dir string
 }
 
@@ -32,7 +32,7 @@ type Check struct {
 	Selected bool
 }
 
-// The conductor's exit codes, which are those of `handsoff run`.
+// The runner's exit codes, which are those of `handsoff run`.
 const (
 	ExitPass         = 0
 	ExitFail         = 1
@@ -120,9 +120,9 @@ type Reply struct {
 	Missing string
 }
 
-// Ending says how a check's spec ended.
+// Ending says how a check ended.
 type Ending struct {
 	Check string
-	// Failure is a failed assertion of the spec's own, and Crash anything worse.
+	// Failure is a failed assertion of the check's own, and Crash anything worse.
 	Failure, Crash string
 }

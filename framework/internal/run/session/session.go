@@ -15,19 +15,13 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/report"
 )
 
-const (
-	// ConductorVariable marks the process that is to be the conductor.
-	ConductorVariable = "HANDSOFF_INTERNAL_CONDUCTOR"
-	// DirVariable leads a worker to a conductor that `handsoff run` has started.
-	DirVariable = "HANDSOFF_INTERNAL_SESSION"
-	// SideBySideVariable does so for the one worker that takes all the checks, with no spec for each.
-	SideBySideVariable = "HANDSOFF_INTERNAL_SIDE_BY_SIDE"
-)
+// ConductorVariable marks the process that is to be the runner.
+const ConductorVariable = "HANDSOFF_INTERNAL_CONDUCTOR"
 
-// Finished is what the owner writes when the specs are over. A lifeline that closes without it means an interruption.
+// Finished is what the owner writes when the checks have acted. A lifeline that closes without it means an interruption.
 const Finished = "finished"
 
-// Session is a running conductor, as its owner holds it.
+// Session is a running runner, as its owner holds it.
 type Session struct {
 	// Dir is what Dial takes.
 	Dir string
@@ -37,10 +31,10 @@ type Session struct {
 	ended    chan struct{}
 }
 
-// Open starts this program again, with args, as the conductor.
+// Open starts this program again, with args, as the runner.
 func Open(config Config, args []string, stdout, stderr io.Writer) (_ *Session, err error) {
 	if config.Artifacts != "" {
-		// The conductor may never get to the folder. If it does, it tells what is wrong with it.
+		// The runner may never get to the folder. If it does, it tells what is wrong with it.
 		_ = report.Withdraw(config.Artifacts)
 	}
 	if config.Dir, err = privateDir(); err != nil {
@@ -48,7 +42,7 @@ func Open(config Config, args []string, stdout, stderr io.Writer) (_ *Session, e
 	}
 	defer func() {
 		if err != nil {
-			err = errors.Join(fmt.Errorf("starting the conductor: %w", err), os.RemoveAll(config.Dir))
+			err = errors.Join(fmt.Errorf("starting the runner: %w", err), os.RemoveAll(config.Dir))
 		}
 	}()
 	socket, err := process.Listen(socketIn(config.Dir))
@@ -64,7 +58,7 @@ func Open(config Config, args []string, stdout, stderr io.Writer) (_ *Session, e
 	s := &Session{Dir: config.Dir, cmd: exec.Command(self, args...), ended: make(chan struct{})}
 	s.cmd.Env = append(os.Environ(), ConductorVariable+"=1")
 	s.cmd.Stdout, s.cmd.Stderr, s.cmd.ExtraFiles = stdout, stderr, []*os.File{socket}
-	// In a session of its own it gets no signal that is meant for the specs.
+	// In a session of its own it gets no signal that is meant for its owner.
 	s.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if s.lifeline, err = s.cmd.StdinPipe(); err != nil {
 		return nil, err
@@ -74,16 +68,16 @@ func Open(config Config, args []string, stdout, stderr io.Writer) (_ *Session, e
 	}
 	go func() {
 		_ = s.cmd.Wait()        // The exit code tells all.
-		_ = os.RemoveAll(s.Dir) // It is gone already, unless the conductor was killed.
+		_ = os.RemoveAll(s.Dir) // It is gone already, unless the runner was killed.
 		close(s.ended)
 	}()
 	return s, json.NewEncoder(s.lifeline).Encode(config)
 }
 
-// Refuse has a conductor report a call that cannot be run, so that CI finds a failing report and not none.
-func Refuse(config Config, args []string, cause error) {
+// Refuse has a runner report a call that cannot be run, so that CI finds a failing report and not none.
+func Refuse(config Config, cause error) {
 	config.Refusal = cause.Error()
-	if s, err := Open(config, args, io.Discard, io.Discard); err == nil {
+	if s, err := Open(config, nil, io.Discard, io.Discard); err == nil {
 		<-s.Ended()
 	}
 }
@@ -99,12 +93,12 @@ func privateDir() (string, error) {
 	return os.MkdirTemp(parent, "handsoff-")
 }
 
-// Finish tells the conductor that the specs are over, so that it runs the remaining phases.
+// Finish tells the runner that the checks have acted, so that it runs the remaining phases.
 func (s *Session) Finish() {
 	_ = json.NewEncoder(s.lifeline).Encode(Finished) // If it has ended already, Wait says how.
 }
 
-// Interrupt has the conductor stop everything, and report what it has.
+// Interrupt has the runner stop everything, and report what it has.
 func (s *Session) Interrupt() { _ = s.lifeline.Close() }
 
 // InterruptOnSignal has the signals that end a program interrupt the run instead.
@@ -117,18 +111,18 @@ func (s *Session) InterruptOnSignal() {
 	}()
 }
 
-// Ended is closed once the conductor has cleaned up and exited.
+// Ended is closed once the runner has cleaned up and exited.
 func (s *Session) Ended() <-chan struct{} { return s.ended }
 
-// Wait returns the run's exit code, and an error if the conductor itself crashed.
+// Wait returns the run's exit code, and an error if the runner itself crashed.
 func (s *Session) Wait() (int, error) {
 	<-s.ended
 	if code := s.cmd.ProcessState.ExitCode() - ExitOffset; code >= ExitPass && code <= ExitError {
 		return code, nil
 	}
-	return ExitError, fmt.Errorf("the handsoff conductor crashed (%s)", s.cmd.ProcessState)
+	return ExitError, fmt.Errorf("the handsoff runner crashed (%s)", s.cmd.ProcessState)
 }
 
-// ExitOffset is added to the conductor's exit code, so that neither a panic nor a program
-// that never became the conductor can be taken for a verdict.
+// ExitOffset is added to the runner's exit code, so that neither a panic nor a program
+// that never became the runner can be taken for a verdict.
 const ExitOffset = 40

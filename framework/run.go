@@ -1,0 +1,150 @@
+package framework
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/onsi/ginkgo/v2"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/process"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/report"
+	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
+)
+
+// ginkgoRun is a run under Ginkgo. A write after the restart can still fail any check, so the
+// whole run takes place in one setup node, and the specs only give its verdicts.
+type ginkgoRun struct {
+	config session.Config
+	// selected holds the checks that act.
+	selected []Check
+
+	// runner is nil before the run, and in Ginkgo's other processes.
+	runner            *session.Session
+	summary, progress bytes.Buffer
+	// report is empty unless the checks have verdicts of their own.
+	report report.Report
+}
+
+// newGinkgoRun turns a bad selection into a run that is refused, so that CI finds a failing report.
+func newGinkgoRun(options Options, checks []Check) *ginkgoRun {
+	selection, err := selectChecks(checks, options)
+	r := &ginkgoRun{config: options.config(selection)}
+	if err != nil {
+		r.config.Refusal = err.Error()
+		return r
+	}
+	for i, check := range checks {
+		if selection[i].Selected {
+			r.selected = append(r.selected, check)
+		}
+	}
+	return r
+}
+
+// selectChecks also refuses checks whose verdicts could not be told apart.
+func selectChecks(checks []Check, options Options) ([]session.Check, error) {
+	var selection []session.Check
+	for _, check := range checks {
+		family, name, _ := strings.Cut(check.ID, "/")
+		switch {
+		case family == "" || name == "" || family == "handsoff":
+			return nil, fmt.Errorf("the check %q needs an ID like myfamily/name", check.ID)
+		case check.Run == nil:
+			return nil, fmt.Errorf("the check %s has no Run", check.ID)
+		case slices.ContainsFunc(selection, func(other session.Check) bool { return other.ID == check.ID }):
+			return nil, fmt.Errorf("two checks are called %s", check.ID)
+		}
+		selection = append(selection, session.Check{ID: check.ID, Says: check.Says})
+	}
+	return selection, session.Deep(options.DeepOptions).Select(selection, options.Only)
+}
+
+// start starts the runner, which owns the cluster.
+func (r *ginkgoRun) start(progress io.Writer) (err error) {
+	r.summary.Reset()
+	r.progress.Reset()
+	r.runner, err = session.Open(r.config, nil, &r.summary, io.MultiWriter(&r.progress, progress))
+	if err != nil {
+		return err
+	}
+	// The ginkgo command passes on no signal, and its workers outlive it.
+	process.WhenOrphaned(r.runner.Interrupt)
+	return nil
+}
+
+// complete has the checks act, and returns once the cluster is gone. An error means that no check has a verdict of its own.
+func (r *ginkgoRun) complete(ctx context.Context) error {
+	defer r.stop() // A check's Seed may panic.
+	defer context.AfterFunc(ctx, r.runner.Interrupt)()
+
+	var actErr error
+	if r.config.Refusal == "" {
+		actErr = actAll(ctx, r.runner.Dir, r.selected, session.DefaultParallelism)
+	}
+	r.runner.Finish()
+	if code, err := r.runner.Wait(); err != nil || code == session.ExitUsage {
+		return errors.Join(err, errors.New(strings.TrimSpace(r.progress.String())))
+	}
+	saved, err := report.Saved(r.config.Artifacts)
+	if err != nil {
+		return err
+	}
+	if actErr != nil && saved.Verdict != judge.Fail {
+		return actErr
+	}
+	r.report = saved
+	return nil
+}
+
+// stop interrupts a run that is not over, and waits for its cleanup.
+func (r *ginkgoRun) stop() {
+	r.runner.Interrupt()
+	<-r.runner.Ended()
+}
+
+// passed goes by the runner's exit code, since another run may have replaced the report.
+func (r *ginkgoRun) passed() bool {
+	code, _ := r.runner.Wait() // A crash has its code too.
+	return code == session.ExitPass
+}
+
+func (r *ginkgoRun) declareSpec(check Check) {
+	ginkgo.It(check.specText(), ginkgo.Label(ledger.FamilyOf(check.ID)), func() { r.giveVerdict(check) })
+}
+
+func (r *ginkgoRun) resultOf(check Check) (report.Check, bool) {
+	i := slices.IndexFunc(r.report.Checks, func(result report.Check) bool { return result.ID == check.ID })
+	if i < 0 {
+		return report.Check{}, false
+	}
+	return r.report.Checks[i], true
+}
+
+func (r *ginkgoRun) giveVerdict(check Check) {
+	if r.report.Verdict == "" {
+		ginkgo.Skip("the run ended before the checks had verdicts")
+	}
+	result, found := r.resultOf(check)
+	if !found {
+		ginkgo.Fail("report.json lacks this check; does another run use " + r.config.Artifacts + "?")
+	}
+	switch summary := report.Printable(result.Summary); result.Verdict {
+	case judge.Pass:
+		ginkgo.AddReportEntry("evidence", summary, ginkgo.ReportEntryVisibilityFailureOrVerbose)
+	case judge.Warn:
+		ginkgo.AddReportEntry("warning", summary)
+	case judge.Skip:
+		ginkgo.Skip(summary)
+	case judge.Fail:
+		ginkgo.Fail(r.report.Failure(result))
+	default:
+		ginkgo.Fail(string(result.Verdict) + ": " + summary)
+	}
+}
