@@ -31,12 +31,12 @@ var mistakes = map[string]string{
 	head + data + "  d:\n  \te: hunter2\n":         "10: this line is indented with a tab",
 	head + data + "  a: hunter2\n":                 `9: key "a" is already set on line 6`,
 	head + head:                                    `5: key "apiVersion" is already set on line 1; check for lost indentation or a missing ---`,
-	head + data + " d: hunter2\n":                  "9: this line does not fit those above it",
-	head + data + "  - hunter2\n":                  "9: this line does not fit those above it",
-	head + data + "    d: hunter2\n":               "9: this line is indented too far",
-	head + data + "  d:hunter2\n  e: f\n":          `9: this line is no "key: value"`,
-	head + data + "  d: \"hunter2\n  e: f\n":       "9: a quote is never closed",
-	head + data + "  d: [hunter2\n  e: f\n":        "9: a [ is never closed",
+	head + data + " d: hunter2\n":                  "9: not valid YAML: did not find expected key; check the indentation",
+	head + data + "  - hunter2\n":                  "9: not valid YAML: did not find expected key; check the indentation",
+	head + data + "    d: hunter2\n":               "9: not valid YAML: mapping values are not allowed",
+	head + data + "  d:hunter2\n  e: f\n":          "9: not valid YAML: could not find expected ':'",
+	head + data + "  d: \"hunter2\n  e: f\n":       "9: not valid YAML: found unexpected end of stream",
+	head + data + "  d: [hunter2\n  e: f\n":        "9: not valid YAML: did not find expected ',' or ']'",
 	head + data + "  d: *hunter2\n":                "9: a value that starts with * is an alias",
 	head + data + "  d: {{ .Values.d }}\n":         "9: this line has {{, as a template does",
 	head + data + "\u00a0\u00a0d: hunter2\n":       "9: this line has a no-break space",
@@ -82,7 +82,7 @@ func TestAMistakeIsNamedWithItsLineAndCauseAndNoValue(t *testing.T) {
 func TestAMistakeFarDownInALargeDumpHasItsLine(t *testing.T) {
 	item := asItem(head + "data:\n  bulk: " + strings.Repeat("x", searchedBytes/2) + "\n")
 	_, err := objectsOf(listOf(strings.Repeat(item, 3) + asItem(head+data+" d: e\n") + item))
-	NewWithT(t).Expect(err).To(MatchError(HavePrefix("f.yaml:29: this line does not fit")))
+	NewWithT(t).Expect(err).To(MatchError(HavePrefix("f.yaml:29: not valid YAML: did not find expected key")))
 }
 
 func TestWhatIsPastALimitIsRefused(t *testing.T) {

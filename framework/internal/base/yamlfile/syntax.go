@@ -27,26 +27,11 @@ var byLine = []struct {
 const (
 	noBreakSpace = "this line has a no-break space, as text copied from a web page may; YAML needs a plain one"
 	unrendered   = "this line has {{, as a template does; render the template, or put the value in quotes"
-	misindented  = "this line does not fit those above it; check its indentation, and its quotes"
-	starred      = "a value that starts with * is an alias, and this one has no anchor; put a glob in quotes"
 )
-
-// byProblem has the causes behind the parser's own words.
-var byProblem = map[string]string{
-	"did not find expected key":                             misindented,
-	"did not find expected '-' indicator":                   misindented,
-	"block sequence entries are not allowed":                misindented,
-	"mapping values are not allowed":                        `this line is indented too far, the line above lacks its colon, or a value with ": " lacks its quotes`,
-	"could not find expected ':'":                           `this line is no "key: value"; it lacks the colon or the space after it, or has lost its indentation`,
-	"found unexpected end of stream":                        "a quote is never closed",
-	"did not find expected ',' or ']'":                      "a [ is never closed, or a value inside it needs quotes",
-	"did not find expected ',' or '}'":                      "a { is never closed, or a value inside it needs quotes",
-	"unknown anchor":                                        starred,
-	"did not find expected alphabetic or numeric character": starred,
-}
 
 var (
 	parserMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
+	badAlias      = regexp.MustCompile(`^unknown anchor|alphabetic or numeric`)
 	webPage       = regexp.MustCompile(`(?i)^\s*<(!doctype html|html)`)
 )
 
@@ -74,7 +59,6 @@ func syntaxError(path string, text []byte, err error) error {
 	}
 	lines := slices.Collect(bytes.Lines(text))
 	line := faultyLine(text, lines, named, problem)
-	at := Position{path, line + 1}
 	// A line with no colon is often only noticed on the next.
 	for _, suspect := range []int{line, max(line-1, 0)} {
 		for _, known := range byLine {
@@ -83,12 +67,12 @@ func syntaxError(path string, text []byte, err error) error {
 			}
 		}
 	}
-	for words, cause := range byProblem {
-		if strings.HasPrefix(problem, words) {
-			return at.Errorf("%s", cause)
-		}
+	at := Position{path, line + 1}
+	// Here the parser's own message would quote the value.
+	if badAlias.MatchString(problem) {
+		return at.Errorf("a value that starts with * is an alias, and this one has no anchor; put a glob in quotes")
 	}
-	return at.Errorf("not valid YAML: %s", problem)
+	return at.Errorf("not valid YAML: %s; check the indentation, the colon and the quotes", problem)
 }
 
 func splitMessage(err error) (line int, problem string) {

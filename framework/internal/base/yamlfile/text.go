@@ -8,7 +8,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // CheckFile refuses what is too large, and what is no plain file: a pipe or a device may never end.
@@ -50,12 +52,10 @@ const byteOrderMark = "\ufeff"
 
 // plainText returns UTF-8 with no byte order marks and with \n for a line's end.
 func plainText(path string, saved []byte) ([]byte, error) {
-	text := saved
-	if order, isWide := utf16Order(saved); isWide {
-		var err error
-		if text, err = unicode.UTF16(order, unicode.UseBOM).NewDecoder().Bytes(saved); err != nil || len(saved)%2 != 0 {
-			return nil, Position{File: path}.Errorf("this file starts as UTF-16, and is cut short or goes on in another encoding; save it as UTF-8")
-		}
+	text, _, err := transform.Bytes(unicode.BOMOverride(unmarkedEncoding(saved).NewDecoder()), saved)
+	wasUTF16 := !bytes.HasSuffix(saved, text)
+	if err != nil || wasUTF16 && len(saved)%2 != 0 {
+		return nil, Position{File: path}.Errorf("this file starts as UTF-16, and is cut short or goes on in another encoding; save it as UTF-8")
 	}
 	// Files that were joined into one have a mark at the start of each.
 	for _, pair := range [][2]string{{"\r\n", "\n"}, {"\r", "\n"}, {"\n" + byteOrderMark, "\n"}} {
@@ -70,18 +70,15 @@ func plainText(path string, saved []byte) ([]byte, error) {
 	return text, refuseTableBorders(path, text)
 }
 
-// utf16Order goes by the mark, or else by the zero byte of the first character, which YAML has in ASCII.
-func utf16Order(saved []byte) (order unicode.Endianness, isWide bool) {
-	if len(saved) < 2 {
-		return order, false
+// unmarkedEncoding knows UTF-16 by the zero byte of the first character, which YAML has in ASCII.
+func unmarkedEncoding(saved []byte) encoding.Encoding {
+	switch bytes.IndexByte(saved, 0) {
+	case 0:
+		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+	case 1:
+		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
 	}
-	switch first, second := saved[0], saved[1]; {
-	case first == 0xff && second == 0xfe, first != 0 && second == 0:
-		return unicode.LittleEndian, true
-	case first == 0xfe && second == 0xff, first == 0 && second != 0:
-		return unicode.BigEndian, true
-	}
-	return order, false
+	return encoding.Nop
 }
 
 // refuseUnprintable names the line, which the parser does not for these.

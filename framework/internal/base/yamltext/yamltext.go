@@ -2,22 +2,20 @@
 package yamltext
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
-)
 
-var (
-	// plain needs no quotes in any context. It cannot start as a number, a date or a list's item does.
-	plain = regexp.MustCompile(`^(?:[A-Za-z/$]|\.\.?/|--?[A-Za-z])[\w./=$()+@-]*(?::[\w./=$()+@-]+)*$`)
-	// keyword is what YAML 1.1 or 1.2 reads as a boolean or as null.
-	keyword = regexp.MustCompile(`(?i)^(y|n|yes|no|on|off|true|false|null)$`)
+	"go.yaml.in/yaml/v3"
 )
 
 // Scalar returns valid UTF-8 as a string on one line. Go's escapes are a subset of YAML's.
 func Scalar(text string) string {
-	if plain.MatchString(text) && !keyword.MatchString(text) {
+	// What needs no quotes inside brackets needs none anywhere.
+	inBrackets, _ := yaml.Marshal(struct {
+		List []string `yaml:"list,flow"`
+	}{[]string{text}})
+	if string(inBrackets) == "list: ["+text+"]\n" {
 		return text
 	}
 	return strconv.Quote(text)

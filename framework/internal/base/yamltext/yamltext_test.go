@@ -10,7 +10,7 @@ import (
 )
 
 func FuzzTextStaysText(f *testing.F) {
-	for _, seed := range []string{"", "No", "~", "0x1f", "-.inf", "-inf", "12:30", "a:b", "a: b", "a #b", "--x=$(Y)", "../a", "a\r\u0085\u2028b", "\x00\ufeff", "<<", "=", "a,b"} {
+	for _, seed := range []string{"", "No", "~", "0x1f", "-.inf", "-inf", "12:30", "a:b", "a: b", "a #b", "--x=$(Y)", "../a", "a\r\u0085\u2028b", "\x00\ufeff", "<<", "=", "a,b", "-", "? a", "---", "2024-05-01", "1e3"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
