@@ -6,10 +6,10 @@ import (
 	"os"
 	"path/filepath"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
 	"github.com/handsoff-e2e/handsoff/framework"
-	"github.com/handsoff-e2e/handsoff/framework/internal/base/shell"
 	"github.com/handsoff-e2e/handsoff/framework/internal/commands/demo"
 	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
 )
@@ -62,7 +62,7 @@ Exit codes: 0 the fault was caught, 2 the folder cannot be used, 3 inconclusive,
 			switch *code, err = run(config, 0); *code {
 			case session.ExitFail:
 				*code = session.ExitPass
-				fmt.Fprintf(cmd.OutOrStdout(), demoConclusion, path, shell.Command("cd", dir), shell.Command(selfName()))
+				fmt.Fprintf(cmd.OutOrStdout(), demoConclusion, path, shellescape.QuoteCommand([]string{"cd", dir}), shellescape.Quote(selfName()))
 			case session.ExitPass:
 				*code, err = session.ExitError, errors.New("the planted fault was not caught, which is a defect in handsoff")
 			}

@@ -12,12 +12,12 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
 	"k8s.io/klog/v2"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/base/shell"
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/terminal"
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/yamlfile"
 	"github.com/handsoff-e2e/handsoff/framework/internal/commands/init/probe"
@@ -136,5 +136,5 @@ func propose(ctx context.Context, request proposal.Request, dir string) (string,
 			return "", err
 		}
 	}
-	return proposed.Write(shell.Command("handsoff", "run", "-f", request.Profile))
+	return proposed.Write(shellescape.QuoteCommand([]string{"handsoff", "run", "-f", request.Profile}))
 }

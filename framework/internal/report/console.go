@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/base/shell"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
@@ -128,7 +128,7 @@ func (r Report) rerun(check Check) string {
 	if len(check.Findings) > 0 && check.Findings[0].Fault != "" {
 		words = append(words, "--seed", fmt.Sprint(r.Seed), "--fault", check.Findings[0].Fault)
 	}
-	return shell.Command(words...)
+	return shellescape.QuoteCommand(words)
 }
 
 func describe(event rule.Event) string {

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
+	"al.essio.dev/pkg/shellescape"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/base/shell"
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/yamlfile"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kube"
@@ -45,7 +45,7 @@ func (c *Cluster) Up(ctx context.Context, host cluster.Host) (cluster.Access, er
 	}
 	return cluster.Access{
 		Admin: admin, Description: fmt.Sprintf("existing cluster %s, Kubernetes %s", name, version), Version: version, Images: c.Registry,
-		Shared: true, Clean: shell.Command("handsoff", "clean", "--kubeconfig", c.Kubeconfig, "--context", name),
+		Shared: true, Clean: shellescape.QuoteCommand([]string{"handsoff", "clean", "--kubeconfig", c.Kubeconfig, "--context", name}),
 	}, nil
 }
 

@@ -15,10 +15,10 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/rpccall"
 
+	"al.essio.dev/pkg/shellescape"
 	"k8s.io/client-go/rest"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/cache"
-	"github.com/handsoff-e2e/handsoff/framework/internal/base/shell"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/audit"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/binaries"
@@ -129,7 +129,7 @@ func (c *Cluster) Dump(ctx context.Context) error {
 func (c *Cluster) Down() error {
 	if c.lent {
 		c.host.Note(fmt.Sprintf("the cluster is kept\nreach it:   %s\nrun again:  with --keep, which first empties it\ndelete it:  handsoff clean --delete %s",
-			shell.Command("kubectl", "--kubeconfig", filepath.Join(c.dir, kubeconfigFile), "get", "namespaces"), Name))
+			shellescape.QuoteCommand([]string{"kubectl", "--kubeconfig", filepath.Join(c.dir, kubeconfigFile), "get", "namespaces"}), Name))
 	}
 	c.hangUp()
 	if c.lock == nil {

@@ -10,10 +10,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
 	"k8s.io/client-go/rest"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/cache"
-	"github.com/handsoff-e2e/handsoff/framework/internal/base/shell"
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/yamlfile"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kube"
@@ -60,7 +60,7 @@ func (c *Cluster) Up(ctx context.Context, host cluster.Host) (access cluster.Acc
 	}
 	access = cluster.Access{
 		Admin: c.admin, Description: fmt.Sprintf("kind cluster %s, Kubernetes %s", c.instance.name, version), Version: version,
-		Images: nodeImages{c.instance, host.Note}, Shared: c.Reuse != "", Clean: shell.Command("handsoff", "clean", "--reuse", c.instance.name),
+		Images: nodeImages{c.instance, host.Note}, Shared: c.Reuse != "", Clean: shellescape.QuoteCommand([]string{"handsoff", "clean", "--reuse", c.instance.name}),
 	}
 	access.AuditLogs, err = c.instance.auditLogs(ctx)
 	return access, err
@@ -112,7 +112,7 @@ func (c *Cluster) Down() error {
 	if c.instance == nil || !c.instance.made {
 		return nil
 	}
-	deletion := shell.Command("handsoff", "clean", "--delete", c.instance.name)
+	deletion := shellescape.QuoteCommand([]string{"handsoff", "clean", "--delete", c.instance.name})
 	if found, _ := c.instance.exists(); found && c.Keep {
 		return c.keep(deletion)
 	}
@@ -132,7 +132,7 @@ func (c *Cluster) keep(deletion string) error {
 		return fmt.Errorf("the kind cluster is kept, with no kubeconfig; `%s` deletes it: %w", deletion, err)
 	}
 	c.host.Note(fmt.Sprintf("the cluster is kept\nreach it:   %s\nrun again:  add %s\ndelete it:  %s",
-		shell.Command("kubectl", "--kubeconfig", path, "get", "pods", "-A"), shell.Command("--reuse", c.instance.name), deletion))
+		shellescape.QuoteCommand([]string{"kubectl", "--kubeconfig", path, "get", "pods", "-A"}), shellescape.QuoteCommand([]string{"--reuse", c.instance.name}), deletion))
 	return nil
 }
 

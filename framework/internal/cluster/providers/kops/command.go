@@ -11,9 +11,10 @@ import (
 	"strings"
 	"time"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/logs"
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/process"
-	"github.com/handsoff-e2e/handsoff/framework/internal/base/shell"
 )
 
 // callTimeout bounds the calls that only read.
@@ -43,7 +44,9 @@ func (c *Cluster) about(name string, args ...string) []string {
 	return append(args, "--name", name, "--state", string(c.settings.stateStore))
 }
 
-func commandLine(args []string) string { return shell.Command(append([]string{"kops"}, args...)...) }
+func commandLine(args []string) string {
+	return shellescape.QuoteCommand(append([]string{"kops"}, args...))
+}
 
 func (c *Cluster) log(step string) *logs.Log { return c.host.Logs.Open("kops/" + step) }
 
