@@ -16,11 +16,6 @@ const (
 	field  = "/status/field"
 )
 
-// onControl gives the steps a new control.
-func onControl(steps func(l *jt.Ledger, control ledger.Ref)) func(*jt.Ledger) {
-	return func(l *jt.Ledger) { steps(l, l.Control("control")) }
-}
-
 // idlePatches has the operator send patches that change nothing.
 func idlePatches(l *jt.Ledger, ref ledger.Ref, times int, pause time.Duration) {
 	l.Repeat(times, pause, func(int) { l.Patch(ref) })
@@ -28,7 +23,7 @@ func idlePatches(l *jt.Ledger, ref ledger.Ref, times int, pause time.Duration) {
 
 func TestALoopIsNamedByWhatItChanges(t *testing.T) {
 	loop := func(change func(round int) jt.Change) func(*jt.Ledger) {
-		return onControl(func(l *jt.Ledger, control ledger.Ref) {
+		return jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			l.Repeat(18, time.Second, func(round int) { l.Patch(control, change(round)) })
 		})
 	}
@@ -38,7 +33,7 @@ func TestALoopIsNamedByWhatItChanges(t *testing.T) {
 	jt.Run(t, idle, jt.Cases{
 		"nothing": {
 			Fails: inLoop + " that changes nothing: 18 in 18.",
-			Steps: onControl(func(l *jt.Ledger, control ledger.Ref) { idlePatches(l, control, 18, time.Second) }),
+			Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) { idlePatches(l, control, 18, time.Second) }),
 		},
 		"a timestamp": {
 			Fails: inLoop + " that changes only timestamps: 18 in 18.",
@@ -58,19 +53,19 @@ func TestALoopIsNamedByWhatItChanges(t *testing.T) {
 
 func TestWhatComesToRestIsNoLoop(t *testing.T) {
 	jt.Run(t, idle, jt.Cases{
-		"retries that back off": {Steps: onControl(func(l *jt.Ledger, control ledger.Ref) {
+		"retries that back off": {Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			for round := range 13 {
 				l.Pause(5 * time.Millisecond << round)
 				l.Refuse(jt.Patch(control), ledger.Response{Status: http.StatusConflict})
 			}
 		})},
-		"work in stages over two windows": {Steps: onControl(func(l *jt.Ledger, control ledger.Ref) {
+		"work in stages over two windows": {Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			l.Repeat(10, time.Second, func(round int) { l.Patch(control, jt.Sets(field, round)) })
 		})},
-		"idle writes that end within the window": {Steps: onControl(func(l *jt.Ledger, control ledger.Ref) {
+		"idle writes that end within the window": {Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			idlePatches(l, control, 8, jt.Window/10)
 		})},
-		"a backlog that takes two windows, and then ends": {Steps: onControl(func(l *jt.Ledger, control ledger.Ref) {
+		"a backlog that takes two windows, and then ends": {Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			for round := range 3 {
 				l.Step(ledger.Edit, control, jt.Sets(field, round))
 			}
@@ -78,7 +73,7 @@ func TestWhatComesToRestIsNoLoop(t *testing.T) {
 			l.Pause(2 * jt.Window)
 			l.Finish()
 		})},
-		"the last passes of staged work, held up behind others": {Steps: onControl(func(l *jt.Ledger, control ledger.Ref) {
+		"the last passes of staged work, held up behind others": {Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			l.Repeat(3, time.Second, func(round int) {
 				l.Patch(control)
 				l.Pause(time.Second / 5)
@@ -87,21 +82,21 @@ func TestWhatComesToRestIsNoLoop(t *testing.T) {
 			l.Pause(jt.Window)
 			idlePatches(l, control, 4, time.Second/5)
 		})},
-		"a few passes that were long in the queue": {Steps: onControl(func(l *jt.Ledger, control ledger.Ref) {
+		"a few passes that were long in the queue": {Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			l.Pause(2 * jt.Window)
 			idlePatches(l, control, 8, time.Second/5)
 		})},
-		"a few changes that were long in the queue": {Steps: onControl(func(l *jt.Ledger, control ledger.Ref) {
+		"a few changes that were long in the queue": {Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			l.Pause(4 * jt.Window)
 			l.Repeat(13, time.Second/5, func(round int) { l.Patch(control, jt.Sets(field, round)) })
 		})},
-		"an idle write for each edit": {Steps: onControl(func(l *jt.Ledger, control ledger.Ref) {
+		"an idle write for each edit": {Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			l.Repeat(30, time.Second, func(round int) {
 				l.Step(ledger.Edit, control, jt.Sets(field, round))
 				l.Patch(control)
 			})
 		})},
-		"a timer that is longer than the window": {Warns: "if that is a timer", Steps: onControl(func(l *jt.Ledger, control ledger.Ref) {
+		"a timer that is longer than the window": {Warns: "if that is a timer", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			idlePatches(l, control, 5, 2*jt.Window)
 		})},
 	})
@@ -109,7 +104,7 @@ func TestWhatComesToRestIsNoLoop(t *testing.T) {
 
 func TestALoopThatTheHarnessEndsIsStillOne(t *testing.T) {
 	endedBy := func(end func(*jt.Ledger, ledger.Ref)) func(*jt.Ledger) {
-		return onControl(func(l *jt.Ledger, control ledger.Ref) {
+		return jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			idlePatches(l, control, 8, time.Second)
 			end(l, control)
 			l.Pause(time.Minute)
@@ -168,12 +163,12 @@ func TestAnExemptionCoversOnlyWhatItIsFor(t *testing.T) {
 			l.LargeControl()
 			l.Loop(ledger.Request{Verb: "patch", Object: l.Create(jt.ConfigMap("index")), Bytes: 900, Mentions: []string{"large"}}, "/data/at")
 		}},
-		"a loop on an object that a neighbour has filled": {Fails: inLoop, Steps: onControl(func(l *jt.Ledger, control ledger.Ref) {
+		"a loop on an object that a neighbour has filled": {Fails: inLoop, Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			tooLarge := ledger.Response{Status: http.StatusUnprocessableEntity, TooLarge: true}
 			l.Refuse(ledger.Request{Operator: jt.Neighbour, Verb: "patch", Object: control}, tooLarge)
 			l.Loop(jt.Patch(control), "/status/at")
 		})},
-		"a loop of refusals that the profile declares": {Fails: inLoop, Steps: onControl(func(l *jt.Ledger, control ledger.Ref) {
+		"a loop of refusals that the profile declares": {Fails: inLoop, Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			l.History.Policy.Refusals = []policy.Allow{{Resource: "configmaps"}}
 			retry(l, control, ledger.Response{Status: http.StatusForbidden, Ungranted: true})
 		})},

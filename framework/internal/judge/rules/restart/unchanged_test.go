@@ -1,0 +1,96 @@
+package restart_test
+
+import (
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/pointer"
+	jt "github.com/handsoff-e2e/handsoff/framework/internal/judge/judgetest"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
+)
+
+const field = "/status/field"
+
+var child = jt.ConfigMap("child")
+
+// afterRestart gives a control a child, lets them rest, restarts the operator, and goes on with the steps.
+func afterRestart(steps func(l *jt.Ledger, control ledger.Ref)) func(*jt.Ledger) {
+	return jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+		l.Create(child, jt.OwnedBy(control.Name))
+		l.Idle()
+		l.Restart(nil)
+		steps(l, control)
+	})
+}
+
+func TestWritesAfterARestart(t *testing.T) {
+	const restarted = "after a restart with no change, op "
+	jt.Run(t, "restart/unchanged", jt.Cases{
+		"a change to the control": {
+			Fails: restarted + "changed ConfigMap ns/control", Fields: []string{field},
+			Steps: afterRestart(func(l *jt.Ledger, control ledger.Ref) { l.Patch(control, jt.Stamps(field, 1)) }),
+		},
+		"a change to a child": {Fails: restarted + "changed ConfigMap ns/child", Steps: afterRestart(func(l *jt.Ledger, _ ledger.Ref) {
+			l.Patch(child, jt.Sets("/data/password", 1))
+		})},
+		"a second child": {Fails: restarted + "created ConfigMap ns/second", Steps: afterRestart(func(l *jt.Ledger, _ ledger.Ref) {
+			l.Create(jt.ConfigMap("second"), jt.OwnedBy("control"))
+		})},
+		"a deleted child": {Fails: restarted + "deleted ConfigMap ns/child", Steps: afterRestart(func(l *jt.Ledger, _ ledger.Ref) {
+			l.Delete(child, jt.Gone)
+		})},
+
+		"an idle write": {
+			Passes: "the restart changed no control, companion or child",
+			Steps:  afterRestart(func(l *jt.Ledger, control ledger.Ref) { l.Patch(control) }),
+		},
+		"an Event": {Steps: afterRestart(func(l *jt.Ledger, control ledger.Ref) { l.Write(l.Event(control, "Resumed")) })},
+		"a create that finds the child there": {Steps: afterRestart(func(l *jt.Ledger, _ ledger.Ref) {
+			l.Refuse(ledger.Request{Verb: "create", Object: child}, ledger.Response{Status: http.StatusConflict})
+		})},
+		"a heartbeat": {Steps: afterRestart(func(l *jt.Ledger, control ledger.Ref) {
+			l.History.Policy.Watches[0].Heartbeats = []policy.Heartbeat{{Path: field, Every: policy.Duration(time.Minute)}}
+			l.Patch(control, jt.Stamps(field, 1))
+		})},
+		"an object that leads back to no copy": {Steps: afterRestart(func(l *jt.Ledger, _ ledger.Ref) { l.Create(jt.ConfigMap("certificate")) })},
+	})
+}
+
+func TestAChangeThatHasAnotherCause(t *testing.T) {
+	// Each case ends in a change to the control after the restart.
+	around := func(beforeIdle, afterIdle func(l *jt.Ledger, control ledger.Ref)) func(*jt.Ledger) {
+		return jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+			l.Patch(control, jt.Adds(field))
+			beforeIdle(l, control)
+			l.Phase(ledger.PhaseIdle)
+			afterIdle(l, control)
+			l.Restart(nil)
+			l.Patch(control, jt.Removes(field))
+		})
+	}
+	nothing := func(*jt.Ledger, ledger.Ref) {}
+	edit := func(l *jt.Ledger, control ledger.Ref) { l.Step(ledger.Edit, control, jt.Sets("/data/key", 1)) }
+	unmatch := func(l *jt.Ledger, control ledger.Ref) { l.Step(ledger.Unmatch, control, jt.Excluded) }
+	writes := func(path pointer.Pointer) func(*jt.Ledger, ledger.Ref) {
+		return func(l *jt.Ledger, control ledger.Ref) { l.Patch(control, jt.Sets(path, 1)) }
+	}
+	loop := func(l *jt.Ledger, control ledger.Ref) { l.Loop(jt.Patch(control), field) }
+	jt.Run(t, "restart/unchanged", jt.Cases{
+		"an edit before the window":          {Steps: around(edit, nothing), Fails: "op changed ConfigMap ns/control"},
+		"an edit within it":                  {Steps: around(nothing, edit)},
+		"tidying up after a former match":    {Steps: around(unmatch, nothing)},
+		"a field that also changes at rest":  {Steps: around(nothing, writes(field))},
+		"another field that changes at rest": {Steps: around(nothing, writes("/status/other")), Fails: "op changed ConfigMap ns/control"},
+		"a field of a loop":                  {Steps: around(loop, nothing), Check: "quiet/idle", Fails: "op writes in a loop"},
+
+		"a control that is newer than the window": {Steps: afterRestart(func(l *jt.Ledger, _ ledger.Ref) {
+			l.Patch(l.Control("new"), jt.Adds(field))
+		})},
+		"another writer's change": {Steps: afterRestart(func(l *jt.Ledger, control ledger.Ref) {
+			l.NeighbourPatch(child, jt.Sets("/status/ready", 1))
+			l.Patch(control, jt.Adds(field))
+		})},
+	})
+}
