@@ -59,7 +59,8 @@ func (o *Observer) record(resource schema.GroupVersionResource, object *unstruct
 	}
 	if previous.uid == current.uid {
 		version.Changes = diff(previous.object().Object, object.Object)
-		if version.Managers = creditedManagers(previous, current); len(version.Managers) == 0 {
+		version.Managers = creditedManagers(previous, current)
+		if len(version.Managers) == 0 {
 			version.Managers = holdersOf(version.Changes, managedFields)
 		}
 	} else {
@@ -67,7 +68,8 @@ func (o *Observer) record(resource schema.GroupVersionResource, object *unstruct
 	}
 
 	o.mu.Lock()
-	if o.latest[ref] = current; deleted {
+	o.latest[ref] = current
+	if deleted {
 		delete(o.latest, ref)
 	}
 	o.mu.Unlock()
@@ -160,7 +162,8 @@ func (o *Observer) describe(object *unstructured.Unstructured) ledger.Version {
 			version.Fields[path] = fmt.Sprint(value)
 		}
 	}
-	if version.Matches = o.config.Profile.Matching(subject); len(version.Matches) == 0 {
+	version.Matches = o.config.Profile.Matching(subject)
+	if len(version.Matches) == 0 {
 		version.Why = o.config.Profile.Why(subject)
 	}
 	return version

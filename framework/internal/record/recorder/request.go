@@ -52,7 +52,8 @@ func (r *Recorder) receive(request *http.Request) (call, error) {
 		request.Body, request.ContentLength, request.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
 		entry.Bytes = len(body) + int(rest)
 
-		if entry.Write = !isDryRun(request, entry.Request, body); entry.Write {
+		entry.Write = !isDryRun(request, entry.Request, body)
+		if entry.Write {
 			r.describeBody(&entry, body)
 		}
 	}
@@ -133,7 +134,8 @@ func (r *Recorder) describeBody(entry *Arrival, body []byte) {
 	if entry.Object.IsEvent() {
 		var happened time.Time
 		// An Event's time has whole seconds.
-		if entry.Reason, happened = wire.Event(body); !happened.IsZero() {
+		entry.Reason, happened = wire.Event(body)
+		if !happened.IsZero() {
 			entry.Queued = max(0, time.Since(happened)-time.Second)
 		}
 	}

@@ -46,7 +46,8 @@ func describeResult(entry *ledger.Response, c call, body []byte) {
 	message := wire.Decode(body, c.Verb == "deletecollection")
 	if entry.OK() {
 		// The answer to an eviction or a binding is no object, and a delete's may not be one.
-		if entry.Objects = items(message); len(entry.Objects) == 1 {
+		entry.Objects = items(message)
+		if len(entry.Objects) == 1 {
 			entry.Objects[0].UID = string(message.Objects[0].UID)
 		}
 		return

@@ -61,7 +61,11 @@ func (s *Sink) Admit(arrival recorder.Arrival) (admission recorder.Admission, er
 	for _, value := range arrival.Secrets {
 		s.Secrets.Add(value)
 	}
-	target := inventory.Target{Resource: request.Object.GroupResource().WithVersion(arrival.Version), Namespace: request.Object.Namespace, Name: request.Object.Name}
+	target := inventory.Target{
+		Resource:  request.Object.GroupResource().WithVersion(arrival.Version),
+		Namespace: request.Object.Namespace,
+		Name:      request.Object.Name,
+	}
 	if request.Write {
 		s.Observer.BeforeWrite(target.Resource, request.Object, arrival.OwnerReferences)
 		request.Marker = cmp.Or(s.Marker.Find([]byte(request.Body)), s.Marker.Find(request.Binary))
@@ -117,7 +121,8 @@ func (s *Sink) endangers(ctx context.Context, request ledger.Request, target inv
 	unnamed.Name = ""
 	journal.Await(ctx, func(h *history.History, _ time.Duration) string {
 		creating := func(w *history.Write) bool { return w.InFlight() && w.MayCreate() }
-		if h.Object(request.Object).Exists() && slices.ContainsFunc(slices.Concat(h.Object(request.Object).Writes, h.Object(unnamed).Writes), creating) {
+		object := h.Object(request.Object)
+		if object.Exists() && slices.ContainsFunc(slices.Concat(object.Writes, h.Object(unnamed).Writes), creating) {
 			return "a creation is in flight"
 		}
 		return ""

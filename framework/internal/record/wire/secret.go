@@ -17,7 +17,8 @@ func SecretValues(body []byte) []string {
 		object, _ = runtime.DefaultUnstructuredConverter.ToUnstructured(&secret) // Any Secret can be converted.
 		return redact.ValuesOf(object)
 	}
-	if unmarshalText(body, &object); object != nil {
+	unmarshalText(body, &object)
+	if object != nil {
 		return redact.ValuesOf(object)
 	}
 

@@ -26,7 +26,8 @@ func (e *Environment) podSite(ctx context.Context) (site podrecorder.Site, err e
 	if !slices.ContainsFunc(e.Profile.Operators(), profile.Operator.InCluster) {
 		return site, nil
 	}
-	if site.Namespace, err = e.Factory.Home(ctx); err != nil || !e.needsRecorderImage() {
+	site.Namespace, err = e.Factory.Home(ctx)
+	if err != nil || !e.needsRecorderImage() {
 		return site, err
 	}
 	if site.Architecture, err = e.architecture(ctx); err != nil {

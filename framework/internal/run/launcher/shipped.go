@@ -107,7 +107,8 @@ func (s *shipped) Start(ctx context.Context, endpoint recorder.Endpoint) error {
 		Owners: owners, Elastic: s.factory.Shared, Helped: post.busy, Progress: s.host.Progress,
 		Done: func(ctx context.Context, all []corev1.Pod) error {
 			running = slices.DeleteFunc(lasting(all), func(pod corev1.Pod) bool { return pod.DeletionTimestamp != nil })
-			if death = s.firstDeath(ctx, running); death != nil {
+			death = s.firstDeath(ctx, running)
+			if death != nil {
 				return nil
 			}
 			if err := s.counted(ctx, running); err != nil {

@@ -48,7 +48,8 @@ func (w *waiter) within(patience time.Duration, condition history.Condition) str
 	var broken string
 	began := w.journal.Now()
 	missing := w.journal.Await(ctx, func(h *history.History, now time.Duration) string {
-		if broken = evidence.Broken(h); broken != "" {
+		broken = evidence.Broken(h)
+		if broken != "" {
 			return ""
 		}
 		missing := condition(h, now)

@@ -8,6 +8,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/rpccall"
 )
 
+// serviceName and socketFile are also those of a daemon that an earlier release has left running.
 const serviceName = "Keeper"
 
 // service answers the one run, or the one `handsoff clean`, that holds the lock.

@@ -40,7 +40,8 @@ func (r *running) probeKind(ctx context.Context, resource schema.GroupResource, 
 	subjects := []filter.Subject{plain}
 
 	// Under a fixed name there is room for one only.
-	if guessed, mistake := filter.Compile(filter.Spec{Labels: selector(r.probe.Labels)}, scope); mistake == nil && !guessed.Matches(plain) && plain.Object.GetName() == "sample-"+filter.Token {
+	guessed, mistake := filter.Compile(filter.Spec{Labels: selector(r.probe.Labels)}, scope)
+	if mistake == nil && !guessed.Matches(plain) && plain.Object.GetName() == "sample-"+filter.Token {
 		if labelled, ok := guessed.Satisfy(plain); ok && selected.Matches(labelled) {
 			subjects = append(subjects, labelled)
 		}

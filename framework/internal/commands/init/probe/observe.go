@@ -25,7 +25,8 @@ const (
 
 // machinery is what frameworks watch for their own sake.
 var machinery = []string{
-	"events", "events.events.k8s.io", "leases.coordination.k8s.io", "customresourcedefinitions.apiextensions.k8s.io", "apiservices.apiregistration.k8s.io",
+	"events", "events.events.k8s.io", "leases.coordination.k8s.io",
+	"customresourcedefinitions.apiextensions.k8s.io", "apiservices.apiregistration.k8s.io",
 }
 
 func (r *running) observe(ctx context.Context) (Result, error) {
@@ -44,7 +45,8 @@ func (r *running) observe(ctx context.Context) (Result, error) {
 
 	var kinds []probedKind
 	var samples []*storedSample
-	for _, resource := range slices.SortedFunc(maps.Keys(views), func(a, b schema.GroupResource) int { return strings.Compare(a.String(), b.String()) }) {
+	byName := func(a, b schema.GroupResource) int { return strings.Compare(a.String(), b.String()) }
+	for _, resource := range slices.SortedFunc(maps.Keys(views), byName) {
 		r.probe.Progress("watches  " + resource.String())
 		made, err := r.probeKind(ctx, resource, views[resource])
 		if err != nil {
@@ -60,7 +62,8 @@ func (r *running) observe(ctx context.Context) (Result, error) {
 		for _, each := range kinds {
 			result.Watched = append(result.Watched, each.conclude(h, samples))
 		}
-		if result.Notes = refusals(h); evidence.Broken(h) != "" {
+		result.Notes = refusals(h)
+		if evidence.Broken(h) != "" {
 			result.Notes = append(result.Notes, "given the samples, "+evidence.Broken(h))
 		}
 		return result

@@ -36,7 +36,8 @@ func (r *running) store(ctx context.Context, subject filter.Subject, objects []y
 	if err != nil {
 		return nil, objects[0].Position.Errorf("%v", err)
 	}
-	if p.ref = kube.Ref(resource, objects[0].Unstructured); !namespaced {
+	p.ref = kube.Ref(resource, objects[0].Unstructured)
+	if !namespaced {
 		p.ref.Namespace = ""
 	}
 	// Companions go first, so that the operator finds them.
