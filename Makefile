@@ -9,7 +9,15 @@ LAB := hack/kind-lab/lab.sh
 IN_LAB_IF_UP = $(shell hack/kind-lab/engine.sh pid >/dev/null 2>&1 && echo $(LAB) run)
 IN_LAB_IF_NO_DOCKER = $(shell docker ps >/dev/null 2>&1 || echo $(LAB) run)
 
-.PHONY: help e2e e2e-kind test test-kind kind-lab kind-lab-down demo build dist lint clean
+UNIT_TESTS := ./framework/... ./suites/... ./hack/...
+# Tests that build a program do so in a child process, where Go's test cache does not see the sources.
+TEST_UNCACHED = $(GO) test -count 1 -parallel $(PARALLEL) -timeout 90m
+# The files of test/ that `make test-core` runs whole: runs that are aborted, and Ginkgo as a user calls it.
+CORE_FILES := $(addprefix test/,abort_test.go wrapper_test.go ginkgo_test.go ownsuite_test.go)
+CORE_TESTS = $(shell sed -n 's/^func \(Test[[:alnum:]]*\).*/\1/p' $(CORE_FILES) | paste -s -d '|' -)
+
+.PHONY: help e2e e2e-kind test test-recorded test-core test-live record test-kind test-kind-core
+.PHONY: kind-lab kind-lab-down demo build dist verify-tidy lint clean
 
 help: ## List the targets
 	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' $(MAKEFILE_LIST)
@@ -21,12 +29,31 @@ e2e-kind: ## Run it on kind, with the example in pods from its chart. Needs Dock
 	$(GO) mod download
 	HANDSOFF_PROFILE="$${HANDSOFF_PROFILE:-examples/stamper/helm.yaml}" $(IN_LAB_IF_UP) $(GO) tool ginkgo -p ./e2e -- --provider=kind
 
-test: ## Run the tests, among them every planted fault on a real API server
-	$(GO) test -parallel $(PARALLEL) -timeout 50m ./framework/... ./suites/... ./hack/... ./test/...
+test: ## Run the quick unit tests, judge each recorded case, and make three live runs
+	$(GO) test -short $(UNIT_TESTS)
+	$(TEST_UNCACHED) -short ./test
 
+test-recorded: ## Only judge the recorded cases, with no cluster; RUN=regexp chooses some
+	$(TEST_UNCACHED) -short -run '^TestRecorded$$/($(value RUN))' ./test
+
+test-core: ## Run the slow unit tests, a live fault of each family, the aborted runs and the Ginkgo suites
+	$(TEST_UNCACHED) $(UNIT_TESTS)
+	$(TEST_UNCACHED) -run '^(TestLiveFaultOfEachFamily|$(CORE_TESTS))$$' ./test
+
+test-live: ## Run every case on a real API server, and all other tests that need no nodes
+	$(TEST_UNCACHED) $(UNIT_TESTS)
+	$(TEST_UNCACHED) ./test
+
+record: ## Run the cases again, and replace their recordings; RUN=regexp chooses some
+	$(TEST_UNCACHED) -v -run '^TestLive/($(value RUN))' ./test -record
+
+test-kind: KIND_TESTS := ^TestKind
 test-kind: ## Run the tests on real kind. With no Docker they run in the lab, which needs root
+test-kind-core: KIND_TESTS := ^TestKindCore
+test-kind-core: ## Run the core of them
+test-kind test-kind-core:
 	$(GO) mod download
-	$(or $(IN_LAB_IF_UP),$(IN_LAB_IF_NO_DOCKER)) $(GO) test -count 1 -tags kind -run '^TestKind' -timeout 50m ./test
+	$(or $(IN_LAB_IF_UP),$(IN_LAB_IF_NO_DOCKER)) $(GO) test -count 1 -tags kind -run '$(KIND_TESTS)' -timeout 50m ./test
 
 kind-lab: ## Build a node image and start an engine, on a host that can get neither
 	$(LAB) up
@@ -42,6 +69,9 @@ build: ## Build bin/handsoff
 
 dist: ## Write an archive for each of $PLATFORMS into dist/, with checksums
 	GO=$(GO) hack/dist.sh $(PLATFORMS)
+
+verify-tidy: ## Check that go.mod and go.sum are tidy
+	$(GO) mod tidy -diff
 
 lint: ## Type-check and lint all code
 	$(GO) build ./...

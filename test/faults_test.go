@@ -3,7 +3,6 @@ package test
 import (
 	"slices"
 	"strings"
-	"testing"
 
 	. "github.com/onsi/gomega"
 )
@@ -190,24 +189,29 @@ func confined(with string) scenario {
 	return scenario{with: with, flags: "--namespace=shop", watches: "{sample: configmap.yaml, filter: {namespaces: [shop]}}", operator: "rbac: [shop-role.yaml]"}
 }
 
-func TestEachFaultFailsItsFamily(t *testing.T) {
-	t.Parallel()
+func faultCases() caseTable {
+	table := caseTable{}
 	for name, planted := range faults {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			r := prepare(t, planted.profile(), "--only="+planted.only).finish(1)
-			family, _, _ := strings.Cut(planted.check, "/")
-
-			r.Expect(r.report.Verdict).To(Equal("fail"))
-			r.Expect(r.report.with("fail")).To(And(ContainElement(planted.check), HaveEach(HavePrefix(family+"/")), Not(ContainElement(planted.spared))))
-			r.Expect(r.report.check(planted.check).Findings).To(HaveEach(HaveField("Rule", family)))
-			r.Expect(sortedLines(r.report.check(planted.check).messages())).To(MatchRegexp(planted.says))
-			r.Expect(r.report.with("error")).To(BeEmpty())
-			if family == "secret" {
-				r.expectNoArtifactToHold(password...)
-			}
-		})
+		table[name] = testCase{scenario: planted.scenario, args: only(planted.only), code: 1, expect: planted.expectItsFamilyToFail}
 	}
+	return table
+}
+
+func (f fault) expectItsFamilyToFail(r *run) {
+	family := familyOf(f.check)
+	r.Expect(r.report.Verdict).To(Equal("fail"))
+	r.Expect(r.report.with("fail")).To(And(ContainElement(f.check), HaveEach(HavePrefix(family+"/")), Not(ContainElement(f.spared))))
+	r.Expect(r.report.check(f.check).Findings).To(HaveEach(HaveField("Rule", family)))
+	r.Expect(sortedLines(r.report.check(f.check).messages())).To(MatchRegexp(f.says))
+	r.Expect(r.report.with("error")).To(BeEmpty())
+	if family == "secret" {
+		r.expectNoArtifactToHold(password...)
+	}
+}
+
+func familyOf(check string) string {
+	family, _, _ := strings.Cut(check, "/")
+	return family
 }
 
 func sortedLines(text string) string { return strings.Join(slices.Sorted(strings.Lines(text)), "") }

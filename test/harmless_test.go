@@ -3,7 +3,6 @@ package test
 import (
 	"slices"
 	"strings"
-	"testing"
 
 	. "github.com/onsi/gomega"
 )
@@ -17,119 +16,124 @@ var (
 	unasked = strings.Fields("secret/writes secret/logs rbac/unused deep/kill deep/refusals deep/lost-reply deep/slow-replies deep/expired-watch")
 )
 
-func TestHalfASecondForEachObjectIsNoFailure(t *testing.T) {
-	// This is the longest case and needs almost no CPU, so it starts before it waits for a turn.
-	r := prepare(t, scenario{with: "slow"}.profile())
-	r.Expect(r.Start()).To(Succeed())
-	t.Parallel()
-	r.finish(0)
-	r.Expect(r.report.with("pass")).To(HaveLen(25))
-	r.Expect(r.report.with("warn")).To(ConsistOf("residue/marks"))
+// habit is behaviour that no check may fail.
+type habit struct {
+	scenario
+	// Every check passes but these. size/neighbours is skipped where there are none.
+	warned, mayWarn, skipped []string
+	// tidy says that it leaves no mark on a former match, for which residue/marks would warn.
+	tidy bool
+	// shows must be in the console's output.
+	shows string
 }
 
-func TestHarmlessBehaviourNeverFails(t *testing.T) {
-	t.Parallel()
-	for name, harmless := range map[string]struct {
-		scenario
-		// Every check passes but these. size/neighbours is skipped where there are none.
-		warned, mayWarn, skipped []string
-		// tidy says that it leaves no mark on a former match, for which residue/marks would warn.
-		tidy bool
-		// shows must be in the console's output.
-		shows string
-	}{
-		"takes 3 s to start, with reviews, dry runs and conflicts": {scenario: scenario{with: "slow-start,reviews,dry-runs,conflicts"}},
-		"has children, also in another namespace":                  {scenario: scenario{with: "child,remote-child,applies-at-start"}, warned: []string{"residue/deleted"}, shows: "which has no owner"},
-		"has a finalizer, replaces a child, works in stages, and writes on every pass": {
-			scenario: scenario{with: "finalizer,replaces-child,works-in-stages,writes-every-pass", limits: "window: 2s, edits: 6"},
-			// On a busy machine its last passes come so late that they may be a timer's.
-			mayWarn: []string{"quiet/idle", "events/idle"},
+var habits = map[string]habit{
+	"takes 3 s to start, with reviews, dry runs and conflicts": {scenario: scenario{with: "slow-start,reviews,dry-runs,conflicts"}},
+	"has children, also in another namespace":                  {scenario: scenario{with: "child,remote-child,applies-at-start"}, warned: []string{"residue/deleted"}, shows: "which has no owner"},
+	"has a finalizer, replaces a child, works in stages, and writes on every pass": {
+		scenario: scenario{with: "finalizer,replaces-child,works-in-stages,writes-every-pass", limits: "window: 2s, edits: 6"},
+		// On a busy machine its last passes come so late that they may be a timer's.
+		mayWarn: []string{"quiet/idle", "events/idle"},
+	},
+	"rebuilds a child that it declares its own": {
+		scenario: scenario{with: "rebuilds-child", watches: "{sample: configmap.yaml, owns: [{resource: configmaps, reason: generated}], " + labelFilter + "}"},
+		shows:    "exception     owns: configmaps (generated)",
+	},
+	"gathers its inputs in one object, beside a fixed companion": {
+		scenario: scenario{with: "gathers-inputs", watches: "{sample: with-settings.yaml, " + labelFilter + "}"}, shows: "where it carried the large input",
+	},
+	"filters on the server": {scenario: scenario{with: "server-filter"}, shows: "6 decoys outside its selectors"},
+	"removes its own marks late, and writes what `allow` lists": {scenario: scenario{
+		with: "tidies-up,labels-namespace", more: "allow: [{resource: namespaces, name: handsoff-*, verbs: [patch], reason: in use}]",
+	}, tidy: true, shows: `allow: {resource: namespaces, name: "handsoff-*", verbs: [patch]} (in use)`},
+	"keeps a capped history, a counter and a small snapshot": {scenario: scenario{with: "capped-history,counter,small-snapshot"}},
+	"posts Events about decoys": {
+		scenario: scenario{with: "posts-events"}, shows: "posted an Event about it",
+		warned: []string{"scope/created", "scope/updated", "scope/deleted", "scope/children", "scope/restart"},
+	},
+	"filters ConfigMaps and patches Deployments, which their controller acts on": {scenario: scenario{
+		with: "restarts-workload", watches: "{sample: workload.yaml, change: /data/greeting, " + labelFilter + "}", more: "cluster: {controllers: [deployment]}",
+	}, tidy: true, warned: []string{"restart/catch-up"}, shows: "was edited while it was down"},
+	"runs beside a network plugin that annotates every pod": {
+		scenario: scenario{
+			flags: labelFlag + " --resource=pods.v1.", watches: "{sample: pod.yaml, " + labelFilter + "}",
+			more: "neighbours: [{name: cni, command: [faulty, --resource=pods.v1., --prefix=cni.example]}]\nbystanders: [dump.yaml]",
 		},
-		"rebuilds a child that it declares its own": {
-			scenario: scenario{with: "rebuilds-child", watches: "{sample: configmap.yaml, owns: [{resource: configmaps, reason: generated}], " + labelFilter + "}"},
-			shows:    "exception     owns: configmaps (generated)",
+		skipped: []string{"size/large-input"}, shows: "29 bystanders delivered",
+	},
+	"has a declared heartbeat": {scenario: scenario{
+		with: "heartbeat", watches: "{sample: configmap.yaml, heartbeats: [{path: /metadata/annotations/demo~1alive, every: 60ms, reason: liveness}], " + labelFilter + "}",
+	}, shows: "demo~1alive every 60ms (liveness)"},
+	"has no filter": {scenario: scenario{flags: "--name=*", watches: "{sample: configmap.yaml}"}, skipped: decoyChecks},
+	"is confined to a namespace": {
+		scenario: scenario{with: "server-filter,child", flags: "--namespace=shop", watches: "{sample: configmap.yaml, filter: {namespaces: [shop]}}"},
+		skipped:  exitChecks,
+	},
+	"is confined to one name": {
+		scenario: scenario{with: "child", flags: "--name=settings", watches: "{sample: configmap.yaml, filter: {names: [settings]}}"},
+		skipped:  exitChecks,
+	},
+	"is confined to one cluster-scoped name, with a label": {scenario: scenario{
+		with: "child", flags: "--name=cluster --resource=gadgets.v1.demo.example " + labelFlag, more: "setup: [crds.yaml]",
+		watches: "{sample: gadget.yaml, filter: {names: [cluster], labels: demo/managed=true}}",
+	}},
+	"ignores metadata edits, on Namespaces": {
+		scenario: scenario{with: "ignores-metadata", flags: labelFlag + " --resource=namespaces.v1.", watches: "{sample: namespace.yaml, " + labelFilter + "}"},
+		warned:   []string{"size/growth", "preserve/metadata"}, skipped: []string{"size/large-input"}, shows: "not exercised",
+	},
+	"rejects a large input without a write": {
+		scenario: scenario{with: "rejects-large-input"}, warned: []string{"size/large-input"}, shows: "wrote nothing for the large input",
+	},
+	"watches Deployments, which their controller annotates": {
+		scenario: scenario{
+			flags: labelFlag + " --resource=deployments.v1.apps", watches: "{sample: deployment.yaml, change: {path: /spec/replicas, values: [1, 0]}, " + labelFilter + "}",
+			more: "cluster: {controllers: [deployment]}",
 		},
-		"gathers its inputs in one object, beside a fixed companion": {
-			scenario: scenario{with: "gathers-inputs", watches: "{sample: with-settings.yaml, " + labelFilter + "}"}, shows: "where it carried the large input",
+		skipped: []string{"size/large-input"},
+	},
+	"only reads": {
+		scenario: scenario{with: "never-writes", watches: "{sample: configmap.yaml, passive: true, " + labelFilter + "}"},
+		tidy:     true, skipped: writeChecks, shows: "watch resumed after",
+	},
+	"filters by namespace labels": {scenario: scenario{flags: "--namespace-labels=env=test", watches: "{sample: configmap.yaml, filter: {namespaceLabels: {env: test}}}"}},
+	"watches two custom kinds, by an enum and by an expression": {
+		scenario: scenario{
+			with: "child", flags: "--fields=spec.mode=auto --resource=widgets.v1.demo.example,gadgets.v1.demo.example", more: "setup: [crds.yaml]",
+			watches: "{sample: widget.yaml, filter: {fields: spec.mode=auto}, " +
+				"change: {path: /spec/size, values: [1, 2]}}, {sample: gadget.yaml, filter: {expression: object.spec.mode == 'auto'}, excluded: [gadget-manual.yaml]}",
 		},
-		"filters on the server": {scenario: scenario{with: "server-filter"}, shows: "6 decoys outside its selectors"},
-		"removes its own marks late, and writes what `allow` lists": {scenario: scenario{
-			with: "tidies-up,labels-namespace", more: "allow: [{resource: namespaces, name: handsoff-*, verbs: [patch], reason: in use}]",
-		}, tidy: true, shows: `allow: {resource: namespaces, name: "handsoff-*", verbs: [patch]} (in use)`},
-		"keeps a capped history, a counter and a small snapshot": {scenario: scenario{with: "capped-history,counter,small-snapshot"}},
-		"posts Events about decoys": {
-			scenario: scenario{with: "posts-events"}, shows: "posted an Event about it",
-			warned: []string{"scope/created", "scope/updated", "scope/deleted", "scope/children", "scope/restart"},
-		},
-		"filters ConfigMaps and patches Deployments, which their controller acts on": {scenario: scenario{
-			with: "restarts-workload", watches: "{sample: workload.yaml, change: /data/greeting, " + labelFilter + "}", more: "cluster: {controllers: [deployment]}",
-		}, tidy: true, warned: []string{"restart/catch-up"}, shows: "was edited while it was down"},
-		"runs beside a network plugin that annotates every pod": {
-			scenario: scenario{
-				flags: labelFlag + " --resource=pods.v1.", watches: "{sample: pod.yaml, " + labelFilter + "}",
-				more: "neighbours: [{name: cni, command: [faulty, --resource=pods.v1., --prefix=cni.example]}]\nbystanders: [dump.yaml]",
-			},
-			skipped: []string{"size/large-input"}, shows: "29 bystanders delivered",
-		},
-		"has a declared heartbeat": {scenario: scenario{
-			with: "heartbeat", watches: "{sample: configmap.yaml, heartbeats: [{path: /metadata/annotations/demo~1alive, every: 60ms, reason: liveness}], " + labelFilter + "}",
-		}, shows: "demo~1alive every 60ms (liveness)"},
-		"has no filter": {scenario: scenario{flags: "--name=*", watches: "{sample: configmap.yaml}"}, skipped: decoyChecks},
-		"is confined to a namespace": {
-			scenario: scenario{with: "server-filter,child", flags: "--namespace=shop", watches: "{sample: configmap.yaml, filter: {namespaces: [shop]}}"},
-			skipped:  exitChecks,
-		},
-		"is confined to one name": {
-			scenario: scenario{with: "child", flags: "--name=settings", watches: "{sample: configmap.yaml, filter: {names: [settings]}}"},
-			skipped:  exitChecks,
-		},
-		"is confined to one cluster-scoped name, with a label": {scenario: scenario{
-			with: "child", flags: "--name=cluster --resource=gadgets.v1.demo.example " + labelFlag, more: "setup: [crds.yaml]",
-			watches: "{sample: gadget.yaml, filter: {names: [cluster], labels: demo/managed=true}}",
-		}},
-		"ignores metadata edits, on Namespaces": {
-			scenario: scenario{with: "ignores-metadata", flags: labelFlag + " --resource=namespaces.v1.", watches: "{sample: namespace.yaml, " + labelFilter + "}"},
-			warned:   []string{"size/growth", "preserve/metadata"}, skipped: []string{"size/large-input"}, shows: "not exercised",
-		},
-		"rejects a large input without a write": {
-			scenario: scenario{with: "rejects-large-input"}, warned: []string{"size/large-input"}, shows: "wrote nothing for the large input",
-		},
-		"watches Deployments, which their controller annotates": {
-			scenario: scenario{
-				flags: labelFlag + " --resource=deployments.v1.apps", watches: "{sample: deployment.yaml, change: {path: /spec/replicas, values: [1, 0]}, " + labelFilter + "}",
-				more: "cluster: {controllers: [deployment]}",
-			},
-			skipped: []string{"size/large-input"},
-		},
-		"only reads": {
-			scenario: scenario{with: "never-writes", watches: "{sample: configmap.yaml, passive: true, " + labelFilter + "}"},
-			tidy:     true, skipped: writeChecks, shows: "watch resumed after",
-		},
-		"filters by namespace labels": {scenario: scenario{flags: "--namespace-labels=env=test", watches: "{sample: configmap.yaml, filter: {namespaceLabels: {env: test}}}"}},
-		"watches two custom kinds, by an enum and by an expression": {
-			scenario: scenario{
-				with: "child", flags: "--fields=spec.mode=auto --resource=widgets.v1.demo.example,gadgets.v1.demo.example", more: "setup: [crds.yaml]",
-				watches: "{sample: widget.yaml, filter: {fields: spec.mode=auto}, " +
-					"change: {path: /spec/size, values: [1, 2]}}, {sample: gadget.yaml, filter: {expression: object.spec.mode == 'auto'}, excluded: [gadget-manual.yaml]}",
-			},
-			shows: "defaulting turns it into a match",
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			r := prepare(t, harmless.profile()).finish(0)
+		shows: "defaulting turns it into a match",
+	},
+}
 
-			r.Expect(r.report.Verdict).To(Equal("pass"))
-			if !harmless.tidy && !slices.Contains(harmless.skipped, "residue/marks") {
-				harmless.warned = append(harmless.warned, "residue/marks")
-			}
-			warned := slices.DeleteFunc(r.report.with("warn"), func(id string) bool { return slices.Contains(harmless.mayWarn, id) })
-			r.Expect(warned).To(ConsistOf(harmless.warned))
-			if !strings.Contains(harmless.more, "neighbours") {
-				harmless.skipped = append(slices.Clone(harmless.skipped), "size/neighbours")
-			}
-			r.Expect(r.report.with("skip")).To(ConsistOf(slices.Concat(harmless.skipped, unasked)))
-			r.Expect(r.output.String()).To(ContainSubstring(harmless.shows))
-		})
+func harmlessCases() caseTable {
+	table := caseTable{
+		"takes half a second for each object": {
+			scenario: scenario{with: "slow"}, startsEarly: true,
+			expect: func(r *run) {
+				r.Expect(r.report.with("pass")).To(HaveLen(25))
+				r.Expect(r.report.with("warn")).To(ConsistOf("residue/marks"))
+			},
+		},
 	}
+	for name, harmless := range habits {
+		table[name] = testCase{scenario: harmless.scenario, expect: harmless.expectNoFailure}
+	}
+	return table
+}
+
+func (h habit) expectNoFailure(r *run) {
+	wantWarned, wantSkipped := slices.Clone(h.warned), slices.Concat(h.skipped, unasked)
+	if !h.tidy && !slices.Contains(h.skipped, "residue/marks") {
+		wantWarned = append(wantWarned, "residue/marks")
+	}
+	if !strings.Contains(h.more, "neighbours") {
+		wantSkipped = append(wantSkipped, "size/neighbours")
+	}
+	warned := slices.DeleteFunc(r.report.with("warn"), func(id string) bool { return slices.Contains(h.mayWarn, id) })
+
+	r.Expect(r.report.Verdict).To(Equal("pass"))
+	r.Expect(warned).To(ConsistOf(wantWarned))
+	r.Expect(r.report.with("skip")).To(ConsistOf(wantSkipped))
+	r.Expect(r.output.String()).To(ContainSubstring(h.shows))
 }

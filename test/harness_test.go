@@ -1,37 +1,75 @@
-// Package test runs the handsoff binary as a user would, each case on a real local cluster of its own.
+// Package test runs the handsoff binary as a user would: on real local clusters, and on the
+// ledgers that such runs have left. docs/testing.md says which make target runs what.
 package test
 
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
+	"flag"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	. "github.com/onsi/gomega"
 )
 
-// bin holds handsoff and the example operators.
+// bin holds handsoff, the example operators, and whatever else the tests share.
 var bin string
 
 func TestMain(m *testing.M) {
+	flag.Parse()
 	var err error
-	if bin, err = os.MkdirTemp("", "handsoff-test-bin-"); err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(bin)
-	build := exec.Command("go", "build", "-o", bin, "../cmd/...", "../examples/faulty", "../examples/stamper", "./panicking",
-		"../framework/internal/cluster/providers/kops/standin/kops", "github.com/onsi/ginkgo/v2/ginkgo")
-	if output, err := build.CombinedOutput(); err != nil {
-		panic(fmt.Sprintf("%v\n%s", err, output))
-	}
+	bin, err = os.MkdirTemp("", "handsoff-test-")
+	must(err)
+	defer startCleaner()()
+	must(buildPrograms())
 	m.Run()
 	for _, cleanUp := range afterAll {
 		cleanUp()
+	}
+}
+
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+// buildPrograms builds in a child process, which Go's test cache does not see. So these tests need -count=1.
+func buildPrograms() error {
+	programs := []string{"../cmd/handsoff", "../examples/faulty", "../examples/stamper"}
+	if !testing.Short() {
+		programs = append(programs, "../cmd/kubetest2-tester-handsoff", "./panicking",
+			"../framework/internal/cluster/providers/kops/standin/kops", "github.com/onsi/ginkgo/v2/ginkgo")
+	}
+	// Linking is quicker with no debug information.
+	output, err := exec.Command("go", append([]string{"build", "-ldflags=-w", "-o", bin}, programs...)...).CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("%w\n%s", err, output)
+	}
+	return nil
+}
+
+// startCleaner starts clean.sh, which outlives this process however that ends. The function has it clean at once.
+func startCleaner() (clean func()) {
+	cleaner := exec.Command("./clean.sh", bin)
+	// Ctrl-C must not reach it.
+	cleaner.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	input, err := cleaner.StdinPipe()
+	must(err)
+	must(cleaner.Start())
+	return func() {
+		must(input.Close())
+		if err := cleaner.Wait(); err != nil {
+			panic(fmt.Errorf("clean.sh could not stop the clusters in %s: %w", bin, err))
+		}
 	}
 }
 
@@ -94,26 +132,49 @@ type run struct {
 	t      *testing.T
 	output bytes.Buffer
 	tmp    string
+	// keptIn is the folder of the shared cluster that it uses, whose processes outlive it.
+	keptIn string
 	report report
 }
 
+// prepare returns a `handsoff run` on a cluster of its own. It skips the test under -short.
 func prepare(t *testing.T, profile string, args ...string) *run {
 	t.Helper()
-	r := &run{WithT: NewWithT(t), t: t}
-	r.Cmd = exec.Command(filepath.Join(bin, "handsoff"), append([]string{"run", "-f", "profile.yaml"}, args...)...)
-	r.Dir, r.Stdout, r.Stderr = t.TempDir(), &r.output, &r.output
+	if testing.Short() {
+		t.Skip("`make test-live` runs this")
+	}
+	return newRun(t, profile, args...)
+}
+
+// newRun is prepare for the few runs of `make test`.
+func newRun(t *testing.T, profile string, args ...string) *run {
+	t.Helper()
+	r := newCall(t, append([]string{"run", "-f", "profile.yaml"}, args...)...)
 	r.Expect(os.CopyFS(r.Dir, os.DirFS("testdata"))).To(Succeed())
 	r.write("profile.yaml", profile)
 
-	var err error
-	r.tmp, err = os.MkdirTemp("", "run-")
+	tmp, err := os.MkdirTemp("", "run-")
 	r.Expect(err).To(Succeed())
-	r.Env = append(os.Environ(), "PATH="+bin+":"+os.Getenv("PATH"), "TMPDIR="+r.tmp, "ARTIFACTS=")
+	r.tmp = tmp
+	r.Env = append(os.Environ(), "PATH="+bin+":"+os.Getenv("PATH"), "TMPDIR="+tmp, "ARTIFACTS=")
 	t.Cleanup(func() {
 		if t.Failed() {
-			t.Logf("profile:\n%s\noutput:\n%s", profile, &r.output)
+			t.Logf("profile:\n%s", profile)
 		}
-		r.Expect(os.RemoveAll(r.tmp)).To(Succeed())
+		r.Expect(os.RemoveAll(tmp)).To(Succeed())
+	})
+	return r
+}
+
+// newCall is any call of handsoff, in an empty folder.
+func newCall(t *testing.T, args ...string) *run {
+	t.Helper()
+	r := &run{WithT: NewWithT(t), t: t, Cmd: exec.Command(filepath.Join(bin, "handsoff"), args...)}
+	r.Dir, r.Stdout, r.Stderr = t.TempDir(), &r.output, &r.output
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Logf("output:\n%s", &r.output)
+		}
 	})
 	return r
 }
@@ -125,20 +186,59 @@ func (r *run) write(name, content string) {
 // finish runs it if it has not been started, and checks what must hold after any outcome.
 func (r *run) finish(wantCode int) *run {
 	r.t.Helper()
-	if r.Process == nil {
-		r.Expect(r.Start()).To(Succeed())
-	}
-	_ = r.Wait() // The exit code is checked.
-	r.Expect(r.ProcessState.ExitCode()).To(Equal(wantCode), "exit code")
+	r.expectExitCode(wantCode)
 	r.Eventually(r.leftovers, "30s").Should(BeEmpty(), "left behind")
-	if text := r.artifact("report.json"); text != "" {
-		r.Expect(json.Unmarshal([]byte(text), &r.report)).To(Succeed())
+	if text := r.artifactIfAny("report.json"); text != "" {
+		r.report = r.parseReport(text)
+	}
+	// The report of a run that was killed may be older than the end of its ledger.
+	if strings.Contains(r.artifactIfAny("ledger.jsonl"), `"phase":{"name":"judge"`) {
+		r.expectTheLedgerToGiveTheSameReport()
 	}
 	return r
 }
 
+func (r *run) expectExitCode(want int) {
+	r.t.Helper()
+	if r.Process == nil {
+		r.Expect(r.Start()).To(Succeed())
+	}
+	_ = r.Wait() // The exit code is checked.
+	r.Expect(r.ProcessState.ExitCode()).To(Equal(want), "exit code")
+}
+
+func (r *run) expectTheLedgerToGiveTheSameReport() {
+	r.t.Helper()
+	again := r.t.TempDir()
+	cmd := exec.Command(filepath.Join(bin, "handsoff"), "report", r.artifactPath(""), "--artifacts", again)
+	output, _ := cmd.CombinedOutput() // It writes a report for every verdict.
+	text, err := os.ReadFile(filepath.Join(again, "report.json"))
+	r.Expect(err).To(Succeed(), "%s", output)
+	r.Expect(r.parseReport(string(text))).To(BeComparableTo(r.report), "`handsoff report` of the run's ledger")
+}
+
+func (r *run) parseReport(text string) (parsed report) {
+	r.t.Helper()
+	r.Expect(json.Unmarshal([]byte(text), &parsed)).To(Succeed())
+	return parsed
+}
+
+func (r *run) artifactPath(name string) string { return filepath.Join(r.Dir, "_artifacts", name) }
+
 func (r *run) artifact(name string) string {
-	content, _ := os.ReadFile(filepath.Join(r.Dir, "_artifacts", name)) // Callers assert on the text.
+	r.t.Helper()
+	content, err := os.ReadFile(r.artifactPath(name))
+	r.Expect(err).To(Succeed())
+	return string(content)
+}
+
+// artifactIfAny is artifact for a file that the run may not have written.
+func (r *run) artifactIfAny(name string) string {
+	r.t.Helper()
+	content, err := os.ReadFile(r.artifactPath(name))
+	if !errors.Is(err, fs.ErrNotExist) {
+		r.Expect(err).To(Succeed())
+	}
 	return string(content)
 }
 
@@ -158,6 +258,9 @@ func (r *run) processes() map[string]string {
 	for _, folder := range folders {
 		commandLine, _ := os.ReadFile(folder + "/cmdline")
 		environment, _ := os.ReadFile(folder + "/environ")
+		if r.keptIn != "" && bytes.Contains(slices.Concat(commandLine, environment), []byte(r.keptIn)) {
+			continue
+		}
 		if bytes.Contains(commandLine, []byte(r.tmp+"/")) || bytes.Contains(environment, []byte(r.tmp+"\x00")) {
 			found[filepath.Base(folder)] = strings.ReplaceAll(string(commandLine), "\x00", " ")
 		}

@@ -31,7 +31,7 @@ func (r *run) withExecPlugin(c *standing) {
 	r.Expect(clientcmd.WriteToFile(*config, filepath.Join(r.Dir, "kubeconfig"))).To(Succeed())
 }
 
-func TestKindAsExistingPassesAnOperatorInAPodAndIsLeftAsItWas(t *testing.T) {
+func TestKindCoreAsExistingPassesAnOperatorInAPodAndIsLeftAsItWas(t *testing.T) {
 	c := sharedCluster(t)
 	unchanged := c.expectToBeLeftAsItIs(t)
 	r := onKind(t, scenario{
@@ -55,7 +55,7 @@ func TestKindAsExistingPassesAnOperatorInAPodAndIsLeftAsItWas(t *testing.T) {
 	unchanged()
 }
 
-func TestKindAsExistingIsGuardedFromAFaultyCommand(t *testing.T) {
+func TestKindCoreAsExistingIsGuardedFromAFaultyCommand(t *testing.T) {
 	c := sharedCluster(t)
 	unchanged := c.expectToBeLeftAsItIs(t)
 	r := onKind(t, scenario{with: "finalizer-everywhere,ownerless-child,labels-namespace", watches: "{sample: configmap.yaml, filter: {labels: demo/managed=true, namespaces: [default]}}", flags: labelFlag + " --namespace=default"}.profile(),

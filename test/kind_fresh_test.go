@@ -15,7 +15,7 @@ import (
 	. "github.com/onsi/gomega"
 )
 
-func TestKindPassesTheExampleFromManifests(t *testing.T) {
+func TestKindCorePassesTheExampleFromManifests(t *testing.T) {
 	r := example(t, "manifests")
 	mine := filepath.Join(r.Dir, "mine")
 	r.write("mine", "not even YAML: [")
@@ -43,7 +43,7 @@ func TestKindKeepsAClusterForTheNextRunAndDeletesItWhenAsked(t *testing.T) {
 	first, cache := example(t, "helm", "--keep", "--only", "scope"), t.TempDir()
 	first.Env = append(first.Env, "HANDSOFF_CACHE="+cache)
 	t.Cleanup(func() {
-		_, _ = first.command("clean", "--delete", clusterName.FindString(first.artifact("logs/kind.log")))
+		_, _ = first.command("clean", "--delete", clusterName.FindString(first.artifactIfAny("logs/kind.log")))
 	})
 	first.finish(0)
 	name := clusterName.FindString(first.report.Cluster)
@@ -127,7 +127,7 @@ func TestKindLeavesNoClusterAfterAnInterruptionWhileItIsMade(t *testing.T) {
 	r.Expect(r.artifact("logs/kind.log")).To(MatchRegexp(clusterName.String()))
 }
 
-func TestKindLeavesNoClusterAfterAKillAndKeepsTheFindings(t *testing.T) {
+func TestKindCoreLeavesNoClusterAfterAKillAndKeepsTheFindings(t *testing.T) {
 	r := onKind(t, scenario{with: "flickers", release: "faulty-system", limits: "window: 10m"}.profile(), "--only", "scope/created")
 	r.startUntil(whenIdle)
 	r.Expect(r.Process.Signal(syscall.SIGKILL)).To(Succeed())

@@ -32,6 +32,7 @@ import (
 )
 
 // These tests need Docker and a node image. They take turns, as a cluster keeps two cores busy.
+// `make test-kind-core` runs those whose names start with TestKindCore.
 
 func execute(program string, args ...string) (string, error) {
 	output, err := exec.Command(program, args...).CombinedOutput()
@@ -48,7 +49,7 @@ func onKind(t *testing.T, profile string, args ...string) *run {
 	r := prepare(t, profile, args...)
 	r.Expect(buildFaultyImage()).Error().To(Succeed())
 	t.Cleanup(func() {
-		for _, name := range clusterName.FindAllString(r.artifact("logs/kind.log"), 1) {
+		for _, name := range clusterName.FindAllString(r.artifactIfAny("logs/kind.log"), 1) {
 			r.Expect(nodesOf(r.WithT, name)).To(BeEmpty(), "nodes left behind")
 		}
 	})

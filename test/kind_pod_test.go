@@ -57,7 +57,7 @@ func TestKindJudgesAnOperatorInAPod(t *testing.T) {
 	}
 }
 
-func TestKindIsInconclusiveOnceTheRecorderIsGone(t *testing.T) {
+func TestKindCoreIsInconclusiveOnceTheRecorderIsGone(t *testing.T) {
 	c := sharedCluster(t)
 	r := onKind(t, scenario{release: "cut-off", limits: "window: 10m"}.profile(), "--reuse", c.name, "--only", "scope/created")
 	r.startUntil(whenIdle)

@@ -14,7 +14,7 @@ import (
 // startUntil returns once the ledger holds the text.
 func (r *run) startUntil(text string) {
 	r.Expect(r.Start()).To(Succeed())
-	r.Eventually(func() bool { return strings.Contains(r.artifact("ledger.jsonl"), text) }, "3m", "20ms").Should(BeTrue())
+	r.Eventually(func() bool { return strings.Contains(r.artifactIfAny("ledger.jsonl"), text) }, "3m", "20ms").Should(BeTrue())
 }
 
 func TestAWrongCallIsRefusedBeforeAnyCluster(t *testing.T) {
@@ -112,11 +112,16 @@ var password = []string{"correct-horse", "Y29ycmVjdC1ob3JzZS", "NvcnJlY3QtaG9yc2
 
 // expectNoArtifactToHold also looks for any token or private key, plain or in base64.
 func (r *run) expectNoArtifactToHold(secrets ...string) {
-	r.Expect(fs.WalkDir(os.DirFS(filepath.Join(r.Dir, "_artifacts")), ".", func(name string, _ fs.DirEntry, err error) error {
-		for _, secret := range append(secrets, "eyJhbGci", "PRIVATE KEY", "UFJJVkFURSBLRVk", "BSSVZBVEUgS0VZ", "QUklWQVRFIEtFW") {
-			r.Expect(strings.Contains(r.artifact(name), secret)).To(BeFalse(), "%s holds %s", name, secret)
+	secrets = append(secrets, "eyJhbGci", "PRIVATE KEY", "UFJJVkFURSBLRVk", "BSSVZBVEUgS0VZ", "QUklWQVRFIEtFW")
+	r.Expect(fs.WalkDir(os.DirFS(r.artifactPath("")), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
 		}
-		return err
+		content := r.artifact(name)
+		for _, secret := range secrets {
+			r.Expect(strings.Contains(content, secret)).To(BeFalse(), "%s holds %s", name, secret)
+		}
+		return nil
 	})).To(Succeed())
 }
 

@@ -8,20 +8,32 @@ import (
 	. "github.com/onsi/gomega"
 )
 
+// exampleProfile runs the correct example with the roles in that file.
+func exampleProfile(roles string) string {
+	return "name: stamper\noperator: {command: [stamper, --leader-namespace=stamper-system], rbac: [" + roles + "]}\n" +
+		"watches: [{sample: configmap.yaml, change: /data/greeting, " + labelFilter + "}]\nlimits: {window: 1s}"
+}
+
+func exampleRoles(t *testing.T) string {
+	path, err := filepath.Abs("../examples/stamper/config/base/rbac.yaml")
+	NewWithT(t).Expect(err).To(Succeed())
+	return path
+}
+
+func TestTheExamplePassesTheDefaultChecks(t *testing.T) {
+	t.Parallel()
+	r := newRun(t, exampleProfile(exampleRoles(t))).finish(0)
+	r.Expect(r.report.with("skip", "warn")).To(ConsistOf(
+		"size/neighbours", "secret/writes", "secret/logs", "deep/kill", "deep/refusals", "deep/lost-reply", "deep/slow-replies", "deep/expired-watch"))
+}
+
 func TestTheExamplePassesEverythingAndThenWithTheRolesThatTheRunWrote(t *testing.T) {
 	t.Parallel()
-	profile := func(roles string) string {
-		return "name: stamper\noperator: {command: [stamper, --leader-namespace=stamper-system], rbac: [" + roles + "]}\n" +
-			"watches: [{sample: configmap.yaml, change: /data/greeting, " + labelFilter + "}]\nlimits: {window: 1s}"
-	}
-	own, err := filepath.Abs("../examples/stamper/config/base/rbac.yaml")
-	r := prepare(t, profile(own), "--deep")
-	r.Expect(err).To(Succeed())
-	r.finish(0)
+	r := prepare(t, exampleProfile(exampleRoles(t)), "--deep").finish(0)
 	r.Expect(r.report.with("skip", "warn")).To(ConsistOf("size/neighbours", "secret/writes", "secret/logs"))
 	r.Expect(r.output.String()).To(MatchRegexp(`injecting faults from seed \d+`))
 
-	least := prepare(t, profile("least-rbac.yaml"))
+	least := prepare(t, exampleProfile("least-rbac.yaml"))
 	least.Expect(os.WriteFile(filepath.Join(least.Dir, "least-rbac.yaml"), []byte(r.artifact("least-rbac.yaml")), 0o644)).To(Succeed())
 	least.finish(0)
 	least.Expect(least.report.with("pass")).To(ContainElements("rbac/refused", "rbac/unused"))

@@ -61,6 +61,9 @@ func newBench(t *testing.T, dir string) *bench {
 }
 
 func newStandinBench(t *testing.T, variables ...string) *bench {
+	if testing.Short() {
+		t.Skip("`make test-core` runs the tests that need the stand-in")
+	}
 	NewWithT(t).Expect(buildStandin()).To(Succeed())
 	b := newBench(t, standinDir)
 	b.setenv(variables...)

@@ -13,8 +13,11 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/providers/local"
 )
 
-// Start returns a cluster that ends with the test.
+// Start returns a cluster that ends with the test. It skips the test under -short.
 func Start(t testing.TB, secrets *redact.Secrets) cluster.Access {
+	if testing.Short() {
+		t.Skip("`make test-core` runs the tests that need an API server")
+	}
 	g := gomega.NewWithT(t)
 	// A test's own folder has too long a name for a socket.
 	dir, err := os.MkdirTemp("", "cluster-")

@@ -1,0 +1,50 @@
+package test
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// testCase is a run of the faulty operator, and the verdict that it must get.
+// TestRecorded judges its recorded ledger, and the tests of live_test.go run it.
+type testCase struct {
+	scenario
+	args []string
+	// code is the exit code.
+	code int
+	// expect must hold for a live run and for its recording.
+	expect func(*run)
+	// expectLive, if set, asserts on what no ledger holds, such as the lines of progress.
+	expectLive func(*run)
+	// startsEarly is for a long case that needs almost no CPU, which does not wait for its turn.
+	startsEarly bool
+}
+
+type caseTable map[string]testCase
+
+// allCases names each case as its subtest and its recording are named: "fault-drops-labels".
+func allCases(t *testing.T) caseTable {
+	tables := map[string]caseTable{"fault": faultCases(), "deep": deepCases(), "harmless": harmlessCases(), "absent": absentCases()}
+	word := regexp.MustCompile(`[a-z0-9]+`)
+	all := caseTable{}
+	for kind, table := range tables {
+		for description, c := range table {
+			description = strings.ToLower(strings.ReplaceAll(description, "'", ""))
+			name := kind + "-" + strings.Join(word.FindAllString(description, -1), "-")
+			if _, taken := all[name]; taken {
+				t.Fatalf("two cases are named %s", name)
+			}
+			all[name] = c
+		}
+	}
+	return all
+}
+
+// only gives the arguments that select those checks, or the default ones for "".
+func only(checks string) []string {
+	if checks == "" {
+		return nil
+	}
+	return []string{"--only=" + checks}
+}
