@@ -59,6 +59,11 @@ func TestADeletionThatWaitsForAControllerIsSkippedOnlyWhereThereIsNone(t *testin
 		"its finalizer orphan":                       waitsOn(job, "orphan"),
 		"its finalizer kubernetes.io/pvc-protection": waitsOn(claim, "kubernetes.io/pvc-protection"),
 		"the namespace controller":                   waitsOn(ledger.Ref{Resource: "namespaces", Name: "tenant"}),
+		"the deletion of its namespace": func(d deletion) {
+			d.child(jt.ConfigMap("child"), "control")
+			d.begin()
+			d.Store(ledger.Ref{Resource: "namespaces", Name: "ns"}, jt.Deleting)
+		},
 		"garbage collection": func(d deletion) {
 			parent := d.child(jt.ConfigMap("parent"), "control")
 			d.child(jt.ConfigMap("grandchild"), "parent")
@@ -75,6 +80,7 @@ func TestADeletionThatWaitsForAControllerIsSkippedOnlyWhereThereIsNone(t *testin
 				HaveField("Notes", ConsistOf(ContainSubstring(cleanupFinalizer+" is still there"))),
 			))
 			act(with)
+			g.Expect(residue.Held(with.History, with.History.Copies)).To(ContainSubstring("op has not removed " + cleanupFinalizer))
 			g.Expect(with.result().Verdict).To(Equal(judge.Fail))
 		})
 	}
@@ -106,6 +112,11 @@ func TestWithoutAControllerManager(t *testing.T) {
 		"a finalizer with nothing to wait for": {want: judge.Fail, act: func(d deletion) {
 			d.child(jt.ConfigMap("child"), "control")
 			d.begin()
+		}},
+		"a wait for an object of its own that names no control": {want: judge.Skip, act: func(d deletion) {
+			job := d.Create(jt.ConfigMap("job"))
+			d.begin()
+			d.Delete(job, jt.Deleting, jt.Finalizers("orphan"))
 		}},
 		"an uncollected child":                     {uncollected(), judge.Pass},
 		"one that has the operator's finalizer":    {uncollected(cleanupFinalizer), judge.Skip},

@@ -2,6 +2,7 @@ package judge_test
 
 import (
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
 	jt "github.com/handsoff-e2e/handsoff/framework/internal/judge/judgetest"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 )
 
 const (
@@ -106,4 +108,66 @@ func TestWithNoAuditLogAnUnrecordedChangeToADecoyNeedsAKnownWriter(t *testing.T)
 		l.Store(l.Decoy("decoy"), jt.Adds(c.path), jt.By(c.manager))
 		NewWithT(t).Expect(l.Finish().Verdict).To(Equal(c.want), name)
 	}
+}
+
+func TestACheckPassesOnlyWithEvidenceFromASpecThatEnded(t *testing.T) {
+	evidence := ledger.Entry{Evidence: &ledger.Evidence{Check: created}}
+	remark := func(kind ledger.RemarkKind) ledger.Entry {
+		return ledger.Entry{Remark: &ledger.Remark{Check: created, Kind: kind, Text: "its words"}}
+	}
+	for _, c := range []struct {
+		entries []ledger.Entry
+		verdict judge.Verdict
+		summary string
+	}{
+		{[]ledger.Entry{evidence, remark(ledger.Ended)}, judge.Pass, "no decoy written"},
+		{[]ledger.Entry{evidence}, judge.Error, "its spec did not finish"},
+		{[]ledger.Entry{remark(ledger.Ended)}, judge.Inconclusive, "its spec gathered no evidence"},
+		{[]ledger.Entry{evidence, remark(ledger.Failed), remark(ledger.Ended)}, judge.Fail, "its words"},
+		{[]ledger.Entry{evidence, remark(ledger.Warning), remark(ledger.Ended)}, judge.Warn, "its words"},
+		{[]ledger.Entry{remark(ledger.Skipped)}, judge.Skip, "its words"},
+	} {
+		l := jt.New(created)
+		for _, entry := range c.entries {
+			l.Add(entry)
+		}
+		l.Phase(ledger.PhaseJudge)
+		result := jt.Result(judge.Judge(l.History), created)
+		NewWithT(t).Expect(result).To(And(HaveField("Verdict", c.verdict), HaveField("Summary", HavePrefix(c.summary))))
+	}
+}
+
+func TestARunThatLeftItsClusterUpIsAnErrorAlthoughItsChecksPass(t *testing.T) {
+	g, l := NewWithT(t), jt.New(created)
+	l.Remark(ledger.ClusterUp, ledger.Began, "")
+	l.Remark(ledger.ClusterUp, ledger.Ended, "")
+	g.Expect(l.Finish().Reason).To(Equal("the run did not finish"))
+
+	l.Remark(ledger.ClusterDown, ledger.Error, "it is still there")
+	judgement := l.Finish()
+	g.Expect(judgement).To(And(HaveField("Verdict", judge.Error), HaveField("Reason", "it is still there")))
+	g.Expect(jt.Result(judgement, created).Verdict).To(Equal(judge.Pass))
+}
+
+func TestAnExceptionIsShownWithTheCheckThatItMattersTo(t *testing.T) {
+	l := jt.New(created)
+	l.History.Policy.Allow = []policy.Allow{{Resource: "nodes", Reason: "it labels them"}}
+	l.History.Policy.Refusals = []policy.Allow{{Resource: "secrets"}}
+	l.History.Policy.Watches[0].Heartbeats = []policy.Heartbeat{{Path: "/status/seen", Every: policy.Duration(time.Minute)}}
+	l.History.Policy.Watches[0].Owns = []policy.Owned{{Resource: "services"}}
+
+	shown := map[string]string{}
+	for _, result := range l.Finish().Checks {
+		for _, exception := range result.Exceptions {
+			shown[result.ID] += exception.String()
+		}
+	}
+	NewWithT(t).Expect(shown).To(Equal(map[string]string{
+		bystanders:          "allow: {resource: nodes} (it labels them)",
+		"rbac/refused":      "refusals: {resource: secrets}",
+		"quiet/idle":        "heartbeats: /status/seen every 1m0s",
+		"preserve/metadata": "owns: services",
+		"preserve/fields":   "owns: services",
+		"preserve/race":     "owns: services",
+	}))
 }

@@ -55,6 +55,11 @@ func TestPerChange(t *testing.T) {
 			l.NeighbourPatch(control, jt.Sets("/data/key", 1))
 			burst(l, control, limit)
 		})},
+		"the start of a loop, which an edit cuts short": {Check: idle, Fails: inLoop, Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+			idlePatches(l, control, 2*limit, 0)
+			l.Step(ledger.Edit, control, jt.Sets("/data/key", 1))
+			idlePatches(l, control, 12, time.Second)
+		})},
 		"a loop, which is charged once": {
 			Passes: "its loop aside", Also: []string{idle},
 			Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) { idlePatches(l, control, 2*limit, time.Second) }),

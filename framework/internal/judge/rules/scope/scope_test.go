@@ -157,6 +157,7 @@ func TestBystanders(t *testing.T) {
 func formerMatch(l *jt.Ledger) ledger.Ref {
 	control := l.Control("control")
 	l.Patch(control, jt.Adds("/metadata/annotations/own"))
+	l.Patch(control, jt.Adds("/status/items"))
 	l.Patch(control, jt.Adds("/status/phase"))
 	l.Step(ledger.Unmatch, control, jt.Excluded)
 	l.Patch(control, jt.Sets("/status/phase", 0))
@@ -185,14 +186,30 @@ func adding(path pointer.Pointer, value uint32) jt.Change {
 func TestFormerMatches(t *testing.T) {
 	const left = "no longer passes the filter"
 	jt.Run(t, created, jt.Cases{
-		"removing another's field": {Fails: left, Steps: func(l *jt.Ledger) { l.Patch(formerMatch(l), jt.Removes("/metadata/annotations/foreign")) }},
-		"removing its own field":   {Steps: func(l *jt.Ledger) { l.Patch(formerMatch(l), jt.Removes("/metadata/annotations/own")) }},
-		"a stale write":            {Steps: func(l *jt.Ledger) { l.Refuse(jt.Patch(formerMatch(l)), ledger.Response{Status: http.StatusConflict}) }},
+		"removing another's field": {Fails: left, Steps: func(l *jt.Ledger) {
+			l.Patch(formerMatch(l), jt.Removes("/metadata/annotations/foreign"))
+		}},
+		"removing its own field":                    {Steps: func(l *jt.Ledger) { l.Patch(formerMatch(l), jt.Removes("/metadata/annotations/own")) }},
+		"removing an item of a list that it filled": {Steps: func(l *jt.Ledger) { l.Patch(formerMatch(l), jt.Removes("/status/items/-")) }},
+		"a stale write": {Steps: func(l *jt.Ledger) {
+			l.Refuse(jt.Patch(formerMatch(l)), ledger.Response{Status: http.StatusConflict})
+		}},
 
 		"a new annotation for an exit":   {Fails: left, Steps: justAfterExit(adding("/metadata/annotations/released", 1))},
 		"a new value for an exit":        {Fails: left, Steps: justAfterExit(adding("/metadata/annotations/state", 2))},
 		"removing another's for an exit": {Fails: left, Steps: justAfterExit(jt.Removes("/metadata/labels/team"))},
-		"usual work that meets an exit":  {Steps: justAfterExit(adding("/status/ready", 1))},
-		"removing its mark for an exit":  {Steps: justAfterExit(jt.Removes("/metadata/annotations/state"))},
+		"any work for an input that it had not yet answered": {Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+			l.Step(ledger.Unmatch, control, jt.Excluded)
+			l.Patch(control, jt.Adds("/metadata/annotations/first"))
+			l.Step(ledger.CaughtUp, control)
+		})},
+		"a first child for an exit": {Fails: left, Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+			l.Patch(control, jt.Adds("/status/phase"))
+			l.Step(ledger.Unmatch, control, jt.Excluded)
+			l.Create(jt.ConfigMap("child"), jt.OwnedBy("control"))
+			l.Step(ledger.CaughtUp, control)
+		})},
+		"usual work that meets an exit": {Steps: justAfterExit(adding("/status/ready", 1))},
+		"removing its mark for an exit": {Steps: justAfterExit(jt.Removes("/metadata/annotations/state"))},
 	})
 }

@@ -44,6 +44,10 @@ func TestChildrenOfAFormerMatch(t *testing.T) {
 	jt.Run(t, "scope/unmatched", jt.Cases{
 		"deleting one": {Steps: afterExit(func(l *jt.Ledger) { l.Delete(child, jt.Gone) })},
 		"changing one": {Fails: "op still wrote to ConfigMap ns/child", Steps: afterExit(func(l *jt.Ledger) { l.Patch(child, jt.Sets("/data/key", 1)) })},
+		"changing one that also serves a match": {Steps: afterExit(func(l *jt.Ledger) {
+			l.Control("second")
+			l.Write(naming(child, "second"), jt.Naming("second"), jt.Sets("/data/key", 1))
+		})},
 		"making one": {Fails: "op still created ConfigMap ns/second", Steps: afterExit(func(l *jt.Ledger) {
 			l.Create(jt.ConfigMap("second"), jt.OwnedBy("control"))
 		})},
@@ -59,6 +63,11 @@ func TestWhatIsTheOperatorsOwn(t *testing.T) {
 	}
 	jt.Run(t, bystanders, jt.Cases{
 		"what it created": {Steps: func(l *jt.Ledger) { l.Delete(l.Create(jt.ConfigMap("own")), jt.Gone) }},
+		"what another made for that": {Steps: func(l *jt.Ledger) {
+			l.Create(jt.ConfigMap("own"))
+			l.Store(theirs, jt.OwnedBy("own"))
+			l.Patch(theirs)
+		}},
 		"what the profile installed": {Steps: func(l *jt.Ledger) {
 			l.Add(ledger.Entry{Place: &ledger.Place{Object: theirs, Part: ledger.Installed}})
 			l.Patch(theirs)
