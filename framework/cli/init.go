@@ -94,7 +94,7 @@ func startInit(request proposal.Request) (int, error) {
 }
 
 func isInitWorker() bool {
-	return len(os.Args) == 3 && os.Args[1] == initWord && os.Getenv(session.ConductorVariable) != ""
+	return len(os.Args) == 3 && os.Args[1] == initWord && os.Getenv(session.RunnerVariable) != ""
 }
 
 func initWork() int {

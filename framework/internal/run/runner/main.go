@@ -22,7 +22,7 @@ var errInterrupted = errors.New("the run was interrupted")
 func TakeOver() {
 	podrecorder.TakeOver()
 	kept.TakeOver()
-	if os.Getenv(session.ConductorVariable) == "" {
+	if os.Getenv(session.RunnerVariable) == "" {
 		return
 	}
 	code, err := runProcess()
@@ -34,7 +34,7 @@ func TakeOver() {
 
 func runProcess() (int, error) {
 	// The operator inherits the environment, and may be a test binary with handsoff in it.
-	if err := os.Unsetenv(session.ConductorVariable); err != nil {
+	if err := os.Unsetenv(session.RunnerVariable); err != nil {
 		return session.ExitError, err
 	}
 	process.TuneCollector()

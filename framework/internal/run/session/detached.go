@@ -22,7 +22,7 @@ func Detached(job func(ctx context.Context, dir string) error) error {
 	defer os.RemoveAll(config.Dir)
 	defer process.AdoptOrphans()()
 	// The job's children must inherit neither.
-	if err := errors.Join(os.Unsetenv(ConductorVariable), syscall.Close(process.ListenerFD)); err != nil {
+	if err := errors.Join(os.Unsetenv(RunnerVariable), syscall.Close(process.ListenerFD)); err != nil {
 		return err
 	}
 

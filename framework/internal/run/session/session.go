@@ -15,8 +15,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/report"
 )
 
-// ConductorVariable marks the process that is to be the runner.
-const ConductorVariable = "HANDSOFF_INTERNAL_CONDUCTOR"
+// RunnerVariable marks the process that is to be the runner.
+const RunnerVariable = "HANDSOFF_INTERNAL_CONDUCTOR"
 
 // Finished is what the owner writes when the checks have acted. A lifeline that closes without it means an interruption.
 const Finished = "finished"
@@ -56,7 +56,7 @@ func Open(config Config, args []string, stdout, stderr io.Writer) (_ *Session, e
 	}
 
 	s := &Session{Dir: config.Dir, cmd: exec.Command(self, args...), ended: make(chan struct{})}
-	s.cmd.Env = append(os.Environ(), ConductorVariable+"=1")
+	s.cmd.Env = append(os.Environ(), RunnerVariable+"=1")
 	s.cmd.Stdout, s.cmd.Stderr, s.cmd.ExtraFiles = stdout, stderr, []*os.File{socket}
 	// In a session of its own it gets no signal that is meant for its owner.
 	s.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
