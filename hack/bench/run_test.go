@@ -13,7 +13,7 @@ import (
 // BenchmarkRun gives each way of running all default checks as a multiple of the hand-written test.
 func BenchmarkRun(b *testing.B) {
 	g := NewWithT(b)
-	// This path is short enough for the keeper's socket. A cache of its own also spares a cluster that the user has kept.
+	// This path is short enough for the daemon's socket. A cache of its own also spares a cluster that the user has kept.
 	cache, err := os.MkdirTemp("", "bench-")
 	g.Expect(err).To(Succeed())
 	defer os.RemoveAll(cache)

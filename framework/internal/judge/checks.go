@@ -27,8 +27,8 @@ var families = []rule.Family{
 	secret.Family, restart.Family, events.Family, rbac.Family, deep.Family,
 }
 
-// ChargedChecks lists the ids of handsoff's own checks. A rule can charge one although the suite does not declare it.
-func ChargedChecks() []string { return idsOf(func(rule.Check) bool { return true }) }
+// BuiltInChecks lists the ids of handsoff's own checks. A rule can charge one although the suite does not declare it.
+func BuiltInChecks() []string { return idsOf(func(rule.Check) bool { return true }) }
 
 // Needing lists the ids of the checks that have a need.
 func Needing(need rule.Need) []string {

@@ -20,5 +20,5 @@ func TestEveryDocumentedCheckHasARule(t *testing.T) {
 	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z]+/[a-z-]+)` \\|").FindAllSubmatch(page, -1) {
 		documented = append(documented, string(row[1]))
 	}
-	g.Expect(judge.ChargedChecks()).To(Equal(documented))
+	g.Expect(judge.BuiltInChecks()).To(Equal(documented))
 }

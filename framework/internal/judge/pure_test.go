@@ -1,8 +1,6 @@
 package judge_test
 
 import (
-	"errors"
-	"io"
 	"reflect"
 	"testing"
 
@@ -13,19 +11,10 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/ledgertest"
 )
 
-// load leaves out deliveries. A History files them under pointers, so that no two with any are deeply equal.
 func load(t *testing.T, text string) *history.History {
-	h, reader := history.New(), ledgertest.Reader(text)
-	for {
-		entry, err := reader.Next()
-		if errors.Is(err, io.EOF) {
-			return h
-		}
-		NewWithT(t).Expect(err).NotTo(HaveOccurred())
-		if entry.Delivery == nil {
-			h.Add(entry)
-		}
-	}
+	h, err := history.Load(ledgertest.Reader(text))
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	return h
 }
 
 func TestJudgingIsRepeatableAndLeavesTheHistoryAsItWas(t *testing.T) {

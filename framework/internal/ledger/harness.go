@@ -150,14 +150,14 @@ type Evidence struct {
 	Reaction time.Duration `json:"reaction"`
 }
 
-// Remark is the harness's word on a check or a chore, or with no Check on the whole run.
+// Remark is the harness's word on a check or a set-up step, or with no Check on the whole run.
 type Remark struct {
 	Check string     `json:"check,omitempty"`
 	Kind  RemarkKind `json:"kind"`
 	Text  string     `json:"text,omitempty"`
 }
 
-// The chores of a run, in order. A Remark names one as it would a check.
+// The steps that set a run up and tear it down, in order. A Remark names one as it would a check.
 const (
 	ClusterUp        = "handsoff/cluster-up"
 	OperatorDeployed = "handsoff/operator-deployed"
@@ -185,7 +185,7 @@ const (
 	Failed RemarkKind = "failed"
 	// Error is a failure of the harness or the cluster.
 	Error RemarkKind = "error"
-	// Began and Ended enclose a check's spec, or a chore.
+	// Began and Ended enclose a check's action, or such a step.
 	Began RemarkKind = "began"
 	Ended RemarkKind = "ended"
 )

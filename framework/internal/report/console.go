@@ -48,10 +48,10 @@ func Console(report Report, artifacts string) string {
 	if report.Reason != "" {
 		fmt.Fprintf(&out, "NO VERDICT: %s\n%s", indent(report.Reason), row("affects", strings.Join(shareReason, ", ")))
 	}
-	for _, chore := range report.Chores {
+	for _, step := range report.Chores {
 		// A cluster that is left behind must be told of, whatever else went wrong.
-		if chore.Verdict == judge.Error && chore.Summary != report.Reason {
-			out.WriteString("ERROR " + chore.ID + ": " + indent(chore.Summary) + "\n")
+		if step.Verdict == judge.Error && step.Summary != report.Reason {
+			out.WriteString("ERROR " + step.ID + ": " + indent(step.Summary) + "\n")
 		}
 	}
 	for _, note := range report.Notes {

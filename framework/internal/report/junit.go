@@ -63,8 +63,8 @@ func (r Report) junit() ([]byte, error) {
 	}
 	run.Began = true
 	all := []Check{run}
-	for _, chore := range r.Chores {
-		all = append(all, Check{Result: chore})
+	for _, step := range r.Chores {
+		all = append(all, Check{Result: step})
 	}
 	for _, check := range append(all, r.Checks...) {
 		testCase := r.junitCase(check)
@@ -101,7 +101,7 @@ func (r Report) junitCase(check Check) junitCase {
 		testCase.SystemOut = strings.TrimSpace(testCase.SystemOut + "\nexception, " + Printable(exception.String()))
 	}
 	if check.Summary == r.Reason && !strings.HasPrefix(check.ID, "handsoff/") {
-		// The whole text, which may quote a log, stands with the run and the chore.
+		// The whole text, which may quote a log, stands with the run and the step.
 		summary = headline
 	}
 	// A broken cluster then shows as two red cases, and not as a wall of them.

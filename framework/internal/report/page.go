@@ -101,7 +101,7 @@ func (p page) Tally() []verdictCount {
 	return tally
 }
 
-// Results lists the checks, and then the chores.
+// Results lists the checks, and then the steps.
 func (p page) Results() []judge.Result {
 	var results []judge.Result
 	for _, check := range p.Checks {

@@ -154,8 +154,8 @@ func TestAReactionIsTheOperatorsWriteForTheCopy(t *testing.T) {
 func TestCalmAndRecordedWaitForAWrite(t *testing.T) {
 	g, l := NewWithT(t), newLedger()
 	control := l.Control("control")
-	calmAfter := func(pause time.Duration, habits evidence.Habits) string {
-		return evidence.Calm(l.History, l.History.Copies, habits, l.History.Last.At+pause, time.Second)
+	calmAfter := func(pause time.Duration, repeated evidence.WriteKinds) string {
+		return evidence.Calm(l.History, l.History.Copies, repeated, l.History.Last.At+pause, time.Second)
 	}
 	g.Expect(calmAfter(0, nil)).To(ContainSubstring("was changed a moment ago"))
 	g.Expect(calmAfter(time.Second, nil)).To(BeEmpty())
@@ -169,7 +169,7 @@ func TestCalmAndRecordedWaitForAWrite(t *testing.T) {
 	l.Answer(request, http.StatusOK, control)
 	g.Expect(evidence.Recorded(l.History, request)).To(BeEmpty())
 	g.Expect(calmAfter(0, nil)).To(ContainSubstring("op kept writing"))
-	g.Expect(calmAfter(0, evidence.Habits{evidence.HabitOf(l.History.Writes[0]): true})).To(BeEmpty(), "no wait for a known loop would end")
+	g.Expect(calmAfter(0, evidence.WriteKinds{evidence.KindOf(l.History.Writes[0]): true})).To(BeEmpty(), "no wait for a known loop would end")
 	g.Expect(calmAfter(time.Second, nil)).To(BeEmpty())
 }
 

@@ -48,14 +48,14 @@ func Resumed(h *history.History, ended *history.View, resourceVersion uint64) st
 	return fmt.Sprintf("%s did not watch %s again after the recorder ended its watch", h.Operator, ended.Object.GroupResource())
 }
 
-// Calm checks that the operator has no write in flight on the copies, and has made none for a while. Its habits do not count.
-func Calm(h *history.History, copies []*history.Copy, habits Habits, now, period time.Duration) string {
+// Calm checks that the operator has no write in flight on the copies, and has made none for a while. Repeated kinds of write do not count.
+func Calm(h *history.History, copies []*history.Copy, repeated WriteKinds, now, period time.Duration) string {
 	for _, c := range copies {
 		if len(c.Steps) > 0 && now-c.Steps[len(c.Steps)-1].At < period {
 			return fmt.Sprintf("%s %s was changed a moment ago", h.Kind(c.Object), c.Object.Path())
 		}
 		for _, w := range slices.Backward(c.Writes) {
-			if w.Operator != h.Operator || w.Object.IsLease() || habits[HabitOf(w)] {
+			if w.Operator != h.Operator || w.Object.IsLease() || repeated[KindOf(w)] {
 				continue
 			}
 			// What a write changed is known only once it has been observed.

@@ -42,7 +42,7 @@ func New(checks ...string) *Ledger {
 		Operator: Operator, Neighbours: []string{Neighbour},
 		Policy: policy.Policy{Watches: []policy.Watch{{Kind: "ConfigMap"}}},
 	}
-	others := slices.DeleteFunc(judge.ChargedChecks(), func(id string) bool { return slices.Contains(checks, id) })
+	others := slices.DeleteFunc(judge.BuiltInChecks(), func(id string) bool { return slices.Contains(checks, id) })
 	for _, id := range slices.Concat(checks, others) {
 		header.Checks = append(header.Checks, ledger.Check{ID: id})
 	}

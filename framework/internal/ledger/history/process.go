@@ -13,7 +13,7 @@ type Process struct {
 	Requests int
 	Views    []*View
 
-	delivered map[*Object]Receipt
+	delivered map[ledger.Ref]Receipt
 }
 
 // Receipt is the newest version of an object that a process was sent.
@@ -44,13 +44,13 @@ func (h *History) Process(operator string) *Process { return cmp.Or(h.running[op
 
 func (h *History) ensureProcess(operator string) *Process {
 	if h.running[operator] == nil {
-		h.running[operator] = &Process{delivered: map[*Object]Receipt{}}
+		h.running[operator] = &Process{delivered: map[ledger.Ref]Receipt{}}
 	}
 	return h.running[operator]
 }
 
 // Receipt returns what the process was last sent of an object, or a zero Receipt.
-func (p *Process) Receipt(object *Object) Receipt { return p.delivered[object] }
+func (p *Process) Receipt(object *Object) Receipt { return p.delivered[object.Ref] }
 
 // Received counts the objects that the process was sent.
 func (p *Process) Received() int { return len(p.delivered) }
@@ -88,8 +88,8 @@ func (h *History) addDelivery(delivery ledger.Delivery) {
 		ref := view.Object
 		ref.Namespace, ref.Name = item.Namespace, item.Name
 		object := h.ensureObject(ref)
-		if view.process.delivered[object].ResourceVersion < item.ResourceVersion {
-			view.process.delivered[object] = Receipt{h.Last, item.ResourceVersion, view}
+		if view.process.delivered[object.Ref].ResourceVersion < item.ResourceVersion {
+			view.process.delivered[object.Ref] = Receipt{h.Last, item.ResourceVersion, view}
 		}
 		view.Reached = max(view.Reached, item.ResourceVersion)
 	}

@@ -47,7 +47,7 @@ const maxSlowRounds = 40
 // slowRounds holds back one reply in each of the operator's rounds for a copy, for as long as those may be a loop.
 func slowRounds(wait *waiter, token string) disturber {
 	mayBeNewLoop := func(request ledger.Request) bool {
-		known := wait.reviewer.loops().Habits[evidence.HabitOfRequest(&request)]
+		known := wait.reviewer.loops().Kinds[evidence.KindOfRequest(&request)]
 		return !known && history.Read(wait.journal, func(h *history.History) bool {
 			writes := h.Copy(token).Writes
 			return slices.ContainsFunc(writes[max(0, len(writes)-4):], movesTime)

@@ -77,7 +77,7 @@ func loadProfile(config session.Config) (*profile.Profile, error) {
 	if config.Refusal != "" {
 		return nil, yamlfile.CommandLine.Errorf("%s", config.Refusal)
 	}
-	options := profile.Options{Overrides: config.Overrides, Checks: judge.ChargedChecks()}
+	options := profile.Options{Overrides: config.Overrides, Checks: judge.BuiltInChecks()}
 	for _, check := range config.Checks {
 		options.Checks = append(options.Checks, check.ID)
 	}

@@ -22,7 +22,7 @@ type planner struct {
 
 func (p *planner) selectChecks() error {
 	checks := slices.Clone(p.checks)
-	for _, id := range judge.ChargedChecks() {
+	for _, id := range judge.BuiltInChecks() {
 		if !slices.ContainsFunc(checks, func(check session.Check) bool { return check.ID == id }) {
 			checks = append(checks, session.Check{ID: id})
 		}

@@ -19,8 +19,8 @@ type reviewer struct {
 	journal *history.Journal
 	secrets *redact.Secrets
 
-	failed atomic.Bool
-	unrest atomic.Pointer[judge.Unrest]
+	failed     atomic.Bool
+	repetition atomic.Pointer[judge.Repetition]
 	// searching is set while findLoopsSoon is at work.
 	searching atomic.Bool
 }
@@ -48,10 +48,10 @@ func (r *reviewer) findingsOf(check string) string {
 func (r *reviewer) hasFailed() bool { return r.failed.Load() }
 
 // loops is the result of the latest findLoops.
-func (r *reviewer) loops() judge.Unrest { return *cmp.Or(r.unrest.Load(), &judge.Unrest{}) }
+func (r *reviewer) loops() judge.Repetition { return *cmp.Or(r.repetition.Load(), &judge.Repetition{}) }
 
 func (r *reviewer) findLoops() {
-	history.Review(r.journal, func(h *history.History) *judge.Unrest { return r.unrest.Swap(new(judge.UnrestOf(h))) })
+	history.Review(r.journal, func(h *history.History) *judge.Repetition { return r.repetition.Swap(new(judge.RepetitionIn(h))) })
 }
 
 func (r *reviewer) findLoopsSoon() {

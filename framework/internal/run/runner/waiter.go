@@ -70,7 +70,7 @@ func (w *waiter) calm(period time.Duration, objects ...*fixture.Object) history.
 				copies = append(copies, h.Copy(object.Token))
 			}
 		}
-		missing := evidence.Calm(h, copies, w.reviewer.loops().Habits, now, period)
+		missing := evidence.Calm(h, copies, w.reviewer.loops().Kinds, now, period)
 		if missing != "" {
 			w.reviewer.findLoopsSoon()
 		}

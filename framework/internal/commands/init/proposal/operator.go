@@ -154,7 +154,7 @@ func (p *Proposal) takeArgument(arg project.Argument) ([]string, error) {
 	return arg.Words, nil
 }
 
-// refuseUnsafe keeps a credential out of the profile, and the trial away from the user's clusters. It repeats no value.
+// refuseUnsafe keeps a credential out of the profile, and the probe away from the user's clusters. It repeats no value.
 func refuseUnsafe(name, value string) error {
 	what := cmp.Or(name, "an argument")
 	if project.IsCredential(name, value) {

@@ -20,7 +20,7 @@ import (
 type Request struct {
 	Profile        string
 	Command, Setup []string
-	// Try asks for a trial of the project's manager. A Command always gets one.
+	// Try asks for a probe of the project's manager. A Command always gets one.
 	Try               bool
 	KubernetesVersion string
 	Timeout           time.Duration

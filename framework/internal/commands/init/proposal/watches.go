@@ -18,7 +18,7 @@ type watch struct {
 	filter filter.Spec
 	// predicate is where the code filters events, if that is known.
 	predicate string
-	// ignored says that a sample drew no write in the trial, and off that the watch is therefore a comment.
+	// ignored says that a sample drew no write in the probe, and off that the watch is therefore a comment.
 	ignored, off bool
 	sample       string
 }

@@ -21,7 +21,7 @@ type Analysis struct {
 	// endingLate have a late last write, and are not known to be loops.
 	endingLate []*Sequence
 	// looping are the kinds of write in Loops, and unaided those that need no slow reply to loop.
-	looping, unaided evidence.Habits
+	looping, unaided evidence.WriteKinds
 
 	stuck      map[*history.Object]bool
 	activities map[subject]*activity
@@ -46,8 +46,8 @@ var In = rule.Once(func(run *rule.Run) *Analysis {
 			a.endingLate = append(a.endingLate, s)
 		}
 	}
-	a.looping = HabitsOf(a.Loops)
-	a.unaided = HabitsOf(slices.DeleteFunc(slices.Clone(a.Loops), a.metSlowReplies))
+	a.looping = KindsOf(a.Loops)
+	a.unaided = KindsOf(slices.DeleteFunc(slices.Clone(a.Loops), a.metSlowReplies))
 	return a
 })
 
@@ -61,26 +61,26 @@ func (a *Analysis) WriteLimit(s *Sequence) int {
 	return limit
 }
 
-// HabitsOf returns the kinds of write that the sequences repeat.
-func HabitsOf(sequences []*Sequence) evidence.Habits {
-	habits := evidence.Habits{}
+// KindsOf returns the kinds of write that the sequences repeat.
+func KindsOf(sequences []*Sequence) evidence.WriteKinds {
+	kinds := evidence.WriteKinds{}
 	for _, s := range sequences {
 		for _, w := range s.Repeated() {
-			habits[evidence.HabitOf(w)] = true
+			kinds[evidence.KindOf(w)] = true
 		}
 	}
-	return habits
+	return kinds
 }
 
 // IsLooping reports whether a write is of a kind that some loop repeats.
-func (a *Analysis) IsLooping(w *history.Write) bool { return a.looping[evidence.HabitOf(w)] }
+func (a *Analysis) IsLooping(w *history.Write) bool { return a.looping[evidence.KindOf(w)] }
 
 // IsPartOfLoop reports whether a sequence is a loop, or the same as one but cut short by the next input.
-func (a *Analysis) IsPartOfLoop(s *Sequence) bool { return a.looping[s.habit()] }
+func (a *Analysis) IsPartOfLoop(s *Sequence) bool { return a.looping[s.kind()] }
 
 // NeedsSlowReplies reports whether a loop showed only while the recorder held back replies.
 func (a *Analysis) NeedsSlowReplies(s *Sequence) bool {
-	return a.metSlowReplies(s) && !a.unaided[s.habit()]
+	return a.metSlowReplies(s) && !a.unaided[s.kind()]
 }
 
 // metSlowReplies also covers a control that was edited beside the slowed one, since one worker may serve both.

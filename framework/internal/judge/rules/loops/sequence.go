@@ -116,4 +116,4 @@ func (s *Sequence) ToOneObjectOfACopy() bool { return s.copy != nil && s.target 
 
 func (s *Sequence) last() timedWrite { return s.writes[len(s.writes)-1] }
 
-func (s *Sequence) habit() evidence.Habit { return evidence.HabitOf(s.last().Write) }
+func (s *Sequence) kind() evidence.WriteKind { return evidence.KindOf(s.last().Write) }
