@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -81,12 +80,9 @@ func (s *service) Start(rpccall.None, *rpccall.None) error {
 	return awaitEvent(s.ctx, s.reached.started)
 }
 
-func (s *service) Begin(check string, skip *string) error {
+func (s *service) Begin(check string, _ *rpccall.None) error {
 	s.unfinished.Store(check, true)
 	s.journal.Remark(check, ledger.Began, "")
-	waived, _ := remarkOn(s.journal, check, ledger.Waived)
-	skipped, _ := remarkOn(s.journal, check, ledger.Skipped)
-	*skip = cmp.Or(waived, skipped)
 	return awaitEvent(s.ctx, s.reached.started)
 }
 

@@ -50,7 +50,7 @@ func (c *Client) Start(ctx context.Context) error {
 
 // Begin announces that a check starts to act.
 func (c *Client) Begin(ctx context.Context, check string) error {
-	_, err := rpccall.Do[string](ctx, c.rpc, Service+".Begin", check)
+	_, err := rpccall.Do[rpccall.None](ctx, c.rpc, Service+".Begin", check)
 	return err
 }
 
