@@ -17,5 +17,5 @@ func TestAPasswordThatIsSpreadBeforeItsSecretExistsReachesNoArtifact(t *testing.
 
 	page := r.artifact("report.html")
 	r.Expect(exec.Command(filepath.Join(bin, "handsoff"), "report", filepath.Join(r.Dir, "_artifacts")).Run()).To(Succeed())
-	r.Expect(r.artifact("report.html") == page).To(BeTrue(), "the saved ledger gives the same page")
+	r.Expect(r.artifact("report.html")).To(Equal(page), "the saved ledger gives the same page")
 }

@@ -110,7 +110,7 @@ func encodedForms(text string) []string {
 	for i := range javaBytes {
 		javaBytes[i] = int8(text[i])
 	}
-	for _, list := range []string{fmt.Sprint([]byte(text)), fmt.Sprint(javaBytes), fmt.Sprintf("% #x", text)} {
+	for _, list := range []string{fmt.Sprintf("%d", []byte(text)), fmt.Sprint(javaBytes), fmt.Sprintf("% #x", text)} {
 		forms = append(forms, strings.ReplaceAll(strings.Trim(list, "[]"), " ", ","))
 	}
 	return forms

@@ -7,7 +7,6 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/redact"
-	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 )
@@ -17,11 +16,11 @@ func TestABrokenWatchIsAGapIfItMissedAVersion(t *testing.T) {
 	for name, c := range map[string]struct {
 		stored   []uint64
 		managers []string
-		gap      bool
+		gaps     int
 	}{
-		"one change":              {[]uint64{3}, []string{"op"}, false},
-		"two changes":             {[]uint64{2, 3}, []string{"op"}, true},
-		"one, and another writer": {[]uint64{3}, []string{"op", "other"}, true},
+		"one change":              {[]uint64{3}, []string{"op"}, 0},
+		"two changes":             {[]uint64{2, 3}, []string{"op"}, 1},
+		"one, and another writer": {[]uint64{3}, []string{"op", "other"}, 1},
 	} {
 		journal := history.NewJournal(ledger.NewWriter(io.Discard, &redact.Secrets{}), ledger.Header{Operator: "op"})
 		broke := journal.Record(ledger.Entry{Version: &ledger.Version{Object: ref, UID: "a", ResourceVersion: 1}})
@@ -32,6 +31,6 @@ func TestABrokenWatchIsAGapIfItMissedAVersion(t *testing.T) {
 		journal.Record(ledger.Entry{Version: &ledger.Version{Object: ref, UID: "a", ResourceVersion: 3, Managers: c.managers}})
 
 		New(t.Context(), Config{Journal: journal}).recordGap(ref.GroupResource(), broke, 1)
-		NewWithT(t).Expect(history.Read(journal, evidence.Broken) != "").To(Equal(c.gap), name)
+		NewWithT(t).Expect(history.Read(journal, func(h *history.History) []ledger.Gap { return h.Gaps })).To(HaveLen(c.gaps), name)
 	}
 }

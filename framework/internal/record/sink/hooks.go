@@ -13,8 +13,8 @@ type Hooks struct{ *Sink }
 // Admit marks a new object before the API server has it, since the operator may write to it before the hook has its answer.
 func (h Hooks) Admit(arrival recorder.Arrival) (recorder.Admission, error) {
 	admission, err := h.Sink.Admit(arrival)
-	ref := arrival.Request.Object
-	if err != nil || admission.Refusal != "" || !arrival.Request.MayCreate() || ref.Name == "" || ref.IsEvent() {
+	ref := arrival.Object
+	if err != nil || admission.Refusal != "" || !arrival.MayCreate() || ref.Name == "" || ref.IsEvent() {
 		return admission, err
 	}
 	isNew := history.Read(h.Journal, func(past *history.History) bool {
