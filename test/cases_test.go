@@ -25,7 +25,10 @@ type caseTable map[string]testCase
 
 // allCases names each case as its subtest and its recording are named: "fault-drops-labels".
 func allCases(t *testing.T) caseTable {
-	tables := map[string]caseTable{"fault": faultCases(), "deep": deepCases(), "harmless": harmlessCases(), "absent": absentCases()}
+	tables := map[string]caseTable{
+		"fault": faultCases(), "deep": deepCases(), "harmless": harmlessCases(), "absent": absentCases(),
+		"working": workingCases(), "rest": restCases(), "cause": causeCases(),
+	}
 	word := regexp.MustCompile(`[a-z0-9]+`)
 	all := caseTable{}
 	for kind, table := range tables {

@@ -89,6 +89,7 @@ type scenario struct {
 const (
 	labelFlag   = "--labels=demo/managed=true"
 	labelFilter = "filter: {labels: demo/managed=true}"
+	v2          = "apiVersion: handsoff/v2\n"
 )
 
 func (s scenario) profile() string {

@@ -46,6 +46,8 @@ type Request struct {
 	// Reason is an Event's, and Queued the least time for which the operator had kept it back.
 	Reason string        `json:"reason,omitempty"`
 	Queued time.Duration `json:"queued,omitempty"`
+	// Warning marks an Event of that type.
+	Warning bool `json:"warning,omitempty"`
 	// Body is the text that was sent, and Binary the bytes where they are no text.
 	Body   string `json:"body,omitempty"`
 	Binary []byte `json:"binary,omitempty"`

@@ -14,7 +14,7 @@ type key struct {
 // keys has an entry for each key, under the name of the type that declares it.
 // After a change here or to those types: go test ./framework/internal/profile -run TestTheSchemaFile -update
 var keys = map[string]key{
-	"spec.apiVersion": {says: "The version of this format.", oneOf: []string{"handsoff/v1"}},
+	"spec.apiVersion": {says: "The version of this format, which selects defaults and checks.", oneOf: apiVersions},
 	"spec.kind":       {says: "The kind of this file.", oneOf: []string{"Profile"}},
 	"spec.name":       {says: "The operator's name in messages and reports."},
 	"spec.cluster":    {says: "Where the operator runs."},
@@ -43,6 +43,7 @@ var keys = map[string]key{
 	"Cluster.registry":      {says: "For kops and existing: a host and a path to push the recorder's image to."},
 	"Cluster.recorderImage": {says: "An image of this same handsoff, in place of the one that it builds."},
 	"Cluster.controllers":   {says: "For local: more controllers of kube-controller-manager to run, such as deployment."},
+	"Cluster.node":          {says: "For local: whether a simulated node runs pods. The default is simulated in v2.", oneOf: []string{"simulated", "none"}},
 	"Cluster.otherWriters":  {says: "Field managers that may change a decoy's metadata in a cluster with no audit log."},
 
 	"operatorSpec.name":      {says: "Its name in messages and logs. The default is the profile's name."},
@@ -65,6 +66,7 @@ var keys = map[string]key{
 	"watchSpec.filter":     {says: "What the operator claims to confine itself to. An object matches when every clause holds."},
 	"watchSpec.excluded":   {says: "Files with decoys of your own, beside the derived ones."},
 	"watchSpec.change":     {says: "The field to edit: a JSON pointer, or a path with values.", pattern: "^/."},
+	"watchSpec.ready":      {says: "When a control is in its working state: a CEL expression over `object`. The default in v2 goes by its status."},
 	"watchSpec.largeInput": {says: "A JSON pointer to a text field that may hold bulk."},
 	"watchSpec.passive":    {says: "True for an operator that only reads."},
 	"watchSpec.heartbeats": {says: "Fields that the operator rewrites on a timer."},
@@ -73,6 +75,9 @@ var keys = map[string]key{
 
 	"changeSpec.path":   {says: "A JSON pointer to the field, such as /spec/replicas.", required: true},
 	"changeSpec.values": {says: "Two or more values, which the edits take in turn."},
+
+	"readySpec.expression":  {says: "A CEL expression over `object`."},
+	"readySpec.unreachable": {says: "Why no control can reach its working state here. The reports show this."},
 
 	"Spec.labels":            {says: "Labels, in kubectl's selector syntax or as a map."},
 	"Spec.annotations":       {says: "Annotations, in kubectl's selector syntax or as a map."},

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -75,10 +76,13 @@ func (l *loader) errorf(key, format string, args ...any) error {
 	return l.positions.At(key).Errorf("%s: %s", key, fmt.Sprintf(format, args...))
 }
 
+var apiVersions = []string{"handsoff/v1", policy.V2}
+
 func (l *loader) checkHeader() error {
-	if version := l.spec.APIVersion; version != "" && version != "handsoff/v1" {
-		return l.errorf("apiVersion", "%q is not handsoff/v1", version)
+	if version := l.spec.APIVersion; version != "" && !slices.Contains(apiVersions, version) {
+		return l.errorf("apiVersion", "%q is not %s", version, strings.Join(apiVersions, " or "))
 	}
+	l.Policy.APIVersion = l.spec.APIVersion
 	if kind := l.spec.Kind; kind != "" && kind != "Profile" {
 		return l.errorf("kind", "%q is not Profile", kind)
 	}

@@ -94,7 +94,7 @@ func TestAWrongProfileIsRefusedWithItsLineAndCause(t *testing.T) {
 		minimal + "limits: {edits: many}":                    `expected a whole number, found "many"`,
 		minimal + "watches: []":                              `p.yaml:5: key "watches" is already set on line 3`,
 		minimal + "---\nname: second":                        "p.yaml:6: a second document",
-		minimal + "apiVersion: handsoff/v2":                  "p.yaml:5: apiVersion",
+		minimal + "apiVersion: handsoff/v3":                  "p.yaml:5: apiVersion",
 		minimal + "cluster: {provider: locl}":                `did you mean "local"?`,
 		minimal + "cluster: {version: latest}":               "p.yaml:5: cluster.version",
 		minimal + "cluster: {kubeconfig: mine}":              "p.yaml:5: cluster.kubeconfig",

@@ -20,7 +20,7 @@ var (
 const minEdits = 6
 
 func (l *loader) loadPolicy() error {
-	l.Policy = policy.Policy{Limits: l.spec.Limits.Limits, Allow: l.spec.Allow, Refusals: l.spec.Refusals}
+	l.Policy.Limits, l.Policy.Allow, l.Policy.Refusals = l.spec.Limits.Limits, l.spec.Allow, l.spec.Refusals
 	l.RunLimit = time.Duration(l.spec.Limits.Run)
 	if err := l.checkLimits("limits", l.Policy.Limits); err != nil {
 		return err
@@ -52,6 +52,7 @@ func (l *loader) loadPolicy() error {
 		}
 		l.Policy.Watches = append(l.Policy.Watches, policy.Watch{
 			Kind: l.Watches[i].Kind.Kind, Passive: spec.Passive, Heartbeats: spec.Heartbeats, Owns: spec.Owns, Limits: spec.Limits,
+			NeedsWorkingState: l.needsWorkingState(spec), Unreachable: spec.Ready.Unreachable,
 		})
 	}
 	return nil

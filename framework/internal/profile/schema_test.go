@@ -134,7 +134,7 @@ func TestTheSchemaAndTheLoaderBothRefuseAWrongProfile(t *testing.T) {
 		minimal + "    heartbeats: [{path: /a}]":           "/watches/0/heartbeats/0",
 		minimal + "    filter: {labels: [a]}":              "/watches/0/filter/labels",
 		minimal + "    filter: {anyOf: [{name: a}]}":       "/watches/0/filter/anyOf/0",
-		minimal + "apiVersion: handsoff/v2":                "/apiVersion",
+		minimal + "apiVersion: handsoff/v3":                "/apiVersion",
 		minimal + "cluster: {provider: minikube}":          "/cluster/provider",
 		minimal + "cluster: {version: latest}":             "/cluster/version",
 		minimal + "limits: {window: 5}":                    "/limits/window",

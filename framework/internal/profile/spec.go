@@ -44,6 +44,7 @@ type Cluster struct {
 	Registry      string   `json:"registry"`
 	RecorderImage string   `json:"recorderImage"`
 	Controllers   []string `json:"controllers"`
+	Node          string   `json:"node"`
 	OtherWriters  []string `json:"otherWriters"`
 }
 
@@ -83,6 +84,7 @@ type watchSpec struct {
 	Filter     *filter.Spec       `json:"filter"`
 	Excluded   []string           `json:"excluded"`
 	Change     changeSpec         `json:"change"`
+	Ready      readySpec          `json:"ready"`
 	LargeInput pointer.Pointer    `json:"largeInput"`
 	Passive    bool               `json:"passive"`
 	Heartbeats []policy.Heartbeat `json:"heartbeats"`
@@ -96,3 +98,13 @@ type changeSpec struct {
 }
 
 func (c *changeSpec) FromScalar(text string) error { return c.Path.UnmarshalText([]byte(text)) }
+
+type readySpec struct {
+	Expression  string `json:"expression"`
+	Unreachable string `json:"unreachable"`
+}
+
+func (r *readySpec) FromScalar(text string) error {
+	r.Expression = text
+	return nil
+}

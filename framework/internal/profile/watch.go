@@ -23,6 +23,8 @@ type Watch struct {
 	Change     Change
 	LargeInput pointer.Pointer
 	Passive    bool
+	// Ready is nil where the profile leaves the working state to convention.
+	Ready *filter.Expression
 }
 
 // Change names the field to edit. Values, if any, are taken in turn.
@@ -101,6 +103,9 @@ func (l *loader) loadWatch(key string, spec watchSpec) (Watch, error) {
 		if err := watch.Filter.CheckSize(); err != nil {
 			return Watch{}, l.errorf(key+".filter", "%v", err)
 		}
+	}
+	if watch.Ready, err = l.loadReady(key+".ready", spec); err != nil {
+		return Watch{}, err
 	}
 	var ok bool
 	if watch.Control, ok = controlFrom(sample, watch.Filter); !ok {

@@ -12,12 +12,21 @@ import (
 
 // Policy says what the operator may do.
 type Policy struct {
+	// APIVersion is the profile's. It is empty for one that names none.
+	APIVersion string `json:"apiVersion,omitempty"`
+
 	Limits  Limits  `json:"limits"`
 	Allow   []Allow `json:"allow,omitempty"`
 	Watches []Watch `json:"watches"`
 	// Refusals lists the requests that RBAC is meant to refuse.
 	Refusals []Allow `json:"refusals,omitempty"`
 }
+
+// V2 is the version of a profile that has the newer defaults and checks.
+const V2 = "handsoff/v2"
+
+// IsV2 selects defaults, severities and checks. Both versions take every key.
+func (p Policy) IsV2() bool { return p.APIVersion == V2 }
 
 // Watch is the policy for one watched kind.
 type Watch struct {
@@ -26,6 +35,10 @@ type Watch struct {
 	Heartbeats []Heartbeat `json:"heartbeats,omitempty"`
 	Owns       []Owned     `json:"owns,omitempty"`
 	Limits     Limits      `json:"limits"`
+	// NeedsWorkingState says that no check passes until its controls are in their working state.
+	NeedsWorkingState bool `json:"needsWorkingState,omitempty"`
+	// Unreachable is the profile's reason why they cannot get there.
+	Unreachable string `json:"unreachable,omitempty"`
 }
 
 // Owned declares children whose every field is the operator's.

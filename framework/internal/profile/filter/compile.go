@@ -41,7 +41,7 @@ func Compile(spec Spec, scope Scope) (Filter, *SpecError) {
 	c.selector("fields", spec.Fields, fields)
 	c.anyOf(spec.AnyOf)
 	if spec.Expression != "" {
-		expression, err := compileExpression(spec.Expression)
+		expression, err := CompileExpression(spec.Expression)
 		c.add("expression", expression, err)
 	}
 	return Filter{c.clauses}, c.err

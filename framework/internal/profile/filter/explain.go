@@ -73,4 +73,4 @@ func (c anyOfClause) state(s Subject) string {
 	return c.violation(s)
 }
 
-func (c expressionClause) state(Subject) string { return c.String() + " holds" }
+func (c Expression) state(Subject) string { return c.String() + " holds" }

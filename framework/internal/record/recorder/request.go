@@ -134,7 +134,7 @@ func (r *Recorder) describeBody(entry *Arrival, body []byte) {
 	if entry.Object.IsEvent() {
 		var happened time.Time
 		// An Event's time has whole seconds.
-		entry.Reason, happened = wire.Event(body)
+		entry.Reason, entry.Warning, happened = wire.Event(body)
 		if !happened.IsZero() {
 			entry.Queued = max(0, time.Since(happened)-time.Second)
 		}

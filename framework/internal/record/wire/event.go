@@ -9,7 +9,7 @@ import (
 )
 
 // Event reads an Event of either API group, or a patch for one. happened is zero where the body does not say.
-func Event(body []byte) (reason string, happened time.Time) {
+func Event(body []byte) (reason string, warning bool, happened time.Time) {
 	var (
 		core  corev1.Event
 		newer eventsv1.Event
@@ -21,7 +21,7 @@ func Event(body []byte) (reason string, happened time.Time) {
 	case envelope.APIVersion == "v1":
 		_ = core.Unmarshal(envelope.Raw)
 	case newer.Unmarshal(envelope.Raw) == nil:
-		core.Reason, core.EventTime = newer.Reason, newer.EventTime
+		core.Reason, core.Type, core.EventTime = newer.Reason, newer.Type, newer.EventTime
 		if newer.Series != nil {
 			core.EventTime = newer.Series.LastObservedTime
 		}
@@ -30,5 +30,5 @@ func Event(body []byte) (reason string, happened time.Time) {
 	if core.Series != nil {
 		times = append(times, core.Series.LastObservedTime.Time)
 	}
-	return core.Reason, slices.MaxFunc(times, time.Time.Compare)
+	return core.Reason, core.Type == corev1.EventTypeWarning, slices.MaxFunc(times, time.Time.Compare)
 }

@@ -99,7 +99,7 @@ func (s *stage) barrier() (ledger.Evidence, error) {
 	s.reach(s.others)
 	held.Delivered, held.Filtered = reach.Delivered+displaced.Delivered, reach.Filtered+displaced.Filtered
 
-	s.awaitCalm(s.calmPeriod(), s.objects...)
+	s.awaitDone(s.objects...)
 	upTo := s.journal.Seq()
 	s.await(func(h *history.History, _ time.Duration) string { return evidence.Recorded(h, upTo) })
 	s.markCaughtUp()

@@ -1,0 +1,3 @@
+package test
+
+func causeCases() caseTable { return caseTable{} }

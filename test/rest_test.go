@@ -1,0 +1,3 @@
+package test
+
+func restCases() caseTable { return caseTable{} }

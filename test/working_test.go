@@ -1,0 +1,3 @@
+package test
+
+func workingCases() caseTable { return caseTable{} }
