@@ -76,6 +76,7 @@ func findingsOf(run *rule.Run) (findings []rule.Finding) {
 			}
 		}
 	}
+	softenUnconfirmed(run, findings)
 	deep.BlameFaults(run, findings)
 	return findings
 }

@@ -126,8 +126,11 @@ func describePass(run *rule.Run, check rule.Check, id string) string {
 	if check.Pass != nil {
 		text = check.Pass(run, held)
 	}
-	if run.Policy.Watches[last.Watch].Passive {
+	switch watch := run.Policy.Watches[last.Watch]; {
+	case watch.Passive:
 		reaction = "watch resumed"
+	case watch.NeedsWorkingState:
+		return text + "; its controls reached their working state"
 	}
 	return fmt.Sprintf("%s; %s after %s", text, reaction, last.Reaction.Round(time.Millisecond))
 }

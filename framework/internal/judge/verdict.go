@@ -3,6 +3,7 @@ package judge
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
@@ -29,8 +30,10 @@ type Judgement struct {
 	// Reason says why the run as a whole is inconclusive or an error.
 	Reason string `json:"reason,omitempty"`
 	// ReasonIs says which of the two, since a finding outranks both in Verdict.
-	ReasonIs Verdict  `json:"-"`
-	Notes    []string `json:"notes,omitempty"`
+	ReasonIs Verdict `json:"-"`
+	// Refused words each kind of write that the API server kept refusing.
+	Refused []string `json:"refused,omitempty"`
+	Notes   []string `json:"notes,omitempty"`
 	// Chores are the steps that set the run up and tear it down.
 	Chores []Result `json:"chores"`
 	Checks []Result `json:"checks"`
@@ -45,7 +48,10 @@ func Judge(h *history.History) Judgement {
 		failure = unfinished
 	}
 
-	judgement := Judgement{Notes: append(said[ledger.Note], marksLeft(run)...), Chores: judgeSteps(h, said.First(ledger.Error)), Checks: []Result{}}
+	judgement := Judgement{
+		Refused: evidence.Refusals(h), Notes: slices.Concat(said[ledger.Note], unreachable(h), marksLeft(run)),
+		Chores: judgeSteps(h, said.First(ledger.Error)), Checks: []Result{},
+	}
 	findings, unjudged := setAsideUnjudged(run, findingsOf(run))
 	for _, check := range slices.Concat(h.Checks, undeclared(run, findings)) {
 		judgement.Checks = append(judgement.Checks, unjudged.apply(judgeCheck(run, check, findings, doubt, failure)))
@@ -59,7 +65,7 @@ func Judge(h *history.History) Judgement {
 		}
 		return ""
 	}
-	failure, doubt = cmp.Or(failure, first(Error), afterwards(h)), cmp.Or(doubt, first(Inconclusive))
+	failure, doubt = cmp.Or(failure, first(Error), afterwards(h)), cmp.Or(doubt, deadWatches(h), first(Inconclusive))
 	switch {
 	case failure != "":
 		judgement.ReasonIs, judgement.Reason = Error, failure
@@ -73,4 +79,18 @@ func Judge(h *history.History) Judgement {
 		judgement.Verdict = Fail
 	}
 	return judgement
+}
+
+// deadWatches says which watches the checks left out. Their verdicts stand for the others, but the run cannot pass.
+func deadWatches(h *history.History) string {
+	return strings.Join(h.RemarksOn(ledger.OperatorDeployed)[ledger.Missing], "\n")
+}
+
+func unreachable(h *history.History) (notes []string) {
+	for _, watch := range h.Policy.Watches {
+		if watch.Unreachable != "" {
+			notes = append(notes, watch.Kind+": the verdicts cover only the operator's work short of its working state: "+watch.Unreachable)
+		}
+	}
+	return notes
 }

@@ -13,7 +13,8 @@ type Phase struct {
 	Detail string `json:"detail,omitempty"`
 }
 
-// The phases, in order. Only a run with deep checks has PhaseDeep. A ledger that lacks the last was cut short.
+// The phases, in order. PhaseConfirm is for findings that need a second showing, and PhaseIdle and PhaseRestart follow it again.
+// Only a run with deep checks has PhaseDeep. A ledger that lacks the last was cut short.
 const (
 	PhaseCluster = "cluster"
 	PhaseSeed    = "seed"
@@ -21,6 +22,7 @@ const (
 	PhaseAct     = "act"
 	PhaseIdle    = "idle"
 	PhaseRestart = "restart"
+	PhaseConfirm = "confirm"
 	PhaseDeep    = "deep"
 	PhaseJudge   = "judge"
 )
@@ -99,6 +101,8 @@ type Step struct {
 	// Began is the last entry before the step was sent. A reaction may be recorded before the step is.
 	Began           int    `json:"began"`
 	ResourceVersion uint64 `json:"resourceVersion,omitempty"`
+	// Field is set where the step gave a copy's `change` field its next value.
+	Field pointer.Pointer `json:"field,omitempty"`
 	// Gone says that the object no longer exists.
 	Gone bool `json:"gone,omitempty"`
 	// Held marks a deletion for which the harness has left its own finalizers in place.
@@ -185,6 +189,8 @@ const (
 	Failed RemarkKind = "failed"
 	// Error is a failure of the harness or the cluster.
 	Error RemarkKind = "error"
+	// ShownAgain says that the second showing went through to its end.
+	ShownAgain RemarkKind = "shown-again"
 	// Began and Ended enclose a check's action, or such a step.
 	Began RemarkKind = "began"
 	Ended RemarkKind = "ended"

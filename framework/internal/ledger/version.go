@@ -31,6 +31,8 @@ type Version struct {
 	// Matches lists the watches whose filter it passes. Why says how it fails one of its kind.
 	Matches []int  `json:"matches,omitempty"`
 	Why     string `json:"why,omitempty"`
+	// NotWorking says why a control is not in its working state, where its watch needs that.
+	NotWorking string `json:"notWorking,omitempty"`
 	Lineage
 	// Labels and Fields are what a server-side selector can look at.
 	Labels map[string]string `json:"labels,omitempty"`

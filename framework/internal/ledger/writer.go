@@ -65,6 +65,7 @@ func (w *Writer) Write(entry Entry) error {
 		entry.Request = w.boundedRequest(*entry.Request)
 	case entry.Version != nil:
 		entry.Version.Why = w.secrets.MaskText(entry.Version.Why)
+		entry.Version.NotWorking = w.secrets.MaskText(entry.Version.NotWorking)
 		entry.Version = w.boundedVersion(*entry.Version)
 	case entry.Response != nil:
 		entry.Response.Message = w.secrets.MaskText(entry.Response.Message)

@@ -15,7 +15,7 @@ import (
 
 // ownWords are the harness's constants that have no type of their own.
 var ownWords = []string{
-	Domain, PhaseCluster, PhaseRestart, ClusterUp, OperatorDeployed, LogDump, ClusterDown, NotSelected, WithheldSecret, WithheldForeign,
+	Domain, PhaseCluster, PhaseRestart, PhaseConfirm, ClusterUp, OperatorDeployed, LogDump, ClusterDown, NotSelected, WithheldSecret, WithheldForeign,
 }
 
 var wildcard = regexp.MustCompile(`[*?]|\[.*?\]`)
@@ -83,7 +83,7 @@ func maskField(field redact.Field, text string, secrets *redact.Secrets) string 
 	case "Group", "Resource", "Subresource", "Verb":
 		// The API server defines these.
 		return text
-	case "Body", "Why", "Message", "LogTail", "Text", "Detail", "Cause":
+	case "Body", "Why", "NotWorking", "Message", "LogTail", "Text", "Detail", "Cause":
 		return secrets.MaskText(text)
 	case "LabelSelector", "FieldSelector":
 		if isSelector(text) {

@@ -22,10 +22,15 @@ const examples = 3
 func Console(report Report, artifacts string) string {
 	var out strings.Builder
 	out.WriteString("\n")
+	for _, refused := range report.Refused {
+		out.WriteString("REFUSED " + indent(refused) + "\n")
+	}
 	counts := map[judge.Verdict]int{}
 	var shareReason []string
 	for _, check := range report.Checks {
-		counts[check.Verdict]++
+		if check.Summary != ledger.NotSelected {
+			counts[check.Verdict]++
+		}
 		switch label := strings.ToUpper(string(check.Verdict)) + " " + check.ID + ": "; {
 		case check.Verdict == judge.Fail:
 			out.WriteString(label + report.failure(check) + "\n")
@@ -56,6 +61,9 @@ func Console(report Report, artifacts string) string {
 	}
 	for _, note := range report.Notes {
 		out.WriteString("NOTE " + indent(note) + "\n")
+	}
+	if !report.isV2 && report.Cluster != "" {
+		out.WriteString("NOTE `apiVersion: handsoff/v2` would add a simulated node, wait for the working state, and confirm findings that rest on timing\n")
 	}
 
 	var tally []string

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"encoding/xml"
+	"slices"
 	"strings"
 	"time"
 
@@ -57,7 +58,7 @@ const runCase = "handsoff/run"
 
 func (r Report) junit() ([]byte, error) {
 	suite := junitSuite{Name: "handsoff", Time: r.Seconds, Timestamp: r.Started.Format(time.RFC3339)}
-	run := Check{Result: judge.Result{ID: runCase, Verdict: judge.Pass, Summary: r.Cluster, Notes: r.Notes, Seconds: r.Seconds, Measures: r.Peaks.Measures()}}
+	run := Check{Result: judge.Result{ID: runCase, Verdict: judge.Pass, Summary: r.Cluster, Notes: slices.Concat(r.Refused, r.Notes), Seconds: r.Seconds, Measures: r.Peaks.Measures()}}
 	if r.Reason != "" {
 		run.Verdict, run.Summary = cmp.Or(r.reasonIs, judge.Error), r.Reason
 	}

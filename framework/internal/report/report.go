@@ -29,6 +29,8 @@ type Report struct {
 	reasonIs judge.Verdict
 	// charged holds every object with a finding, also past those that are listed.
 	charged map[rule.Object]bool
+	// isV2 is the profile's.
+	isV2 bool
 	// secrets is nil for a saved ledger, which is masked already.
 	secrets *redact.Secrets
 
@@ -45,6 +47,7 @@ type Report struct {
 	Started           time.Time      `json:"started"`
 	Seconds           float64        `json:"seconds"`
 	Peaks             size.Peaks     `json:"peaks"`
+	Refused           []string       `json:"refused,omitempty"`
 	Notes             []string       `json:"notes,omitempty"`
 	Chores            []judge.Result `json:"chores"`
 	Checks            []Check        `json:"checks"`
@@ -64,7 +67,7 @@ func New(h *history.History) Report {
 		Version: formatVersion, Verdict: judgement.Verdict, Reason: judgement.Reason, reasonIs: judgement.ReasonIs, Notes: judgement.Notes,
 		Operator: h.Operator, Profile: h.Profile, Flags: h.Flags, Seed: h.Seed, Cluster: seed.Entry.Detail, Peaks: size.PeaksOf(h),
 		Provider: h.Cluster.Provider, KubernetesVersion: h.Cluster.Version, Chores: judgement.Chores,
-		Started: h.Started, Seconds: h.Last.At.Round(time.Millisecond).Seconds(),
+		Refused: judgement.Refused, isV2: h.Policy.IsV2(), Started: h.Started, Seconds: h.Last.At.Round(time.Millisecond).Seconds(),
 	}
 	report.charged = map[rule.Object]bool{}
 	for _, result := range judgement.Checks {

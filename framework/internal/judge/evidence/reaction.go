@@ -5,14 +5,17 @@ import (
 	"slices"
 	"time"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 )
 
 // Reaction returns the operator's first write after an entry that concerns the
 // copy: one to it, its companion or its child, or one that names its token.
+// Where the working state is needed, a complaint is none.
 func Reaction(h *history.History, c *history.Copy, after int) *history.Write {
-	for _, w := range c.Writes {
-		if w.Operator == h.Operator && w.Seq > after {
+	for _, w := range writesFor(h, c) {
+		complains := w.Warning && h.Policy.Watches[c.Watch].NeedsWorkingState
+		if w.Operator == h.Operator && w.Seq > after && !complains {
 			return w
 		}
 	}
@@ -28,7 +31,7 @@ func WroteTo(c *history.Copy, writer string) bool {
 // the copy, the newest first. Events and heartbeats are left out.
 func Responses(h *history.History, c *history.Copy, after int) []*history.Write {
 	var writes []*history.Write
-	for _, w := range slices.Backward(c.Writes) {
+	for _, w := range slices.Backward(writesFor(h, c)) {
 		if w.Seq > after && w.Operator == h.Operator && !w.Object.IsEvent() && h.Observed(w) && !h.IsHeartbeat(w, c) {
 			writes = append(writes, w)
 		}
@@ -60,12 +63,43 @@ func Calm(h *history.History, copies []*history.Copy, repeated WriteKinds, now, 
 			}
 			// What a write changed is known only once it has been observed.
 			if !h.Observed(w) || now-w.Answered.At < period && !h.IsHeartbeat(w, c) {
-				return fmt.Sprintf("%s kept writing to %s %s; if that is a heartbeat, declare it under `heartbeats`",
-					h.Operator, h.Kind(w.Target.Ref), w.Target.Path())
+				return fmt.Sprintf("%s kept writing to %s %s%s", h.Operator, h.Kind(w.Target.Ref), w.Target.Path(), heartbeatHint(w))
 			}
 		}
 	}
 	return ""
+}
+
+func heartbeatHint(w *history.Write) string {
+	changes := w.Changes()
+	if len(changes) == 0 || slices.ContainsFunc(changes, func(change ledger.Change) bool { return change.Nature != ledger.Time }) {
+		return ""
+	}
+	return fmt.Sprintf("; if %s is a heartbeat, declare it under `heartbeats`", changes[0].Path)
+}
+
+// Ignored says that a control drew no reaction, with the remedy that the evidence supports.
+func Ignored(h *history.History, c *history.Copy) string {
+	text := fmt.Sprintf("%s was sent the control %s %s, and wrote nothing for it", h.Operator, h.Kind(c.Object), c.Object.Path())
+	for _, w := range slices.Backward(c.Writes) {
+		if w.Operator == h.Operator && w.Warning {
+			return fmt.Sprintf("%s but a Warning Event (%s, ledger.jsonl:%d)", text, w.Reason, w.Seq)
+		}
+	}
+	if !slices.ContainsFunc(h.Writes, func(w *history.Write) bool { return w.Operator == h.Operator && !w.Object.IsLease() }) {
+		return text + "; check the filter and `change`, or set `passive: true` if it only reads"
+	}
+	if Reacted(h, c.Watch) {
+		return text + ", although it did for earlier ones"
+	}
+	return text + "; check the sample, the filter and `change`"
+}
+
+// Reacted reports whether the operator has reacted to any control of a watch.
+func Reacted(h *history.History, watch int) bool {
+	return slices.ContainsFunc(h.Copies, func(c *history.Copy) bool {
+		return c.Watch == watch && c.Role == ledger.Control && Reaction(h, c, c.Seq) != nil
+	})
 }
 
 // Recorded checks that every write up to an entry has its answer and its stored version in the ledger.

@@ -27,6 +27,8 @@ type Check struct {
 	// Measures are plotted from run to run, as properties of its JUnit case.
 	Measures func(run *Run) []Measure
 	Needs    Need
+	// RestsOnTiming says that a slow moment could cause a finding. In v2 that must then be shown again.
+	RestsOnTiming bool
 }
 
 // Rule is a pure function of the ledger. A finding that names no check is charged to the one that has the rule.

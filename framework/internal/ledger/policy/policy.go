@@ -37,7 +37,8 @@ type Watch struct {
 	Limits     Limits      `json:"limits"`
 	// NeedsWorkingState says that no check passes until its controls are in their working state.
 	NeedsWorkingState bool `json:"needsWorkingState,omitempty"`
-	// Unreachable is the profile's reason why they cannot get there.
+	// Ready is the profile's expression for that state, and Unreachable its reason why they cannot get there.
+	Ready       string `json:"ready,omitempty"`
 	Unreachable string `json:"unreachable,omitempty"`
 }
 

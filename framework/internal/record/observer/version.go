@@ -14,6 +14,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/redact"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kube"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile/filter"
 )
 
@@ -52,6 +53,7 @@ func (o *Observer) record(resource schema.GroupVersionResource, object *unstruct
 
 	version := o.describe(object)
 	version.Object, version.Deleted, version.Bytes, version.Content = ref, deleted, len(current.content), current.content
+	version.NotWorking = o.notWorking(ref, object)
 	if o.Foreign(ref) {
 		version.Content, version.Withheld = nil, ledger.WithheldForeign
 	} else if ref.IsSecret() {
@@ -74,6 +76,22 @@ func (o *Observer) record(resource schema.GroupVersionResource, object *unstruct
 	}
 	o.mu.Unlock()
 	o.config.Journal.Record(ledger.Entry{Version: &version})
+}
+
+func (o *Observer) notWorking(ref ledger.Ref, object *unstructured.Unstructured) string {
+	for i, watch := range o.config.Profile.Watches {
+		if !watch.Covers(filter.Subject{Object: object}) || !o.config.Profile.Policy.Watches[i].NeedsWorkingState {
+			continue
+		}
+		isControl := history.Read(o.config.Journal, func(h *history.History) bool {
+			known := h.Object(ref)
+			return known.Part == ledger.Self && known.Copy.Watch == i && known.Copy.Role == ledger.Control
+		})
+		if isControl {
+			return watch.NotWorking(object)
+		}
+	}
+	return ""
 }
 
 // takeSnapshot also strips the object of its managedFields.

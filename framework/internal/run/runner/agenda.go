@@ -37,6 +37,12 @@ func (a *agenda) add(next item) {
 	a.items = append(a.items, next)
 }
 
+func (a *agenda) drop(occasions ...occasion) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.items = slices.DeleteFunc(a.items, func(each item) bool { return slices.Contains(occasions, each.occasion) })
+}
+
 func (a *agenda) itemsFor(occasions ...occasion) []item {
 	a.mu.Lock()
 	defer a.mu.Unlock()

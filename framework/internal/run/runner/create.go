@@ -131,8 +131,8 @@ func (s *stage) createChildren(decoys []*fixture.Object) error {
 	return nil
 }
 
-// rehearse shows what the operator does for a new control and for an edit, and has both repeated while it is down.
-func (s *stage) rehearse() error {
+// changeWhileDown shows what the operator does for a new control and for an edit, and has both repeated while it is down.
+func (s *stage) changeWhileDown() error {
 	control, err := s.addControl(fixture.Order{})
 	for edits := 0; err == nil && edits < 2; edits++ {
 		if err = s.catchUpWith(control); err == nil {

@@ -1,6 +1,120 @@
 package runner
 
-import "github.com/handsoff-e2e/handsoff/framework/internal/run/fixture"
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"strings"
+	"time"
 
-// awaitDone waits until the operator is through with the last step on each of the objects.
-func (s *stage) awaitDone(objects ...*fixture.Object) { s.awaitCalm(s.calmPeriod(), objects...) }
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/run/fixture"
+)
+
+// awaitDone waits until the operator is through with the last step on each of the objects:
+// it has done its usual work for each control, that is in its working state, and all is calm.
+func (s *stage) awaitDone(objects ...*fixture.Object) {
+	period := s.calmPeriod()
+	controls := s.dueToWork(objects)
+	for _, control := range controls {
+		s.awaitWorking(control)
+		if s.awaitUsualWork(control) && len(objects) == 1 {
+			period = editGap
+		}
+	}
+	s.awaitCalm(period, objects...)
+	// A late stage may have taken it out of that state again.
+	for _, control := range controls {
+		s.awaitWorking(control)
+	}
+}
+
+// dueToWork picks the controls that the operator has no excuse for. It may reject a large input, or a Secret that was tampered with.
+func (s *stage) dueToWork(objects []*fixture.Object) []*fixture.Object {
+	if s.beforeRehearsal {
+		return nil
+	}
+	return history.Read(s.journal, func(h *history.History) (controls []*fixture.Object) {
+		for _, object := range objects {
+			if object.Copy == nil || object.Role != ledger.Control || object.Excluded || object.Marked || object.Token == s.faulted {
+				continue
+			}
+			c := h.Copy(object.Token)
+			if _, deleted := c.Step(ledger.Delete); !deleted && c.Self.Copy == c {
+				controls = append(controls, object)
+			}
+		}
+		return controls
+	})
+}
+
+func (s *stage) needsWorkingState() bool {
+	return s.env.Profile.Policy.Watches[s.id.Watch].NeedsWorkingState
+}
+
+func isWorking(control *fixture.Object) history.Condition {
+	return func(h *history.History, _ time.Duration) string { return evidence.Working(h, h.Copy(control.Token)) }
+}
+
+func (s *stage) awaitWorking(control *fixture.Object) {
+	if s.missing != "" {
+		return
+	}
+	missing := s.wait.within(s.timeout(), isWorking(control))
+	if missing != "" && !isBroken(s.journal) {
+		missing += s.inItsOwnWords(control)
+	}
+	s.giveUp(missing)
+}
+
+// statusShown is how many bytes of a status a message holds.
+const statusShown = 1500
+
+// inItsOwnWords continues a message on a control that is not in its working state.
+func (s *stage) inItsOwnWords(control *fixture.Object) string {
+	var text strings.Builder
+	if stored := s.factory.Observer.Stored(control.Ref); stored != nil && stored.Object["status"] != nil {
+		status, _ := json.Marshal(stored.Object["status"]) // It came from JSON.
+		fmt.Fprintf(&text, "\nits status: %.*s", statusShown, s.factory.Secrets.MaskText(string(status)))
+	}
+	operator := s.env.Profile.Operator.Name
+	if tail := s.env.Host.Logs.Open(operator).Tail(); tail != "" {
+		fmt.Fprintf(&text, "\n%s's log ends:\n%s", operator, tail)
+	}
+	return text.String()
+}
+
+// awaitUsualWork waits for the writes that such an input has drawn before. Their absence is no fault,
+// so it also ends once the operator has let its usual pause go by. It reports whether nothing can follow.
+func (s *stage) awaitUsualWork(control *fixture.Object) (finished bool) {
+	if s.missing != "" {
+		return false
+	}
+	s.wait.within(s.timeout(), func(h *history.History, now time.Duration) string {
+		c, repeated := h.Copy(control.Token), s.wait.reviewer.loops().Kinds
+		inputs := evidence.Inputs(c)
+		last, usual := inputs[len(inputs)-1], s.usual.edit
+		// The edits of a series may alternate between two values, which draw different work.
+		// So the first two get all the time, and each later one is held to the last but one.
+		inSeries, practised := last.Entry.Action == ledger.SeriesEdit, false
+		if n := len(inputs); n == 1 {
+			usual = s.usual.creation
+		} else if n > 2 && inputs[n-3].Entry.Action == ledger.SeriesEdit {
+			usual, practised = evidence.WorkFor(h, c, inputs[n-3], inputs[n-2].Entry.Began, repeated), true
+		}
+		work := evidence.WorkFor(h, c, last, math.MaxInt, repeated)
+		if work.Covers(usual) && (practised || !inSeries) {
+			finished = practised && work.Writes == 1
+			return ""
+		}
+		since := now - max(s.calmPeriod(), min(pauseFactor*usual.Pause, s.limits().Window))
+		if work.Last < since && (work.Reaches(usual) || !evidence.Busy(h, since, repeated)) {
+			return ""
+		}
+		s.wait.reviewer.findLoopsSoon()
+		return fmt.Sprintf("%s has done less for %s than it usually does", h.Operator, c.Object.Path())
+	})
+	return finished
+}

@@ -48,6 +48,7 @@ func (e *experiment) strike(token string) {
 
 // arm sets the fault up for the copy with the token.
 func (e *experiment) arm(token string) {
+	e.subject.stage.faulted = token
 	if e.fault.Mishap == deep.Expired {
 		e.expireWatches(token)
 		return

@@ -38,6 +38,13 @@ func (r *run) idle() error {
 			return err
 		}
 	}
+	// A slow operator's work on them is no part of the window.
+	for control := range actions {
+		if s := r.stages.ofControl(control); s.needsWorkingState() && !r.wait.hopeless() {
+			s.awaitUsualWork(control)
+			s.awaitWorking(control)
+		}
+	}
 	return r.stages.watchFor(window, "after the idle window")
 }
 

@@ -13,6 +13,8 @@ const (
 	// how many typical reactions it lasts for a slower operator.
 	minCalm    = 100 * time.Millisecond
 	calmFactor = 3
+	// pauseFactor is how many times longer than in the rehearsal the operator may take over a stage of its work.
+	pauseFactor = 2
 	// editGap follows a reaction that looks complete, before the next edit of a series.
 	editGap = 10 * time.Millisecond
 	// firstNudge is how long a new control may go unanswered before it is edited. Each further wait is twice as long.

@@ -45,14 +45,17 @@ func (p *planner) waive(checks []string, reason string) {
 	}
 }
 
-// plan lists a check's stages, and records why any watch has none.
-func (p *planner) plan(plan session.Plan, watches []*fixture.Watch) []session.StageID {
+// plan lists a check's stages, and records why any watch has none. dead is as in stages.
+func (p *planner) plan(plan session.Plan, watches []*fixture.Watch, dead map[int]string) []session.StageID {
 	if _, waived := remarkOn(p.journal, plan.Check, ledger.Waived); waived {
 		return nil
 	}
 	var ids []session.StageID
 	for _, watch := range watches {
 		rounds, kind, reason := p.rounds(watch, plan.Need)
+		if why := dead[watch.Index]; why != "" && len(rounds) > 0 {
+			rounds, kind, reason = nil, ledger.Skipped, why
+		}
 		if len(rounds) == 0 {
 			if len(watches) > 1 && plan.Need != session.Neighbours && plan.Need != session.Roles {
 				reason = watch.Spec.Kind.Kind + ": " + reason

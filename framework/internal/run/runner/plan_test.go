@@ -57,7 +57,7 @@ func TestRoundsOfACheck(t *testing.T) {
 		command := &profile.Profile{Operator: profile.Operator{Command: []string{"op"}}}
 		p := &planner{journal: newJournal(), profile: command, noControllerManager: true}
 		var rounds []int
-		for _, id := range p.plan(session.Plan{Check: "a/b", Need: c.need}, []*fixture.Watch{c.watch}) {
+		for _, id := range p.plan(session.Plan{Check: "a/b", Need: c.need}, []*fixture.Watch{c.watch}, nil) {
 			rounds = append(rounds, id.Round)
 		}
 		g.Expect(rounds).To(Equal(c.rounds), name)
@@ -78,6 +78,6 @@ func TestACheckThatTheProfileSkipsHasNoStage(t *testing.T) {
 	g.Expect(p.selectChecks()).To(Succeed())
 
 	watches := []*fixture.Watch{watchWith()}
-	g.Expect(p.plan(session.Plan{Check: "a/b"}, watches)).To(BeEmpty())
-	g.Expect(p.plan(session.Plan{Check: "c/d"}, watches)).To(HaveLen(1))
+	g.Expect(p.plan(session.Plan{Check: "a/b"}, watches, nil)).To(BeEmpty())
+	g.Expect(p.plan(session.Plan{Check: "c/d"}, watches, nil)).To(HaveLen(1))
 }

@@ -29,9 +29,7 @@ func (s *stage) awaitReaction(control *fixture.Object) (time.Duration, error) {
 		c := h.Copy(control.Token)
 		reaction := evidence.Reaction(h, c, c.Seq)
 		if reaction == nil {
-			return fmt.Sprintf("%s was sent the control %s %s and edits of %s, and wrote nothing for it; "+
-				"check the filter and `change`, or set `passive: true` if it only reads",
-				h.Operator, control.Kind.Kind, control.Path(), s.watch.Editor.Path)
+			return evidence.Ignored(h, c)
 		}
 		// Time in which it was not yet watching says nothing of its pace.
 		created, _ := c.Step(ledger.Create)
@@ -39,9 +37,10 @@ func (s *stage) awaitReaction(control *fixture.Object) (time.Duration, error) {
 		return ""
 	}
 
+	// Until the rehearsal has tried it, an edit may cost the control its working state.
 	pause := firstNudge
 	needsNoEdit := func(h *history.History) bool { return evidence.Reaction(h, h.Copy(s.watch.First.Token), 0) != nil }
-	if history.Read(s.journal, needsNoEdit) {
+	if s.needsWorkingState() || history.Read(s.journal, needsNoEdit) {
 		pause = patientNudge
 	}
 	for deadline := time.Now().Add(s.timeout()); ; pause *= 2 {
@@ -55,6 +54,9 @@ func (s *stage) awaitReaction(control *fixture.Object) (time.Duration, error) {
 		if time.Now().After(deadline) || isBroken(s.journal) || s.ctx.Err() != nil {
 			s.giveUp(missing)
 			return 0, nil
+		}
+		if s.needsWorkingState() && history.Read(s.journal, needsNoEdit) {
+			continue
 		}
 		if _, err := s.factory.Edit(s.ctx, ledger.Edit, control); err != nil {
 			return 0, err

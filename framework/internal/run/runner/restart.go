@@ -64,6 +64,7 @@ func (r *run) markDue() {
 		return slices.DeleteFunc(slices.Clone(h.Copies), func(c *history.Copy) bool { return c.Self.Copy != c || !evidence.HasDeadline(h, c) })
 	})
 	r.wait.awaitCleanup(controls)
+	r.wait.awaitCatchUp(controls)
 	for _, c := range controls {
 		if !r.wait.hopeless() && r.ctx.Err() == nil {
 			r.env.Factory.Mark(ledger.Due, &fixture.Object{Ref: c.Object})

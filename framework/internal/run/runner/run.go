@@ -51,6 +51,7 @@ func (r *run) execute() (int, error) {
 		func() error { return awaitEvent(r.ctx, r.reached.specsOver) },
 		r.idle,
 		r.restart,
+		r.confirm,
 		r.injectFaults,
 		r.conclude,
 	)

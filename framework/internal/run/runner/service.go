@@ -71,7 +71,7 @@ func (s *service) Plan(plan session.Plan, stages *[]session.StageID) error {
 	if err := awaitEvent(s.ctx, s.reached.prepared); err != nil {
 		return err
 	}
-	*stages = s.planner.plan(plan, s.stages.watches)
+	*stages = s.planner.plan(plan, s.stages.watches, s.stages.dead)
 	return nil
 }
 

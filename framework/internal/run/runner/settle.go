@@ -37,7 +37,7 @@ func (s *stage) await(condition history.Condition) bool {
 
 func (s *stage) giveUp(missing string) {
 	s.missing = missing
-	if missing == "" || s.ctx.Err() != nil {
+	if missing == "" || s.screening || s.ctx.Err() != nil {
 		return
 	}
 	s.wait.gaveUp.Store(s.id.Watch, true)

@@ -32,6 +32,8 @@ type stage struct {
 	agenda     *agenda
 	disturbers *disturbers
 	bystanders *bystanders
+	// usual is the watch's. It is set before any check acts.
+	usual *usualWork
 
 	// objects are known to the spec by their index.
 	objects []*fixture.Object
@@ -41,8 +43,16 @@ type stage struct {
 	reserved string
 	// everyExcluded extends the evidence from the stage's own objects to all that the filter excludes.
 	everyExcluded bool
-	hasTurn       bool
-	missing       string
+	// beforeRehearsal says that an edit may still break a control, so that none is held to its working state.
+	beforeRehearsal bool
+	// faulted is the token of a control that meets an injected fault. Where that ends up is for the deep rule to judge.
+	faulted string
+	// screening leaves it to the caller what missing evidence means for the run.
+	screening bool
+	hasTurn   bool
+	missing   string
+	// calls are kept for a second showing.
+	calls []session.Call
 	// undo lifts the stage's disturbers when it leaves.
 	undo []func()
 	// busy is held for a call, as an interrupted spec may leave while its last one still runs.
@@ -52,6 +62,7 @@ type stage struct {
 func (s *stage) do(call session.Call) (reply session.Reply, err error) {
 	s.busy.Lock()
 	defer s.busy.Unlock()
+	s.calls = append(s.calls, call)
 	if call.Verb == session.Leave {
 		s.leave()
 		return reply, nil
@@ -123,7 +134,7 @@ func (s *stage) act(call session.Call, given []*fixture.Object) error {
 	case session.CreateMarkedControl:
 		return s.createMarkedControl()
 	case session.ChangeWhileDown:
-		return s.rehearse()
+		return s.changeWhileDown()
 	case session.CreateBystanders:
 		return s.createBystanders()
 	case session.CreateChildren:

@@ -25,10 +25,7 @@ func (r *run) start() error {
 	if err := r.env.Launch(r.ctx); err != nil {
 		return err
 	}
-	if err := r.stages.proveAlive("at its start"); err != nil {
-		return err
-	}
-	if err := r.meetWebhooks(); err != nil {
+	if err := r.inOrder(r.awaitFirstReaction, r.meetWebhooks, r.rehearse); err != nil {
 		return err
 	}
 	r.steps.endDeployment()
@@ -36,6 +33,20 @@ func (r *run) start() error {
 	r.wait.pace.warm.Store(true)
 	close(r.reached.started)
 	return nil
+}
+
+func (r *run) awaitFirstReaction() error {
+	return r.stages.screen("at its start", func(s *stage) error {
+		s.beforeRehearsal = true
+		return s.proveAlive()
+	})
+}
+
+func (r *run) rehearse() error {
+	if r.wait.hopeless() {
+		return nil
+	}
+	return r.stages.screen("in the rehearsal", (*stage).rehearse)
 }
 
 // meetWebhooks shows that the mutating webhooks answer, and drops the decoys and edits that admission now refuses.
@@ -47,7 +58,7 @@ func (r *run) meetWebhooks() error {
 	if r.wait.hopeless() || len(mutating)+len(webhooks(evidence.Validating)) == 0 {
 		return nil
 	}
-	return each(r.stages.watches, func(watch *fixture.Watch) error {
+	return each(r.stages.live(), func(watch *fixture.Watch) error {
 		if len(mutating) > 0 {
 			missing, err := watch.ProbeWebhooks(r.ctx, mutating, r.profile.Policy.Pace(watch.Index).Timeout)
 			if err != nil {

@@ -111,3 +111,20 @@ func (w *waiter) awaitCleanup(controls []*history.Copy) {
 		w.within(w.window(), func(h *history.History, _ time.Duration) string { return residue.Held(h, controls) })
 	}
 }
+
+// awaitCatchUp allows limits.timeout for the controls that were changed while the operator was down to reach their working state.
+func (w *waiter) awaitCatchUp(controls []*history.Copy) {
+	_, timeout := w.longestLimits()
+	w.within(timeout, func(h *history.History, _ time.Duration) string {
+		for _, c := range controls {
+			_, edited := c.Step(ledger.DownEdit)
+			if !h.Policy.Watches[c.Watch].NeedsWorkingState || !edited && !evidence.CreatedWhileDown(h, c) {
+				continue
+			}
+			if missing := evidence.Working(h, c); missing != "" {
+				return missing
+			}
+		}
+		return ""
+	})
+}

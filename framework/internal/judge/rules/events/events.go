@@ -19,8 +19,8 @@ var Family = rule.Family{
 	Name:                   "events",
 	NeedsDeletionsToFinish: true,
 	Checks: []rule.Check{
-		{ID: "events/idle", Rule: idleEvents, Pass: describeRest},
-		{ID: "events/per-change", Rule: floodFindings, Pass: describeCount},
+		{ID: "events/idle", Rule: idleEvents, Pass: describeRest, RestsOnTiming: true},
+		{ID: "events/per-change", Rule: floodFindings, Pass: describeCount, RestsOnTiming: true},
 	},
 }
 

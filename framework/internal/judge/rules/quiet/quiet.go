@@ -18,9 +18,9 @@ var Family = rule.Family{
 	Name:                   "quiet",
 	NeedsDeletionsToFinish: true,
 	Checks: []rule.Check{
-		{ID: "quiet/idle", Rule: idleLoops, Pass: describeRest, Exceptions: heartbeats, Needs: rule.Rest},
-		{ID: "quiet/per-change", Rule: bursts, Pass: describeReactions},
-		{ID: "quiet/slow-rounds", Rule: slowLoops, Pass: rule.Says("its writes stopped although replies took over a second")},
+		{ID: "quiet/idle", Rule: idleLoops, Pass: describeRest, Exceptions: heartbeats, Needs: rule.Rest, RestsOnTiming: true},
+		{ID: "quiet/per-change", Rule: bursts, Pass: describeReactions, RestsOnTiming: true},
+		{ID: "quiet/slow-rounds", Rule: slowLoops, Pass: rule.Says("its writes stopped although replies took over a second"), RestsOnTiming: true},
 	},
 }
 

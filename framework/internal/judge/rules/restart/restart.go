@@ -10,7 +10,7 @@ var Family = rule.Family{
 	Name:                   "restart",
 	NeedsDeletionsToFinish: true,
 	Checks: []rule.Check{
-		{ID: "restart/unchanged", Rule: changesAtRestart, Pass: rule.Says("the restart changed no control, companion or child")},
-		{ID: "restart/catch-up", Rule: missedChanges, Pass: rule.Says("it reacted as usual to what changed while it was down"), NotExercised: nothingToMiss},
+		{ID: "restart/unchanged", Rule: changesAtRestart, Pass: rule.Says("the restart changed no control, companion or child"), RestsOnTiming: true},
+		{ID: "restart/catch-up", Rule: missedChanges, Pass: rule.Says("it reacted as usual to what changed while it was down"), NotExercised: nothingToMiss, RestsOnTiming: true},
 	},
 }

@@ -33,7 +33,7 @@ var Family = rule.Family{
 			Pass:     func(run *rule.Run, _ rule.Evidence) string { return peaksOf(run).describeAnnotations() },
 			Measures: func(run *rule.Run) []rule.Measure { return peaksOf(run).annotationMeasures() },
 		},
-		{ID: "size/growth", Pass: describeLevel},
+		{ID: "size/growth", Pass: describeLevel, RestsOnTiming: true},
 		{ID: largeInputID, Rule: rule.Only(largeInputID, overflows), Pass: describeLargeInput},
 		{ID: neighboursID, Rule: escalations, Pass: describeNeighbours, NotExercised: idleNeighbours, Doubt: exitedNeighbour},
 	},

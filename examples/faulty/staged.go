@@ -1,0 +1,76 @@
+package main
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
+
+// staged have more to their work than one write: a state to reach, or a step that fails.
+var staged = map[string]trait{
+	"rejects-by-status":    {matched: acceptsText(""), unstamped: true},
+	"rejects-edited-text":  {matched: acceptsText("hello"), unstamped: true},
+	"finishes-late":        {matched: finishLate, unstamped: true},
+	"child-is-refused":     {matched: every(500*time.Millisecond, storeMisnamedChild)},
+	"renders-one-config":   {matched: renderConfig, unstamped: true},
+	"bursts-until-restart": {matched: burstUntilRestart},
+}
+
+func setStatus(ctx context.Context, o *operator, e event, phase, detail string) error {
+	if stored, _, _ := unstructured.NestedString(e.Object, "status", "detail"); stored == detail {
+		return nil
+	}
+	return o.Status().Patch(ctx, e.Unstructured, mergePatch(`{"status":{"phase":%q,"detail":%q}}`, phase, detail))
+}
+
+func acceptsText(valid string) hook {
+	return func(ctx context.Context, o *operator, e event) error {
+		if text, _, _ := unstructured.NestedString(e.Object, "spec", "text"); text != valid {
+			return setStatus(ctx, o, e, "Failed", "spec.text is no greeting")
+		}
+		return setStatus(ctx, o, e, "Ready", hash(e.Unstructured))
+	}
+}
+
+// finishLate takes two seconds over each change. Its state is in the status, so that a restart resumes the work.
+func finishLate(ctx context.Context, o *operator, e event) error {
+	started, done := "started "+hash(e.Unstructured), "done "+hash(e.Unstructured)
+	switch detail, _, _ := unstructured.NestedString(e.Object, "status", "detail"); {
+	case detail == done:
+		return nil
+	case detail == started && e.kind == requeued:
+		return setStatus(ctx, o, e, "Ready", done)
+	}
+	o.requeue(e, 2*time.Second)
+	return setStatus(ctx, o, e, "Ready", started)
+}
+
+func storeMisnamedChild(ctx context.Context, o *operator, e event) error {
+	_ = o.store(ctx, o.child(e, "Settings"), map[string]string{"hash": hash(e.Unstructured)}) // It tries again on its timer.
+	return nil
+}
+
+// renderConfig keeps one object for all matches, which names none of them.
+func renderConfig(ctx context.Context, o *operator, e event) error {
+	known, _ := o.memory.LoadOrStore("routes", map[string]string{})
+	routes := known.(map[string]string)
+	routes[string(e.GetUID())] = string(e.GetUID()) + hash(e.Unstructured)
+	config := newObject("v1", "ConfigMap", "default", "routes")
+	config.SetLabels(map[string]string{madeByLabel: o.prefix})
+	return o.store(ctx, config, map[string]string{"routes": strings.Join(slices.Sorted(maps.Values(routes)), "\n")})
+}
+
+// burstUntilRestart stands for a finding that a bad moment caused, and that does not recur.
+func burstUntilRestart(ctx context.Context, o *operator, e event) error {
+	if e.kind == listed && o.annotation(e.Unstructured, "hash") != "" {
+		o.memory.Store("restarted", true)
+	}
+	if _, restarted := o.memory.Load("restarted"); restarted || !e.contentChanged {
+		return nil
+	}
+	return countUp(ctx, o, e)
+}
