@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/utils/ptr"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/yamlfile"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile/render"
@@ -25,8 +26,13 @@ type Operator struct {
 	Build   []string
 	Command []string
 	Env     map[string]string
-	RBAC    []yamlfile.Object
-	// Install is what an operator that runs in the cluster ships, with the profile's images and variables in place.
+	// RBAC holds a command's accounts, roles and bindings: those under `rbac`, or those that it ships.
+	RBAC []yamlfile.Object
+	// KubeconfigOnly denies a command the in-cluster config.
+	KubeconfigOnly bool
+	// Replaces is set for a command that runs in place of a shipped container.
+	Replaces *Replacement
+	// Install is what the operator ships. If it runs in pods, the profile's images and variables are in place.
 	render.Install
 	// RenderFor is nil unless the operator has a chart. Install is rendered for the cluster that is expected, and this for the real one.
 	RenderFor func(render.Capabilities) (render.Install, error)
@@ -37,7 +43,7 @@ type Operator struct {
 }
 
 // InCluster reports whether the operator runs in pods.
-func (o Operator) InCluster() bool { return len(o.Objects) > 0 }
+func (o Operator) InCluster() bool { return len(o.Objects) > 0 && o.Replaces == nil }
 
 // Operators lists the operator under test, and then its neighbours.
 func (p *Profile) Operators() []Operator { return slices.Concat([]Operator{p.Operator}, p.Neighbours) }
@@ -62,29 +68,21 @@ func (l *loader) loadOperators() (err error) {
 	return nil
 }
 
-// launchers are the keys that say how an operator is run.
-var launchers = []string{"command", "manifests", "kustomize", "helm"}
+// sources are the keys that say what an operator ships.
+var sources = []string{"manifests", "kustomize", "helm"}
 
 func (l *loader) loadOperator(key string, spec operatorSpec, defaultName string) (Operator, error) {
-	given := slices.DeleteFunc(slices.Clone(launchers), func(launcher string) bool { return !l.positions.Has(key + "." + launcher) })
-	switch {
-	case len(given) > 1:
-		return Operator{}, l.errorf(key+"."+given[1], "the operator already has `%s`; give one of the two", given[0])
-	case len(spec.Command) == 0 && !spec.inCluster():
-		return Operator{}, l.errorf(key, "a command is required, such as `command: [./bin/manager]`, or else `manifests`, `kustomize` or `helm`")
-	}
-	for _, name := range slices.Sorted(maps.Keys(spec.Env)) {
-		if leadsToCluster(name) && (spec.Env[name] != "$(KUBECONFIG)" || spec.inCluster()) {
-			return Operator{}, l.errorf(key+".env."+name, "it would lead the operator past the recorder; handsoff sets that itself")
-		}
+	if err := l.checkOperator(key, spec); err != nil {
+		return Operator{}, err
 	}
 	dir, err := filepath.Abs(l.dir)
 	if err != nil {
 		return Operator{}, err
 	}
 	operator := Operator{
-		Name: SafeName(cmp.Or(spec.Name, defaultName)), Dir: dir, Build: spec.Build, Command: spec.Command,
-		Env: spec.Env, Position: l.positions.At(key + "." + given[0]),
+		Name: SafeName(cmp.Or(spec.Name, defaultName)), Dir: dir, Build: spec.Build, Command: spec.Command, Env: spec.Env,
+		KubeconfigOnly: !ptr.Deref(spec.InClusterConfig, l.Policy.IsV2() || spec.replaces()),
+		Position:       l.positions.At(l.firstGiven(key, append([]string{"command"}, sources...)...)),
 	}
 
 	// What the build step makes cannot be looked for yet.
@@ -98,28 +96,62 @@ func (l *loader) loadOperator(key string, spec operatorSpec, defaultName string)
 		}
 	}
 
-	if spec.inCluster() {
-		if spec.Helm != nil {
-			name := operator.Name
-			operator.RenderFor = func(cluster render.Capabilities) (render.Install, error) {
-				return l.loadShipped(key, spec, name, cluster)
-			}
+	if spec.Helm != nil {
+		name := operator.Name
+		operator.RenderFor = func(cluster render.Capabilities) (render.Install, error) {
+			return l.loadShipped(key, spec, name, cluster)
 		}
+	}
+	if spec.ships() {
 		operator.Install, err = l.loadShipped(key, spec, operator.Name, render.Predict(l.expectedVersion(), l.Setup))
-		return operator, err
+	} else {
+		operator.RBAC, err = l.readAll(key+".rbac", spec.RBAC)
 	}
-	for _, forPods := range []string{"images", "namespace"} {
-		if l.positions.Has(key + "." + forPods) {
-			return Operator{}, l.errorf(key+"."+forPods, "it is for `manifests`, `kustomize` and `helm`, and this operator is a command")
-		}
+	if err == nil && spec.replaces() {
+		err = l.loadReplacement(key, spec, &operator)
 	}
-	operator.RBAC, err = l.readAll(key+".rbac", spec.RBAC)
 	return operator, err
 }
 
-func (s operatorSpec) inCluster() bool {
-	return len(s.Manifests) > 0 || s.Kustomize != "" || s.Helm != nil
+// checkOperator refuses keys that do not go together. Ignoring one would test something else than the user thinks.
+func (l *loader) checkOperator(key string, spec operatorSpec) error {
+	given := slices.DeleteFunc(slices.Clone(sources), func(source string) bool { return !l.positions.Has(key + "." + source) })
+	switch {
+	case len(given) > 1:
+		return l.errorf(key+"."+given[1], "the operator already has `%s`; give one of the two", given[0])
+	case len(spec.Command) == 0 && !spec.ships():
+		return l.errorf(key, "a command is required, such as `command: [./bin/manager]`, or else `manifests`, `kustomize` or `helm`")
+	}
+	for _, name := range slices.Sorted(maps.Keys(spec.Env)) {
+		if leadsToCluster(name) && (spec.Env[name] != KubeconfigVariable || spec.inCluster()) {
+			return l.errorf(key+".env."+name, "it would lead the operator past the recorder; handsoff sets that itself")
+		}
+	}
+	for _, rule := range []struct {
+		keys    []string
+		allowed bool
+		why     string
+	}{
+		{[]string{"images"}, spec.inCluster(), "it is for an operator in pods, and this one is a command"},
+		{[]string{"namespace"}, spec.ships(), "it is for `manifests`, `kustomize` and `helm`, and this operator has none of them"},
+		{[]string{"inClusterConfig"}, !spec.inCluster(), "it is for a command, and this operator runs in pods"},
+		{[]string{"workload", "container", "webhooks"}, spec.replaces(), "it is for a command beside `manifests`, `kustomize` or `helm`"},
+		{[]string{"rbac"}, !spec.ships() && !spec.replaces(),
+			"it is for a command with no manifests; this operator keeps the roles that it ships, and `setup` can add more"},
+	} {
+		if misplaced := l.firstGiven(key, rule.keys...); misplaced != "" && !rule.allowed {
+			return l.errorf(misplaced, "%s", rule.why)
+		}
+	}
+	return nil
 }
+
+func (s operatorSpec) ships() bool { return len(s.Manifests) > 0 || s.Kustomize != "" || s.Helm != nil }
+
+func (s operatorSpec) inCluster() bool { return s.ships() && len(s.Command) == 0 }
+
+// replaces reports whether it is a command in place of a shipped container.
+func (s operatorSpec) replaces() bool { return len(s.Command) > 0 && (s.ships() || s.Workload != "") }
 
 // ClusterVariables are the variables by which a client finds a cluster.
 var ClusterVariables = []string{"KUBECONFIG", "KUBERNETES_MASTER", "KUBERNETES_SERVICE_HOST", "KUBERNETES_SERVICE_PORT"}

@@ -35,6 +35,7 @@ type jsonSchema struct {
 	Items       *jsonSchema            `json:"items,omitempty"`
 	AnyOf       []*jsonSchema          `json:"anyOf,omitempty"`
 	OneOf       []*jsonSchema          `json:"oneOf,omitempty"`
+	Not         *jsonSchema            `json:"not,omitempty"`
 	Required    []string               `json:"required,omitempty"`
 	Properties  map[string]*jsonSchema `json:"properties,omitempty"`
 	Patterned   map[string]*jsonSchema `json:"patternProperties,omitempty"`
@@ -155,11 +156,18 @@ func (d definitions) object(t reflect.Type, own map[string]key) *jsonSchema {
 		object.Properties[field.Key] = property
 	}
 	if t == reflect.TypeFor[operatorSpec]() {
-		for _, launcher := range launchers {
-			object.OneOf = append(object.OneOf, &jsonSchema{Required: []string{launcher}})
-		}
+		object.OneOf = waysToRun()
 	}
 	return object
+}
+
+// waysToRun are one source of manifests, with or without a command, and a command alone.
+func waysToRun() []*jsonSchema {
+	var shipped []*jsonSchema
+	for _, source := range sources {
+		shipped = append(shipped, &jsonSchema{Required: []string{source}})
+	}
+	return append(shipped, &jsonSchema{Required: []string{"command"}, Not: either(shipped...)})
 }
 
 // orNull allows a key with nothing after it, as is left when its lines are commented out.

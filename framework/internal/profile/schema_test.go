@@ -110,6 +110,7 @@ var shortForms = []string{
 	minimal + "limits: {patchBytes: 32KiB, updateBytes: 32768, edits: 6, resources: {pods: {patchBytes: 1 Ki}}}",
 	minimal + "allow: [{resource: '*', verbs: patch}]\nskip: [{check: size, reason: later}]",
 	watches + "operator: {helm: {chart: chart, set: {licence: [1]}}}",
+	watches + "operator: {command: sh, manifests: deploy.yaml, webhooks: false}",
 }
 
 func TestTheSchemaPassesTheShortFormsThatLoad(t *testing.T) {
@@ -122,28 +123,28 @@ func TestTheSchemaPassesTheShortFormsThatLoad(t *testing.T) {
 
 func TestTheSchemaAndTheLoaderBothRefuseAWrongProfile(t *testing.T) {
 	for text, place := range map[string]string{
-		"operator: {command: [sh]}":                        "missing property 'watches'",
-		"operator: {command: [sh]}\nwatches: []":           "/watches",
-		watches + "operator: {env: {A: b}}":                "/operator",
-		watches + "operator: {command: [sh], helm: chart}": "/operator",
-		watches + "operator: {helm: {values: [a.yaml]}}":   "/operator/helm",
-		minimal + "  - {passive: true}":                    "/watches/1",
-		minimal + "    fliter: {}":                         "'fliter' not allowed",
-		minimal + "    passive: maybe":                     "/watches/0/passive",
-		minimal + "    change: data.v":                     "/watches/0/change",
-		minimal + "    heartbeats: [{path: /a}]":           "/watches/0/heartbeats/0",
-		minimal + "    filter: {labels: [a]}":              "/watches/0/filter/labels",
-		minimal + "    filter: {anyOf: [{name: a}]}":       "/watches/0/filter/anyOf/0",
-		minimal + "apiVersion: handsoff/v3":                "/apiVersion",
-		minimal + "cluster: {provider: minikube}":          "/cluster/provider",
-		minimal + "cluster: {version: latest}":             "/cluster/version",
-		minimal + "limits: {window: 5}":                    "/limits/window",
-		minimal + "limits: {patchBytes: 32KB}":             "/limits/patchBytes",
-		minimal + "limits: {patchBytes: 0}":                "/limits/patchBytes",
-		minimal + "limits: {edits: 5}":                     "/limits/edits",
-		minimal + "allow: [{resource: Pod}]":               "/allow/0/resource",
-		minimal + "allow: [{resource: a, verbs: [get]}]":   "/allow/0/verbs/0",
-		minimal + "skip: [{check: size}]":                  "/skip/0",
+		"operator: {command: [sh]}":                       "missing property 'watches'",
+		"operator: {command: [sh]}\nwatches: []":          "/watches",
+		watches + "operator: {env: {A: b}}":               "/operator",
+		watches + "operator: {kustomize: a, helm: chart}": "/operator",
+		watches + "operator: {helm: {values: [a.yaml]}}":  "/operator/helm",
+		minimal + "  - {passive: true}":                   "/watches/1",
+		minimal + "    fliter: {}":                        "'fliter' not allowed",
+		minimal + "    passive: maybe":                    "/watches/0/passive",
+		minimal + "    change: data.v":                    "/watches/0/change",
+		minimal + "    heartbeats: [{path: /a}]":          "/watches/0/heartbeats/0",
+		minimal + "    filter: {labels: [a]}":             "/watches/0/filter/labels",
+		minimal + "    filter: {anyOf: [{name: a}]}":      "/watches/0/filter/anyOf/0",
+		minimal + "apiVersion: handsoff/v3":               "/apiVersion",
+		minimal + "cluster: {provider: minikube}":         "/cluster/provider",
+		minimal + "cluster: {version: latest}":            "/cluster/version",
+		minimal + "limits: {window: 5}":                   "/limits/window",
+		minimal + "limits: {patchBytes: 32KB}":            "/limits/patchBytes",
+		minimal + "limits: {patchBytes: 0}":               "/limits/patchBytes",
+		minimal + "limits: {edits: 5}":                    "/limits/edits",
+		minimal + "allow: [{resource: Pod}]":              "/allow/0/resource",
+		minimal + "allow: [{resource: a, verbs: [get]}]":  "/allow/0/verbs/0",
+		minimal + "skip: [{check: size}]":                 "/skip/0",
 	} {
 		_, err := load(t, text)
 		NewWithT(t).Expect(err).To(HaveOccurred(), text)

@@ -19,12 +19,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile/workload"
 )
 
-// loadShipped returns the objects by which an operator runs in the cluster.
+// loadShipped returns the objects that an operator ships.
 func (l *loader) loadShipped(key string, spec operatorSpec, operator string, cluster render.Capabilities) (render.Install, error) {
-	if l.positions.Has(key + ".rbac") {
-		return render.Install{}, l.errorf(key+".rbac",
-			"it is for a command; an operator in a pod keeps the roles that it ships, and `setup` can add more")
-	}
 	spec.Namespace = cmp.Or(spec.Namespace, "default")
 	if len(validation.IsDNS1123Label(spec.Namespace)) > 0 {
 		return render.Install{}, l.errorf(key+".namespace", "%q cannot be the name of a namespace", spec.Namespace)
@@ -33,6 +29,14 @@ func (l *loader) loadShipped(key string, spec operatorSpec, operator string, clu
 	if err != nil {
 		return render.Install{}, err
 	}
+	for _, object := range install.All() {
+		if object.GetNamespace() == "" {
+			object.SetNamespace(spec.Namespace)
+		}
+	}
+	if spec.replaces() {
+		return inOneStep(install), nil
+	}
 	if !slices.ContainsFunc(install.Objects, func(object yamlfile.Object) bool { return workload.Lasts(object.Unstructured) }) {
 		return render.Install{}, l.errorf(key, "it ships no Deployment, StatefulSet, DaemonSet or Pod, so nothing would run")
 	}
@@ -40,9 +44,6 @@ func (l *loader) loadShipped(key string, spec operatorSpec, operator string, clu
 	var images []string
 	unused := maps.Clone(spec.Images)
 	for _, object := range install.All() {
-		if object.GetNamespace() == "" {
-			object.SetNamespace(spec.Namespace)
-		}
 		if err := workload.Edit(object.Unstructured, func(pod *corev1.PodTemplateSpec) {
 			for _, container := range workload.Containers(pod) {
 				images = append(images, container.Image)

@@ -19,7 +19,7 @@ const (
 
 func TestAWrongClusterOrDeploymentIsRefusedWithItsLineAndCause(t *testing.T) {
 	for text, message := range map[string]string{
-		inPod + "  command: [sh]":                            "p.yaml:3: operator.manifests: the operator already has `command`",
+		inPod + "  helm: chart":                              "p.yaml:4: operator.helm: the operator already has `manifests`",
 		inPod + "  rbac: [deploy.yaml]":                      "p.yaml:4: operator.rbac: it is for a command",
 		inPod + "  images: {contoller: mine}":                "p.yaml:4: operator.images.contoller: no container has that name or that image; the images are controller:latest, ",
 		inPod + "  images: {controller: My Image}":           `"My Image" cannot be the name of an image`,
@@ -37,7 +37,7 @@ func TestAWrongClusterOrDeploymentIsRefusedWithItsLineAndCause(t *testing.T) {
 		inPod + "cluster: {provider: existing, kubeconfig: kubeconfig, context: staging}":              "name a registry for its image",
 		inPod + "cluster: {provider: existing, kubeconfig: kubeconfig, registry: 'https://a.example'}": "is not a registry's host",
 
-		watches + "operator: {command: [sh], images: {a: b}}": "operator.images: it is for `manifests`",
+		watches + "operator: {command: [sh], images: {a: b}}": "operator.images: it is for an operator in pods",
 		watches + "operator: {manifests: [sample.yaml]}":      "so nothing would run",
 		watches + "operator: {kustomize: overlay}":            "p.yaml:2: operator.kustomize: it does not build: accumulating resources",
 		watches + "operator: {helm: chart}":                   "p.yaml:2: operator.helm: the chart does not render: execution error at (chart/templates/deploy.yaml:1:5): a licence is needed",

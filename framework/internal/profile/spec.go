@@ -65,6 +65,11 @@ type operatorSpec struct {
 	Images    map[string]string `json:"images"`
 	Env       map[string]string `json:"env"`
 	RBAC      []string          `json:"rbac"`
+	Workload  string            `json:"workload"`
+	Container string            `json:"container"`
+	Webhooks  *bool             `json:"webhooks"`
+
+	InClusterConfig *bool `json:"inClusterConfig"`
 }
 
 type helmSpec struct {

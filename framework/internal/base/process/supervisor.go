@@ -60,6 +60,12 @@ func supervise() error {
 	if err := orders.Decode(&order); err != nil {
 		return err
 	}
+	if len(order.Mounts) > 0 {
+		if err := mountAll(order.Mounts); err != nil {
+			s.tell(report{Error: err.Error(), NoMounts: true})
+			return nil
+		}
+	}
 	keepDescendants()
 	cmd := &exec.Cmd{
 		Path: order.Path, Args: order.Args, Env: order.Env, Dir: order.Dir,

@@ -1,6 +1,7 @@
 package process
 
 import (
+	"cmp"
 	"context"
 	"encoding/gob"
 	"errors"
@@ -34,6 +35,7 @@ type launch struct {
 	Path      string
 	Args, Env []string
 	Dir       string
+	Mounts    []Mount
 }
 
 const terminate = "terminate"
@@ -41,7 +43,9 @@ const terminate = "terminate"
 // report comes from the supervisor. The first says whether the program started.
 type report struct {
 	Error string
-	Exit  Exit
+	// NoMounts says that the Error is the refusal of a mount.
+	NoMounts bool
+	Exit     Exit
 	// Last marks the end of the whole tree.
 	Last bool
 }
@@ -53,15 +57,17 @@ const treeOutputDelay = 5 * time.Second
 //
 // A program that exits 0 may leave the work to processes in the background, and the tree lasts as long as they do.
 // One that fails takes them with it.
-func StartTree(cmd *exec.Cmd) (*Tree, error) {
-	supervisor, lifeline, reports, err := startSupervisor(cmd)
-	if err != nil {
+func StartTree(cmd *exec.Cmd, mounts ...Mount) (*Tree, error) {
+	supervisor, lifeline, reports, err := startSupervisor(cmd, len(mounts) > 0)
+	if err != nil && len(mounts) > 0 {
+		return nil, fmt.Errorf("%w: %w", ErrNoMounts, cmp.Or(errors.Unwrap(err), err))
+	} else if err != nil {
 		return nil, fmt.Errorf("starting a supervisor for %s: %w", cmd.Path, err)
 	}
 	t := &Tree{lifeline: lifeline, orders: gob.NewEncoder(lifeline), exits: make(chan Exit, 1), done: make(chan struct{})}
 	decoder := gob.NewDecoder(reports)
 	var first report
-	err = t.orders.Encode(launch{Path: cmd.Path, Args: cmd.Args, Env: cmd.Environ(), Dir: cmd.Dir})
+	err = t.orders.Encode(launch{Path: cmd.Path, Args: cmd.Args, Env: cmd.Environ(), Dir: cmd.Dir, Mounts: mounts})
 	if err == nil {
 		err = decoder.Decode(&first)
 	}
@@ -75,6 +81,9 @@ func StartTree(cmd *exec.Cmd) (*Tree, error) {
 	case err != nil:
 		t.Stop(0)
 		return nil, fmt.Errorf("starting %s: %s", cmd.Path, t.exit.Status)
+	case first.NoMounts:
+		t.Stop(0)
+		return nil, fmt.Errorf("%w: %s", ErrNoMounts, first.Error)
 	case first.Error != "":
 		t.Stop(0)
 		return nil, errors.New(first.Error)
@@ -82,7 +91,7 @@ func StartTree(cmd *exec.Cmd) (*Tree, error) {
 	return t, nil
 }
 
-func startSupervisor(cmd *exec.Cmd) (supervisor *exec.Cmd, lifeline, reports *os.File, err error) {
+func startSupervisor(cmd *exec.Cmd, ownMounts bool) (supervisor *exec.Cmd, lifeline, reports *os.File, err error) {
 	self, err := executable()
 	if err != nil {
 		return nil, nil, nil, err
@@ -105,8 +114,12 @@ func startSupervisor(cmd *exec.Cmd) (supervisor *exec.Cmd, lifeline, reports *os
 		// A signal to its owner's group must not reach it.
 		SysProcAttr: &syscall.SysProcAttr{Setpgid: true},
 	}
+	if ownMounts {
+		unshareMounts(supervisor.SysProcAttr)
+	}
 	if err := supervisor.Start(); err != nil {
-		return nil, nil, nil, errors.Join(err, lifeline.Close(), reports.Close())
+		_, _ = lifeline.Close(), reports.Close()
+		return nil, nil, nil, err
 	}
 	return supervisor, lifeline, reports, nil
 }

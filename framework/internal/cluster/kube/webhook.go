@@ -4,20 +4,19 @@ import (
 	"bytes"
 	"io"
 	"net/http"
-	"strings"
+	"regexp"
 	"time"
 )
 
-const (
-	// webhookSilence is how the API server words a call to a webhook that drew no answer.
-	webhookSilence = "failed calling webhook"
-	// webhookPatience covers a readiness probe's delay, and a certificate that is still being issued.
-	webhookPatience = 2 * time.Minute
-)
+// webhookSilence is how the API server words a call to an admission or a conversion webhook that drew no answer.
+var webhookSilence = regexp.MustCompile(`failed calling webhook|conversion webhook for .* failed: Post `)
+
+// webhookPatience covers a readiness probe's delay, and a certificate that is still being issued.
+const webhookPatience = 2 * time.Minute
 
 // IsWebhookDown reports whether a request failed because a webhook did not answer.
 func IsWebhookDown(err error) bool {
-	return err != nil && strings.Contains(err.Error(), webhookSilence)
+	return err != nil && webhookSilence.MatchString(err.Error())
 }
 
 // webhookRetrier sends again a request that failed so. Nothing was stored, and a webhook answers some time after its pod has started.
@@ -36,7 +35,7 @@ func (w webhookRetrier) RoundTrip(request *http.Request) (*http.Response, error)
 		if _ = response.Body.Close(); err != nil {
 			return nil, err
 		}
-		if !bytes.Contains(body, []byte(webhookSilence)) || time.Now().After(deadline) || w.hopeless() {
+		if !webhookSilence.Match(body) || time.Now().After(deadline) || w.hopeless() {
 			response.Body = io.NopCloser(bytes.NewReader(body))
 			return response, nil
 		}

@@ -47,8 +47,10 @@ type Environment struct {
 	recorders      func() error
 	recorderImages images
 	// down is set while the harness acts with the operator stopped.
-	down   atomic.Bool
-	closed sync.Once
+	down atomic.Bool
+	// commandsServeWebhooks is set once it is known that a webhook may answer with no node.
+	commandsServeWebhooks atomic.Bool
+	closed                sync.Once
 
 	auditMu sync.Mutex
 	audit   *audit.Reader
@@ -68,8 +70,9 @@ func (e *Environment) Start(ctx context.Context) error {
 func (e *Environment) StartCluster(ctx context.Context) error {
 	e.provider = providerFor(e.Profile, e.Keep)
 	e.recorderImages = images{}
-	for _, spec := range e.Profile.Operators() {
-		e.operators = append(e.operators, &operator{spec: spec, launcher: launcher.For(spec, e.Host, e.Journal)})
+	specs := e.Profile.Operators()
+	for i, each := range launcher.For(specs, e.Host, e.Journal) {
+		e.operators = append(e.operators, &operator{spec: specs[i], launcher: each})
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return Blame(ledger.ClusterUp, e.bringUp(ctx)) })
@@ -99,7 +102,20 @@ func (e *Environment) Launch(ctx context.Context) error {
 			e.Journal.Record(ledger.Entry{Leak: &ledger.Leak{Line: line, Marker: encoding}})
 		})
 	}
-	return e.eachOperator(func(o *operator) error { return e.failOn(ledger.OperatorDeployed, o.start(ctx)) })
+	// The operator's first writes may have to pass the webhooks of a neighbour.
+	var first, rest []*operator
+	for _, o := range e.operators {
+		if o != e.underTest() && o.webhookServer() != nil {
+			first = append(first, o)
+		} else {
+			rest = append(rest, o)
+		}
+	}
+	start := func(o *operator) error { return e.failOn(ledger.OperatorDeployed, o.start(ctx)) }
+	if err := forEach(first, start); err != nil {
+		return err
+	}
+	return forEach(rest, start)
 }
 
 // Started reports whether there may be a cluster to stop.
@@ -112,6 +128,7 @@ func (e *Environment) CloseOperators() {
 			_ = e.recorders() // Its failure has ended the run.
 		}
 		for _, o := range e.operators {
+			o.stopStandby()
 			// Whatever a failure leaves running goes with the cluster, or with the sweep.
 			_ = o.launcher.Stop(0)
 			if o.recorder != nil {

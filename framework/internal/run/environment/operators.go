@@ -19,18 +19,24 @@ type operator struct {
 	// users are those that it acts as.
 	users    []string
 	downtime downtime
+	// standsBy says that a replica of it can serve its webhooks while it is down. endStandby is set while one does.
+	standsBy   bool
+	endStandby func()
 }
 
 func (o *operator) start(ctx context.Context) error {
+	o.stopStandby()
 	return o.launcher.Start(ctx, o.recorder.Endpoint())
 }
 
 func (e *Environment) underTest() *operator { return e.operators[0] }
 
 // eachOperator acts on all of them at once.
-func (e *Environment) eachOperator(act func(*operator) error) error {
+func (e *Environment) eachOperator(act func(*operator) error) error { return forEach(e.operators, act) }
+
+func forEach(operators []*operator, act func(*operator) error) error {
 	var group errgroup.Group
-	for _, o := range e.operators {
+	for _, o := range operators {
 		group.Go(func() error { return act(o) })
 	}
 	return group.Wait()
@@ -63,7 +69,10 @@ func (e *Environment) install(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	return e.openAudit(ctx)
+	if err := e.openAudit(ctx); err != nil {
+		return err
+	}
+	return e.admitFromTheStart(ctx)
 }
 
 // Users are those that the operator under test acts as.

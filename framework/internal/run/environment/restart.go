@@ -24,6 +24,11 @@ func (e *Environment) Restart(ctx context.Context, grace time.Duration, meanwhil
 	if err := e.Factory.ReleaseLeases(ctx); err != nil {
 		return err
 	}
+	if meanwhile != nil && o.standsBy {
+		if err := e.standBy(ctx, o); err != nil {
+			return err
+		}
+	}
 	if meanwhile != nil {
 		e.down.Store(true)
 		err := meanwhile()

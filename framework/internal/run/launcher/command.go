@@ -2,12 +2,19 @@ package launcher
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
+	"maps"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/process"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/profile/workload"
 	"github.com/handsoff-e2e/handsoff/framework/internal/record/recorder"
 	"github.com/handsoff-e2e/handsoff/framework/internal/run/fixture"
 )
@@ -15,8 +22,19 @@ import (
 // command runs an operator as a process on this machine.
 type command struct {
 	base
+	factory  *fixture.Factory
 	identity fixture.Identity
 	running  *life
+
+	// release is nil unless the command stands beside manifests, and replaced also if those have no workload.
+	release  *release
+	replaced *workload.Replaced
+	// containerEnv holds the variables of the replaced container.
+	containerEnv map[string]string
+	// webhook is nil unless the command is given a certificate.
+	webhook *webhookServer
+	// noMounts is the system's refusal of the in-cluster config.
+	noMounts error
 }
 
 // Build also shows that the command is then there.
@@ -28,60 +46,147 @@ func (c *command) Build(ctx context.Context) error {
 	return err
 }
 
-// Install gives the operator an account of its own.
+// Install applies what the operator ships, and gives it an account.
 func (c *command) Install(ctx context.Context, factory *fixture.Factory) (users []string, err error) {
-	c.identity, err = factory.Identity(ctx, c.operator)
+	c.factory = factory
+	switch {
+	case c.release != nil && !c.operator.Replaces.Borrowed:
+		err = c.release.install(ctx, factory)
+	case c.release == nil && (c.operator.Uses(profile.WebhookPortVariable) || c.operator.Uses(profile.WebhookCertDirVariable)):
+		c.webhook, err = newWebhookServer(c.base, nil)
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	if c.replaced == nil {
+		c.identity, err = factory.Identity(ctx, c.operator)
+		return []string{c.identity.User()}, err
+	}
+	if c.containerEnv, err = containerEnv(ctx, factory.Client, c.replaced, c.operator.Env); err != nil {
+		return nil, c.operator.Position.Errorf("%v", err)
+	}
+	c.identity, err = factory.RunAs(ctx, c.replaced.Workload.GetNamespace(), workload.Account(c.replaced.Pod))
 	return []string{c.identity.User()}, err
 }
 
-// Start launches the command with a home and a kubeconfig of its own.
-func (c *command) Start(_ context.Context, endpoint recorder.Endpoint) error {
-	home, kubeconfig, err := makeHome(c.host.Dir, c.operator.Name, endpoint, c.identity)
-	if err != nil {
-		return fmt.Errorf("making a home for %s: %w", c.operator.Name, err)
-	}
-	port, err := process.FreePort()
-	if err != nil {
+// Start launches the command, and returns once the webhooks that it serves answer.
+func (c *command) Start(ctx context.Context, endpoint recorder.Endpoint) error {
+	if err := c.InstallWebhooks(ctx); err != nil {
 		return err
-	}
-	variables := strings.NewReplacer("$(KUBECONFIG)", kubeconfig, "$(PORT)", port)
-
-	cmd, err := c.program(c.operator.Command)
-	if err != nil {
-		return err
-	}
-	for i, word := range cmd.Args {
-		cmd.Args[i] = variables.Replace(word)
-	}
-	cmd.Env = environment(cmd.Environ(), home, kubeconfig)
-	for name, value := range c.operator.Env {
-		cmd.Env = append(cmd.Env, name+"="+variables.Replace(value))
-	}
-	relays, err := avoidProxies(cmd, endpoint.Address)
-	if err != nil {
-		return fmt.Errorf("keeping %s's way to the recorder clear of the proxy: %w", c.operator.Name, err)
 	}
 	log := c.host.Logs.Open(c.operator.Name)
-	cmd.Stdout, cmd.Stderr = log, log
-
-	c.record(ledger.Process{Event: ledger.Started})
-	tree, err := process.StartTree(cmd)
+	prepared, err := c.prepare(endpoint, log)
 	if err != nil {
-		relays.close()
+		return err
+	}
+	c.record(ledger.Process{Event: ledger.Started})
+	tree, err := c.spawn(prepared)
+	if err != nil {
 		c.record(ledger.Process{Event: ledger.Exited, Detail: err.Error()})
 		return nil
 	}
 	c.running = &life{base: c.base, tree: tree, stop: make(chan time.Duration, 1), recorded: make(chan struct{})}
 	go func(l *life) {
 		defer close(l.recorded)
-		defer relays.close()
 		if status, exited := l.await(); exited {
-			c.record(ledger.Process{Event: ledger.Exited, Detail: status, LogTail: log.Tail()})
+			c.recordExit(status, log.Tail())
 		} else {
 			c.record(ledger.Process{Event: ledger.Stopped})
 		}
 	}(c.running)
-	return nil
+
+	if !c.ServesWebhooks() {
+		return nil
+	}
+	go c.webhook.followSecrets(ctx, c.factory, tree.Done())
+	_, err = c.awaitWebhooks(ctx, log, func() bool { return isClosed(c.running.recorded) })
+	return err
+}
+
+func (c *command) recordExit(status, logTail string) {
+	c.record(ledger.Process{Event: ledger.Exited, Detail: status + c.inClusterAdvice(logTail), LogTail: logTail})
+}
+
+// invocation is a command that is ready to start.
+type invocation struct {
+	*exec.Cmd
+	relays    relays
+	inCluster inClusterConfig
+}
+
+// prepare gives the command a home, a kubeconfig and its variables.
+func (c *command) prepare(endpoint recorder.Endpoint, output io.Writer) (invocation, error) {
+	home, kubeconfig, err := makeHome(c.host.Dir, c.operator.Name, endpoint, c.identity)
+	if err != nil {
+		return invocation{}, fmt.Errorf("making a home for %s: %w", c.operator.Name, err)
+	}
+	inCluster, err := writeInClusterConfig(filepath.Join(c.host.Dir, "account-"+c.operator.Name), endpoint, c.identity)
+	if err != nil {
+		return invocation{}, fmt.Errorf("writing the in-cluster config of %s: %w", c.operator.Name, err)
+	}
+	port, err := process.FreePort()
+	if err != nil {
+		return invocation{}, err
+	}
+
+	// Of two replacements for one variable, the first counts.
+	replacements := []string{profile.KubeconfigVariable, kubeconfig, profile.PortVariable, port}
+	env := map[string]string{}
+	maps.Copy(env, c.containerEnv)
+	if c.webhook != nil {
+		if err := c.webhook.requireFreePorts(); err != nil {
+			return invocation{}, c.operator.Position.Errorf("%v", err)
+		}
+		replacements = append(replacements, c.webhook.replacements()...)
+		c.webhook.pointAtCertificate(env)
+		inCluster.mounts = append(inCluster.mounts, c.webhook.mounts()...)
+	}
+	for name, value := range env {
+		replacements = append(replacements, "$("+name+")", value)
+	}
+	maps.Copy(env, c.operator.Env)
+	variables := strings.NewReplacer(replacements...)
+
+	cmd, err := c.program(c.operator.Command)
+	if err != nil {
+		return invocation{}, err
+	}
+	for i, word := range cmd.Args {
+		cmd.Args[i] = variables.Replace(word)
+	}
+	cmd.Env = environment(cmd.Environ(), home, kubeconfig)
+	for name, value := range env {
+		cmd.Env = append(cmd.Env, name+"="+variables.Replace(value))
+	}
+	cmd.Stdout, cmd.Stderr = output, output
+	relays, err := avoidProxies(cmd, endpoint.Address)
+	if err != nil {
+		return invocation{}, fmt.Errorf("keeping %s's way to the recorder clear of the proxy: %w", c.operator.Name, err)
+	}
+	return invocation{Cmd: cmd, relays: relays, inCluster: inCluster}, nil
+}
+
+// spawn starts the command, with the in-cluster config if the profile and the system allow that.
+func (c *command) spawn(prepared invocation) (tree *process.Tree, err error) {
+	if !c.operator.KubeconfigOnly && c.noMounts == nil {
+		tree, err = prepared.inCluster.start(prepared.Cmd)
+		if errors.Is(err, process.ErrNoMounts) {
+			c.noMounts = err
+		}
+	}
+	if c.operator.KubeconfigOnly || c.noMounts != nil {
+		tree, err = process.StartTree(prepared.Cmd)
+	}
+	if err != nil {
+		prepared.relays.close()
+		return nil, err
+	}
+	go func() {
+		<-tree.Done()
+		prepared.relays.close()
+	}()
+	return tree, nil
 }
 
 // Stop sends each of the command's processes SIGTERM, and after grace SIGKILL. It returns once all are gone.

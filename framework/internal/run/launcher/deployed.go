@@ -1,7 +1,6 @@
 package launcher
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -43,7 +42,7 @@ func newDeployed(object yamlfile.Object, index int) (*deployed, error) {
 		return nil, err
 	}
 	return &deployed{Object: object, index: strconv.Itoa(index), account: fixture.Identity{
-		Namespace: object.GetNamespace(), Name: cmp.Or(pod.Spec.ServiceAccountName, pod.Spec.DeprecatedServiceAccount, "default"),
+		Namespace: object.GetNamespace(), Name: workload.Account(pod),
 	}}, nil
 }
 

@@ -37,8 +37,12 @@ func makeHome(dir, operator string, endpoint recorder.Endpoint, identity fixture
 func environment(inherited []string, home, kubeconfig string) []string {
 	kept := slices.DeleteFunc(inherited, func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
-		return slices.Contains(profile.ClusterVariables, name) ||
-			strings.HasPrefix(name, "KUBERNETES_SERVICE_") || strings.HasPrefix(name, "KUBERNETES_PORT") || strings.HasPrefix(name, "HELM_KUBE")
+		return leadsToCluster(name)
 	})
 	return append(kept, "HOME="+home, "KUBECONFIG="+kubeconfig)
+}
+
+func leadsToCluster(variable string) bool {
+	return slices.Contains(profile.ClusterVariables, variable) ||
+		strings.HasPrefix(variable, "KUBERNETES_SERVICE_") || strings.HasPrefix(variable, "KUBERNETES_PORT") || strings.HasPrefix(variable, "HELM_KUBE")
 }

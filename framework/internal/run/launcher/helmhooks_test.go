@@ -96,7 +96,7 @@ func newHookBench(t *testing.T, c *kube.Client, namespace string) *hookBench {
 		Client: c, Journal: journal, Profile: p, Tokens: token.NewSource(), Secrets: secrets,
 	})
 	b.factory.Run = "test"
-	b.shipped = For(p.Operator, cluster.Host{Logs: logs.NewSet(secrets), Secrets: secrets, Progress: progress}, journal).(*shipped)
+	b.shipped = For(p.Operators(), cluster.Host{Logs: logs.NewSet(secrets), Secrets: secrets, Progress: progress}, journal)[0].(*shipped)
 	b.RecordHooksWith(func(name string) (recorder.Endpoint, func(), error) {
 		return hookEndpoint, func() { b.recorders <- name }, nil
 	})

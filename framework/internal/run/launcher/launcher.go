@@ -12,6 +12,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/profile/render"
 	"github.com/handsoff-e2e/handsoff/framework/internal/record/recorder"
 	"github.com/handsoff-e2e/handsoff/framework/internal/run/fixture"
 )
@@ -28,13 +29,26 @@ type Launcher interface {
 	Stop(grace time.Duration) error
 }
 
-// For returns the launcher that the operator's profile asks for.
-func For(operator profile.Operator, host cluster.Host, journal *history.Journal) Launcher {
-	b := base{operator: operator, host: host, journal: journal}
-	if operator.InCluster() {
-		return &shipped{base: b}
+// For returns a launcher for each of a profile's operators. They must be installed in that order.
+func For(operators []profile.Operator, host cluster.Host, journal *history.Journal) (launchers []Launcher) {
+	releases := make([]release, len(operators))
+	for i, operator := range operators {
+		b := base{operator: operator, host: host, journal: journal}
+		if operator.InCluster() {
+			launchers = append(launchers, &shipped{base: b})
+			continue
+		}
+		c := &command{base: b}
+		if operator.Replaces != nil {
+			c.release = &releases[i]
+			if operator.Replaces.Borrowed {
+				c.release = &releases[0]
+			}
+			c.release.commands = append(c.release.commands, c)
+		}
+		launchers = append(launchers, c)
 	}
-	return &command{base: b}
+	return launchers
 }
 
 type base struct {
@@ -59,6 +73,18 @@ func (b base) Build(ctx context.Context) error {
 		return fmt.Errorf("building %s: %w; the output ends:\n%s", b.operator.Name, err, log.Tail())
 	}
 	return nil
+}
+
+// render returns what the operator ships. A chart is rendered again, now that the cluster can be asked what it serves.
+func (b base) render(factory *fixture.Factory) (render.Install, error) {
+	if b.operator.RenderFor == nil {
+		return b.operator.Install, nil
+	}
+	capabilities, err := render.Discover(factory.Client.Typed.Discovery())
+	if err != nil {
+		return render.Install{}, fmt.Errorf("asking what the cluster serves, for the chart of %s: %w", b.operator.Name, err)
+	}
+	return b.operator.RenderFor(capabilities)
 }
 
 func (b base) program(words []string) (*exec.Cmd, error) {

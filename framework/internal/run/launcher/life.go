@@ -27,7 +27,7 @@ func (l *life) await() (status string, exited bool) {
 	for {
 		select {
 		case grace := <-l.stop:
-			if l.hasEnded() {
+			if isClosed(l.tree.Done()) {
 				return l.tree.Exit().Status, true
 			}
 			l.tree.Stop(grace)
@@ -43,9 +43,9 @@ func (l *life) await() (status string, exited bool) {
 	}
 }
 
-func (l *life) hasEnded() bool {
+func isClosed(channel <-chan struct{}) bool {
 	select {
-	case <-l.tree.Done():
+	case <-channel:
 		return true
 	default:
 		return false

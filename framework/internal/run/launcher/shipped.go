@@ -13,7 +13,6 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kube"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/pods"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
-	"github.com/handsoff-e2e/handsoff/framework/internal/profile/render"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile/workload"
 	"github.com/handsoff-e2e/handsoff/framework/internal/record/recorder"
 	"github.com/handsoff-e2e/handsoff/framework/internal/run/fixture"
@@ -39,7 +38,7 @@ type shipped struct {
 func (s *shipped) Install(ctx context.Context, factory *fixture.Factory) ([]string, error) {
 	s.factory = factory
 	s.group = &pods.Group{Client: factory.Client.Typed, Name: factory.Run + "-" + s.operator.Name, Log: s.host.Logs.Open(s.operator.Name)}
-	install, err := s.render()
+	install, err := s.render(factory)
 	if err != nil {
 		return nil, err
 	}
@@ -73,18 +72,6 @@ func (s *shipped) Install(ctx context.Context, factory *fixture.Factory) ([]stri
 		return nil, err
 	}
 	return s.users, factory.AwaitKindsFromHooks(ctx, s.operator.LeftToHooks)
-}
-
-// render returns what the operator ships. A chart is rendered again, now that the cluster can be asked what it serves.
-func (s *shipped) render() (render.Install, error) {
-	if s.operator.RenderFor == nil {
-		return s.operator.Install, nil
-	}
-	capabilities, err := render.Discover(s.factory.Client.Typed.Discovery())
-	if err != nil {
-		return render.Install{}, fmt.Errorf("asking what the cluster serves, for the chart of %s: %w", s.operator.Name, err)
-	}
-	return s.operator.RenderFor(capabilities)
 }
 
 // Start returns once every pod runs and the post-install hooks have succeeded, or a pod has ended.

@@ -1,0 +1,12 @@
+//go:build !linux
+
+package process
+
+import (
+	"errors"
+	"syscall"
+)
+
+func unshareMounts(*syscall.SysProcAttr) {}
+
+func mountAll([]Mount) error { return errors.New("only Linux has them") }

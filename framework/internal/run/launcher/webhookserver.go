@@ -1,0 +1,200 @@
+package launcher
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"fmt"
+	"net"
+	"net/netip"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/pki"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/process"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/yamlfile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kube"
+	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/profile/workload"
+	"github.com/handsoff-e2e/handsoff/framework/internal/run/fixture"
+)
+
+var loopback = netip.MustParseAddr("127.0.0.1")
+
+// webhookServer is a command's side of its webhooks: a certificate, and the ports that it must listen on.
+type webhookServer struct {
+	operator profile.Operator
+	// tmp is the command's TMPDIR, under which controller-runtime looks for the certificate.
+	tmp string
+	ca  []byte
+	// freePort is the value of $(WEBHOOK_PORT).
+	freePort int32
+	// ports are those that the API server calls.
+	ports   []int32
+	volumes []certificateVolume
+}
+
+func newWebhookServer(b base, hosts []string) (*webhookServer, error) {
+	serving, err := pki.NewServing("handsoff-webhook", loopback.AsSlice(), append(hosts, "localhost")...)
+	if err != nil {
+		return nil, err
+	}
+	b.host.Secrets.Add(string(serving.Key))
+	text, err := process.FreePort()
+	if err != nil {
+		return nil, err
+	}
+	port, err := strconv.ParseUint(text, 10, 16)
+	if err != nil {
+		return nil, err
+	}
+	s := &webhookServer{operator: b.operator, tmp: filepath.Join(b.host.Dir, "tmp-"+b.operator.Name), ca: serving.CA, freePort: int32(port)}
+	return s, writeFiles(s.certDir(), map[string][]byte{
+		corev1.TLSCertKey: serving.Cert, corev1.TLSPrivateKeyKey: serving.Key, corev1.ServiceAccountRootCAKey: serving.CA,
+	})
+}
+
+func (s *webhookServer) certDir() string {
+	return filepath.Join(s.tmp, "k8s-webhook-server", "serving-certs")
+}
+
+// listensOn returns the port on which the command gets what the container would get on targetPort.
+func (s *webhookServer) listensOn(targetPort int32) int32 {
+	if s.operator.Uses(profile.WebhookPortVariable) {
+		targetPort = s.freePort
+	}
+	if !slices.Contains(s.ports, targetPort) {
+		s.ports = append(s.ports, targetPort)
+	}
+	return targetPort
+}
+
+func (s *webhookServer) replacements() []string {
+	return []string{profile.WebhookPortVariable, fmt.Sprint(s.freePort), profile.WebhookCertDirVariable, s.certDir()}
+}
+
+// pointAtCertificate sets TMPDIR, and changes the container's variables that name its certificate or the folder of that.
+func (s *webhookServer) pointAtCertificate(env map[string]string) {
+	for name, value := range env {
+		for _, volume := range s.volumes {
+			if path.Clean(value) == volume.path {
+				env[name] = s.certDir()
+			} else if path.Dir(value) == volume.path {
+				env[name] = filepath.Join(s.certDir(), path.Base(value))
+			}
+		}
+	}
+	env["TMPDIR"] = s.tmp
+}
+
+// mounts are for a program that has the container's path written into it.
+func (s *webhookServer) mounts() (mounts []process.Mount) {
+	if len(s.ports) == 0 || s.operator.Uses(profile.WebhookCertDirVariable) {
+		return nil
+	}
+	for _, volume := range s.volumes {
+		if mount := (process.Mount{Source: s.certDir(), Target: volume.path}); mount.Possible() {
+			mounts = append(mounts, mount)
+		}
+	}
+	return mounts
+}
+
+func address(port int32) string { return netip.AddrPortFrom(loopback, uint16(port)).String() }
+
+// requireFreePorts keeps the API server from calling some other program.
+func (s *webhookServer) requireFreePorts() error {
+	for _, port := range s.ports {
+		listener, err := net.Listen("tcp", address(port))
+		if err != nil {
+			return fmt.Errorf("%s cannot have the port of its webhooks (%w); free that, or have it listen on %s", s.operator.Name, err, profile.WebhookPortVariable)
+		}
+		_ = listener.Close()
+	}
+	return nil
+}
+
+// answers fails unless each port completes a TLS handshake.
+func (s *webhookServer) answers(ctx context.Context) error {
+	// Nothing is sent, and the certificate is for the API server to judge: the operator may have made one of its own.
+	dialer := tls.Dialer{Config: &tls.Config{InsecureSkipVerify: true}}
+	for _, port := range s.ports {
+		connection, err := dialer.DialContext(ctx, "tcp", address(port))
+		if err != nil {
+			return err
+		}
+		_ = connection.Close()
+	}
+	return nil
+}
+
+// certificateVolume is a Secret that the container mounts, and that may hold its certificate.
+type certificateVolume struct {
+	path   string
+	secret client.ObjectKey
+}
+
+// certificateVolumes passes over the Secrets that are shipped with something else in them.
+func certificateVolumes(replaced *workload.Replaced, shipped []yamlfile.Object) (found []certificateVolume) {
+	if replaced == nil {
+		return nil
+	}
+	for _, mount := range replaced.Container.VolumeMounts {
+		for _, volume := range replaced.Pod.Spec.Volumes {
+			if volume.Name != mount.Name || volume.Secret == nil || mount.SubPath != "" {
+				continue
+			}
+			secret := client.ObjectKey{Namespace: replaced.Workload.GetNamespace(), Name: volume.Secret.SecretName}
+			if !slices.ContainsFunc(shipped, func(object yamlfile.Object) bool {
+				return object.GetKind() == "Secret" && client.ObjectKeyFromObject(object) == secret && holdsOtherData(object.Unstructured)
+			}) {
+				found = append(found, certificateVolume{path: path.Clean(mount.MountPath), secret: secret})
+			}
+		}
+	}
+	return found
+}
+
+func holdsOtherData(secret *unstructured.Unstructured) bool {
+	data, _ := secret.Object["data"].(map[string]any)
+	plain, _ := secret.Object["stringData"].(map[string]any)
+	return len(data)+len(plain) > 0 && data[corev1.TLSCertKey] == nil && plain[corev1.TLSCertKey] == nil
+}
+
+// isNews reports whether the Secret has a certificate that the harness has not installed, and that the command does not have yet.
+func (s *webhookServer) isNews(secret *corev1.Secret) bool {
+	certificate := secret.Data[corev1.TLSCertKey]
+	current, _ := os.ReadFile(filepath.Join(s.certDir(), corev1.TLSCertKey))
+	return len(certificate) > 0 && !bytes.Equal(certificate, current) && slices.ContainsFunc(secret.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool {
+		return entry.Manager != kube.Manager && entry.FieldsV1 != nil && strings.Contains(entry.FieldsV1.GetRawString(), `"f:`+corev1.TLSCertKey+`"`)
+	})
+}
+
+// followSecrets is the kubelet of an operator that manages its own certificate: that writes it to the Secret which it
+// mounts, and its CA into the configurations. It returns when done is closed.
+func (s *webhookServer) followSecrets(ctx context.Context, factory *fixture.Factory, done <-chan struct{}) {
+	for len(s.volumes) > 0 {
+		for _, volume := range s.volumes {
+			secret := &corev1.Secret{}
+			if factory.Client.Get(ctx, volume.secret, secret) == nil && s.isNews(secret) {
+				factory.Secrets.Add(string(secret.Data[corev1.TLSPrivateKeyKey]))
+				_ = writeFiles(s.certDir(), secret.Data) // The next round tries again.
+			}
+		}
+		select {
+		case <-done:
+			return
+		case <-time.After(lookInterval):
+		}
+	}
+}
