@@ -51,7 +51,9 @@ func (e *Environment) bringUp(ctx context.Context) (err error) {
 }
 
 func (e *Environment) connect(ctx context.Context) error {
-	noWebhookIsComing := func() bool { return !e.Access.HasNodes() || e.broken() || e.down.Load() }
+	noWebhookIsComing := func() bool {
+		return !e.Access.HasNodes() && !e.commandsServeWebhooks.Load() || e.broken() || e.down.Load()
+	}
 	client, err := kube.NewClient(e.Access.Admin, noWebhookIsComing)
 	if err != nil {
 		return err

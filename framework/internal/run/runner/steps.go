@@ -9,6 +9,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/run/environment"
+	"github.com/handsoff-e2e/handsoff/framework/internal/run/launcher"
 )
 
 // steps records the set-up and tear-down steps of a run, and what ended it early.
@@ -53,6 +54,10 @@ func (s steps) endDeployment() {
 func (s steps) recordFailure(failure error) {
 	if doubt, ok := errors.AsType[inconclusiveError](failure); ok {
 		s.recordDoubt(doubt.Error())
+		return
+	}
+	if errors.As(failure, new(launcher.UnansweredError)) {
+		s.recordDoubt(failure.Error())
 		return
 	}
 	if kube.IsWebhookDown(failure) && isBroken(s.journal) {
