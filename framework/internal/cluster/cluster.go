@@ -48,8 +48,10 @@ type Access struct {
 	Version string
 	// AuditLogs has one log for each API server, or none where they cannot be read.
 	AuditLogs []audit.Log
-	// Images is nil for a cluster with no nodes.
+	// Images is nil for a cluster with no real nodes.
 	Images Images
+	// SimulatedNode says that pods become Ready, although no container runs.
+	SimulatedNode bool
 	// Shared says that the run did not make the cluster, and must leave it as it was.
 	Shared bool
 	// NoControllerManager says that nothing collects garbage, finishes a deletion or fills aggregated roles.
@@ -58,7 +60,7 @@ type Access struct {
 	Clean string
 }
 
-// HasNodes reports whether pods can run, and so whether anything but the harness and its operators does.
+// HasNodes reports whether containers can run, and so whether anything but the harness and its operators does.
 func (a Access) HasNodes() bool { return a.Images != nil }
 
 // Images gets images to a cluster's nodes.

@@ -70,6 +70,8 @@ type Cluster struct {
 	Unaudited bool `json:"unaudited,omitempty"`
 	// NoControllerManager says that nothing collects garbage, finishes a deletion or fills aggregated roles.
 	NoControllerManager bool `json:"noControllerManager,omitempty"`
+	// SimulatedNode says that pods became Ready, although no container ran.
+	SimulatedNode bool `json:"simulatedNode,omitempty"`
 	// OtherWriters names field managers that the user vouches for.
 	OtherWriters []string `json:"otherWriters,omitempty"`
 }

@@ -29,19 +29,20 @@ var (
 	providers = []string{Local, Kind, Kops, Existing}
 	// KubernetesVersion matches such as 1.34 and 1.34.3.
 	KubernetesVersion = regexp.MustCompile(`^1\.\d+(\.\d+)?$`)
-	controllerName    = regexp.MustCompile(`^[a-z][a-z-]*$`)
+	controllerName    = regexp.MustCompile(`^-?[a-z][a-z-]*$`)
 )
 
 // usedBy lists the providers that heed each key that not all of them do.
 var usedBy = map[string][]string{
 	"config": {Kind, Kops}, "image": {Kind}, "reuse": {Kind}, "kubeconfig": {Existing}, "context": {Existing},
-	"registry": {Existing, Kops}, "recorderImage": {Kind, Kops, Existing}, "controllers": {Local},
+	"registry": {Existing, Kops}, "recorderImage": {Kind, Kops, Existing}, "controllers": {Local}, "node": {Local},
 }
 
 func (c *Cluster) settings() map[string]*string {
 	return map[string]*string{
 		"provider": &c.Provider, "version": &c.Version, "config": &c.Config, "image": &c.Image, "reuse": &c.Reuse,
 		"kubeconfig": &c.Kubeconfig, "context": &c.Context, "registry": &c.Registry, "recorderImage": &c.RecorderImage,
+		"node": &c.Node,
 	}
 }
 
@@ -69,6 +70,9 @@ func (l *loader) loadCluster() error {
 		if given := isText && *value != "" || !isText && len(c.Controllers) > 0; given && !slices.Contains(usedBy[key], c.Provider) {
 			return l.blameSetting(key, "it is for `provider: %s`, and the provider is %s", usedBy[key][0], c.Provider)
 		}
+	}
+	if err := l.chooseNode(); err != nil {
+		return err
 	}
 	return l.checkCluster()
 }
@@ -114,7 +118,7 @@ func (l *loader) checkCluster() error {
 	c := l.Cluster
 	for i, name := range c.Controllers {
 		if !controllerName.MatchString(name) {
-			return l.errorf(indexed("cluster.controllers", i), "%q is not the name of a controller, such as deployment", name)
+			return l.errorf(indexed("cluster.controllers", i), "%q is not the name of a controller, such as deployment, or -deployment to leave it out", name)
 		}
 	}
 	for key, image := range map[string]string{"image": c.Image, "recorderImage": c.RecorderImage} {

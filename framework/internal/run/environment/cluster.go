@@ -33,9 +33,9 @@ func providerFor(p *profile.Profile, keep bool) cluster.Provider {
 		return &existing.Cluster{Kubeconfig: c.Kubeconfig, Context: c.Context, Registry: existing.Registry(c.Registry)}
 	}
 	if keep {
-		return &kept.Cluster{Version: c.Version, Controllers: c.Controllers}
+		return &kept.Cluster{Version: c.Version, Options: p.LocalOptions()}
 	}
-	return &local.Cluster{Version: c.Version, Controllers: c.Controllers, NoAggregatedRoles: !p.UsesAggregatedRoles()}
+	return &local.Cluster{Version: c.Version, Options: p.LocalOptions(), NoAggregatedRoles: !p.UsesAggregatedRoles()}
 }
 
 func (e *Environment) bringUp(ctx context.Context) (err error) {
@@ -61,7 +61,7 @@ func (e *Environment) connect(ctx context.Context) error {
 	wanted := e.Profile.Cluster
 	e.Journal.Record(ledger.Entry{Cluster: &ledger.Cluster{
 		Provider: wanted.Provider, Version: e.Access.Version, Shared: e.Access.Shared, OtherWriters: wanted.OtherWriters,
-		Unaudited: len(e.Access.AuditLogs) == 0, NoControllerManager: e.Access.NoControllerManager,
+		Unaudited: len(e.Access.AuditLogs) == 0, NoControllerManager: e.Access.NoControllerManager, SimulatedNode: e.Access.SimulatedNode,
 	}})
 	e.Factory = fixture.NewFactory(ctx, observer.Config{
 		Client: client, Journal: e.Journal, Profile: e.Profile, Tokens: token.NewSource(),

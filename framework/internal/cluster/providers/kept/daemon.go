@@ -30,9 +30,9 @@ const (
 
 // Spec is what a kept cluster must have in common with the one that a run asks for.
 type Spec struct {
-	Protocol    int
-	Version     string
-	Controllers []string
+	Protocol int
+	Version  string
+	Options  local.Options
 	// NoControllerManager keeps a cluster from outlasting the installation of one.
 	NoControllerManager bool
 }
@@ -101,7 +101,7 @@ func (d *daemon) keep() {
 	d.life, d.stop = context.WithCancelCause(signalled)
 	secrets := &redact.Secrets{}
 	d.logs, d.up, d.down = logs.NewSet(secrets), make(chan struct{}), make(chan struct{})
-	d.cluster = &local.Cluster{Version: d.Spec.Version, Controllers: d.Spec.Controllers}
+	d.cluster = &local.Cluster{Version: d.Spec.Version, Options: d.Spec.Options}
 
 	listener, err := process.InheritedListener()
 	if err != nil {

@@ -9,7 +9,6 @@ import (
 	"net/rpc"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -29,7 +28,7 @@ import (
 const Name = "local"
 
 // protocol goes up with any change to the service or to how the cluster is started, so that an older daemon is replaced.
-const protocol = 2
+const protocol = 3
 
 const (
 	socketFile     = "keeper.sock"
@@ -38,9 +37,9 @@ const (
 
 // Cluster implements cluster.Provider.
 type Cluster struct {
-	// Version and Controllers are as for local.Cluster.
-	Version     string
-	Controllers []string
+	// Version and Options are as for local.Cluster.
+	Version string
+	local.Options
 
 	host   cluster.Host
 	dir    string
@@ -60,10 +59,7 @@ func (c *Cluster) Up(ctx context.Context, host cluster.Host) (access cluster.Acc
 	if err := c.acquire(); err != nil {
 		return access, err
 	}
-	spec := Spec{
-		Protocol: protocol, Version: set.Version,
-		Controllers: slices.Sorted(slices.Values(c.Controllers)), NoControllerManager: set.ControllerManager == "",
-	}
+	spec := Spec{Protocol: protocol, Version: set.Version, Options: c.Options, NoControllerManager: set.ControllerManager == ""}
 	loan, err := c.borrow(ctx, spec)
 	if err == nil && loan.Server != "" {
 		host.Progress("cluster  using the kept one, taken back to its first state")
@@ -81,7 +77,7 @@ func (c *Cluster) Up(ctx context.Context, host cluster.Host) (access cluster.Acc
 	}
 	return cluster.Access{
 		Admin:       &rest.Config{Host: loan.Server, BearerToken: loan.Token, QPS: -1, TLSClientConfig: rest.TLSClientConfig{CAData: loan.CA}},
-		Description: "kept local cluster, Kubernetes v" + set.Version, Version: "v" + set.Version,
+		Description: "kept local " + c.Describe(set.Version), Version: "v" + set.Version, SimulatedNode: c.SimulatedNode,
 		AuditLogs: []audit.Log{audit.File(filepath.Join(c.dir, local.AuditFile))}, NoControllerManager: spec.NoControllerManager,
 	}, nil
 }

@@ -10,12 +10,27 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kube"
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/node"
 )
 
 // baseControllers are those without which the API misbehaves. These names work in every version.
 var baseControllers = []string{
 	"namespace", "serviceaccount", "garbagecollector", "clusterrole-aggregation",
 	"root-ca-cert-publisher", "pvc-protection", "pv-protection",
+}
+
+// controllers is kube-controller-manager's flag, where the first mention of a controller decides, under any of its names.
+func (c *Cluster) controllers() []string {
+	var off, workload []string
+	for _, name := range c.Without {
+		if !slices.Contains(node.Parts, name) {
+			off = append(off, "-"+name)
+		}
+	}
+	if c.SimulatedNode {
+		workload = WorkloadControllers
+	}
+	return slices.Concat(c.Controllers, off, baseControllers, workload)
 }
 
 func (c *Cluster) startControllerManager() error {
@@ -25,8 +40,8 @@ func (c *Cluster) startControllerManager() error {
 	}
 	program, err := c.start(c.set.ControllerManager,
 		"--kubeconfig="+kubeconfig, "--secure-port=0", "--leader-elect=false",
-		"--controllers="+strings.Join(slices.Concat(baseControllers, c.Controllers), ","),
-		"--root-ca-file="+c.path("ca.crt"), "--kube-api-qps=500", "--kube-api-burst=1000",
+		"--controllers="+strings.Join(c.controllers(), ","),
+		"--root-ca-file="+c.path("ca.crt"), "--kube-api-qps=10000", "--kube-api-burst=10000",
 		"--flex-volume-plugin-dir="+c.path("volume-plugins"),
 	)
 	if err == nil {
@@ -40,7 +55,9 @@ func (c *Cluster) Ready(ctx context.Context) error {
 	if err := c.await(ctx, "/readyz"); err != nil || c.set.ControllerManager == "" {
 		return err
 	}
-	if err := c.startControllerManager(); err != nil || len(c.Controllers) == 0 && c.NoAggregatedRoles {
+	reliedOn := c.SimulatedNode || len(c.Controllers) > 0 || !c.NoAggregatedRoles
+	fillsRoles := !slices.ContainsFunc(c.Without, func(name string) bool { return strings.HasPrefix(name, "clusterrole-aggregation") })
+	if err := c.startControllerManager(); err != nil || !reliedOn || !fillsRoles {
 		return err
 	}
 	err := kube.Eventually(ctx, startTimeout, func(ctx context.Context) error {

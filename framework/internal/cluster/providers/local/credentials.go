@@ -15,11 +15,12 @@ import (
 const (
 	adminUser      = "handsoff"
 	controllerUser = "system:kube-controller-manager"
+	nodeUser       = "handsoff-node"
 )
 
 type credentials struct {
-	ca                          []byte
-	adminToken, controllerToken string
+	ca                                     []byte
+	adminToken, controllerToken, nodeToken string
 }
 
 func (c *Cluster) writeCredentials() (credentials, error) {
@@ -31,15 +32,16 @@ func (c *Cluster) writeCredentials() (credentials, error) {
 	if err != nil {
 		return credentials{}, err
 	}
-	made := credentials{ca: serving.CA, adminToken: rand.Text(), controllerToken: rand.Text()}
+	made := credentials{ca: serving.CA, adminToken: rand.Text(), controllerToken: rand.Text(), nodeToken: rand.Text()}
 	c.host.Secrets.Add(made.adminToken)
 	c.host.Secrets.Add(made.controllerToken)
+	c.host.Secrets.Add(made.nodeToken)
 
 	for name, content := range map[string][]byte{
 		"ca.crt": serving.CA, "apiserver.crt": serving.Cert, "apiserver.key": serving.Key, "signing.key": signingKey,
-		"tokens.csv": fmt.Appendf(nil, "%s,%s,1,system:masters\n%s,%s,2,system:masters\n",
-			made.adminToken, adminUser, made.controllerToken, controllerUser),
-		"audit-policy.yaml": audit.Policy(adminUser, controllerUser, "system:apiserver"),
+		"tokens.csv": fmt.Appendf(nil, "%s,%s,1,system:masters\n%s,%s,2,system:masters\n%s,%s,3,system:masters\n",
+			made.adminToken, adminUser, made.controllerToken, controllerUser, made.nodeToken, nodeUser),
+		"audit-policy.yaml": audit.Policy(adminUser, controllerUser, nodeUser, "system:apiserver"),
 		AuditFile:           nil,
 	} {
 		if err := os.WriteFile(c.path(name), content, 0o600); err != nil {

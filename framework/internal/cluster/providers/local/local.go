@@ -1,4 +1,4 @@
-// Package local provides a real control plane as plain processes: no container engine, and no nodes.
+// Package local provides a real control plane as plain processes: no container engine, and no node but a simulated one.
 package local
 
 import (
@@ -28,12 +28,29 @@ const startTimeout = 3 * time.Minute
 // AuditFile is the audit log's name in the host's folder.
 const AuditFile = "audit.log"
 
+// Options says what runs beside the API server and the controllers that every cluster needs.
+type Options struct {
+	// SimulatedNode also brings the WorkloadControllers.
+	SimulatedNode bool
+	// Controllers are more of kube-controller-manager's.
+	Controllers []string
+	// Without names controllers to leave out, or parts of the node.
+	Without []string
+}
+
+// Describe is for people. It follows the word "local" or "kept local".
+func (o Options) Describe(version string) string {
+	if o.SimulatedNode {
+		return "cluster with a simulated node, Kubernetes v" + version
+	}
+	return "cluster, Kubernetes v" + version
+}
+
 // Cluster implements cluster.Provider.
 type Cluster struct {
 	// Version is such as "1.34", or empty for the default.
 	Version string
-	// Controllers are run beside those that every cluster needs.
-	Controllers []string
+	Options
 	// NoAggregatedRoles says that the operator needs no role that a controller must first fill.
 	NoAggregatedRoles bool
 
@@ -44,10 +61,11 @@ type Cluster struct {
 	client     *kubernetes.Clientset
 	etcd       *embed.Etcd
 	programs   []*process.Process
+	stopNode   context.CancelFunc
 	stopping   atomic.Bool
 }
 
-// Up starts etcd and the API server.
+// Up starts etcd, the API server and the node.
 func (c *Cluster) Up(ctx context.Context, host cluster.Host) (access cluster.Access, err error) {
 	c.host = host
 	finder := binaries.Finder{Version: c.Version, Progress: host.Progress, Log: host.Logs.Open("handsoff")}
@@ -72,17 +90,24 @@ func (c *Cluster) Up(ctx context.Context, host cluster.Host) (access cluster.Acc
 	if err = c.startAPIServer(ctx, etcd); err == nil && roles == nil {
 		err = c.cacheRoles(ctx)
 	}
+	if err == nil && c.SimulatedNode {
+		err = c.startNode(ctx)
+	}
 	if err != nil {
 		return access, err
 	}
 
 	access = cluster.Access{
-		Admin: c.admin, Description: "local cluster, Kubernetes v" + c.set.Version, Version: "v" + c.set.Version,
+		Admin: c.admin, Description: "local " + c.Describe(c.set.Version), Version: "v" + c.set.Version, SimulatedNode: c.SimulatedNode,
 		AuditLogs: []audit.Log{audit.File(c.path(AuditFile))}, NoControllerManager: c.set.ControllerManager == "",
 	}
 	if access.NoControllerManager {
 		host.Note("these binaries have no kube-controller-manager, so nothing is garbage collected, " +
 			"deleted namespaces stay Terminating, and a check that needs it is skipped: " + c.set.Incomplete)
+	}
+	if access.NoControllerManager && c.SimulatedNode {
+		host.Note("with no kube-controller-manager, the simulated node runs only the pods that are made directly: " +
+			"a Deployment, StatefulSet, DaemonSet or Job gets none, claims stay Pending, and Services get no endpoints")
 	}
 	return access, nil
 }
@@ -93,6 +118,9 @@ func (*Cluster) Dump(context.Context) error { return nil }
 // Down kills the programs, as their data is of no further use and a clean stop waits for every watch.
 func (c *Cluster) Down() error {
 	c.stopping.Store(true)
+	if c.stopNode != nil {
+		c.stopNode()
+	}
 	for _, program := range slices.Backward(c.programs) {
 		program.Stop(0)
 	}

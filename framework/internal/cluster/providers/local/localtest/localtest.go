@@ -15,6 +15,11 @@ import (
 
 // Start returns a cluster that ends with the test. It skips the test under -short.
 func Start(t testing.TB, secrets *redact.Secrets) cluster.Access {
+	return StartWith(t, secrets, local.Options{})
+}
+
+// StartWith is Start for a cluster with a node, or with other controllers.
+func StartWith(t testing.TB, secrets *redact.Secrets, options local.Options) cluster.Access {
 	if testing.Short() {
 		t.Skip("`make test-core` runs the tests that need an API server")
 	}
@@ -22,7 +27,7 @@ func Start(t testing.TB, secrets *redact.Secrets) cluster.Access {
 	// A test's own folder has too long a name for a socket.
 	dir, err := os.MkdirTemp("", "cluster-")
 	g.Expect(err).To(gomega.Succeed())
-	provider := &local.Cluster{}
+	provider := &local.Cluster{Options: options}
 	t.Cleanup(func() { g.Expect([]error{provider.Down(), os.RemoveAll(dir)}).To(gomega.HaveEach(gomega.Succeed())) })
 
 	say := func(line string) { t.Log(line) }

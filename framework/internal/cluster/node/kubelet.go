@@ -1,0 +1,74 @@
+package node
+
+import (
+	"context"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/kubernetes"
+)
+
+// kubelet runs each bound pod, whichever node that names. Every write is for one uid, as a pod's name may pass to another.
+type kubelet struct {
+	client    kubernetes.Interface
+	addresses *addressPool[*corev1.Pod]
+}
+
+func podAddress(pod *corev1.Pod) string { return pod.Status.PodIP }
+
+// sync takes one step in a pod's life. Its write brings the pod back for the next.
+func (k kubelet) sync(ctx context.Context, pod *corev1.Pod) error {
+	if pod.Spec.NodeName == "" {
+		return nil
+	}
+	before := pod.Status.DeepCopy()
+	isDeleted := pod.DeletionTimestamp != nil
+	switch {
+	case isKeptOff(pod.Spec) || hasEnded(pod):
+	case isDeleted && len(pod.Finalizers) == 0:
+		// It is about to go, so nobody would read its status.
+	case isDeleted || belongsToJob(pod) && pod.Status.Phase == corev1.PodRunning:
+		setStatus(pod, corev1.PodSucceeded)
+	default:
+		k.assignAddress(pod)
+		setStatus(pod, corev1.PodRunning)
+	}
+
+	pods := k.client.CoreV1().Pods(pod.Namespace)
+	if !equality.Semantic.DeepEqual(before, &pod.Status) {
+		_, err := pods.UpdateStatus(ctx, pod, metav1.UpdateOptions{})
+		return err
+	}
+	if grace := pod.DeletionGracePeriodSeconds; grace != nil && *grace > 0 {
+		return pods.Delete(ctx, pod.Name, metav1.DeleteOptions{
+			GracePeriodSeconds: new(int64(0)), Preconditions: metav1.NewUIDPreconditions(string(pod.UID)),
+		})
+	}
+	return nil
+}
+
+func hasEnded(pod *corev1.Pod) bool {
+	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
+}
+
+// belongsToJob decides which pods complete. restartPolicy would not do: some operators' servers have Never.
+func belongsToJob(pod *corev1.Pod) bool {
+	owner := metav1.GetControllerOfNoCopy(pod)
+	return owner != nil && owner.APIVersion == "batch/v1" && owner.Kind == "Job"
+}
+
+func (k kubelet) assignAddress(pod *corev1.Pod) {
+	status := &pod.Status
+	if status.HostIP == "" {
+		status.HostIP, status.HostIPs = hostAddress, []corev1.HostIP{{IP: hostAddress}}
+	}
+	if status.PodIP != "" {
+		return
+	}
+	status.PodIP = status.HostIP
+	if !pod.Spec.HostNetwork {
+		status.PodIP = k.addresses.take()
+	}
+	status.PodIPs = []corev1.PodIP{{IP: status.PodIP}}
+}

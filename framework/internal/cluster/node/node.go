@@ -1,0 +1,120 @@
+// Package node simulates a node, and what a cloud brings with one: a scheduler, a kubelet, volumes and load balancers.
+// It only writes to the API server. It runs no container, listens nowhere, and sends no heartbeat.
+//
+// kwok's controllers do a part of this, but they delete and patch a pod by its name alone, which can hit a StatefulSet's
+// next pod of that name. They also give up on a write that a webhook fails, as an operator's does during its restart.
+package node
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"runtime"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	kruntime "k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
+)
+
+const (
+	// Name is that of the Node, and of the default StorageClass.
+	Name = "handsoff"
+	// NeverLabel is on no node. A pod whose nodeSelector has it is neither scheduled nor run.
+	NeverLabel = "handsoff.test/never"
+)
+
+// These parts can be left out, for an operator that does the same job.
+const (
+	Scheduler    = "scheduler"
+	Provisioner  = "provisioner"
+	LoadBalancer = "load-balancer"
+)
+
+// Parts lists those that can be left out.
+var Parts = []string{Scheduler, Provisioner, LoadBalancer}
+
+// Config says how to simulate the node.
+type Config struct {
+	// Client must be allowed everything.
+	Client *rest.Config
+	// Version is the kubelet's, such as v1.34.3.
+	Version string
+	// Without names the Parts to leave out.
+	Without []string
+	// Log gets each write that failed, and will be tried again.
+	Log *log.Logger
+}
+
+// Start returns once the Node is there. The simulation goes on until ctx ends.
+func Start(ctx context.Context, config Config) error {
+	access := rest.CopyConfig(config.Client)
+	// The user agent is also the name in managedFields.
+	access.UserAgent, access.QPS, access.WarningHandler = "kubelet", -1, rest.NoWarnings{}
+	access.ContentType = kruntime.ContentTypeProtobuf
+	client, err := kubernetes.NewForConfig(access)
+	if err != nil {
+		return err
+	}
+	if err := register(ctx, client, config.Version); err != nil {
+		return fmt.Errorf("registering the simulated node: %w", err)
+	}
+	runs := func(part string) bool { return !slices.Contains(config.Without, part) }
+	core := client.CoreV1().RESTClient()
+
+	pods := newController[*corev1.Pod](core, "pods", config.Log)
+	kubelet := kubelet{client: client, addresses: newAddressPool(podNetworks, pods.objects, podAddress)}
+	go pods.run(ctx, func(ctx context.Context, pod *corev1.Pod) error {
+		if pod.Spec.NodeName == "" && runs(Scheduler) {
+			return schedule(ctx, client, pod)
+		}
+		return kubelet.sync(ctx, pod)
+	})
+	if runs(Scheduler) {
+		go labelForDaemonSets(ctx, client, config.Log)
+	}
+	if runs(LoadBalancer) {
+		go balanceLoad(ctx, client, config.Log)
+	}
+	if runs(Provisioner) {
+		return startProvisioner(ctx, client, config.Log)
+	}
+	return nil
+}
+
+func register(ctx context.Context, client kubernetes.Interface, version string) error {
+	node, err := client.CoreV1().Nodes().Create(ctx, newNode(version), metav1.CreateOptions{})
+	if err != nil {
+		return err
+	}
+	// Admission taints each new Node as not ready.
+	node.Spec.Taints = nil
+	_, err = client.CoreV1().Nodes().Update(ctx, node, metav1.UpdateOptions{})
+	return err
+}
+
+func newNode(version string) *corev1.Node {
+	// Nothing enforces these. They are for an operator that looks before it makes pods.
+	capacity := corev1.ResourceList{
+		corev1.ResourceCPU: resource.MustParse("1k"), corev1.ResourceMemory: resource.MustParse("16Ti"),
+		corev1.ResourceEphemeralStorage: resource.MustParse("1Pi"), corev1.ResourcePods: resource.MustParse("1M"),
+	}
+	now := metav1.Now()
+	return &corev1.Node{
+		ObjectMeta: metav1.ObjectMeta{Name: Name, Labels: map[string]string{
+			corev1.LabelHostname: Name, corev1.LabelOSStable: "linux", corev1.LabelArchStable: runtime.GOARCH,
+		}},
+		Status: corev1.NodeStatus{
+			Capacity: capacity, Allocatable: capacity,
+			Addresses: []corev1.NodeAddress{{Type: corev1.NodeInternalIP, Address: hostAddress}},
+			NodeInfo:  corev1.NodeSystemInfo{KubeletVersion: version, OperatingSystem: "linux", Architecture: runtime.GOARCH},
+			Conditions: []corev1.NodeCondition{{
+				Type: corev1.NodeReady, Status: corev1.ConditionTrue, Reason: "KubeletReady", Message: "handsoff simulates this node",
+				LastHeartbeatTime: now, LastTransitionTime: now,
+			}},
+		},
+	}
+}
