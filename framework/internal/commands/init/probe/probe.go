@@ -77,7 +77,7 @@ func (p Probe) Run(ctx context.Context) (_ Result, err error) {
 		Profile: &profile.Profile{
 			Operator: p.Operator,
 			Setup:    p.Setup,
-			Cluster:  profile.Cluster{Provider: profile.Local, Version: p.KubernetesVersion},
+			Cluster:  profile.Cluster{Provider: profile.Local, Node: profile.SimulatedNode, Version: p.KubernetesVersion},
 		},
 		Host: cluster.Host{
 			Dir: p.Dir, Logs: logs.NewSet(secrets), Secrets: secrets,
