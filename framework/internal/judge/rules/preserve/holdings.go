@@ -19,8 +19,16 @@ type holdings map[pointer.Pointer]holding
 type holding struct {
 	// writer is empty for the operator.
 	writer string
-	// planted says that the operator cannot have a use for the field, and raced that it came after the operator's read.
-	planted, raced bool
+	// planted says that the operator cannot have a use for the field.
+	planted bool
+	// interposed is the step that set it ahead of one of the operator's writes, if one did.
+	interposed *ledger.Step
+}
+
+// loss is a field that a write took from another writer.
+type loss struct {
+	ledger.Change
+	holding
 }
 
 // credit takes a version that is not the operator's.
@@ -33,7 +41,11 @@ func (all holdings) credit(run *rule.Run, object *history.Object, version *histo
 		case change.Op == ledger.Remove:
 			delete(all, change.Path)
 		case planted, byHarness && ledger.IsMark(change.Path) && ledger.IsHarnessMark(string(change.Path)):
-			all[change.Path] = holding{harnessWriter, true, step.Action == ledger.Interpose}
+			held := holding{writer: harnessWriter, planted: true}
+			if step.Action == ledger.Interpose {
+				held.interposed = &step
+			}
+			all[change.Path] = held
 		case !byHarness && ledger.IsMark(change.Path) && change.Op == ledger.Add && (author != nil || isOthers(run, version)):
 			all[change.Path] = holding{writer: rule.WriterOf(author, version)}
 		}
@@ -48,21 +60,18 @@ func isOthers(run *rule.Run, version *history.Version) bool {
 }
 
 // take takes a write of the operator's, and returns what others lost by it.
-func (all holdings) take(w *history.Write) (lost []ledger.Change, from holding) {
+func (all holdings) take(w *history.Write) (lost []loss) {
 	for _, change := range w.Changes() {
 		held, known := all[change.Path]
 		switch {
 		case held.writer != "" && (change.Op == ledger.Remove || held.planted):
-			lost = append(lost, change)
-			if from.writer == "" || !held.raced {
-				from = held
-			}
+			lost = append(lost, loss{change, held})
 		case !known && wipes(w, change) && !all.operatorWrote(change.Path):
-			lost, from = append(lost, change), holding{writer: "the user"}
+			lost = append(lost, loss{change, holding{writer: "the user"}})
 		}
 		all[change.Path] = holding{}
 	}
-	return lost, from
+	return lost
 }
 
 func (all holdings) operatorWrote(field pointer.Pointer) bool {

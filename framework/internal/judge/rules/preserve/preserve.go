@@ -2,10 +2,7 @@
 package preserve
 
 import (
-	"fmt"
 	"slices"
-
-	"github.com/dustin/go-humanize/english"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
@@ -25,9 +22,9 @@ const (
 var Family = rule.Family{
 	Name: "preserve",
 	Checks: []rule.Check{
-		{ID: metadataID, Rule: rule.Only(metadataID, losses), Pass: describeSurvival, Exceptions: owned, NotExercised: marksUntouched},
-		{ID: fieldsID, Rule: rule.Only(fieldsID, losses), Pass: describeSurvival, Exceptions: owned},
-		{ID: raceID, Rule: rule.Only(raceID, losses), Pass: describeSurvival, Exceptions: owned},
+		{ID: metadataID, Rule: rule.Only(metadataID, losses), Pass: describeSurvival, Exceptions: owned, NotExercised: nothingAtStake},
+		{ID: fieldsID, Rule: rule.Only(fieldsID, losses), Pass: describeSurvival, Exceptions: owned, NotExercised: nothingAtStake},
+		{ID: raceID, Rule: rule.Only(raceID, losses), Pass: describeRaces, Exceptions: owned, NotExercised: noRace},
 	},
 }
 
@@ -49,43 +46,27 @@ var losses = rule.Once(func(run *rule.Run) []rule.Finding {
 	}
 	for _, object := range objects {
 		var holdings holdings
+		lostBefore := map[pointer.Pointer]bool{}
 		for _, version := range object.Versions {
 			if version.Previous == nil {
 				holdings = map[pointer.Pointer]holding{}
 			}
 			w := object.Author(version)
 			if culprit, finalizer := releaser(object, version); inScope(culprit) {
-				found.Add(culprit, lossFinding(run, culprit, []ledger.Change{{Op: ledger.Remove, Path: finalizer}}, holding{writer: harnessWriter}))
+				released := loss{ledger.Change{Op: ledger.Remove, Path: finalizer}, holding{writer: harnessWriter}}
+				found.Add(culprit, lossFinding(run, culprit, []loss{released}, lostBefore))
 			} else if w == nil || w.Operator != run.Operator {
 				holdings.credit(run, object, version)
-			} else if lost, from := holdings.take(w); len(lost) > 0 && inScope(w) {
-				found.Add(w, lossFinding(run, w, lost, from))
+			} else if lost := holdings.take(w); len(lost) > 0 && inScope(w) {
+				found.Add(w, lossFinding(run, w, lost, lostBefore))
+				for _, each := range lost {
+					lostBefore[each.Path] = true
+				}
 			}
 		}
 	}
 	return found.Findings()
 })
-
-func lossFinding(run *rule.Run, w *history.Write, lost []ledger.Change, from holding) rule.Finding {
-	finding, what := rule.Finding{Check: fieldsID}, rule.FieldName(lost[0].Path)
-	for _, change := range lost {
-		finding.Fields = append(finding.Fields, string(change.Path))
-	}
-	if len(lost) > 1 {
-		what += fmt.Sprintf(" and %d more", len(lost)-1)
-	}
-	verb, when := "overwrote", ""
-	if lost[0].Op == ledger.Remove {
-		verb = "dropped"
-	}
-	if from.raced {
-		finding.Check, when = raceID, " between its read and its write"
-	} else if ledger.IsMark(lost[0].Path) {
-		finding.Check = metadataID
-	}
-	finding.Message = fmt.Sprintf("%s %s what %s had set%s: %s, on %s", run.Operator, verb, from.writer, when, what, run.ObjectOf(w.Target.Ref))
-	return finding
-}
 
 // releaser returns the write that let a control go although the harness still held it, and that finalizer.
 // No version shows this: the API server deletes an object in place of storing it without its last finalizer.
@@ -105,41 +86,6 @@ func releaser(object *history.Object, version *history.Version) (*history.Write,
 		}
 	}
 	return nil, ""
-}
-
-func describeSurvival(run *rule.Run, held rule.Evidence) string {
-	planted, writes := plantedBy(run, held.Check)
-	if planted == 0 {
-		return "no update dropped a field of the sample"
-	}
-	return fmt.Sprintf("%s of another writer survived %s", english.Plural(planted, "field", ""), english.Plural(writes, "write", ""))
-}
-
-func marksUntouched(run *rule.Run, id string) []string {
-	if planted, writes := plantedBy(run, id); planted > 0 && writes == 0 {
-		return []string{run.Operator + " wrote to nothing that had the other writer's marks; name a field that it acts on with `change`"}
-	}
-	return nil
-}
-
-// plantedBy counts the fields that a check planted, and the operator's later writes to their objects.
-func plantedBy(run *rule.Run, check string) (fields, writes int) {
-	for _, c := range run.Copies {
-		for _, member := range c.Members {
-			first := 0
-			for _, step := range slices.Backward(member.Steps) {
-				if c.Check == check && step.Seq > c.Seq && len(step.Entry.Planted) > 0 {
-					fields, first = fields+len(step.Entry.Planted), step.Entry.Began
-				}
-			}
-			for _, w := range member.Writes {
-				if first > 0 && w.Seq > first && w.Operator == run.Operator {
-					writes++
-				}
-			}
-		}
-	}
-	return fields, writes
 }
 
 func owned(p policy.Policy) (exceptions []rule.Exception) {

@@ -3,6 +3,7 @@ package preserve_test
 import (
 	"net/http"
 	"testing"
+	"time"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/pointer"
 	jt "github.com/handsoff-e2e/handsoff/framework/internal/judge/judgetest"
@@ -117,8 +118,21 @@ func TestFields(t *testing.T) {
 		"an update that leaves out a field of a companion": {Fails: "on ConfigMap ns/control-companion", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			l.Write(update(l.Companion(control)), jt.Removes("/data/key"))
 		})},
-		"one that leaves out a field of its own child": {Steps: jt.OnControl(func(l *jt.Ledger, _ ledger.Ref) {
+		"one that leaves out a field of its own child": {Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			l.Write(update(l.Create(jt.ConfigMap("child"), jt.OwnedBy("control"))), jt.Removes("/data/key"))
+			l.Patch(control)
+		})},
+
+		"no write after the planting": {Warns: "not exercised: op wrote to nothing that had an unknown field", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+			l.Patch(control)
+			plant(l, ledger.Plant, control, unknown)
+		})},
+		"only a refused one": {Warns: "not exercised", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+			plant(l, ledger.Plant, control, unknown)
+			l.Refuse(update(control), ledger.Response{Status: http.StatusConflict})
+		})},
+		"nothing planted, and no write to the sample": {Warns: "op wrote to no control or companion", Steps: jt.OnControl(func(l *jt.Ledger, _ ledger.Ref) {
+			l.Create(jt.ConfigMap("child"), jt.OwnedBy("control"))
 		})},
 	})
 }
@@ -140,11 +154,38 @@ func TestRace(t *testing.T) {
 			}),
 		},
 		"a conflict, and a second try": {
-			Passes: "1 field of another writer survived 1 write",
+			Passes: "another writer got in ahead of 1 write, and lost nothing by that",
 			Steps: raced(func(l *jt.Ledger, control ledger.Ref, held int) {
 				l.Answer(held, http.StatusConflict, control)
 				l.Write(update(control), jt.Sets("/status/phase", 1))
 			}),
+		},
+		"a conflict, and a second try that drops what it could have read": {
+			Check: "preserve/metadata", Fails: "op dropped what another writer had set: label",
+			Steps: raced(func(l *jt.Ledger, control ledger.Ref, held int) {
+				l.Answer(held, http.StatusConflict, control)
+				l.Write(update(control), jt.Removes(label))
+			}),
+		},
+		"two writes from one read, of which the second takes no heed": {
+			Fails: "between its read and its write",
+			Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+				plant(l, ledger.Interpose, control, "/metadata/labels/first")
+				l.Patch(control, jt.Adds("/metadata/annotations/own"))
+				plant(l, ledger.Interpose, control, label)
+				l.Patch(control, jt.Removes("/metadata/labels/first"), jt.Removes(label))
+			}),
+		},
+		"no write after the edit": {
+			Warns: "not exercised: op wrote nothing after the edit",
+			Steps: raced(func(l *jt.Ledger, control ledger.Ref, held int) {
+				l.Answer(held, http.StatusOK, control)
+				l.Step(ledger.Edit, control, jt.Sets("/data/key", 1))
+			}),
+		},
+		"only writes that cannot be raced": {
+			Warns: "not exercised: op made no update or patch",
+			Steps: jt.OnControl(func(l *jt.Ledger, _ ledger.Ref) { l.Create(jt.ConfigMap("child"), jt.OwnedBy("control")) }),
 		},
 		"a write that also drops what it had read": {
 			Check: "preserve/metadata", Fails: "op dropped what another writer had set: label",
@@ -173,5 +214,59 @@ func TestOwns(t *testing.T) {
 		"a child of that resource":     {Steps: owning("configmaps", child)},
 		"a child of another":           {Steps: owning("secrets", child), Fails: "on ConfigMap ns/child"},
 		"a companion of that resource": {Steps: owning("configmaps", (*jt.Ledger).Companion), Fails: "on ConfigMap ns/control-companion"},
+	})
+}
+
+func TestMarksOnItsOwnChildren(t *testing.T) {
+	const revision pointer.Pointer = "/metadata/annotations/revision"
+	child := jt.ConfigMap("child")
+	under := func(version string, steps func(l *jt.Ledger, control ledger.Ref)) func(*jt.Ledger) {
+		return jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+			l.History.Policy.APIVersion = version
+			l.Create(child, jt.OwnedBy(control.Name))
+			steps(l, control)
+		})
+	}
+	drop := func(l *jt.Ledger, ref ledger.Ref, paths ...pointer.Pointer) {
+		plant(l, ledger.Plant, ref, paths...)
+		var removals []jt.Change
+		for _, path := range paths {
+			removals = append(removals, jt.Removes(path))
+		}
+		l.Write(update(ref), removals...)
+	}
+	fromChild := func(paths ...pointer.Pointer) func(*jt.Ledger, ledger.Ref) {
+		return func(l *jt.Ledger, _ ledger.Ref) { drop(l, child, paths...) }
+	}
+	putBackAndDropped := func(l *jt.Ledger) {
+		l.Store(child, jt.Adds(revision), jt.By("kube-controller-manager"))
+		l.Write(update(child), jt.Removes(revision))
+	}
+	jt.Run(t, "preserve/metadata", jt.Cases{
+		"a label and an annotation": {Steps: under(policy.V2, fromChild(label, revision)), Warns: "label handsoff.test/other and 1 more, on ConfigMap ns/child"},
+		"the same in v1":            {Steps: under("", fromChild(label, revision)), Fails: "on ConfigMap ns/child"},
+		"a finalizer too": {
+			Steps: under(policy.V2, fromChild(label, pointer.To("metadata", "finalizers", finalizer))), Fails: "finalizer handsoff.test/other and 1 more",
+		},
+		"an unknown field too": {Steps: under(policy.V2, fromChild(label, unknown)), Check: "preserve/fields", Fails: "/spec/unknown and 1 more"},
+		"a label of the control": {
+			Steps: under(policy.V2, func(l *jt.Ledger, control ledger.Ref) { drop(l, control, label) }), Fails: "on ConfigMap ns/control",
+		},
+		"a label of a child that another made": {Fails: "on ConfigMap ns/claim", Steps: under(policy.V2, func(l *jt.Ledger, _ ledger.Ref) {
+			l.Store(jt.ConfigMap("claim"), jt.OwnedBy("child"))
+			drop(l, jt.ConfigMap("claim"), label)
+		})},
+		"an annotation that comes back after each edit": {Warns: "annotation revision", Steps: under(policy.V2, func(l *jt.Ledger, control ledger.Ref) {
+			l.Repeat(12, time.Second, func(round int) {
+				l.Step(ledger.Edit, control, jt.Sets("/data/key", round))
+				putBackAndDropped(l)
+			})
+		})},
+		"one that they fight over": {
+			Fails: "each time it is put back, op takes it away again", Also: []string{"preserve/metadata", "quiet/idle"},
+			Steps: under(policy.V2, func(l *jt.Ledger, _ ledger.Ref) {
+				l.Repeat(60, jt.Window/20, func(int) { putBackAndDropped(l) })
+			}),
+		},
 	})
 }
