@@ -27,6 +27,14 @@ func makesChild(l *jt.Ledger, control ledger.Ref, round int) {
 	l.Create(jt.ConfigMap(fmt.Sprint(control.Name, "-child-", round)), jt.OwnedBy(control.Name))
 }
 
+func deletesChild(l *jt.Ledger, control ledger.Ref, round int) {
+	l.Delete(jt.ConfigMap(fmt.Sprint(control.Name, "-child-", round-1)), jt.Gone)
+}
+
+func makesService(l *jt.Ledger, control ledger.Ref, _ int) {
+	l.Create(ledger.Ref{Resource: "services", Namespace: "ns", Name: "peers"}, jt.OwnedBy(control.Name))
+}
+
 func rollsCompanion(l *jt.Ledger, control ledger.Ref, round int) {
 	l.Patch(jt.ConfigMap(control.Name+"-companion"), jt.Sets("/metadata/annotations/rolled", round))
 }
@@ -85,6 +93,17 @@ func TestCatchUp(t *testing.T) {
 		"the usual write, but refused": {Steps: operator{annotates, annotates, annotates, conflicts}.editedWhileDown},
 		"work that only one edit drew": {Steps: operator{both, both, setsStatus, setsStatus}.editedWhileDown},
 
+		"a scale-down after two scale-ups":      {Steps: operator{makesChild, makesChild, makesChild, deletesChild}.editedWhileDown, Passes: "an edit"},
+		"work on another kind of child":         {Steps: operator{makesChild, makesChild, makesChild, makesService}.editedWhileDown},
+		"that, without the usual status":        {Steps: operator{both, both, both, makesService}.editedWhileDown, Fails: "it writes to its status, and here"},
+		"the status, and nothing for any child": {Steps: operator{both, both, both, setsStatus}.editedWhileDown, Fails: "it writes to its child ConfigMap, and here"},
+		"an edit that only a second restart picks up": {Fails: "op missed", Also: []string{"restart/unchanged"}, Steps: func(l *jt.Ledger) {
+			operator{annotates, annotates, annotates, ignores}.editedWhileDown(l)
+			l.Idle()
+			l.Restart(nil)
+			annotates(l, jt.ConfigMap("control"), 3)
+		}},
+
 		"a creation that it acts on": {Steps: operator{makesChild, annotates, annotates, makesChild}.createdWhileDown, Passes: asUsual},
 		"a creation that it misses": {
 			Steps: operator{makesChild, annotates, annotates, ignores}.createdWhileDown,
@@ -97,9 +116,34 @@ func TestCatchUp(t *testing.T) {
 		"the same, where it acts on creation": {
 			Steps: operator{annotates, rollsCompanion, rollsCompanion, ignores}.editedWhileDown, Fails: "it writes to its companion ConfigMap",
 		},
+		"no change while it was down": {Warns: "not exercised: nothing was changed while op was down", Steps: func(l *jt.Ledger) {
+			operator{both, both, both, both}.rehearse(l)
+			l.Restart(nil)
+		}},
 		"no reaction to learn from": {
 			Steps: operator{ignores, ignores, ignores, ignores}.editedWhileDown,
 			Warns: "not exercised: op changed nothing for a new control or for edits while it ran",
 		},
+	})
+}
+
+func TestAChildThatControlsShare(t *testing.T) {
+	// The control that is made while it is down gets only a status. An earlier one shows what a second control gets.
+	beside := func(first, second reaction) func(*jt.Ledger) {
+		return operator{func(l *jt.Ledger, control ledger.Ref, _ int) {
+			first(l, control, 0)
+			setsStatus(l, control, 0)
+			other := l.Control("other")
+			second(l, other, 0)
+			setsStatus(l, other, 0)
+		}, setsStatus, setsStatus, setsStatus}.createdWhileDown
+	}
+	hashed := func(l *jt.Ledger, control ledger.Ref, _ int) {
+		l.Create(jt.ConfigMap(fmt.Sprintf("%x", control.Name)), jt.OwnedBy(control.Name))
+	}
+	jt.Run(t, "restart/catch-up", jt.Cases{
+		"one Service for all":             {Steps: beside(makesService, ignores), Passes: "a creation"},
+		"one each, under a hashed name":   {Steps: beside(hashed, hashed), Fails: "it writes to its child ConfigMap"},
+		"one that is named after its own": {Steps: beside(makesChild, ignores), Fails: "it writes to its child ConfigMap"},
 	})
 }

@@ -5,12 +5,14 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
 )
 
+const unchangedID = "restart/unchanged"
+
 // Family compares what the operator does after a restart with what it did before.
 var Family = rule.Family{
 	Name:                   "restart",
 	NeedsDeletionsToFinish: true,
 	Checks: []rule.Check{
-		{ID: "restart/unchanged", Rule: changesAtRestart, Pass: rule.Says("the restart changed no control, companion or child"), RestsOnTiming: true},
-		{ID: "restart/catch-up", Rule: missedChanges, Pass: rule.Says("it reacted as usual to what changed while it was down"), NotExercised: nothingToMiss, RestsOnTiming: true},
+		{ID: unchangedID, Rule: changesAtRestart, Pass: rule.Says("the restart changed no control, companion or child"), NotExercised: nothingAtRest, RestsOnTiming: true},
+		{ID: "restart/catch-up", Rule: missedChanges, Pass: describeCatchUp, NotExercised: nothingToMiss, RestsOnTiming: true},
 	},
 }

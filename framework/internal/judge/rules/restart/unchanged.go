@@ -18,46 +18,52 @@ import (
 
 // changesAtRestart finds what a restart changed for a control that had no input since before it.
 func changesAtRestart(run *rule.Run) []rule.Finding {
-	restart, restarted := firstRestart(run)
-	if !restarted {
-		return nil
-	}
-	found, changeAnyway := run.NewCollector(), fieldsThatChangeAnyway(run, restart)
-	// Where size has found growth, more of it at a restart is no new fault.
-	grows := size.Grows(run)
-	for _, w := range scope.Sort(run).Allowed {
-		c := w.SoleCopy()
-		if w.Seq < restart.Seq || c == nil || !w.Alters() || w.Object.IsEvent() || w.Object.IsLease() ||
-			!restedSince(run, c, w, restart) || grows && w.AddsBytes() {
-			continue
-		}
-		if slices.ContainsFunc(fieldsChangedBy(w), func(f field) bool { return !changeAnyway[f] && !policy.Beats(run.Heartbeats(c), f.path) }) {
-			found.Add(w, rule.Finding{Fields: rule.FieldsOf([]*history.Write{w}), Message: fmt.Sprintf(
-				"after a restart with no change, %s %s %s", run.Operator, changed(w), run.ObjectOf(w.Target.Ref))})
+	found := run.NewCollector()
+	for _, r := range restarts(run) {
+		writes := r.unprompted(run)
+		lost := r.lostWork(run, writes)
+		for _, w := range writes {
+			refused := lost[w.SoleCopy()]
+			switch {
+			case refused == nil:
+				found.Add(w, rule.Finding{Fields: rule.FieldsOf([]*history.Write{w}), Message: fmt.Sprintf(
+					"after a restart with no change, %s %s %s", run.Operator, changed(w), run.ObjectOf(w.Target.Ref))})
+			// A write that was refused within the last window may have been waiting for its retry.
+			case refused.Target == w.Target && refused.Seq < r.lastWindow && !run.Waived(unchangedID):
+				found.AddAll([]*history.Write{refused, w}, gaveUp(run, refused, w))
+			}
 		}
 	}
 	return found.Findings()
 }
 
-// firstRestart returns when the operator was first started again, and whether it was.
-func firstRestart(run *rule.Run) (history.Moment, bool) {
-	restart, restarted := run.Phase(ledger.PhaseRestart)
-	for _, process := range run.Processes {
-		if restarted && process.Seq > restart.Seq && process.Entry.Operator == run.Operator && process.Entry.Event == ledger.Started {
-			return process.Moment, true
+// unprompted lists the changes that the restart's process made with no other cause.
+func (r restart) unprompted(run *rule.Run) (writes []*history.Write) {
+	changeAnyway := r.fieldsThatChangeAnyway(run)
+	// Where size has found growth, more of it at a restart is no new fault.
+	grows := size.Grows(run)
+	for _, w := range scope.Sort(run).Allowed {
+		c := w.SoleCopy()
+		if w.Process != r.Seq || c == nil || !w.Alters() || w.Object.IsEvent() || w.Object.IsLease() || grows && w.AddsBytes() {
+			continue
+		}
+		isNew := func(f field) bool { return !changeAnyway[f] && !policy.Beats(run.Heartbeats(c), f.path) }
+		if slices.ContainsFunc(fieldsChangedBy(w), isNew) && r.isOnlyCause(run, c, w) {
+			writes = append(writes, w)
 		}
 	}
-	return history.Moment{}, false
+	return writes
 }
 
-// lastRest returns the start of the last window before a restart.
-func lastRest(run *rule.Run, restart history.Moment) (began history.Moment) {
-	for _, phase := range run.Phases {
-		if phase.Entry.Name == ledger.PhaseIdle && phase.Seq < restart.Seq {
-			began = phase.Moment
+func nothingAtRest(run *rule.Run, _ string) []string {
+	for _, r := range restarts(run) {
+		if slices.ContainsFunc(run.Copies, func(c *history.Copy) bool {
+			return c.Role != ledger.Decoy && r.leftAlone(c, r.Seq) && !r.othersActed(run, c, r.Seq, 0)
+		}) {
+			return nil
 		}
 	}
-	return began
+	return []string{"no control was at rest when " + run.Operator + " was restarted"}
 }
 
 // field is one of any object of a resource. With no path it stands for the object's creation or deletion.
@@ -84,27 +90,59 @@ func changed(w *history.Write) string {
 	return "changed"
 }
 
-// restedSince reports whether nothing but the restart can have caused a write for a copy.
-func restedSince(run *rule.Run, c *history.Copy, w *history.Write, restart history.Moment) bool {
-	// What came after the last window began may not have been finished.
-	idle := lastRest(run, restart)
-	if c.Seq > idle.Seq {
-		return false
+// isOnlyCause reports whether nothing but the restart can have caused a write for a copy.
+func (r restart) isOnlyCause(run *rule.Run, c *history.Copy, w *history.Write) bool {
+	namespace := run.Object(ledger.Ref{Resource: "namespaces", Name: w.Object.Namespace})
+	inNewNamespace := namespace.Part != "" && (len(namespace.Versions) == 0 || namespace.Versions[0].Seq > r.lastWindow)
+	var stored uint64
+	if version := w.Stored(); version != nil {
+		stored = version.ResourceVersion
 	}
-	for _, step := range c.Steps {
+	return !inNewNamespace && r.leftAlone(c, w.Seq) && !r.othersActed(run, c, w.Seq, stored)
+}
+
+// leftAlone reports whether the harness gave a copy nothing to do from the last window up to an entry.
+// What came after that window began may not have been finished.
+func (r restart) leftAlone(c *history.Copy, until int) bool {
+	return c.Seq < r.lastWindow && !slices.ContainsFunc(c.Steps, func(step history.Stamped[ledger.Step]) bool {
 		// A restart may finish a deletion or the tidying up after a former match.
 		tidies := step.Entry.Action == ledger.Delete || step.Entry.Action == ledger.Unmatch
-		if step.Entry.Began < w.Seq && (tidies || step.Entry.Action.Sends() && step.Seq > idle.Seq) {
-			return false
+		return step.Entry.Began < until && (tidies || step.Entry.Action.Sends() && step.Seq > r.lastWindow)
+	})
+}
+
+// othersActed reports whether another writer changed one of a copy's objects since the last window began, as a kubelet may
+// while the operator is down. The harness's watch can lag, so the change may be before an entry or before a resourceVersion.
+func (r restart) othersActed(run *rule.Run, c *history.Copy, seq int, resourceVersion uint64) bool {
+	for _, member := range c.Members {
+		for _, version := range slices.Backward(member.Versions) {
+			if version.Seq < r.lastWindow {
+				break
+			}
+			isEarlier := version.Seq < seq || version.ResourceVersion < resourceVersion
+			// A heartbeat that the old process saw and left unanswered is no reason for the new one.
+			isNews := version.Deleted || version.Seq > r.idleUntil && len(version.Changes) > 0 ||
+				slices.ContainsFunc(version.Changes, ledger.Change.Substantial)
+			if isEarlier && isNews && !isOperators(run, member, version) {
+				return true
+			}
 		}
 	}
-	namespace := run.Object(ledger.Ref{Resource: "namespaces", Name: w.Object.Namespace})
-	inNewNamespace := namespace.Part != "" && (len(namespace.Versions) == 0 || namespace.Versions[0].Seq > idle.Seq)
-	return !inNewNamespace && !loops.In(run).OthersActed(c, restart, w.Seq)
+	return false
+}
+
+func isOperators(run *rule.Run, object *history.Object, version *history.Version) bool {
+	if author := object.Author(version); author != nil {
+		return author.Operator == run.Operator
+	}
+	// The answer to a deletion names no version.
+	return version.Previous != nil && (version.Deleted || version.Deleting) && slices.ContainsFunc(object.Writes, func(w *history.Write) bool {
+		return w.Operator == run.Operator && w.Deletes() && w.Seq < version.Seq && w.Seq > version.Previous.Seq
+	})
 }
 
 // fieldsThatChangeAnyway are those that the operator also changes without a restart: in a loop, or for another object's sake.
-func fieldsThatChangeAnyway(run *rule.Run, restart history.Moment) map[field]bool {
+func (r restart) fieldsThatChangeAnyway(run *rule.Run) map[field]bool {
 	fields := map[field]bool{}
 	add := func(w *history.Write) {
 		for _, f := range fieldsChangedBy(w) {
@@ -116,9 +154,9 @@ func fieldsThatChangeAnyway(run *rule.Run, restart history.Moment) map[field]boo
 			add(w)
 		}
 	}
-	idle, _ := run.Phase(ledger.PhaseIdle)
 	for _, w := range scope.Sort(run).Allowed {
-		if c := w.SoleCopy(); c != nil && c.Seq < idle.Seq && w.Seq > idle.Seq && w.Seq < restart.Seq && repeats(w, c.LastInputBefore(w.Seq), idle.Seq) {
+		c, whileIdle := w.SoleCopy(), w.Seq > r.idleFrom && w.Seq < r.idleUntil
+		if whileIdle && c != nil && c.Seq < r.idleFrom && repeats(w, c.LastInputBefore(w.Seq), r.idleFrom) {
 			add(w)
 		}
 	}

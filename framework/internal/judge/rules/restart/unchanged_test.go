@@ -63,6 +63,7 @@ func TestAChangeThatHasAnotherCause(t *testing.T) {
 	around := func(beforeIdle, afterIdle func(l *jt.Ledger, control ledger.Ref)) func(*jt.Ledger) {
 		return jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			l.Patch(control, jt.Adds(field))
+			l.Control("at-rest")
 			beforeIdle(l, control)
 			l.Phase(ledger.PhaseIdle)
 			afterIdle(l, control)
@@ -88,9 +89,94 @@ func TestAChangeThatHasAnotherCause(t *testing.T) {
 		"a control that is newer than the window": {Steps: afterRestart(func(l *jt.Ledger, _ ledger.Ref) {
 			l.Patch(l.Control("new"), jt.Adds(field))
 		})},
+		"a pod that got ready while it was down": {Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+			l.Control("at-rest")
+			l.Create(child, jt.OwnedBy(control.Name))
+			l.Idle()
+			l.Restart(func() { l.Store(child, jt.Sets("/status/ready", 1), jt.By("kubelet")) })
+			l.Patch(control, jt.Adds(field))
+		})},
+		"a change that the harness's watch shows only after the answer to it": {Steps: afterRestart(func(l *jt.Ledger, control ledger.Ref) {
+			earlier := l.Store(jt.ConfigMap("unrelated"))
+			l.Patch(control, jt.Adds(field))
+			l.Store(child, jt.Sets("/status/ready", 1), func(v *ledger.Version) { v.ResourceVersion = earlier })
+		})},
+		"another writer's answer to its change": {Fails: "op changed ConfigMap ns/child", Steps: afterRestart(func(l *jt.Ledger, _ ledger.Ref) {
+			l.Patch(child, jt.Sets("/spec/template", 1))
+			l.Store(child, jt.Sets("/status/ready", 0), jt.By("kube-controller-manager"))
+		})},
+		"no control at rest": {Warns: "not exercised: no control was at rest", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+			l.Idle()
+			edit(l, control)
+			l.Restart(nil)
+		})},
 		"another writer's change": {Steps: afterRestart(func(l *jt.Ledger, control ledger.Ref) {
 			l.NeighbourPatch(child, jt.Sets("/status/ready", 1))
 			l.Patch(control, jt.Adds(field))
 		})},
+	})
+}
+
+func TestWorkThatARestartMakesUpFor(t *testing.T) {
+	// An edit draws a patch of the child, which is refused. The restart then changes the child and the control.
+	refused := func(status int, then func(*jt.Ledger)) func(*jt.Ledger) {
+		return jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+			l.Create(child, jt.OwnedBy(control.Name))
+			l.Step(ledger.Edit, control, jt.Sets("/data/key", 1))
+			l.Refuse(jt.Patch(child), ledger.Response{Status: status})
+			then(l)
+			l.Restart(nil)
+			l.Patch(child, jt.Sets("/data/key", 1))
+			l.Patch(control, jt.Sets(field, 1))
+		})
+	}
+	jt.Run(t, "restart/unchanged", jt.Cases{
+		"it gave up after a conflict": {
+			Steps: refused(http.StatusConflict, (*jt.Ledger).Idle), Check: "deep/refusals", Fields: []string{"/data/key"},
+			Fails: "op lost a change: its patch of ConfigMap ns/child got a 409 and was not tried again, so that stayed stale until a restart 5 s later",
+		},
+		"it gave up after a server's error": {Steps: refused(http.StatusInternalServerError, (*jt.Ledger).Idle), Check: "deep/refusals", Fails: "got a 500"},
+		"it had tried again": {Fails: "after a restart with no change", Also: []string{"restart/unchanged"}, Steps: refused(http.StatusConflict, func(l *jt.Ledger) {
+			l.Patch(child, jt.Sets("/data/key", 2))
+			l.Idle()
+		})},
+		"it was still trying": {Steps: refused(http.StatusConflict, func(l *jt.Ledger) {
+			l.Idle()
+			l.Refuse(jt.Patch(child), ledger.Response{Status: http.StatusConflict})
+		})},
+		"the profile skips the check": {Skips: "known", Steps: refused(http.StatusConflict, func(l *jt.Ledger) {
+			l.Waive("restart/unchanged")
+			l.Idle()
+		})},
+	})
+}
+
+func TestASecondRestart(t *testing.T) {
+	// Each round has a new control that rests, and a restart.
+	rounds := func(afterwards ...func(*jt.Ledger, ledger.Ref)) func(*jt.Ledger) {
+		return func(l *jt.Ledger) {
+			for round, act := range afterwards {
+				control := l.Control([]string{"first", "second"}[round])
+				l.Patch(control, jt.Adds(field))
+				l.Idle()
+				l.Restart(nil)
+				act(l, control)
+				l.Phase(ledger.PhaseAct)
+			}
+		}
+	}
+	rewrites := func(l *jt.Ledger, control ledger.Ref) { l.Patch(control, jt.Sets(field, 1)) }
+	rests := func(*jt.Ledger, ledger.Ref) {}
+	jt.Run(t, "restart/unchanged", jt.Cases{
+		"no change at either":    {Steps: rounds(rests, rests)},
+		"a change at the second": {Steps: rounds(rests, rewrites), Fails: "op changed ConfigMap ns/second"},
+		"a change at both":       {Steps: rounds(rewrites, rewrites), Fails: "op changed ConfigMap ns/first", Also: []string{"restart/unchanged"}},
+		"the rest of an edit from the second window": {Steps: func(l *jt.Ledger) {
+			rounds(rests)(l)
+			l.Idle()
+			l.Step(ledger.Edit, jt.ConfigMap("first"), jt.Sets("/data/key", 1))
+			l.Restart(nil)
+			rewrites(l, jt.ConfigMap("first"))
+		}},
 	})
 }
