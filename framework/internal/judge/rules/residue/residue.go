@@ -24,10 +24,25 @@ var Family = rule.Family{
 	Name:                   "residue",
 	NeedsDeletionsToFinish: true,
 	Checks: []rule.Check{
-		{ID: deletedID, Rule: rule.Only(deletedID, leftovers), Pass: noFinalizerHeld, Needs: rule.GarbageCollection},
-		{ID: unmatchedID, Rule: rule.Only(unmatchedID, leftovers), Pass: noFinalizerHeld, Needs: rule.GarbageCollection},
-		{ID: marksID, Rule: rule.Only(marksID, leftovers), Pass: rule.Says("it left no mark on a former match")},
+		{ID: deletedID, Rule: rule.Only(deletedID, leftovers), Pass: noFinalizerHeld, NotExercised: nothingToLetGo, Needs: rule.GarbageCollection},
+		{ID: unmatchedID, Rule: rule.Only(unmatchedID, leftovers), Pass: noFinalizerHeld, NotExercised: nothingToLetGo, Needs: rule.GarbageCollection},
+		{ID: marksID, Rule: rule.Only(marksID, leftovers), Pass: rule.Says("it left no mark on a former match"), NotExercised: nothingToLetGo},
 	},
+}
+
+// nothingToLetGo requires a control that the operator had worked on before it was deleted or left the filter.
+func nothingToLetGo(run *rule.Run, id string) []string {
+	for _, c := range run.Copies {
+		departed, left := c.Step(ledger.Unmatch)
+		if !left {
+			departed, _ = c.Step(ledger.Delete)
+		}
+		worked := func(w *history.Write) bool { return w.Seq < departed.Seq && w.Response.OK() && !w.Object.IsEvent() }
+		if _, isDue := c.Step(ledger.Due); isDue && c.Check == id && slices.ContainsFunc(run.OwnWrites(c.Writes), worked) {
+			return nil
+		}
+	}
+	return []string{run.Operator + " had written nothing for the control that it should let go of"}
 }
 
 // leftovers looks at each control that was deleted or taken out of the filter, once the operator has had its time.
@@ -84,10 +99,14 @@ func (d departure) judge(member *history.Object) (rule.Finding, bool) {
 		}
 		finding.Message = fmt.Sprintf("%s %s: %s's finalizer %s is still there %.0f s after the deletion",
 			finding.Object, state, run.Operator, holding[0], waited.Seconds())
-	case d.deleted && !d.unmatched && isOrphan && isGone(d.control, d.due.Seq):
+	case d.deleted && isOrphan && isGone(d.control, d.due.Seq):
+		state := "is gone"
 		finding.Check, finding.Warning, finding.LeftBehind = deletedID, true, true
-		finding.Message = fmt.Sprintf("%s is gone, and %s left its child %s, which has no owner",
-			run.ObjectOf(d.control.Object), run.Operator, finding.Object)
+		if d.unmatched {
+			finding.Check, state = unmatchedID, "stopped matching and is gone"
+		}
+		finding.Message = fmt.Sprintf("%s %s, and %s left its child %s, which has no owner",
+			run.ObjectOf(d.control.Object), state, run.Operator, finding.Object)
 	case d.unmatched && !d.deleted && isControl:
 		marks = marksOn(run, version)
 		if len(marks) == 0 {

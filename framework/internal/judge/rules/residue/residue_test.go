@@ -50,6 +50,7 @@ func TestFinalizersOnADeletedControl(t *testing.T) {
 			l.Step(ledger.Delete, control, jt.Deleting)
 		})},
 		"a neighbour's stays": {Steps: untilDue(func(l *jt.Ledger, control ledger.Ref) {
+			l.Patch(control)
 			l.NeighbourPatch(control, jt.AddsFinalizer(cleanup))
 			l.Step(ledger.Delete, control, jt.Deleting)
 		})},
@@ -57,7 +58,11 @@ func TestFinalizersOnADeletedControl(t *testing.T) {
 			l.Patch(control, jt.AddsFinalizer("kubernetes.io/pvc-protection"))
 			l.Step(ledger.Delete, control, jt.Deleting)
 		})},
+		"a control that it never wrote for": {Warns: "not exercised: op had written nothing", Steps: untilDue(func(l *jt.Ledger, control ledger.Ref) {
+			l.Step(ledger.Delete, control, jt.Gone)
+		})},
 		"one of no known writer's stays": {Steps: untilDue(func(l *jt.Ledger, control ledger.Ref) {
+			l.Patch(control)
 			l.Step(ledger.Delete, control, jt.Deleting, jt.Finalizers(cleanup))
 		})},
 		"the same, and it has a mutating webhook": {Fails: stuck, Steps: untilDue(func(l *jt.Ledger, control ledger.Ref) {
@@ -116,7 +121,25 @@ func TestAFormerMatchThatIsDeleted(t *testing.T) {
 			}
 		})
 	}
+	withChild := func(lineage jt.Change, tidies bool) func(*jt.Ledger) {
+		return untilDue(func(l *jt.Ledger, control ledger.Ref) {
+			l.Create(child, lineage)
+			l.Step(ledger.Unmatch, control, jt.Excluded)
+			l.Step(ledger.CaughtUp, control)
+			if tidies {
+				l.Delete(child, jt.Gone)
+			}
+			l.Step(ledger.Delete, control, jt.Gone)
+		})
+	}
 	jt.Run(t, "residue/unmatched", jt.Cases{
+		"a child with no owner stays": {
+			Steps: withChild(jt.Naming("control"), false),
+			Warns: "ConfigMap ns/control stopped matching and is gone, and op left its child ConfigMap ns/child, which has no owner",
+		},
+		"it deletes that child":       {Steps: withChild(jt.Naming("control"), true)},
+		"a child with an owner stays": {Steps: withChild(jt.OwnedBy("control"), false)},
+
 		"its finalizer stays": {Steps: deleted(false), Fails: "ConfigMap ns/control stopped matching and cannot go: op's finalizer op.example/cleanup"},
 		"its finalizer goes":  {Steps: deleted(true), Passes: "no finalizer of its own held the deleted control"},
 	})
