@@ -11,6 +11,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/roles"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/scope"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 )
@@ -22,13 +23,14 @@ var Family = rule.Family{
 	Name: "rbac",
 	Checks: []rule.Check{
 		{
-			ID:         refusedID,
-			Rule:       refusals,
-			Pass:       rule.Says("RBAC refused nothing that the profile does not expect"),
-			Exceptions: func(p policy.Policy) []rule.Exception { return rule.ExceptionsUnder(rule.KeyRefusals, p.Refusals) },
-			Needs:      rule.AggregatedRoles,
+			ID:           refusedID,
+			Rule:         refusals,
+			Pass:         rule.Says("RBAC refused nothing that the profile does not expect"),
+			NotExercised: nothingToRefuse,
+			Exceptions:   func(p policy.Policy) []rule.Exception { return rule.ExceptionsUnder(rule.KeyRefusals, p.Refusals) },
+			Needs:        rule.AggregatedRoles,
 		},
-		{ID: "rbac/unused", Rule: unusedGrants, Pass: describeGrants, Needs: rule.AggregatedRoles},
+		{ID: "rbac/unused", Rule: unusedGrants, Pass: describeGrants, NotExercised: nothingGranted, Needs: rule.AggregatedRoles},
 	},
 }
 
@@ -76,7 +78,7 @@ func refusals(run *rule.Run) (findings []rule.Finding) {
 
 // unusedGrants only warns, as a run does not take every path that needs a grant.
 func unusedGrants(run *rule.Run) (findings []rule.Finding) {
-	for _, grant := range run.Grants {
+	for _, grant := range grantsTried(run) {
 		if unused := roles.Unused(grant, run.Uses); len(unused) > 0 {
 			shown := unused
 			if more := len(unused) - rule.ItemsNamed; more > 0 {
@@ -95,6 +97,33 @@ func Reports(run *rule.Run, w *history.Write) bool {
 	return !run.Waived(refusedID) && !rule.Permits(run.Policy.Refusals, rule.AllowEntry(w))
 }
 
+// grantsTried leaves out what is granted for leader election, if the operator ran without it.
+func grantsTried(run *rule.Run) []ledger.Grant {
+	if roles.ElectsLeader(run.Uses) {
+		return run.Grants
+	}
+	return roles.WithoutElection(run.Grants)
+}
+
 func describeGrants(run *rule.Run, _ rule.Evidence) string {
-	return "it used all that " + english.Plural(len(run.Grants), "role grants", "roles grant")
+	text := "it used all that " + english.Plural(len(grantsTried(run)), "role grants", "roles grant")
+	if !roles.ElectsLeader(run.Uses) && slices.ContainsFunc(run.Grants, roles.GrantsLeases) {
+		text += ", leader election aside, which was off"
+	}
+	return text
+}
+
+func nothingGranted(run *rule.Run, _ string) []string {
+	if len(grantsTried(run)) == 0 {
+		return []string{"no role is bound to " + run.Operator + " by name, other than for leader election"}
+	}
+	return nil
+}
+
+// nothingToRefuse leaves a v1 profile its pass, since most of those run as cluster-admin.
+func nothingToRefuse(run *rule.Run, _ string) []string {
+	if run.Policy.IsV2() && len(run.Grants) == 0 {
+		return []string{run.Operator + " runs as cluster-admin; name its roles with `operator.rbac`"}
+	}
+	return nil
 }

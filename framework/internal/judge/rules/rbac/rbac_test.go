@@ -42,7 +42,12 @@ func TestRefused(t *testing.T) {
 	}
 	exec := ledger.Request{Operator: jt.Operator, Verb: "create", ByGet: true, Object: ledger.Ref{Resource: "pods", Namespace: "ns", Name: "a"}, Subresource: "exec"}
 	jt.Run(t, "rbac/refused", jt.Cases{
-		"a granted read": {Steps: reads(secrets("list", "ns"), granted), Passes: "RBAC refused nothing that the profile does not expect"},
+		"a granted read":             {Steps: reads(secrets("list", "ns"), granted), Passes: "RBAC refused nothing that the profile does not expect"},
+		"a v2 profile with no roles": {Warns: "not exercised: op runs as cluster-admin", Steps: func(l *jt.Ledger) { l.History.Policy.APIVersion = policy.V2 }},
+		"a v2 profile with one": {Steps: func(l *jt.Ledger) {
+			l.History.Policy.APIVersion = policy.V2
+			l.Add(ledger.Entry{Grant: &ledger.Grant{Kind: "ClusterRole", Name: "role"}})
+		}},
 		"a refused read": {
 			Steps: reads(secrets("list", "ns"), ungranted),
 			Fails: "RBAC refused op's list of secrets in namespace ns; if that is meant to be, add to `refusals`: {resource: secrets, verbs: [list]}",
@@ -106,5 +111,30 @@ func TestUnused(t *testing.T) {
 			Steps: role("ns", []string{"pods", "nodes", "services", "endpoints"}, "get"),
 			Warns: "get on services; 1 other", Fields: []string{"get on pods", "get on nodes", "get on services", "get on endpoints"},
 		},
+	})
+}
+
+func TestGrantsForLeaderElection(t *testing.T) {
+	get := func(group string, resources ...string) rbacv1.PolicyRule {
+		return rbacv1.PolicyRule{APIGroups: []string{group}, Resources: resources, Verbs: []string{"get"}}
+	}
+	leases := get("coordination.k8s.io", "leases")
+	roles := func(elects bool, main ...rbacv1.PolicyRule) func(*jt.Ledger) {
+		return func(l *jt.Ledger) {
+			l.Add(ledger.Entry{Grant: &ledger.Grant{Kind: "Role", Namespace: "ns", Name: "election", Rules: []rbacv1.PolicyRule{leases, get("", "configmaps")}}})
+			if main != nil {
+				l.Add(ledger.Entry{Grant: &ledger.Grant{Kind: "ClusterRole", Name: "main", Rules: main}})
+			}
+			read(l, secrets("get", "ns"), granted)
+			if elects {
+				read(l, ledger.Request{Operator: jt.Operator, Verb: "get", Object: jt.Lease("lock")}, granted)
+			}
+		}
+	}
+	jt.Run(t, "rbac/unused", jt.Cases{
+		"with election off":          {Steps: roles(false, get("", "secrets")), Passes: "it used all that 1 role grants, leader election aside, which was off"},
+		"with election on":           {Steps: roles(true, get("", "secrets")), Warns: "Role ns/election grants what op never used: get on configmaps"},
+		"in a role that grants more": {Steps: roles(false, leases, get("", "secrets", "pods")), Warns: "ClusterRole main", Fields: []string{"get on pods"}},
+		"and no other role":          {Steps: roles(false), Warns: "not exercised: no role is bound to op"},
 	})
 }
