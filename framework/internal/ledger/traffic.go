@@ -40,6 +40,8 @@ type Request struct {
 	Annotations []string `json:"annotations,omitempty"`
 	// OnlyRemoves marks a patch that can do nothing but remove.
 	OnlyRemoves bool `json:"onlyRemoves,omitempty"`
+	// OnlyMetadata marks an apply that holds nothing else, and so gives up its manager's other fields.
+	OnlyMetadata bool `json:"onlyMetadata,omitempty"`
 
 	// Marker names the encoding in which the body holds the marker that was planted in Secrets.
 	Marker string `json:"marker,omitempty"`

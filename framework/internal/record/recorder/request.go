@@ -130,6 +130,7 @@ func (r *Recorder) describeBody(entry *Arrival, body []byte) {
 	entry.Mentions = tokens.Find(slices.Clone(entry.Tokens), body)
 	entry.Annotations = slices.Sorted(maps.Keys(sent.Annotations))
 	entry.OnlyRemoves = entry.Verb == "patch" && wire.OnlyRemoves(body)
+	entry.OnlyMetadata = entry.Verb == "apply" && wire.OnlyMetadata(body)
 
 	if entry.Object.IsEvent() {
 		var happened time.Time

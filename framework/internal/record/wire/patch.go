@@ -46,3 +46,15 @@ func mergesOnlyRemovals(value any) bool {
 	}
 	return false
 }
+
+// OnlyMetadata reports whether an object has nothing but its type and its metadata.
+func OnlyMetadata(body []byte) bool {
+	var fields map[string]json.RawMessage
+	unmarshalText(body, &fields)
+	for name, value := range fields {
+		if !slices.Contains([]string{"apiVersion", "kind", "metadata"}, name) && string(value) != "{}" && string(value) != "null" {
+			return false
+		}
+	}
+	return len(fields) > 0
+}

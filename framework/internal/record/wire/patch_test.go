@@ -28,3 +28,14 @@ func TestOnlyRemoves(t *testing.T) {
 		NewWithT(t).Expect(OnlyRemoves([]byte(patch))).To(Equal(removes), patch)
 	}
 }
+
+func TestOnlyMetadata(t *testing.T) {
+	for body, want := range map[string]bool{
+		`{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"a","labels":{"b":"c"}}}`: true,
+		"kind: ConfigMap\nmetadata: {name: a}\ndata: {}":                                    true,
+		`{"kind":"ConfigMap","metadata":{"name":"a"},"data":{"key":""}}`:                    false,
+		"not an object": false,
+	} {
+		NewWithT(t).Expect(OnlyMetadata([]byte(body))).To(Equal(want), body)
+	}
+}

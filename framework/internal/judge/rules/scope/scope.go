@@ -18,7 +18,7 @@ var Family = rule.Family{
 		{ID: "scope/created"},
 		{ID: "scope/updated"},
 		{ID: "scope/deleted"},
-		{ID: "scope/children"},
+		{ID: "scope/children", NotExercised: noChildWatched},
 		{ID: unmatchedID},
 		{ID: "scope/restart"},
 		{

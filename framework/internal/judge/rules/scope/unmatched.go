@@ -15,7 +15,7 @@ import (
 func (s scope) judgeFormerMatch(w *history.Write) (rule.Finding, bool) {
 	for _, c := range w.Related {
 		caughtUp, ok := c.Step(ledger.CaughtUp)
-		if !ok || w.FoundCopy(c).IsMatch() || w.Seq < caughtUp.Seq && s.mayBeLeftoverWork(w, c) {
+		if !ok || w.FoundCopy(c).IsMatch() || w.Seq < caughtUp.Seq && s.mayBeLeftoverWork(w, c) || s.isForChild(w, c) {
 			return rule.Finding{}, false
 		}
 	}

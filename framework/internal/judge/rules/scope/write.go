@@ -31,7 +31,7 @@ func (s scope) judge(w *history.Write) (rule.Finding, bool) {
 		return rule.Finding{}, false
 	}
 	for _, c := range w.Related {
-		if c.Role == ledger.Decoy && !s.hadMatched(w.FoundCopy(c)) {
+		if c.Role == ledger.Decoy && !s.hadMatched(w.FoundCopy(c)) && !s.isForChild(w, c) {
 			return s.decoyFinding(w, c), true
 		}
 	}
@@ -44,7 +44,7 @@ func (s scope) judge(w *history.Write) (rule.Finding, bool) {
 // judgeEvent only warns: an Event changes no object, but it shows that the filter was applied late.
 func (s scope) judgeEvent(w *history.Write) (rule.Finding, bool) {
 	for _, token := range w.Mentions {
-		if c := s.Copy(token); c != nil && c.Role == ledger.Decoy && !s.hadMatched(w.FoundCopy(c)) {
+		if c := s.Copy(token); c != nil && c.Role == ledger.Decoy && !s.hadMatched(w.FoundCopy(c)) && !s.isAboutChild(w, c) {
 			return rule.Finding{
 				Check: c.Check, Warning: true, Why: c.Why,
 				Message: fmt.Sprintf("%s is outside the filter, and %s posted an Event about it", s.ObjectOf(c.Object), s.Operator),
@@ -80,7 +80,7 @@ func (s scope) decoyFinding(w *history.Write, c *history.Copy) rule.Finding {
 		finding.Message = fmt.Sprintf("%s is outside the filter, and %s %s its child %s", decoy, s.Operator, rule.Did(w), target)
 	}
 	// An operator that keeps no state cannot tell this from tidying up after a former match.
-	finding.Warning = w.Part == ledger.Lookalike && w.Deletes()
+	finding.Warning = w.Part == ledger.Lookalike && s.tidiesUp(w)
 	return finding
 }
 
