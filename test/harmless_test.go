@@ -29,7 +29,7 @@ type habit struct {
 
 var habits = map[string]habit{
 	"takes 3 s to start, with reviews, dry runs and conflicts": {scenario: scenario{with: "slow-start,reviews,dry-runs,conflicts"}},
-	"has children, also in another namespace":                  {scenario: scenario{with: "child,remote-child,applies-at-start"}, warned: []string{"residue/deleted"}, shows: "which has no owner"},
+	"has children, also in another namespace":                  {scenario: scenario{with: "child,remote-child,applies-at-start"}, warned: []string{"residue/deleted", "residue/unmatched"}, shows: "which has no owner"},
 	"has a finalizer, replaces a child, works in stages, and writes on every pass": {
 		scenario: scenario{with: "finalizer,replaces-child,works-in-stages,writes-every-pass", limits: "window: 2s, edits: 6"},
 		// On a busy machine its last passes come so late that they may be a timer's.
@@ -76,10 +76,10 @@ var habits = map[string]habit{
 	"is confined to one cluster-scoped name, with a label": {scenario: scenario{
 		with: "child", flags: "--name=cluster --resource=gadgets.v1.demo.example " + labelFlag, more: "setup: [crds.yaml]",
 		watches: "{sample: gadget.yaml, filter: {names: [cluster], labels: demo/managed=true}}",
-	}},
+	}, warned: []string{"scope/children"}},
 	"ignores metadata edits, on Namespaces": {
 		scenario: scenario{with: "ignores-metadata", flags: labelFlag + " --resource=namespaces.v1.", watches: "{sample: namespace.yaml, " + labelFilter + "}"},
-		warned:   []string{"size/growth", "preserve/metadata"}, skipped: []string{"size/large-input"}, shows: "not exercised",
+		warned:   []string{"scope/children", "size/growth", "preserve/metadata", "preserve/race"}, skipped: []string{"size/large-input"}, shows: "not exercised",
 	},
 	"rejects a large input without a write": {
 		scenario: scenario{with: "rejects-large-input"}, warned: []string{"size/large-input"}, shows: "wrote nothing for the large input",
@@ -93,7 +93,7 @@ var habits = map[string]habit{
 	},
 	"only reads": {
 		scenario: scenario{with: "never-writes", watches: "{sample: configmap.yaml, passive: true, " + labelFilter + "}"},
-		tidy:     true, skipped: writeChecks, shows: "watch resumed after",
+		warned:   []string{"residue/unmatched"}, skipped: writeChecks, shows: "watch resumed after",
 	},
 	"filters by namespace labels": {scenario: scenario{flags: "--namespace-labels=env=test", watches: "{sample: configmap.yaml, filter: {namespaceLabels: {env: test}}}"}},
 	"watches two custom kinds, by an enum and by an expression": {
@@ -102,7 +102,7 @@ var habits = map[string]habit{
 			watches: "{sample: widget.yaml, filter: {fields: spec.mode=auto}, " +
 				"change: {path: /spec/size, values: [1, 2]}}, {sample: gadget.yaml, filter: {expression: object.spec.mode == 'auto'}, excluded: [gadget-manual.yaml]}",
 		},
-		shows: "defaulting turns it into a match",
+		warned: []string{"scope/children"}, shows: "defaulting turns it into a match",
 	},
 }
 
