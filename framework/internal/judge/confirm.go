@@ -45,7 +45,7 @@ func Suspects(h *history.History) (suspects []Suspect) {
 }
 
 func restsOnTiming(run *rule.Run, finding rule.Finding) bool {
-	return !finding.Warning && !run.Waived(finding.Check) && checkWithID(run, finding.Check).RestsOnTiming
+	return !finding.Warning && !run.Waived(finding.Check) && (finding.RestsOnTiming || checkWithID(run, finding.Check).RestsOnTiming)
 }
 
 func copyOf(run *rule.Run, finding rule.Finding) *history.Copy {

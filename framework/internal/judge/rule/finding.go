@@ -32,6 +32,8 @@ type Finding struct {
 	Warning bool   `json:"-"`
 	// LeftBehind says that Object should have gone or been cleaned, and was not.
 	LeftBehind bool `json:"-"`
+	// RestsOnTiming is as for a Check, for a finding that differs from its check's others in that.
+	RestsOnTiming bool `json:"-"`
 
 	seq  int
 	copy *history.Copy

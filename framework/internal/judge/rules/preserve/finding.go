@@ -23,6 +23,7 @@ func lossFinding(run *rule.Run, w *history.Write, lost []loss, lostBefore map[po
 			named = lost[graver]
 		case fought >= 0 && writesOfLoops(run)[w]:
 			named, consequence = lost[fought], "; each time it is put back, "+run.Operator+" takes it away again"
+			finding.RestsOnTiming = true
 		default:
 			finding.Warning = true
 		}

@@ -37,7 +37,7 @@ func callsForRetry(w *history.Write) bool {
 func gaveUp(run *rule.Run, refused, repair *history.Write) rule.Finding {
 	object := run.ObjectOf(refused.Target.Ref)
 	return rule.Finding{
-		Check: refusalsID, Object: object, Fields: rule.FieldsOf([]*history.Write{repair}),
+		Check: refusalsID, RestsOnTiming: true, Object: object, Fields: rule.FieldsOf([]*history.Write{repair}),
 		Message: fmt.Sprintf("%s lost a change: its %s of %s got a %d and was not tried again, so that stayed stale until a restart %.0f s later",
 			run.Operator, refused.Verb, object, refused.Response.Status, (repair.At - refused.At).Seconds()),
 	}
