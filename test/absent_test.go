@@ -19,7 +19,7 @@ var absences = map[string]absence{
 	"watches another kind":         {scenario{with: "watches-other-kind"}, "never listed or watched configmaps; it watches services"},
 	"never reacts":                 {scenario{with: "never-writes"}, "wrote nothing for it"},
 	"crashes after its last write": {scenario{with: "crashes-when-idle"}, "(?s)did not keep running.*out of work"},
-	"has every write refused":      {scenario{with: "is-always-refused"}, "writes for 3 edits in a row were refused, the last with: .*Invalid value"},
+	"has every write refused":      {scenario{with: "is-always-refused"}, "answers its patch of ConfigMap with 422: .*Invalid value"},
 	"is frozen":                    {scenario{with: "freezes"}, "at its start"},
 	"freezes after its last write": {scenario{with: "freezes-when-idle"}, "wrote nothing for it"},
 	"is passive, and freezes":      {scenario{with: "freezes-when-idle,never-writes", watches: passive}, "did not watch configmaps again"},

@@ -1,3 +1,84 @@
 package test
 
-func workingCases() caseTable { return caseTable{} }
+import (
+	. "github.com/onsi/gomega"
+)
+
+func inV2(s scenario) scenario {
+	s.more = v2 + s.more
+	return s
+}
+
+// impatient is for a case whose evidence never comes.
+func impatient(s scenario) scenario {
+	s.limits = "window: 1s, timeout: 6s"
+	return s
+}
+
+func widgetsReadyWhen(with, ready string) scenario {
+	s := widgets(with, "widget.yaml")
+	s.watches = "{sample: widget.yaml, ready: " + ready + ", " + labelFilter + "}"
+	return s
+}
+
+// workingCases are about the working state, the rehearsal and the second showing.
+func workingCases() caseTable {
+	twoWatches := "{sample: configmap.yaml, " + labelFilter + "}, {sample: widget.yaml, " + labelFilter + "}"
+	return caseTable{
+		"rejects each sample in its status": {
+			scenario: impatient(inV2(widgets("rejects-by-status", "widget.yaml"))), args: only("scope/created"), code: 3,
+			expect: func(r *run) {
+				r.Expect(r.report.Reason).To(MatchRegexp(`(?s)not in its working state: its status.phase is Failed.*spec.text is no greeting`))
+				r.Expect(r.report.with("pass", "fail")).To(BeEmpty())
+			},
+		},
+		"is declared unable to work here": {
+			scenario: inV2(widgetsReadyWhen("rejects-by-status", "{unreachable: it needs a cloud account}")), args: only("scope/created"),
+			expect: func(r *run) {
+				r.Expect(r.report.Notes).To(ContainElement(HaveSuffix("short of its working state: it needs a cloud account")))
+			},
+		},
+		"rejects an edit of the first field": {
+			scenario: inV2(widgets("rejects-edited-text", "widget.yaml")), args: only("size/request"),
+			expect: func(r *run) {
+				r.Expect(r.report.Notes).To(ContainElements(
+					ContainSubstring("/spec/text is not edited"), HaveSuffix("and again after an edit of /spec/size")))
+			},
+		},
+		"takes longer than the window": {
+			scenario: widgetsReadyWhen("finishes-late", `'object.status.detail.startsWith("done")'`), args: only("restart"),
+			expect: func(r *run) {
+				r.Expect(r.report.with("pass")).To(ConsistOf("restart/unchanged", "restart/catch-up"))
+			},
+		},
+		"has its child refused": {
+			scenario: impatient(inV2(scenario{with: "child-is-refused"})), args: only("scope/created"), code: 3,
+			expect: func(r *run) {
+				r.Expect(r.report.Reason).To(ContainSubstring("answers its create of ConfigMap with 422"))
+				r.Expect(r.output.String()).To(MatchRegexp(`(?s)REFUSED faulty's create of ConfigMap was refused \d+ times.*NO VERDICT`))
+			},
+		},
+		"renders one config for all matches": {
+			scenario: inV2(scenario{with: "renders-one-config"}), args: only("scope/created,size/growth"),
+			expect: func(r *run) { r.Expect(r.report.check("scope/created").Verdict).To(Equal("pass")) },
+		},
+		"ignores one of two watches": {
+			scenario: impatient(scenario{watches: twoWatches, more: "setup: [crds.yaml]"}), args: only("scope/created"), code: 3,
+			expect: func(r *run) {
+				r.Expect(r.report.Reason).To(HavePrefix("watches[1] (Widget) is not tested: faulty never listed or watched widgets"))
+				r.Expect(r.report.check("scope/created").Verdict).To(Equal("pass"))
+				r.Expect(r.artifact("junit_handsoff.xml")).To(ContainSubstring(`type="inconclusive"`))
+			},
+		},
+		"bursts in both showings": {
+			scenario: inV2(scenario{with: "bursts"}), args: only("quiet/per-change"), code: 1,
+			expect: func(r *run) { r.Expect(r.report.with("fail")).To(ConsistOf("quiet/per-change")) },
+		},
+		"bursts in the first showing only": {
+			scenario: inV2(scenario{with: "bursts-until-restart"}), args: only("quiet/per-change"),
+			expect: func(r *run) {
+				r.Expect(r.report.check("quiet/per-change").Summary).To(HavePrefix("seen in only one of two tries"))
+			},
+		},
+	}
+}

@@ -15,7 +15,7 @@ var staged = map[string]trait{
 	"rejects-by-status":    {matched: acceptsText(""), unstamped: true},
 	"rejects-edited-text":  {matched: acceptsText("hello"), unstamped: true},
 	"finishes-late":        {matched: finishLate, unstamped: true},
-	"child-is-refused":     {matched: every(500*time.Millisecond, storeMisnamedChild)},
+	"child-is-refused":     {matched: storeMisnamedChild},
 	"renders-one-config":   {matched: renderConfig, unstamped: true},
 	"bursts-until-restart": {matched: burstUntilRestart},
 }
@@ -50,8 +50,7 @@ func finishLate(ctx context.Context, o *operator, e event) error {
 }
 
 func storeMisnamedChild(ctx context.Context, o *operator, e event) error {
-	_ = o.store(ctx, o.child(e, "Settings"), map[string]string{"hash": hash(e.Unstructured)}) // It tries again on its timer.
-	return nil
+	return o.store(ctx, o.child(e, "Settings"), map[string]string{"hash": hash(e.Unstructured)})
 }
 
 // renderConfig keeps one object for all matches, which names none of them.

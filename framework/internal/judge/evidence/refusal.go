@@ -30,13 +30,17 @@ func standingRefusals(h *history.History, c *history.Copy) (standing []*history.
 	if len(tries) == 0 {
 		return nil
 	}
-	accepted, acceptedKinds := map[ledger.Ref]bool{}, map[target]bool{}
+	type part struct {
+		object      ledger.Ref
+		subresource string
+	}
+	accepted, acceptedKinds := map[part]bool{}, WriteKinds{}
 	for _, w := range slices.Backward(c.Writes) {
 		if w.Operator == h.Operator && !w.InFlight() && w.Response.OK() {
-			accepted[w.Object], acceptedKinds[targetOf(w)] = true, true
+			accepted[part{w.Object, w.Subresource}], acceptedKinds[KindOf(w)] = true, true
 		}
 		// An operator that makes up a name for each try gets through under another.
-		madeUpFor := acceptedKinds[targetOf(w)] && (accepted[w.Object] || tries[w.Object] == 1)
+		madeUpFor := accepted[part{w.Object, w.Subresource}] || tries[w.Object] == 1 && acceptedKinds[KindOf(w)]
 		if isRefusal(h, w) && !madeUpFor {
 			standing = append(standing, w)
 		}
