@@ -7,7 +7,9 @@ import (
 	"log"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"slices"
+	"strconv"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -51,10 +53,12 @@ func (admit admitter) handler(o *operator) http.Handler {
 	})}
 }
 
-// serveInPod answers a configuration that is shipped with the operator, on controller-runtime's usual port and certificate.
+// serveInPod answers the webhooks that are shipped with the operator. What no variable sets is as controller-runtime has it.
 func (admit admitter) serveInPod(ctx context.Context, o *operator) error {
-	server := webhook.NewServer(webhook.Options{})
+	port, _ := strconv.Atoi(os.Getenv("WEBHOOK_PORT"))
+	server := webhook.NewServer(webhook.Options{Host: os.Getenv("POD_IP"), Port: port, CertDir: os.Getenv("CERT_DIR")})
 	server.Register("/", admit.handler(o))
+	server.Register("/convert", http.HandlerFunc(convert))
 	go func() {
 		if err := server.Start(ctx); err != nil {
 			log.Fatal(err)

@@ -8,6 +8,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/yamlfile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kube"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile/render"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile/webhooks"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile/workload"
@@ -73,6 +74,11 @@ func (l *loader) loadReplacement(key string, spec operatorSpec, operator *Operat
 	operator.RBAC = slices.DeleteFunc(slices.Clone(operator.Objects), func(object yamlfile.Object) bool {
 		return object.GroupVersionKind().Group != rbacv1.GroupName && object.GetKind() != rbacv1.ServiceAccountKind
 	})
+	if replaced != nil && len(operator.RBAC) == 0 {
+		// Its roles are then under `setup`, and it is no cluster-admin.
+		account := kube.New("v1", rbacv1.ServiceAccountKind, replaced.Workload.GetNamespace(), workload.Account(replaced.Pod))
+		operator.RBAC = []yamlfile.Object{{Unstructured: account, Position: operator.Position}}
+	}
 	return nil
 }
 

@@ -74,6 +74,20 @@ func (l *loader) loadShipped(key string, spec operatorSpec, operator string, clu
 	return install, nil
 }
 
+// SetupSteps splits `setup` into what comes before the operators' manifests, and what needs a CRD among those, as a ClusterIssuer may.
+func (p *Profile) SetupSteps() (early, late []yamlfile.Object) {
+	for _, object := range p.Setup {
+		kind := object.GroupVersionKind().GroupKind()
+		definedInSetup := slices.ContainsFunc(p.Setup, func(crd yamlfile.Object) bool { return Defines(crd.Unstructured, kind) })
+		if p.CRD(kind) != nil && !definedInSetup {
+			late = append(late, object)
+		} else {
+			early = append(early, object)
+		}
+	}
+	return early, late
+}
+
 // aliasIn finds the most exact of a container's names among the keys of `images`.
 func aliasIn(overrides map[string]string, container *corev1.Container) (string, bool) {
 	repository, _, _ := strings.Cut(container.Image, "@")

@@ -48,7 +48,7 @@ type Environment struct {
 	recorderImages images
 	// down is set while the harness acts with the operator stopped.
 	down atomic.Bool
-	// commandsServeWebhooks is set once it is known that a webhook may answer with no node.
+	// commandsServeWebhooks is set once a webhook may answer although no pod can run.
 	commandsServeWebhooks atomic.Bool
 	closed                sync.Once
 
@@ -105,6 +105,9 @@ func (e *Environment) Launch(ctx context.Context) error {
 	// The operator's first writes may have to pass the webhooks of a neighbour.
 	var first, rest []*operator
 	for _, o := range e.operators {
+		if o.webhookServer() != nil {
+			e.commandsServeWebhooks.Store(true)
+		}
 		if o != e.underTest() && o.webhookServer() != nil {
 			first = append(first, o)
 		} else {

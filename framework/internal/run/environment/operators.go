@@ -58,7 +58,8 @@ func (e *Environment) build(ctx context.Context) error {
 }
 
 func (e *Environment) install(ctx context.Context) (err error) {
-	if err := e.Factory.Install(ctx, e.Profile.Setup); err != nil {
+	early, late := e.Profile.SetupSteps()
+	if err := e.Factory.Install(ctx, early); err != nil {
 		return err
 	}
 	for _, o := range e.operators {
@@ -72,7 +73,10 @@ func (e *Environment) install(ctx context.Context) (err error) {
 	if err := e.openAudit(ctx); err != nil {
 		return err
 	}
-	return e.admitFromTheStart(ctx)
+	if err := e.admitFromTheStart(ctx); err != nil {
+		return err
+	}
+	return e.Factory.Install(ctx, late)
 }
 
 // Users are those that the operator under test acts as.

@@ -31,7 +31,10 @@ func (e *Environment) admitFromTheStart(ctx context.Context) error {
 	if len(servers) == 0 {
 		return nil
 	}
-	e.commandsServeWebhooks.Store(true)
+	// After this its aggregated roles are filled.
+	if err := e.AwaitRecorders(); err != nil {
+		return err
+	}
 	if err := forEach(servers, func(o *operator) error { return e.standBy(ctx, o) }); err != nil {
 		return err
 	}
@@ -42,6 +45,7 @@ func (e *Environment) admitFromTheStart(ctx context.Context) error {
 			return nil
 		}
 	}
+	e.commandsServeWebhooks.Store(true)
 	e.Factory.NoteDefaults(ctx)
 	for _, o := range servers {
 		o.standsBy = true

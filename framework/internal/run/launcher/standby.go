@@ -20,11 +20,11 @@ type WebhookServer interface {
 	// InstallWebhooks has the API server call them from now on. Start does that at the latest.
 	InstallWebhooks(ctx context.Context) error
 	// StandBy starts a replica whose start and stop the ledger does not show, and returns once it answers.
-	// It returns nil if the replica ends before that, or if stuck says that it never will.
+	// It returns neither stop nor an error if stuck says that it never will.
 	StandBy(ctx context.Context, endpoint recorder.Endpoint, stuck func() bool) (stop func(), err error)
 }
 
-// UnansweredError says that a command runs, and does not serve its webhooks. It may only be slow.
+// UnansweredError says that a command does not serve its webhooks, without which the run cannot go on. It may only be slow.
 type UnansweredError struct{ error }
 
 func (c *command) ServesWebhooks() bool { return c.webhook != nil && len(c.webhook.ports) > 0 }
@@ -44,9 +44,13 @@ func (c *command) StandBy(ctx context.Context, endpoint recorder.Endpoint, stuck
 	}
 	tree, err := c.spawn(prepared)
 	if err != nil {
-		return nil, nil // Start meets it again, and records it.
+		return nil, UnansweredError{fmt.Errorf("%s did not start: %w", c.operator.Name, err)}
 	}
 	answers, err := c.awaitWebhooks(ctx, log, func() bool { return isClosed(tree.Done()) || stuck() })
+	if !answers && isClosed(tree.Done()) {
+		return nil, UnansweredError{fmt.Errorf("%s did not keep running (%s%s); its log ends:\n%s",
+			c.operator.Name, tree.Exit().Status, c.inClusterAdvice(log.Tail()), log.Tail())}
+	}
 	if !answers {
 		tree.Stop(0)
 		return nil, err

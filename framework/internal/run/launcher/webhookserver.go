@@ -1,32 +1,21 @@
 package launcher
 
 import (
-	"bytes"
 	"context"
 	"crypto/tls"
 	"fmt"
 	"net"
 	"net/netip"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/pki"
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/process"
-	"github.com/handsoff-e2e/handsoff/framework/internal/base/yamlfile"
-	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kube"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
-	"github.com/handsoff-e2e/handsoff/framework/internal/profile/workload"
-	"github.com/handsoff-e2e/handsoff/framework/internal/run/fixture"
 )
 
 var loopback = netip.MustParseAddr("127.0.0.1")
@@ -136,65 +125,4 @@ func (s *webhookServer) answers(ctx context.Context) error {
 		_ = connection.Close()
 	}
 	return nil
-}
-
-// certificateVolume is a Secret that the container mounts, and that may hold its certificate.
-type certificateVolume struct {
-	path   string
-	secret client.ObjectKey
-}
-
-// certificateVolumes passes over the Secrets that are shipped with something else in them.
-func certificateVolumes(replaced *workload.Replaced, shipped []yamlfile.Object) (found []certificateVolume) {
-	if replaced == nil {
-		return nil
-	}
-	for _, mount := range replaced.Container.VolumeMounts {
-		for _, volume := range replaced.Pod.Spec.Volumes {
-			if volume.Name != mount.Name || volume.Secret == nil || mount.SubPath != "" {
-				continue
-			}
-			secret := client.ObjectKey{Namespace: replaced.Workload.GetNamespace(), Name: volume.Secret.SecretName}
-			if !slices.ContainsFunc(shipped, func(object yamlfile.Object) bool {
-				return object.GetKind() == "Secret" && client.ObjectKeyFromObject(object) == secret && holdsOtherData(object.Unstructured)
-			}) {
-				found = append(found, certificateVolume{path: path.Clean(mount.MountPath), secret: secret})
-			}
-		}
-	}
-	return found
-}
-
-func holdsOtherData(secret *unstructured.Unstructured) bool {
-	data, _ := secret.Object["data"].(map[string]any)
-	plain, _ := secret.Object["stringData"].(map[string]any)
-	return len(data)+len(plain) > 0 && data[corev1.TLSCertKey] == nil && plain[corev1.TLSCertKey] == nil
-}
-
-// isNews reports whether the Secret has a certificate that the harness has not installed, and that the command does not have yet.
-func (s *webhookServer) isNews(secret *corev1.Secret) bool {
-	certificate := secret.Data[corev1.TLSCertKey]
-	current, _ := os.ReadFile(filepath.Join(s.certDir(), corev1.TLSCertKey))
-	return len(certificate) > 0 && !bytes.Equal(certificate, current) && slices.ContainsFunc(secret.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool {
-		return entry.Manager != kube.Manager && entry.FieldsV1 != nil && strings.Contains(entry.FieldsV1.GetRawString(), `"f:`+corev1.TLSCertKey+`"`)
-	})
-}
-
-// followSecrets is the kubelet of an operator that manages its own certificate: that writes it to the Secret which it
-// mounts, and its CA into the configurations. It returns when done is closed.
-func (s *webhookServer) followSecrets(ctx context.Context, factory *fixture.Factory, done <-chan struct{}) {
-	for len(s.volumes) > 0 {
-		for _, volume := range s.volumes {
-			secret := &corev1.Secret{}
-			if factory.Client.Get(ctx, volume.secret, secret) == nil && s.isNews(secret) {
-				factory.Secrets.Add(string(secret.Data[corev1.TLSPrivateKeyKey]))
-				_ = writeFiles(s.certDir(), secret.Data) // The next round tries again.
-			}
-		}
-		select {
-		case <-done:
-			return
-		case <-time.After(lookInterval):
-		}
-	}
 }

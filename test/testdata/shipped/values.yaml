@@ -1,0 +1,6 @@
+# The container's port for its webhooks.
+port: 9443
+# Whether the CRD has a second version, which is converted by a webhook.
+conversion: false
+# Whether the webhooks are served by a workload of their own.
+split: false
