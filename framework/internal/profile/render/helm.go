@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -68,13 +69,16 @@ func Helm(release Release) (Install, error) {
 	return sortIntoSteps(crds, templates), err
 }
 
+// gluedSeparator is left by a template that trims the line break after ---. Helm splits there all the same.
+var gluedSeparator = regexp.MustCompile(`(?m)^---(\S)`)
+
 func parse(files map[string]string) ([]yamlfile.Object, error) {
 	var objects []yamlfile.Object
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if path.Base(name) == "NOTES.txt" {
 			continue
 		}
-		found, err := yamlfile.Parse(name+rendered, []byte(files[name]))
+		found, err := yamlfile.Parse(name+rendered, []byte(gluedSeparator.ReplaceAllString(files[name], "---\n$1")))
 		if err != nil {
 			return nil, err
 		}

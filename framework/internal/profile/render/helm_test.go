@@ -25,6 +25,11 @@ func configMap(name, more string) string {
 	return "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: " + name + "\n" + more + "\n"
 }
 
+func TestASeparatorMayLoseItsLineBreak(t *testing.T) {
+	trimmed := configMap("a", "---\n{{- if true -}}\n# a comment") + configMap("b", "---\n{{- end -}}") + configMap("c", "")
+	NewWithT(t).Expect(Helm(chartOf(t, map[string]string{"templates/all.yaml": trimmed}))).To(HaveField("Objects", HaveLen(3)))
+}
+
 func TestAChartGivesWhatAnInstallWouldCreate(t *testing.T) {
 	g := NewWithT(t)
 	release := chartOf(t, map[string]string{
