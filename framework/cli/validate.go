@@ -44,7 +44,7 @@ Exit codes: 0 valid, 2 bad profile or usage.`,
 			if path == "" {
 				return errors.New("name a profile with -f, or in HANDSOFF_PROFILE")
 			}
-			loaded, err := profile.Load(path, profile.Options{Overrides: overrides, Checks: idsOf(checks)})
+			loaded, err := validate.Load(path, profile.Options{Overrides: overrides, Checks: idsOf(checks)})
 			if err != nil {
 				*code = session.ExitUsage
 				return errors.New(report.Printable(new(redact.Secrets).MaskText(err.Error())))
