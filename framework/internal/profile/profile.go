@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/yamlfile"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile/sanitize"
@@ -48,14 +50,28 @@ func Load(path string, options Options) (*Profile, error) {
 		return nil, yamlfile.Position{File: path, Line: roots[1].Line}.Errorf("a second document; a profile is one")
 	}
 
-	l := loader{dir: filepath.Dir(path), options: options}
-	if l.positions, err = yamlfile.Decode(path, roots[0], &l.spec); err != nil {
+	l := &loader{options: options}
+	return l.load(path, roots[0], l.loadWatches, l.loadPolicy, l.loadSkips)
+}
+
+// LoadUnwritten reads how to start the operator from the text of a profile that will be at path, and has no watches yet.
+func LoadUnwritten(path, text string) (*Profile, error) {
+	var document yaml.Node
+	if err := yaml.Unmarshal([]byte(text), &document); err != nil {
+		return nil, err
+	}
+	l := &loader{}
+	return l.load(path, document.Content[0], l.loadPolicy)
+}
+
+// load reads the cluster and the operators, and then takes the further steps.
+func (l *loader) load(path string, root *yaml.Node, further ...func() error) (_ *Profile, err error) {
+	l.dir = filepath.Dir(path)
+	if l.positions, err = yamlfile.Decode(path, root, &l.spec); err != nil {
 		return nil, err
 	}
 	l.Name = cmp.Or(l.spec.Name, l.spec.Operator.Name, "operator")
-	for _, step := range []func() error{
-		l.checkHeader, l.loadCluster, l.loadObjects, l.loadOperators, l.checkPlacement, l.loadWatches, l.loadPolicy, l.loadSkips,
-	} {
+	for _, step := range append([]func() error{l.checkHeader, l.loadCluster, l.loadObjects, l.loadOperators, l.checkPlacement}, further...) {
 		if err := step(); err != nil {
 			return nil, err
 		}
