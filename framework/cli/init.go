@@ -33,9 +33,9 @@ func initCommand(code *int) *cobra.Command {
 		Short: "Write a profile for the operator in this folder, or for a command",
 		Long: `Write a commented profile, and a sample for each kind that has none. No file is overwritten.
 
-In a kubebuilder or operator-sdk project it reads the CRDs, the roles, the samples and the
-manager's flags. Given a command, it runs that for a moment on a local cluster, and proposes
-what it watches. With neither, it writes a skeleton.
+It reads the project in this folder: the kustomization, chart or manifests that deploy the operator,
+its CRDs, its samples and its flags. Given a command, it runs that for a moment on a local cluster,
+and proposes what it watches. With neither, it writes a skeleton.
 
 Exit codes: 0 written, 2 bad usage or a file in the way, 3 the operator ended or watched nothing,
 4 the cluster or the build failed, or it was interrupted.`,
@@ -55,7 +55,7 @@ Exit codes: 0 written, 2 bad usage or a file in the way, 3 the operator ended or
 	flags := cmd.Flags()
 	flags.StringVarP(&request.Profile, "profile", "f", defaultProfile, "the file to write")
 	flags.StringArrayVar(&request.Setup, "setup", nil, "a file or folder to apply first, such as CRDs (default those found in this folder)")
-	flags.BoolVar(&request.Try, "try", false, "also build the project's manager, and run it as a command would be")
+	flags.BoolVar(&request.Try, "try", false, "also build the project's Go program, and run it as a command would be")
 	flags.StringVar(&request.KubernetesVersion, "kubernetes-version", "", "Kubernetes version, such as 1.34")
 	flags.DurationVar(&request.Timeout, "timeout", time.Minute, "how long the operator may take to start watching")
 	return cmd

@@ -120,11 +120,11 @@ func refusals(h *history.History) (notes []string) {
 func (r *running) silence() error {
 	cause := history.Read(r.journal, evidence.Broken)
 	if cause == "" {
-		cause = fmt.Sprintf("%s watched nothing in %s", r.probe.Operator.Name, r.probe.Timeout)
+		cause = fmt.Sprintf("%s watched nothing in %s", r.probe.Profile.Operator.Name, r.probe.Timeout)
 		if history.Read(r.journal, func(h *history.History) int { return h.Process(h.Operator).Requests }) == 0 {
 			cause += ", and sent no request to the server in $KUBECONFIG"
 		}
-		if tail := r.env.Host.Logs.Open(r.probe.Operator.Name).Tail(); tail != "" {
+		if tail := r.env.Host.Logs.Open(r.probe.Profile.Operator.Name).Tail(); tail != "" {
 			cause += "; its log ends:\n" + tail
 		}
 	}

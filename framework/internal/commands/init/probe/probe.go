@@ -23,9 +23,8 @@ import (
 
 // Probe says what to run.
 type Probe struct {
-	Operator          profile.Operator
-	Setup             []yamlfile.Object
-	KubernetesVersion string
+	// Profile has no watches.
+	Profile *profile.Profile
 	// Timeout bounds the wait for the operator's first watch.
 	Timeout time.Duration
 	// Sample returns an object of a kind that it watches, and then that one's companions.
@@ -73,17 +72,13 @@ func (p Probe) Run(ctx context.Context) (_ Result, err error) {
 	ctx, abort := context.WithCancelCause(ctx)
 	secrets := &redact.Secrets{}
 	env := &environment.Environment{
-		ID: "probe",
-		Profile: &profile.Profile{
-			Operator: p.Operator,
-			Setup:    p.Setup,
-			Cluster:  profile.Cluster{Provider: profile.Local, Node: profile.SimulatedNode, Version: p.KubernetesVersion},
-		},
+		ID:      "probe",
+		Profile: p.Profile,
 		Host: cluster.Host{
 			Dir: p.Dir, Logs: logs.NewSet(secrets), Secrets: secrets,
 			Progress: p.Progress, Note: func(string) {}, Fail: abort,
 		},
-		Journal: history.NewJournal(ledger.NewWriter(io.Discard, secrets), ledger.Header{Operator: p.Operator.Name}),
+		Journal: history.NewJournal(ledger.NewWriter(io.Discard, secrets), ledger.Header{Operator: p.Profile.Operator.Name}),
 	}
 	defer func() {
 		err = cmp.Or(context.Cause(ctx), err)
@@ -95,7 +90,7 @@ func (p Probe) Run(ctx context.Context) (_ Result, err error) {
 	if err := env.Start(ctx); err != nil {
 		return Result{}, err
 	}
-	p.Progress("start    " + p.Operator.Name)
+	p.Progress("start    " + p.Profile.Operator.Name)
 	if err := env.Launch(ctx); err != nil {
 		return Result{}, err
 	}

@@ -19,22 +19,37 @@ import (
 // watchesFile declares the controllers of operator-sdk's Helm and Ansible operators.
 const watchesFile = "watches.yaml"
 
-func (p *Project) readControllers(resources []resource) error {
+// Controller is one kind that the operator acts on.
+type Controller struct {
+	Kind schema.GroupVersionKind
+	// IsDeclared is false where only a CRD suggests it.
+	IsDeclared bool
+	// Filter has the clauses that the project's configuration shows.
+	Filter filter.Spec
+	// Predicate is a place in the code that filters events, and Gate one that decides whether the controller starts at all.
+	Predicate, Gate string
+}
+
+func (p *Project) readControllers(resources []resource) (err error) {
 	var declared []Controller
 	for _, each := range resources {
-		if each.Controller {
-			declared = append(declared, Controller{Kind: each.kind(), Predicate: findPredicate(each.Kind)})
+		kind := p.kindOf(each)
+		if each.API != nil && p.CRD(kind.GroupKind()) == nil {
+			return yamlfile.Position{File: p.at(crdDir)}.Errorf(
+				"there is no CRD for %s yet; run `make manifests`, which also writes its roles, and then init again", kind.Kind)
+		}
+		if each.Controller || len(each.Controllers) > 0 {
+			declared = append(declared, Controller{Kind: kind, IsDeclared: true})
 		}
 	}
-	if len(declared) == 0 {
-		var err error
-		if declared, err = readWatchesFile(); err != nil {
+	if len(declared) == 0 && p.IsScaffolded {
+		if declared, err = readWatchesFile(p.at(watchesFile)); err != nil {
 			return err
 		}
 	}
 	if len(declared) == 0 {
 		for _, crd := range p.CRDs {
-			declared = append(declared, Controller{Kind: storedKind(crd), Predicate: findPredicate(crd.Spec.Names.Kind)})
+			declared = append(declared, Controller{Kind: storedKind(crd)})
 		}
 	}
 
@@ -44,25 +59,29 @@ func (p *Project) readControllers(resources []resource) error {
 		case p.CRD(kind) == nil && !scheme.Scheme.Recognizes(each.Kind):
 			p.note("the manager will not start without the CRD of %s; add its file to `setup`, or give it to init with --setup", kind)
 		default:
+			each.Predicate = findPredicate(p.Root, kind.Kind)
+			if p.Program != nil {
+				each.Gate = p.Program.gateOf(kind.Kind)
+			}
 			p.Controllers = append(p.Controllers, each)
 		}
 	}
 	return nil
 }
 
-func readWatchesFile() (declared []Controller, _ error) {
+func readWatchesFile(path string) (declared []Controller, _ error) {
 	var watches []struct {
 		schema.GroupVersionKind
 		Selector *metav1.LabelSelector
 	}
-	if err := readYAML(watchesFile, &watches); err != nil {
+	if err := readYAML(path, &watches); err != nil {
 		return nil, err
 	}
 	for _, watch := range watches {
-		controller := Controller{Kind: watch.GroupVersionKind}
+		controller := Controller{Kind: watch.GroupVersionKind, IsDeclared: true}
 		selector, err := metav1.LabelSelectorAsSelector(watch.Selector)
 		if err != nil {
-			return nil, yamlfile.Position{File: watchesFile}.Errorf("the selector of %s: %v", watch.Kind, err)
+			return nil, yamlfile.Position{File: path}.Errorf("the selector of %s: %v", watch.Kind, err)
 		}
 		if selector.String() != "" {
 			controller.Filter.Labels = filter.Selector{"": selector.String()}
@@ -75,9 +94,9 @@ func readWatchesFile() (declared []Controller, _ error) {
 var predicateCall = regexp.MustCompile(`\b(WithEventFilter|WithPredicates)\(`)
 
 // findPredicate only points at the code. A filter that was derived from the code would share its mistakes.
-func findPredicate(kind string) string {
+func findPredicate(root, kind string) string {
 	for _, dir := range []string{"internal/controller", "internal/controller/*", "controllers", "controllers/*"} {
-		paths, _ := filepath.Glob(filepath.Join(dir, strings.ToLower(kind)+"_controller.go"))
+		paths, _ := filepath.Glob(filepath.Join(root, dir, strings.ToLower(kind)+"_controller.go"))
 		for _, path := range paths {
 			source, _ := os.ReadFile(path) // It is only a hint.
 			for i, line := range strings.Split(string(source), "\n") {

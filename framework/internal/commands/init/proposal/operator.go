@@ -2,7 +2,6 @@ package proposal
 
 import (
 	"cmp"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -17,50 +16,70 @@ import (
 // placeholder stands for a command that only the user knows.
 const placeholder = "./bin/my-operator"
 
-// operator has no command if it runs only from its image. But for rbac, its paths are from the profile's folder.
+// operator has no command if it runs only from its image. Its paths are from the profile's folder.
 type operator struct {
-	name        string
-	mainPackage string
-	command     []string
-	env         map[string]string
-	rbac        []string
-}
-
-func (o operator) build(binary string) []string {
-	return []string{"go", "build", "-o", binary, o.mainPackage}
+	name           string
+	build, command []string
+	env            map[string]string
 }
 
 func (o operator) isUnknown() bool { return slices.Equal(o.command, []string{placeholder}) }
 
 func (p *Proposal) chooseOperator() error {
-	manager := p.project.Manager
-	p.operator = operator{name: p.project.Name, env: map[string]string{}}
-	if manager != nil {
-		p.operator.rbac = manager.RBAC
-		maps.Copy(p.operator.env, manager.Env)
+	found := p.project
+	p.operator = operator{name: found.Name, env: map[string]string{}}
+	if found.Program != nil && found.Program.Mentions(project.WebhookSwitch) && !p.servesWebhooks() {
+		// Nothing would give it a certificate.
+		p.operator.env[project.WebhookSwitch] = "false"
 	}
 	switch {
 	case len(p.Command) > 0:
-		if err := p.takeCommand(); err != nil {
-			return err
-		}
-	case p.Try && (manager == nil || manager.Package == ""):
-		return yamlfile.CommandLine.Errorf("--try needs a kubebuilder or operator-sdk project in Go; give the operator's command after -- instead")
-	case manager == nil:
+		return p.takeCommand()
+	case found.Program != nil:
+		binary := p.builtBinary()
+		p.operator.build, p.operator.command = p.goBuild(binary), []string{withSlash(p.fromProfile(binary))}
+		p.addProjectArguments()
+	case p.Try:
+		return yamlfile.CommandLine.Errorf("--try needs a project in Go; give the operator's command after -- instead")
+	case found.Install == nil || found.Install.Name == "":
 		p.operator.command = []string{placeholder}
-	case manager.Package != "":
-		p.operator.mainPackage = withSlash(p.fromProfile(manager.Package))
-		p.operator.command = slices.Concat([]string{withSlash(p.fromProfile("bin/manager"))}, manager.LocalFlags, manager.Args)
 	}
-	if manager != nil && manager.HasWebhooks && len(p.operator.command) > 0 {
-		if p.operator.env[project.WebhookSwitch] == "false" {
-			p.note("the webhooks are switched off, and so are not tested; for that, run the operator in pods, as the profile shows")
-		} else {
-			p.note("the manager's webhooks need certificates that a command does not get; switch them off, or run it in pods, as the profile shows")
+	return nil
+}
+
+func (p *Proposal) servesWebhooks() bool {
+	return p.project.Install != nil && p.project.Install.ServesWebhooks
+}
+
+// builtBinary is where the project's own build would put it.
+func (p *Proposal) builtBinary() string {
+	name := p.project.Name
+	if p.project.IsScaffolded {
+		name = "manager"
+	}
+	return filepath.Join(p.project.Root, "bin", name)
+}
+
+// goBuild runs in the program's module, which need not be around the profile.
+func (p *Proposal) goBuild(binary string) []string {
+	program := p.project.Program
+	fromModule := func(path string) string { return withSlash(relative(p.absolute(program.Module), p.absolute(path))) }
+	build := []string{"go", "build"}
+	if module := p.fromProfile(program.Module); module != "." {
+		build = append(build, "-C", module)
+	}
+	return append(build, "-o", fromModule(binary), fromModule(program.Package))
+}
+
+// addProjectArguments leaves alone what the user has given. Words that are no flags, such as a subcommand, are all the user's or none.
+func (p *Proposal) addProjectArguments() {
+	given, line := p.operator.command[1:], p.project.CommandLine()
+	for _, arg := range line.Arguments {
+		if len(given) == 0 || arg.Name != "" && !project.HasFlag(given, arg.Name) {
+			p.operator.command = append(p.operator.command, arg.Words...)
 		}
 	}
-	p.operator.name = profile.SafeName(p.operator.name)
-	return nil
+	p.notes = append(p.notes, line.Notes...)
 }
 
 var (
@@ -75,6 +94,16 @@ func withSlash(path string) string {
 		return path
 	}
 	return "./" + path
+}
+
+// binaryOf returns the path of a command's program, or "" if there is none.
+func binaryOf(dir string, command []string) string {
+	i := slices.IndexFunc(command, func(word string) bool { return !assignment.MatchString(word) })
+	if i < 0 {
+		return ""
+	}
+	path, _ := profile.FindProgram(dir, command[i]) // takeCommand refuses it.
+	return path
 }
 
 func (p *Proposal) takeCommand() error {
@@ -98,8 +127,8 @@ func (p *Proposal) takeCommand() error {
 	}
 
 	program := filepath.Base(words[0])
-	if p.project.Manager == nil && !launcher.MatchString(program) {
-		p.operator.name = strings.TrimSuffix(program, filepath.Ext(program))
+	if !p.project.IsScaffolded && p.project.Install == nil && !launcher.MatchString(program) {
+		p.operator.name = profile.SafeName(strings.TrimSuffix(program, filepath.Ext(program)))
 	}
 	p.operator.command = []string{words[0]}
 	if strings.Contains(words[0], "/") {
@@ -113,18 +142,35 @@ func (p *Proposal) takeCommand() error {
 		p.operator.command = append(p.operator.command, safe...)
 	}
 
-	// A wrapper, such as make, would not take the manager's flags.
-	if manager := p.project.Manager; manager != nil && (program == "manager" || program == "go" && slices.Contains(words, "run")) {
-		for _, flag := range manager.LocalFlags {
+	switch {
+	case program == "kube-controller-manager":
+		for _, flag := range controllerManagerFlags {
 			if !project.HasFlag(words, project.FlagName(flag)) {
 				p.operator.command = append(p.operator.command, flag)
 			}
 		}
+	case p.isProjectsProgram(words):
+		p.addProjectArguments()
+	case p.project.Install != nil && len(p.project.Install.Container.Args) > 0:
+		p.note("the command gets none of the arguments of %s, as it may be a wrapper; add those that it needs", p.project.Install.Name)
 	}
 	return nil
 }
 
-const kubeconfigVariable = "$(KUBECONFIG)"
+// controllerManagerFlags let kube-controller-manager run beside the cluster's own, which holds the Lease.
+var controllerManagerFlags = []string{"--kubeconfig=" + profile.KubeconfigVariable, "--secure-port=0", "--leader-elect=false"}
+
+// isProjectsProgram is false for a wrapper, such as make, which would not take the operator's flags.
+func (p *Proposal) isProjectsProgram(words []string) bool {
+	found, binary := p.project, binaryOf(p.here, words)
+	switch name := filepath.Base(binary); {
+	case name == "manager", name == "go" && slices.Contains(words, "run"):
+		return true
+	case launcher.MatchString(name):
+		return false
+	}
+	return found.Program != nil && found.Program.Built(binary) || found.Install != nil && found.Install.Runs(binary)
+}
 
 var (
 	kubeconfigFlag = regexp.MustCompile(`(?i)^kube[-_]?(config|cfg)([-_]?(path|file))?$`)
@@ -139,10 +185,10 @@ func (p *Proposal) takeArgument(arg project.Argument) ([]string, error) {
 		return append(arg.Words[:last:last], strings.TrimSuffix(arg.Words[last], arg.Value)+value)
 	}
 	if kubeconfigFlag.MatchString(arg.Name) && arg.Value != "" {
-		if arg.Value != kubeconfigVariable {
-			p.note("--%s now names %s, so that the operator reaches only the test's cluster", arg.Name, kubeconfigVariable)
+		if arg.Value != profile.KubeconfigVariable {
+			p.note("--%s now names %s, so that the operator reaches only the test's cluster", arg.Name, profile.KubeconfigVariable)
 		}
-		return withValue(kubeconfigVariable), nil
+		return withValue(profile.KubeconfigVariable), nil
 	}
 	if err := refuseUnsafe(arg.Name, arg.Value); err != nil {
 		return nil, err

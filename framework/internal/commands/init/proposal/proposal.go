@@ -20,7 +20,7 @@ import (
 type Request struct {
 	Profile        string
 	Command, Setup []string
-	// Try asks for a probe of the project's manager. A Command always gets one.
+	// Try asks for a probe of the project's program. A Command always gets one.
 	Try               bool
 	KubernetesVersion string
 	Timeout           time.Duration
@@ -50,7 +50,7 @@ func New(request Request) (p *Proposal, err error) {
 	if p.here, err = realFolder("."); err != nil {
 		return nil, err
 	}
-	if p.project, err = project.Read(request.Setup); err != nil {
+	if p.project, err = project.Read(project.Hints{Setup: request.Setup, Binary: binaryOf(p.here, request.Command)}); err != nil {
 		return nil, err
 	}
 	p.notes = p.project.Notes
@@ -74,24 +74,17 @@ func (p *Proposal) WantsTrial() bool { return p.Try || len(p.Command) > 0 }
 
 // RunTrial takes the watches from the operator itself. dir is private.
 func (p *Proposal) RunTrial(ctx context.Context, dir string, progress func(line string)) error {
-	t := probe.Probe{
-		Operator: profile.Operator{
-			Name: p.operator.name, Dir: p.dir, Command: p.operator.command, Env: p.operator.env, Position: yamlfile.CommandLine,
-		},
-		KubernetesVersion: p.KubernetesVersion, Timeout: p.Timeout, Sample: p.sampleObjects, Labels: p.guessLabels(), Dir: dir, Progress: progress,
-	}
-	if p.operator.mainPackage != "" {
+	tried := *p
+	if len(p.operator.build) > 0 {
 		// The project's own binary is a file like any other, which init does not replace.
-		binary := filepath.Join(dir, "manager")
-		t.Operator.Build, t.Operator.Command = p.operator.build(binary), slices.Concat([]string{binary}, p.operator.command[1:])
+		binary := filepath.Join(dir, "operator")
+		tried.operator.build, tried.operator.command = p.goBuild(binary), slices.Concat([]string{binary}, p.operator.command[1:])
 	}
-	var err error
-	if t.Setup, err = readAll(p.project.Setup); err != nil {
+	loaded, err := profile.LoadUnwritten(p.Profile, tried.renderHead().String())
+	if err != nil {
 		return err
 	}
-	if t.Operator.RBAC, err = readAll(p.operator.rbac); err != nil {
-		return err
-	}
+	t := probe.Probe{Profile: loaded, Timeout: p.Timeout, Sample: p.sampleObjects, Labels: p.guessLabels(), Dir: dir, Progress: progress}
 	result, err := t.Run(ctx)
 	if err != nil {
 		return err
@@ -99,17 +92,6 @@ func (p *Proposal) RunTrial(ctx context.Context, dir string, progress func(line 
 	p.notes = append(p.notes, result.Notes...)
 	p.takeWatches(result.Watched)
 	return nil
-}
-
-func readAll(paths []string) (all []yamlfile.Object, _ error) {
-	for _, path := range paths {
-		objects, err := yamlfile.Objects(path)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, objects...)
-	}
-	return all, nil
 }
 
 // Write makes the files, and returns what to tell the user. run is the command that runs the profile.
@@ -138,15 +120,26 @@ func (p *Proposal) fromProfile(path string) string {
 	if filepath.IsAbs(path) {
 		return path
 	}
-	relative, _ := filepath.Rel(p.dir, filepath.Join(p.here, path)) // Both are absolute.
-	return relative
+	return relative(p.dir, p.absolute(path))
 }
 
-func (p *Proposal) allFromProfile(paths []string) (relative []string) {
-	for _, path := range paths {
-		relative = append(relative, p.fromProfile(path))
+func (p *Proposal) absolute(path string) string {
+	if filepath.IsAbs(path) {
+		return path
 	}
-	return relative
+	return filepath.Join(p.here, path)
+}
+
+func relative(from, to string) string {
+	path, _ := filepath.Rel(from, to) // Both are absolute.
+	return path
+}
+
+func (p *Proposal) allFromProfile(paths []string) (all []string) {
+	for _, path := range paths {
+		all = append(all, p.fromProfile(path))
+	}
+	return all
 }
 
 func (p *Proposal) note(format string, args ...any) {

@@ -11,9 +11,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/commands/init/probe"
+	"github.com/handsoff-e2e/handsoff/framework/internal/commands/validate"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile/filter"
-	"github.com/handsoff-e2e/handsoff/framework/internal/run/fixture"
 )
 
 // folder is the test's working folder.
@@ -70,7 +70,7 @@ func (f *folder) propose(request Request, seen ...probe.Watched) {
 }
 
 func (f *folder) load(path string) *profile.Profile {
-	loaded, err := profile.Load(path, profile.Options{})
+	loaded, err := validate.Load(path, profile.Options{})
 	f.Expect(err).To(Succeed(), f.files()[path])
 	return loaded
 }
@@ -94,7 +94,7 @@ var plain = Request{Profile: "p.yaml"}
 
 func TestAScaffoldNeedsOnlyItsFilter(t *testing.T) {
 	f := scaffold(t)
-	f.write("config/samples/broken.yaml", "spec:\n\tcolour: red")
+	f.write("config/samples/broken.yaml", "apiVersion: v1\nspec:\n\tcolour: red")
 	before := f.files()
 	f.propose(plain)
 	p := f.load("p.yaml")
@@ -102,13 +102,17 @@ func TestAScaffoldNeedsOnlyItsFilter(t *testing.T) {
 	f.Expect(p.Name).To(Equal("kettles"))
 	f.Expect(p.Operator.Build).To(HaveExactElements("go", "build", "-o", "./bin/manager", "./cmd"))
 	f.Expect(p.Operator.Command).To(HaveExactElements(
-		"./bin/manager", "--health-probe-bind-address=127.0.0.1:$(PORT)", "--metrics-bind-address=0", "--leader-elect=false", "--home=system", "--boil"))
-	f.Expect(p.Operator.Env).To(Equal(map[string]string{"BREW": "yes", "HOME_NAMESPACE": "system", "ENABLE_WEBHOOKS": "false"}))
-	f.Expect(rbacOf(p)).To(ConsistOf("ServiceAccount manager", "Role manager", "RoleBinding manager"))
+		"./bin/manager", "--home=$(HOME_NAMESPACE)", "--boil", "--leader-elect=false", "--metrics-bind-address=0",
+		"--webhook-cert-path=$(WEBHOOK_CERT_DIR)", "--health-probe-bind-address=127.0.0.1:$(PORT)"))
+	f.Expect(p.Policy.IsV2()).To(BeTrue())
+	f.Expect(p.Operator.Env).To(BeEmpty(), "the webhooks stay on")
+	f.Expect(p.Operator.Replaces.Webhooks).To(BeTrue())
+	f.Expect(rbacOf(p)).To(ConsistOf("ServiceAccount kettles-manager", "Role kettles-manager", "RoleBinding kettles-manager", "ClusterRole kettles-editor"))
+	f.Expect(p.Setup).To(HaveLen(2), "the CRDs that config/default lacks")
 	f.Expect(p.Watches).To(HaveExactElements(HaveField("Kind.Kind", "Kettle"), HaveField("Kind.Group", "networking.k8s.io")))
 	f.Expect(p.Watches[0].Control.Object.Object["spec"]).To(And(HaveLen(1), HaveKey("colour")))
 	f.Expect(p.Watches[0].Control.Object.GetLabels()).To(HaveKeyWithValue("shelf", "top"))
-	for _, leftOut := range []string{"webhooks are switched off", "API_TOKEN", "LICENCE", "--config=/etc/kettles.yaml", "Stove.other.example.com", "broken.yaml:2: "} {
+	for _, leftOut := range []string{"--config=/etc/kettles.yaml", "Stove.other.example.com", "broken.yaml:3: "} {
 		f.Expect(f.told).To(MatchRegexp(`NOTE .*` + leftOut))
 	}
 
@@ -122,26 +126,8 @@ func TestAScaffoldNeedsOnlyItsFilter(t *testing.T) {
 	const example = `    # filter: {labels: "example.com/managed=true"}`
 	f.Expect(f.told).To(ContainSubstring("p.yaml:%d: say which Kettle objects", 1+strings.Count(strings.Split(after["p.yaml"], example)[0], "\n")))
 	f.edit("p.yaml", "# filter: ", "filter: ")
-	f.Expect(f.load("p.yaml").Watches[0].Decoys).NotTo(BeEmpty())
-}
-
-func TestRolesThatOnlyKustomizeBindsAreGivenAlone(t *testing.T) {
-	for name, change := range map[string][4]string{
-		"a role in the deployed namespace": {"config/rbac/role.yaml", "name: manager", "name: manager, namespace: kettles-system", "kettles-system"},
-		"a name prefix that is spelt out":  {"config/rbac/binding.yaml", "Role, name: manager", "Role, name: kettles-manager", new(fixture.Factory).Namespace("system")},
-	} {
-		t.Run(name, func(t *testing.T) {
-			f := scaffold(t)
-			f.edit(change[0], change[1], change[2])
-			f.edit("config/manager/manager.yaml", "{name: HOME_NAMESPACE", "{name: WATCH_NAMESPACE")
-			f.propose(plain)
-			p := f.load("p.yaml")
-
-			f.Expect(rbacOf(p)).To(ConsistOf("Role manager"))
-			f.Expect(p.Operator.Env).To(HaveKeyWithValue("WATCH_NAMESPACE", change[3]))
-			f.Expect(p.Watches[0].Control.Object.GetNamespace()).To(Equal(change[3]))
-		})
-	}
+	f.edit("p.yaml", "# ready: ", "ready: ")
+	f.Expect(f.load("p.yaml").Watches[0]).To(And(HaveField("Decoys", Not(BeEmpty())), HaveField("Ready", Not(BeNil()))))
 }
 
 func TestAnOperatorWithNoGoCodeRunsFromItsImage(t *testing.T) {
@@ -170,7 +156,8 @@ func TestPathsFollowTheProfileIntoAnotherFolder(t *testing.T) {
 	p := f.load("test/e2e/p.yaml")
 
 	f.Expect(p.Operator.Command).To(HaveExactElements("../../bin/manager", "cmd", "--tea=../../config/samples/kettle.yaml",
-		"--metrics-bind-address", "0", "--health-probe-bind-address=127.0.0.1:$(PORT)", "--leader-elect=false"))
+		"--metrics-bind-address", "0", "--home=$(HOME_NAMESPACE)", "--boil", "--leader-elect=false",
+		"--webhook-cert-path=$(WEBHOOK_CERT_DIR)", "--health-probe-bind-address=127.0.0.1:$(PORT)"))
 	f.Expect(p.Watches[0].Control.Position.File).To(Equal("config/samples/kettle.yaml"))
 	f.Expect(p.Watches[1].Control.Position.File).To(Equal("test/e2e/handsoff-samples/ingress.yaml"))
 }
@@ -200,8 +187,8 @@ func TestNothingIsOverwritten(t *testing.T) {
 func TestABrokenProjectIsNamed(t *testing.T) {
 	for message, spoil := range map[string]func(*folder){
 		"there is no CRD for Kettle yet; run `make manifests`": func(f *folder) { f.Expect(os.RemoveAll("config/crd")).To(Succeed()) },
-		"PROJECT: ":                 func(f *folder) { f.write("PROJECT", "resources: {") },
-		"config/rbac/role.yaml:1: ": func(f *folder) { f.write("config/rbac/role.yaml", "rules: []") },
+		"PROJECT: ":                     func(f *folder) { f.write("PROJECT", "resources: {") },
+		"config/crd/bases/tea.yaml:1: ": func(f *folder) { f.write("config/crd/bases/tea.yaml", "rules: []") },
 	} {
 		t.Run(message, func(t *testing.T) {
 			f := scaffold(t)
@@ -217,7 +204,7 @@ func TestASkeletonNeedsOnlyItsCommand(t *testing.T) {
 	f.Expect(f.told).To(MatchRegexp(`p.yaml:\d+: say how to run the operator`))
 
 	f.edit("p.yaml", placeholder, "sh")
-	for _, example := range []string{"# filter: ", "# passive: ", "# allow:\n#", "# limits: "} {
+	for _, example := range []string{"# filter: ", "# ready: ", "# passive: ", "# allow:\n#", "# limits: "} {
 		f.edit("p.yaml", example, strings.ReplaceAll(example, "#", "")[1:])
 	}
 	p := f.load("p.yaml")
@@ -290,7 +277,7 @@ func TestOnlyWhatTheOperatorActedOnIsEnabled(t *testing.T) {
 	p := f.load("p.yaml")
 	compiled, _ := filter.Compile(either, filter.Namespaced)
 	f.Expect(p.Watches).To(HaveExactElements(And(HaveField("Kind.Kind", "Service"), HaveField("Filter", compiled))))
-	f.Expect(f.told).To(And(ContainSubstring("kind Pod, which are judged as children"), ContainSubstring("drew no write: Namespace")))
+	f.Expect(f.told).To(And(ContainSubstring("kind Pod, which are judged as children"), ContainSubstring("Namespace is commented out, as a sample drew no write")))
 	f.edit("p.yaml", "  # - sample", "  - sample")
 	f.Expect(f.load("p.yaml").Watches).To(HaveLen(2))
 

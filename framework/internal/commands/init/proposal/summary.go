@@ -7,6 +7,7 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/newfile"
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/yamltext"
+	"github.com/handsoff-e2e/handsoff/framework/internal/commands/validate"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
 	"github.com/handsoff-e2e/handsoff/framework/internal/report"
 )
@@ -17,14 +18,10 @@ func (p *Proposal) summary(files []newfile.File, text, run string) string {
 	for _, file := range slices.Backward(files) {
 		fmt.Fprintf(&out, "wrote %s\n", file.Path)
 	}
-	var off []string
 	for _, each := range p.watches {
-		if each.off {
-			off = append(off, each.kind.Kind)
+		if each.isOff() {
+			p.note("the watch of %s is commented out, as %s", each.kind.Kind, each.whyOff)
 		}
-	}
-	if len(off) > 0 {
-		p.note("these watches are commented out, as their samples drew no write: %s", strings.Join(off, ", "))
 	}
 	for _, note := range p.notes {
 		fmt.Fprintf(&out, "NOTE %s\n", strings.ReplaceAll(note, "\n", "\n    "))
@@ -45,17 +42,20 @@ func (p *Proposal) edits(lines []string) (steps []string) {
 	}
 	if p.operator.isUnknown() {
 		steps = append(steps, place("  command: ")+"say how to run the operator. Or remove the file, and have it filled in: handsoff init -- COMMAND")
-	} else if _, err := profile.Load(p.Profile, profile.Options{}); err != nil {
+	} else if _, err := validate.Load(p.Profile, profile.Options{}); err != nil {
 		steps = append(steps, "mend "+err.Error())
+	}
+	if servers := p.otherWebhookServers(); len(servers) > 0 {
+		steps = append(steps, place(neighboursExample)+"to have the webhooks of "+strings.Join(servers, " and ")+", say how to run that")
 	}
 
 	for _, each := range p.watches {
-		if each.off {
+		if each.isOff() {
 			continue
 		}
 		entry := place("  - sample: " + yamltext.Scalar(p.fromProfile(each.sample)))
 		switch kind := each.kind.Kind; {
-		case p.operator.isUnknown() && len(p.project.Controllers) == 0:
+		case !p.WantsTrial() && len(p.project.Controllers) == 0:
 			steps = append(steps, entry+"name an object that it acts on", place("    "+filterExample)+"say which objects it claims to act on")
 		case each.ignored:
 			steps = append(steps, entry+"it wrote nothing for this "+kind+"; give the filter that its code tests, edit the sample, or say `passive: true`")

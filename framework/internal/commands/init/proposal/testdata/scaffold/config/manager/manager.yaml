@@ -3,7 +3,9 @@ kind: Deployment
 metadata: {name: manager, namespace: system}
 spec:
   template:
+    metadata: {labels: {app: manager}}
     spec:
+      serviceAccountName: manager
       containers:
         - {name: sidecar, args: [--not-the-managers]}
         - name: manager
@@ -12,4 +14,4 @@ spec:
             - {name: BREW, value: "yes"}
             - {name: API_TOKEN, value: hunter2hunter2}
             - {name: HOME_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}
-            - {name: LICENCE, valueFrom: {secretKeyRef: {name: licence, key: text}}}
+            - {name: LICENCE, valueFrom: {secretKeyRef: {name: licence, key: text, optional: true}}}
