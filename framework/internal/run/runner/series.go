@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -12,64 +13,155 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/run/fixture"
 )
 
-// confirmingEdits is the least length of a series in which something rose. Over that many,
-// a single byte an edit shows, and a counter's extra digit has stopped mattering.
-const confirmingEdits = 60
-
-// maxRefusedEdits is how many edits in a row may draw nothing but refused writes.
-const maxRefusedEdits = 3
+const (
+	// leastEdits is what a slow operator gets in place of the default of limits.edits.
+	leastEdits = 6
+	// furtherEdits is how long a series that is still rising goes on, so that a history with a cap of 100 levels off.
+	furtherEdits = 100
+	// maxRefusedEdits is how many edits in a row may draw nothing but refused writes.
+	maxRefusedEdits = 3
+	// restsPerWindow sets the calm at a point of rest, which leaves room for a stage that is later than usual.
+	restsPerWindow = 4
+	// What an edit leaves behind may stay for tidyingWindows windows: a minute and a bit, by default.
+	// An operator that tidies up only when the edits stop gets quietWindows for that.
+	tidyingWindows, quietWindows = 15, 3
+	// seriesPerRun bounds the share of the run's default limit that one series may take.
+	seriesPerRun = 4
+)
 
 // series is a control that is being edited again and again.
 type series struct {
 	stage   *stage
 	control *fixture.Object
-	// writes is how many the last whole reaction had.
-	writes int
+	began   time.Duration
+	edits   int
 	// refusedEdits counts the edits in a row that drew only refused writes.
 	refusedEdits int
 }
 
-// editRepeatedly makes each edit after the reaction to the one before.
+// editRepeatedly makes each edit after the reaction to the one before, until the sizes are level or known to grow.
 func (s *stage) editRepeatedly(control *fixture.Object) error {
-	edited, planned := series{stage: s, control: control}, s.limits().Edits
-	growth := func() size.Growth {
-		return history.Review(s.journal, func(h *history.History) size.Growth {
-			return size.Measure(h, h.Copy(control.Token), h.Last.Seq+1)
-		})
+	e := &series{stage: s, control: control, began: s.journal.Now()}
+	if goesOn, err := e.editUpTo(s.limits().Edits, e.isSlow); !goesOn {
+		return err
 	}
-	for edits := 1; edits <= planned && s.missing == ""; edits++ {
-		if answered, err := edited.edit(edits); err != nil || !answered {
+	bound, hadTimeToTidy := e.edits+furtherEdits, false
+	for growth := e.growth(); growth.Rising(); growth = e.growth() {
+		if e.edits >= bound && growth.Grows() {
+			// One more stretch follows the wait, for an operator that prunes only when it writes.
+			if hadTimeToTidy || e.awaitTidying() {
+				break
+			}
+			hadTimeToTidy = true
+		}
+		if e.isOverdue() {
+			e.giveUp(fmt.Sprintf("sizes were still rising after %d edits, which took %s: too few to tell a leak from a history with a cap",
+				e.edits, e.elapsed().Round(time.Second)))
+			return nil
+		}
+		e.awaitOtherChecks()
+		if goesOn, err := e.editUpTo(e.edits+size.Stretch, func() bool { return false }); !goesOn {
 			return err
 		}
-		if refused := edited.refusedForSize(); refused == s.env.Profile.Operator.Name {
-			s.factory.Mark(ledger.Measure, control)
-			return nil
-		} else if refused != "" {
-			s.journal.Remark(s.id.Check, ledger.Warning, "not exercised: the control is so large that "+refused+"'s writes to it are refused")
-			return nil
-		}
-		if refusal := edited.keepsBeingRefused(); refusal != "" {
-			s.journal.Remark(s.id.Check, ledger.Missing, refusal)
-			s.missing = refusal
-			return nil
-		}
-		if edits == s.limits().Edits {
-			s.awaitCalm(s.calmPeriod(), control)
-			if growth().Suspect() {
-				planned = max(2*edits, confirmingEdits)
-			}
-		}
 	}
-
-	s.awaitCalm(s.calmPeriod(), control)
-	if growth().Grows() {
-		// It may tidy up on a timer.
-		s.awaitCalm(s.limits().Window, control)
-	}
-	if s.missing == "" {
-		s.factory.Mark(ledger.Measure, control)
-	}
+	s.factory.Mark(ledger.Measure, control)
 	return nil
+}
+
+// editUpTo ends at a point of rest, and reports whether the series can go on from there.
+func (e *series) editUpTo(planned int, isEnough func() bool) (goesOn bool, err error) {
+	s := e.stage
+	for s.missing == "" {
+		e.edits++
+		if answered, err := e.edit(); err != nil || !answered || e.endsInRefusal() {
+			return false, err
+		}
+		isLast := e.edits >= planned || isEnough()
+		if isLast || (planned-e.edits)%size.Stretch == 0 {
+			s.awaitCalm(max(s.calmPeriod(), s.limits().Window/restsPerWindow), e.control)
+		}
+		if isLast {
+			break
+		}
+	}
+	return s.missing == "", nil
+}
+
+func (e *series) elapsed() time.Duration { return e.stage.journal.Now() - e.began }
+
+// isSlow reports whether the edits have taken a timeout, and the profile asks for no number of them.
+func (e *series) isSlow() bool {
+	rules := e.stage.env.Profile.Policy
+	asked := cmp.Or(rules.Watches[e.stage.id.Watch].Limits.Edits, rules.Limits.Edits)
+	return asked == 0 && e.edits >= leastEdits && e.elapsed() > e.stage.limits().Timeout
+}
+
+func (e *series) isOverdue() bool {
+	return e.elapsed() > e.stage.env.Profile.Policy.DefaultRunLimit(false)/seriesPerRun
+}
+
+func (e *series) measure(h *history.History) size.Growth {
+	return size.Measure(h, h.Copy(e.control.Token), h.Last.Seq+1)
+}
+
+func (e *series) growth() size.Growth { return history.Review(e.stage.journal, e.measure) }
+
+// awaitTidying reports whether the operator has removed enough of what piled up.
+func (e *series) awaitTidying() (tidied bool) {
+	s, piled := e.stage, e.growth().Piled()
+	if piled == 0 {
+		return false
+	}
+	window, stopped := s.limits().Window, s.journal.Now()
+	s.wait.within(tidyingWindows*window, func(h *history.History, now time.Duration) string {
+		left := e.measure(h).Piled()
+		// By then it would have begun with what the first edit left.
+		neverBegan := left >= piled && now > max(e.began+tidyingWindows*window, stopped+quietWindows*window)
+		if left == 0 || neverBegan {
+			return ""
+		}
+		return fmt.Sprintf("%s has not removed what %d edits piled up", h.Operator, e.edits)
+	})
+	return !e.growth().Rising()
+}
+
+// awaitOtherChecks waits for a time in which nothing but the series adds to a shared object.
+// A check that takes no step for a window may be waiting for this one.
+func (e *series) awaitOtherChecks() {
+	s := e.stage
+	s.wait.within(s.timeout(), func(h *history.History, now time.Duration) string {
+		acting := func(check ledger.Check) bool {
+			said := h.RemarksOn(check.ID)
+			return check.ID != s.id.Check && said.Has(ledger.Began) && !said.Has(ledger.Ended)
+		}
+		last := size.LastStepElsewhere(h, h.Copy(e.control.Token), h.Last.Seq+1)
+		if now-last.At < s.limits().Window && slices.ContainsFunc(h.Checks, acting) {
+			return stillOpen
+		}
+		return ""
+	})
+}
+
+// giveUp makes the check inconclusive. The operator may be well, so the other checks keep their patience.
+func (e *series) giveUp(missing string) {
+	e.stage.missing = missing
+	e.stage.journal.Remark(e.stage.id.Check, ledger.Missing, missing)
+}
+
+// endsInRefusal records the end of a series in which the operator can write no more.
+func (e *series) endsInRefusal() bool {
+	s := e.stage
+	switch refused, refusal := e.refusedForSize(), e.keepsBeingRefused(); {
+	case refused == s.env.Profile.Operator.Name:
+		s.factory.Mark(ledger.Measure, e.control)
+	case refused != "":
+		s.journal.Remark(s.id.Check, ledger.Warning, "not exercised: the control is so large that "+refused+"'s writes to it are refused")
+	case refusal != "":
+		e.giveUp(refusal)
+	default:
+		return false
+	}
+	return true
 }
 
 // refusedForSize names an operator or a neighbour that has hit a limit of the API server, after which nothing can grow.
@@ -101,7 +193,7 @@ func (e *series) keepsBeingRefused() string {
 	})
 }
 
-func (e *series) edit(number int) (answered bool, err error) {
+func (e *series) edit() (answered bool, err error) {
 	s := e.stage
 	sent := s.journal.Now()
 	began, err := s.factory.Edit(s.ctx, ledger.SeriesEdit, e.control)
@@ -109,11 +201,10 @@ func (e *series) edit(number int) (answered bool, err error) {
 		return false, err
 	}
 	var responses []*history.Write
-	look := func(h *history.History) { responses = evidence.Responses(h, h.Copy(e.control.Token), began) }
 	reacted := func(h *history.History, _ time.Duration) string {
-		look(h)
+		responses = evidence.Responses(h, h.Copy(e.control.Token), began)
 		if len(responses) == 0 {
-			return fmt.Sprintf("%s did not react to edit %d of %s", h.Operator, number, s.watch.Editor.Path)
+			return fmt.Sprintf("%s did not react to edit %d of %s", h.Operator, e.edits, s.watch.Editor.Path)
 		}
 		return ""
 	}
@@ -121,7 +212,7 @@ func (e *series) edit(number int) (answered bool, err error) {
 	patience := s.timeout()
 	// An operator may rightly ignore a field that the harness chose, and that must not cost a
 	// timeout. It has had its chance once it has handled a later control, and a window has passed.
-	if !s.watch.Editor.Named && number == 1 && s.wait.within(firstNudge, reacted) != "" {
+	if !s.watch.Editor.Named && e.edits == 1 && s.wait.within(firstNudge, reacted) != "" {
 		if err := s.catchUp(); err != nil {
 			return false, err
 		}
@@ -131,27 +222,13 @@ func (e *series) edit(number int) (answered bool, err error) {
 	case missing == "":
 		s.wait.pace.observe(responses[len(responses)-1].At - sent)
 	case s.watch.Editor.Named:
-		// The operator may be well, so the other checks keep their patience.
-		s.missing = missing
-		s.journal.Remark(s.id.Check, ledger.Missing, missing)
+		e.giveUp(missing)
 		return false, nil
 	default:
 		s.journal.Remark(s.id.Check, ledger.Warning, "not exercised: "+missing+"; name a field that it acts on with `change`")
 		return false, nil
 	}
 
-	// A reaction with as many writes as the last is taken to be whole, which spares most of the waiting.
-	fullCalm := s.calmPeriod()
-	s.await(func(h *history.History, now time.Duration) string {
-		look(h)
-		if e.writes > 0 && len(responses) >= e.writes {
-			return s.wait.calm(editGap, e.control)(h, now)
-		}
-		missing := s.wait.calm(fullCalm, e.control)(h, now)
-		if missing == "" {
-			e.writes = len(responses)
-		}
-		return missing
-	})
+	s.awaitDone(e.control)
 	return true, nil
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"testing"
+	"time"
 
 	jt "github.com/handsoff-e2e/handsoff/framework/internal/judge/judgetest"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
@@ -72,6 +73,81 @@ func TestGrowth(t *testing.T) {
 		"what it adds, another removes": {Steps: series(func(l *jt.Ledger, control ledger.Ref, _ int) {
 			l.Patch(control, jt.Grows(50))
 			l.Store(control, jt.Grows(-50))
+		})},
+	})
+}
+
+func TestOnlyPointsOfRestAreCompared(t *testing.T) {
+	// Each edit has it delete a child, and make that again.
+	remakes := func(outrun func(edit int) bool) func(*jt.Ledger) {
+		return series(func(l *jt.Ledger, control ledger.Ref, edit int) {
+			l.Patch(control, jt.Grows(0))
+			if edit > 0 && !outrun(edit-1) {
+				l.Delete(revision(edit-1), jt.Gone)
+			}
+			if !outrun(edit) {
+				l.Create(revision(edit), jt.OwnedBy(control.Name))
+			}
+		})
+	}
+	jt.Run(t, "size/growth", jt.Cases{
+		"every edit but the last outruns the work": {Steps: remakes(func(edit int) bool { return edit < 59 })},
+		"the machine gets quicker":                 {Steps: remakes(func(edit int) bool { return edit < 45 })},
+		"a leak behind a large child that comes and goes": {Fails: "op grew what is stored", Steps: series(func(l *jt.Ledger, control ledger.Ref, edit int) {
+			l.Create(revision(edit), jt.OwnedBy(control.Name), jt.Grows(9000))
+			l.Write(ledger.Request{Verb: "patch", Object: control, Bytes: 60}, jt.Grows(3))
+			l.Delete(revision(edit), jt.Gone)
+		})},
+		"revisions that another controller keeps": {Steps: series(func(l *jt.Ledger, control ledger.Ref, edit int) {
+			l.Patch(control, jt.Grows(0))
+			l.Store(revision(edit), jt.OwnedBy(control.Name), jt.By("kube-controller-manager"))
+		})},
+	})
+}
+
+func TestTidyingUpLate(t *testing.T) {
+	job := func(edit int) ledger.Ref {
+		return ledger.Ref{Group: "batch", Resource: "jobs", Namespace: "ns", Name: fmt.Sprint("job-", edit)}
+	}
+	tidies := func(leak int) func(*jt.Ledger) {
+		return series(func(l *jt.Ledger, control ledger.Ref, edit int) {
+			l.Patch(control, jt.Grows(leak))
+			l.Create(job(edit), jt.OwnedBy(control.Name))
+			if edit == 59 {
+				l.Repeat(edit, time.Second, func(old int) { l.Delete(job(old), jt.Gone) })
+			}
+		})
+	}
+	jt.Run(t, "size/growth", jt.Cases{
+		"old children go a minute later": {Steps: tidies(0), Passes: "level over 60 edits"},
+		"that hides no leak elsewhere":   {Steps: tidies(3), Fails: "op grew what is stored"},
+	})
+}
+
+func TestObjectsThatLeadBackToNoCopy(t *testing.T) {
+	journal := jt.ConfigMap("journal")
+	writes := func(react func(l *jt.Ledger, edit int)) func(*jt.Ledger) {
+		return func(l *jt.Ledger) {
+			l.Create(journal)
+			series(func(l *jt.Ledger, _ ledger.Ref, edit int) { react(l, edit) })(l)
+		}
+	}
+	jt.Run(t, "size/growth", jt.Cases{
+		"a line for each edit": {
+			Steps: writes(func(l *jt.Ledger, _ int) { l.Patch(journal, jt.Grows(30)) }),
+			Fails: "op grew what is stored from 530 B to 2,300 B over 60 edits of one length, for ConfigMap ns/control, in ConfigMap ns/journal",
+		},
+		"an object for each edit": {
+			Steps: writes(func(l *jt.Ledger, edit int) { l.Create(revision(edit)) }),
+			Fails: "in ConfigMap ns/revision-59 and others of its kind",
+		},
+		"ever longer requests": {Fails: "op grew its requests", Steps: writes(func(l *jt.Ledger, edit int) {
+			l.Write(ledger.Request{Verb: "patch", Object: journal, Bytes: 60 + edit}, jt.Grows(0))
+		})},
+		"one size": {Passes: "level over 60 edits", Steps: writes(func(l *jt.Ledger, _ int) { l.Patch(journal, jt.Grows(0)) })},
+		"a line for each control that other checks make": {Steps: writes(func(l *jt.Ledger, edit int) {
+			l.Control(fmt.Sprint("other-", edit))
+			l.Patch(journal, jt.Grows(30))
 		})},
 	})
 }

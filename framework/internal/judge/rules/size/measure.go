@@ -9,172 +9,203 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 )
 
-// growthSlack is what counters, timestamps and hashes of varying length may add, in bytes.
-const growthSlack = 16
-
-// Growth is how sizes developed over a control's series of edits.
-type Growth struct {
-	Edits int
-	// Stored is the object with its children. Request is the kind of request that grew most.
-	Stored, Request Series
-	// Overflowed says that the API server refused a write for its size, after which nothing can grow.
-	Overflowed bool
-}
-
-// Series holds a size for each edit.
-type Series struct {
-	Sizes []int
-	// Excess is by how much the last third exceeds the middle third.
-	Excess int
-
-	writes []*history.Write
-}
-
-// Suspect reports whether anything rose at all, so that more edits should settle whether it goes on.
-func (g Growth) Suspect() bool { return g.Stored.Excess > 0 || g.Request.Excess > 0 }
-
-// Grows reports whether a size rose by more than a counter or the like explains.
-func (g Growth) Grows() bool { return max(g.Stored.Excess, g.Request.Excess) > growthSlack }
-
 // Measure follows a control through its series of edits, up to the entry end.
 func Measure(h *history.History, c *history.Copy, end int) Growth {
-	var edits []int
+	m := measurer{h: h, control: c, foreign: map[*history.Object]map[*history.Version]int{}}
 	for _, step := range c.Steps {
-		if step.Entry.Action == ledger.SeriesEdit {
-			edits = append(edits, step.Entry.Began)
+		if step.Entry.Action == ledger.SeriesEdit && step.Entry.Began < end {
+			m.rests = append(m.rests, step.Entry.Began)
 		}
 	}
-	growth := Growth{Edits: len(edits)}
-	if len(edits) == 0 {
+	growth := Growth{Edits: len(m.rests)}
+	if growth.Edits == 0 {
 		return growth
 	}
-	m := measurer{h: h, edits: edits, end: end, foreign: map[*history.Version]int{}}
-	m.choose(c)
-	growth.Overflowed = slices.ContainsFunc(m.writes, func(w *history.Write) bool { return w.Response.TooLarge })
-	growth.Stored, growth.Request = m.stored(), m.requests()
+	m.rests = append(m.rests, end)
+
+	own, shared := m.members(), m.sharedObjects()
+	writes := m.writesTo(own)
+	growth.Stored = Series{Sizes: m.stored(own)[1:], writes: writes}
+	growth.Overflowed = slices.ContainsFunc(writes, func(w *history.Write) bool { return w.Response.TooLarge })
+	growth.trends = slices.Concat(m.storedTrends(own, false), m.storedTrends(shared, true), m.requestTrends(own, false), m.requestTrends(shared, true))
 	return growth
 }
 
 type measurer struct {
-	h *history.History
-	// edits holds the entry after which each edit was sent.
-	edits   []int
-	end     int
-	members []*history.Object
-	writes  []*history.Write
-	// foreign remembers the growth that others had caused up to a version.
-	foreign map[*history.Version]int
+	h       *history.History
+	control *history.Copy
+	// rests holds the last entry before each edit, and then the end. So rests[n] is where n edits have come to rest.
+	rests   []int
+	foreign map[*history.Object]map[*history.Version]int
 }
 
-// choose leaves out what grows for reasons other than the edits: objects shared
-// between copies, and replicas in namespaces that other checks have made since.
-func (m *measurer) choose(c *history.Copy) {
-	for _, member := range c.Members {
+func (m *measurer) edits() int { return len(m.rests) - 1 }
+
+// restAfter returns the index of the first point of rest that includes an entry.
+func (m *measurer) restAfter(seq int) int {
+	index, _ := slices.BinarySearch(m.rests, seq)
+	return index
+}
+
+func (m *measurer) isDuringSeries(w *history.Write) bool {
+	return w.Seq > m.rests[0] && w.Seq < m.rests[m.edits()]
+}
+
+// members are the control's own objects. Replicas in namespaces that other checks have made since are not for its edits.
+func (m *measurer) members() []*history.Object {
+	return slices.DeleteFunc(slices.Clone(m.control.Members), func(member *history.Object) bool {
 		namespace := m.h.Object(ledger.Ref{Resource: "namespaces", Name: member.Namespace})
-		inLaterNamespace := namespace.Part != "" && len(namespace.Versions) > 0 && namespace.Versions[0].Seq > m.edits[0]
-		if !inLaterNamespace && !member.Shared {
-			m.members = append(m.members, member)
+		inLaterNamespace := namespace.Part != "" && len(namespace.Versions) > 0 && namespace.Versions[0].Seq > m.rests[0]
+		return inLaterNamespace || member.Shared
+	})
+}
+
+// sharedObjects are all others that the operator wrote during the series, unless it did so for another copy alone.
+func (m *measurer) sharedObjects() (objects []*history.Object) {
+	seen := map[*history.Object]bool{}
+	for _, w := range m.h.OwnWrites(m.h.Writes) {
+		isMember := !w.Target.Shared && slices.Contains(w.Target.Related, m.control)
+		forAnother := w.SoleCopy() != nil && !slices.Contains(w.Concerns, m.control)
+		if m.isDuringSeries(w) && !w.Object.IsEvent() && !isMember && !forAnother && !seen[w.Target] {
+			objects, seen[w.Target] = append(objects, w.Target), true
 		}
 	}
-	for _, w := range m.h.OwnWrites(c.Writes) {
-		if w.Seq > m.edits[0] && w.Seq < m.end && slices.Contains(w.Related, c) &&
-			(slices.Contains(m.members, w.Target) || w.Target.Name == "") {
-			m.writes = append(m.writes, w)
+	return objects
+}
+
+func (m *measurer) writesTo(objects []*history.Object) (writes []*history.Write) {
+	for _, object := range objects {
+		for _, w := range m.h.OwnWrites(object.Writes) {
+			if m.isDuringSeries(w) && w.Target == object {
+				writes = append(writes, w)
+			}
 		}
 	}
+	slices.SortStableFunc(writes, func(a, b *history.Write) int { return a.Seq - b.Seq })
+	return writes
 }
 
-// edit returns the index of the edit that an entry follows, or -1.
-func (m *measurer) edit(seq int) int {
-	next, _ := slices.BinarySearch(m.edits, seq)
-	return next - 1
+func (m *measurer) storedTrends(objects []*history.Object, shared bool) (trends []trend) {
+	for _, group := range groupBy(objects, func(object *history.Object) string { return object.GroupResource().String() }) {
+		writes := m.writesTo(group)
+		if len(writes) == 0 {
+			continue
+		}
+		sizes := m.stored(group)
+		trends = append(trends, trend{
+			Series: Series{Sizes: sizes[1:], writes: writes}, shared: shared,
+			rises: m.rises(shared, func(rest int) (int, bool) { return sizes[rest], true }),
+		})
+	}
+	return trends
 }
 
-// middleMax is the largest size in the middle third.
-func middleMax(sizes []int) int {
-	return slices.Max(append([]int{0}, sizes[len(sizes)/3:len(sizes)*2/3]...))
-}
-
-// stored compares the size at which things came to rest with the middle third's
-// peak. Only as much counts as the operator itself added.
-func (m *measurer) stored() Series {
-	type step struct{ seq, total, own int }
-	var steps []step
-	for _, member := range m.members {
-		size, own := 0, 0
-		for _, version := range member.Versions {
-			next := step{seq: version.Seq, total: version.Bytes - size}
+// stored gives the size of the objects at each point of rest, without what others have added.
+func (m *measurer) stored(objects []*history.Object) []int {
+	sizes := make([]int, len(m.rests))
+	for _, object := range objects {
+		before := 0
+		for _, version := range object.Versions {
+			size, seq := version.Bytes-m.addedByOthers(object, version), version.Seq
 			if version.Deleted {
-				next.total, next.own = -size, -own
-			} else if author := member.Author(version); author != nil && author.Operator == m.h.Operator {
-				next.seq, next.own = author.Seq, next.total
+				size = 0
+			} else if author := object.Author(version); author != nil {
+				// The harness's own watch may show a write only after the next edit.
+				seq = author.Seq
 			}
-			size, own = size+next.total, own+next.own
-			if next.seq < m.end {
-				steps = append(steps, next)
+			if rest := m.restAfter(seq); rest < len(sizes) {
+				sizes[rest] += size - before
 			}
+			before = size
 		}
 	}
-	slices.SortStableFunc(steps, func(a, b step) int { return a.seq - b.seq })
-
-	totals, owns := make([]int, len(m.edits)), make([]int, len(m.edits))
-	total, own, next := 0, 0, 0
-	for i := range m.edits {
-		for ; next < len(steps) && m.edit(steps[next].seq) <= i; next++ {
-			total, own = total+steps[next].total, own+steps[next].own
-			if m.edit(steps[next].seq) == i {
-				totals[i], owns[i] = max(totals[i], total), max(owns[i], own)
-			}
-		}
-		totals[i], owns[i] = max(totals[i], total), max(owns[i], own)
+	for rest := 1; rest < len(sizes); rest++ {
+		sizes[rest] += sizes[rest-1]
 	}
-	return Series{Sizes: totals, Excess: min(total-middleMax(totals), own-middleMax(owns)), writes: m.writes}
+	return sizes
 }
 
-// requests follows each kind of request apart, so that a large one cannot hide a growing one.
-func (m *measurer) requests() Series {
-	kinds := map[string]*Series{}
-	for _, w := range m.writes {
-		key := fmt.Sprint(w.Verb, w.Object.GroupResource(), w.Subresource)
-		if kinds[key] == nil {
-			kinds[key] = &Series{Sizes: make([]int, len(m.edits))}
+func (m *measurer) requestTrends(objects []*history.Object, shared bool) (trends []trend) {
+	kindOf := func(w *history.Write) string { return fmt.Sprint(w.Verb, w.Object.GroupResource(), w.Subresource) }
+	for _, writes := range groupBy(m.writesTo(objects), kindOf) {
+		sizes := make([]int, m.edits())
+		for _, w := range writes {
+			size, edit := w.Bytes, m.restAfter(w.Seq)-1
+			if w.Verb == "update" {
+				size -= m.addedByOthers(w.Target, w.Found())
+			}
+			sizes[edit] = max(sizes[edit], size)
 		}
-		series, i := kinds[key], m.edit(w.Seq)
-		series.Sizes[i], series.writes = max(series.Sizes[i], w.Bytes-m.addedByOthers(w)), append(series.writes, w)
-	}
-
-	var worst Series
-	for _, key := range slices.Sorted(maps.Keys(kinds)) {
-		series := *kinds[key]
-		// One odd request, such as a timer's, is not a trend: take the second largest.
-		last := slices.Sorted(slices.Values(series.Sizes[len(series.Sizes)*2/3:]))
-		if middle := middleMax(series.Sizes); middle > 0 {
-			series.Excess = last[max(0, len(last)-2)] - middle
-		}
-		series.Sizes = slices.DeleteFunc(series.Sizes, func(size int) bool { return size <= 0 })
-		if len(series.Sizes) > 0 && (worst.Sizes == nil || series.Excess > worst.Excess ||
-			series.Excess == worst.Excess && slices.Max(series.Sizes) > slices.Max(worst.Sizes)) {
-			worst = series
+		// Not every edit need draw this kind of request, so the largest of the last few stands for a point of rest.
+		rises := m.rises(shared, func(rest int) (int, bool) {
+			largest := slices.Max(append([]int{0}, sizes[max(rest/2, rest-Stretch/2):rest]...))
+			return largest, largest > 0
+		})
+		if sizes = slices.DeleteFunc(sizes, func(size int) bool { return size == 0 }); len(sizes) > 0 {
+			trends = append(trends, trend{Series: Series{Sizes: sizes, writes: writes}, ofRequests: true, shared: shared, rises: rises})
 		}
 	}
-	return worst
+	return trends
 }
 
-// addedByOthers is how much of an update's body is growth that others caused since the first edit.
-func (m *measurer) addedByOthers(w *history.Write) int {
-	if w.Verb != "update" {
-		return 0
-	}
-	added, found := 0, w.Found()
-	for version := found; version != nil && version.Previous != nil && version.Seq > m.edits[0]; version = version.Previous {
-		if earlier, known := m.foreign[version]; known {
-			added += earlier
+// rises goes back from the end of the series, for as long as there is a size.
+func (m *measurer) rises(shared bool, sizeAt func(rest int) (size int, known bool)) (rises []rise) {
+	stretch := stretchOf(m.edits())
+	for rest := m.edits(); rest >= stretch; rest -= stretch {
+		after, knownAfter := sizeAt(rest)
+		before, knownBefore := sizeAt(rest - stretch)
+		if !knownAfter || !knownBefore {
 			break
 		}
-		if author := w.Target.Author(version); author == nil || author.Operator != m.h.Operator {
-			added += version.Bytes - version.Previous.Bytes
+		crowded := shared && LastStepElsewhere(m.h, m.control, m.rests[rest]).Seq > m.rests[rest-stretch]
+		rises = append(rises, rise{bytes: after - before, edits: stretch, crowded: crowded})
+	}
+	return rises
+}
+
+// LastStepElsewhere is the harness's last request for another copy before an entry, which may add to a shared object.
+// The edits of another series do not, as they keep their length.
+func LastStepElsewhere(h *history.History, control *history.Copy, before int) (last history.Moment) {
+	for _, c := range h.Copies {
+		step := c.LastInputBefore(before)
+		if step.Entry.Action == ledger.SeriesEdit {
+			step, _ = c.Step(ledger.Create)
+		}
+		if c != control && step.Seq > last.Seq {
+			last = step.Moment
 		}
 	}
-	m.foreign[found] = added
-	return max(0, added)
+	return last
+}
+
+// addedByOthers is how much of a version other writers have added. Of an object that they created, that starts at all of it.
+func (m *measurer) addedByOthers(object *history.Object, version *history.Version) int {
+	if m.foreign[object] == nil {
+		added := map[*history.Version]int{}
+		for _, each := range object.Versions {
+			author := object.Author(each)
+			switch {
+			case author != nil && author.Operator == m.h.Operator:
+				added[each] = added[each.Previous]
+			case each.Previous != nil:
+				added[each] = max(0, added[each.Previous]+each.Bytes-each.Previous.Bytes)
+			case len(object.Related) > 0 && object.Part == "" && object.Creator != m.h.Operator:
+				added[each] = each.Bytes
+			}
+		}
+		m.foreign[object] = added
+	}
+	return m.foreign[object][version]
+}
+
+// groupBy returns the groups in the order of their keys.
+func groupBy[T any](items []T, keyOf func(T) string) (groups [][]T) {
+	byKey := map[string][]T{}
+	for _, item := range items {
+		byKey[keyOf(item)] = append(byKey[keyOf(item)], item)
+	}
+	for _, key := range slices.Sorted(maps.Keys(byKey)) {
+		groups = append(groups, byKey[key])
+	}
+	return groups
 }

@@ -94,6 +94,9 @@ func escalated(turns []*history.Write, sizes []int) bool {
 	return len(sizes) >= escalationRounds && slices.Max(sizes[len(sizes)*2/3:])-middleMax(sizes) > growthSlack
 }
 
+// middleMax is the largest size in the middle third.
+func middleMax(sizes []int) int { return slices.Max(sizes[len(sizes)/3 : len(sizes)*2/3]) }
+
 func describeNeighbours(run *rule.Run, _ rule.Evidence) string {
 	return "its writes came to rest beside " + english.WordSeries(run.Neighbours, "and")
 }
