@@ -15,15 +15,16 @@ import (
 type Repetition struct {
 	// Kinds are the kinds of write that it is known to repeat.
 	Kinds evidence.WriteKinds
-	// Undecided is the time until which a late write may yet turn out to be a loop.
-	Undecided time.Duration
+	// MayBegin is the time until which a late write may yet turn out to be a loop, and MayEnd that until which a loop may yet end.
+	MayBegin, MayEnd time.Duration
 }
 
 // RepetitionIn reads the ledger so far.
 func RepetitionIn(h *history.History) Repetition {
 	run := rule.NewRun(h, families)
 	analysis := loops.In(run)
-	known := Repetition{Kinds: loops.KindsOf(slices.Concat(analysis.Loops, analysis.Bursts)), Undecided: analysis.UndecidedUntil()}
+	known := Repetition{Kinds: loops.KindsOf(slices.Concat(analysis.Loops, analysis.Bursts))}
+	known.MayBegin, known.MayEnd = analysis.UndecidedUntil()
 	for _, flood := range events.Floods(run) {
 		known.Kinds[evidence.KindOf(flood[0])] = true
 	}

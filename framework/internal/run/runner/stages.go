@@ -133,5 +133,6 @@ func (all *stages) watchFor(window time.Duration, when string) error {
 	if all.wait.gaveUpOnRun.Load() {
 		return nil
 	}
+	defer all.wait.letLoopsEnd(window)
 	return all.proveAlive(when)
 }

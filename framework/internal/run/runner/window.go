@@ -7,7 +7,6 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
-	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 )
 
 // window is limits.window, or longer for an operator that cannot yet have worked through what it was sent.
@@ -73,15 +72,27 @@ func (w *waiter) letPass(window time.Duration) {
 	}
 }
 
-// awaitRest waits until no late write can still turn out to be part of a loop.
+// awaitRest waits until no late write can still turn out to be part of a loop, and each loop has ended or is beyond doubt.
 func (w *waiter) awaitRest(window time.Duration) (missing string) {
-	deadline := time.Now().Add(w.profile.Policy.Pace(policy.NoWatch).Timeout + 3*window)
-	open := func(now time.Duration) bool {
-		return now < w.reviewer.loops().Undecided || now < time.Duration(w.heldUntil.Load())+w.pace.calm(window)+minCalm
+	return w.awaitLoops(window, func(known judge.Repetition) time.Duration {
+		return max(known.MayBegin, known.MayEnd, time.Duration(w.heldUntil.Load())+w.pace.calm(window)+minCalm)
+	})
+}
+
+// letLoopsEnd comes before the operator is stopped, which would make a backlog look endless.
+func (w *waiter) letLoopsEnd(window time.Duration) {
+	if !w.restless.Load() {
+		w.awaitLoops(window, func(known judge.Repetition) time.Duration { return known.MayEnd })
 	}
+}
+
+// awaitLoops waits until a time that each search for loops may put off.
+func (w *waiter) awaitLoops(window time.Duration, until func(judge.Repetition) time.Duration) (missing string) {
+	_, timeout := w.longestLimits()
+	deadline := time.Now().Add(timeout + 3*window)
 	for missing == "" {
 		missing = w.within(time.Until(deadline), func(h *history.History, now time.Duration) string {
-			if !open(now) {
+			if now >= until(w.reviewer.loops()) {
 				return ""
 			}
 			w.reviewer.findLoopsSoon()
@@ -90,7 +101,7 @@ func (w *waiter) awaitRest(window time.Duration) (missing string) {
 		// The last word is never that of an earlier review.
 		now := w.journal.Now()
 		w.reviewer.findLoops()
-		if !open(now) && !isBroken(w.journal) {
+		if now >= until(w.reviewer.loops()) && !isBroken(w.journal) {
 			return ""
 		}
 	}

@@ -20,7 +20,7 @@ var Family = rule.Family{
 	NeedsDeletionsToFinish: true,
 	Checks: []rule.Check{
 		{ID: "events/idle", Rule: idleEvents, Pass: describeRest, RestsOnTiming: true},
-		{ID: "events/per-change", Rule: floodFindings, Pass: describeCount, RestsOnTiming: true},
+		{ID: "events/per-change", Rule: floodFindings, Pass: describeCount, NotExercised: loops.EditsIgnored, RestsOnTiming: true},
 	},
 }
 
@@ -58,8 +58,8 @@ const eventsCarried = 5
 // Floods returns, for each copy that has one, the Events of the first change that drew too many.
 func Floods(run *rule.Run) [][]*history.Write {
 	type tally struct {
-		change, spare int
-		events        []*history.Write
+		change, byOthers, spare int
+		events                  []*history.Write
 	}
 	tallies := map[*history.Copy]*tally{}
 	var floods [][]*history.Write
@@ -78,9 +78,16 @@ func Floods(run *rule.Run) [][]*history.Write {
 		if change := changesBefore(run, about, w.Seq); change > t.change {
 			t.change, t.spare, t.events = change, max(0, t.spare+eventsCarried*(change-t.change)-len(t.events)), nil
 		}
+		if byOthers := loops.In(run).OthersInputs(about, w.Seq); byOthers > t.byOthers {
+			t.byOthers, t.events = byOthers, nil
+		}
 		_, limit := run.Policy.PerChange(about.Watch)
 		switch {
 		case w.Object.IsEvent() && w.Part == "":
+			if len(t.events) > 0 && loops.In(run).OthersChanged(about, t.events[len(t.events)-1].Seq, w.Seq) {
+				// It may tell of what another controller has just done.
+				t.spare++
+			}
 			t.events = append(t.events, w)
 		case w.Created():
 			// One for each child is no flood, however many children there are.

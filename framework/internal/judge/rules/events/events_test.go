@@ -84,8 +84,25 @@ func TestPerChange(t *testing.T) {
 		"one more for each new child": {Steps: withChildren(5, limit+5)},
 		"two more for a new child":    {Steps: withChildren(1, limit+2), Fails: "op posted 22 Events"},
 
-		"again after an edit":            {Steps: twice(func(l *jt.Ledger, control ledger.Ref) { l.Step(ledger.Edit, control, jt.Sets("/data/key", 1)) })},
-		"again after a restart":          {Steps: twice(func(l *jt.Ledger, _ ledger.Ref) { l.Restart(nil) })},
+		"again after an edit":   {Steps: twice(func(l *jt.Ledger, control ledger.Ref) { l.Step(ledger.Edit, control, jt.Sets("/data/key", 1)) })},
+		"again after a restart": {Steps: twice(func(l *jt.Ledger, _ ledger.Ref) { l.Restart(nil) })},
+		"again after another writer's change": {Steps: twice(func(l *jt.Ledger, control ledger.Ref) {
+			l.Pause(time.Second)
+			l.NeighbourPatch(control, jt.Sets("/data/key", 1))
+		})},
+		"too many after another writer's change": {Fails: "op posted 21 Events", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+			l.NeighbourPatch(control, jt.Sets("/data/key", 1))
+			post(l, control, limit+1, 0)
+		})},
+		"an edit that draws nothing": {Warns: "not exercised: no edit of a ConfigMap drew a write", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+			l.Step(ledger.Edit, control, jt.Sets("/data/key", 1))
+		})},
+		"a flood that a slow machine spreads over two windows": {Fails: "op posted 21 Events", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+			post(l, control, 30, 2*jt.Window/30)
+			l.Step(ledger.Delete, control)
+			l.Pause(2 * jt.Window)
+			l.Phase(ledger.PhaseIdle)
+		})},
 		"again with no input of its own": {Steps: twice(func(l *jt.Ledger, _ ledger.Ref) { l.Control("second") }), Fails: "op posted 21 Events"},
 	})
 }

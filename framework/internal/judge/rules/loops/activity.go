@@ -11,32 +11,32 @@ import (
 
 // activity is what happened to a copy's objects, sorted by what it means for the operator.
 type activity struct {
-	// inputs are what other writers did of their own accord.
-	inputs []history.Moment
-	// changes holds the Seq of each real change, whose event may cause one more pass.
-	changes  []int
+	// inputs are what other writers did that was no prompt reply to the operator.
+	inputs moments
+	// unprompted are those of the inputs that no controller makes in answer to a spec, however late.
+	unprompted moments
+	// changes are the real ones, whose event may cause one more pass.
+	changes moments
+	// byOthers are the real changes of other writers, but for those that undo the operator's.
+	byOthers []*history.Version
 	versions []*history.Version
 	// undone names who overwrote the fields that a version of the operator's had changed.
 	undone map[*history.Version]string
 }
 
 func (a *Analysis) activity(of subject) *activity {
-	if of.copy != nil {
-		of = subject{copy: of.copy}
+	key := subject{copy: of.copy}
+	if of.copy == nil {
+		key.target = of.target
 	}
-	if a.activities[of] == nil {
-		s := activityOf(a.run, of)
-		if of.copy == nil && len(a.foreignChanges) > 0 {
-			s.inputs = slices.Concat(s.inputs, a.foreignChanges)
-			slices.SortFunc(s.inputs, func(x, y history.Moment) int { return x.Seq - y.Seq })
-		}
-		a.activities[of] = s
+	if a.activities[key] == nil {
+		a.activities[key] = a.activityIn(key.versions(), of.copy)
 	}
-	return a.activities[of]
+	return a.activities[key]
 }
 
-func activityOf(run *rule.Run, of subject) *activity {
-	var versions []*history.Version
+// versions are those of all the copy's objects, or else of the target.
+func (of subject) versions() (versions []*history.Version) {
 	if of.copy != nil {
 		for _, member := range of.copy.Members {
 			versions = append(versions, member.Versions...)
@@ -45,33 +45,66 @@ func activityOf(run *rule.Run, of subject) *activity {
 		versions = slices.Clone(of.target.Versions)
 	}
 	slices.SortFunc(versions, func(x, y *history.Version) int { return x.Seq - y.Seq })
+	return versions
+}
 
-	s, lastOwn := &activity{versions: versions, undone: map[*history.Version]string{}}, -replyTime
-	own := map[*history.Object]*history.Version{}
+func (a *Analysis) activityIn(versions []*history.Version, c *history.Copy) *activity {
+	run, s := a.run, &activity{versions: versions, undone: map[*history.Version]string{}}
+	lastOwn, lastOrder := -replyTime, -replyTime
+	own, ordered := map[*history.Object]*history.Version{}, map[*history.Object]bool{}
 	for _, version := range versions {
 		object := run.Object(version.Object)
 		author := object.Author(version)
 		isHeartbeat := len(version.Changes) > 0 && !slices.ContainsFunc(version.Changes, func(change ledger.Change) bool {
-			return !policy.Beats(run.Heartbeats(of.copy), change.Path)
+			return !policy.Beats(run.Heartbeats(c), change.Path)
 		})
+		// A pod does not come or go for a write to some status or annotation.
+		prompt := lastOwn
+		if object.Is("pods") && own[object] == nil {
+			prompt = lastOrder
+		}
+
 		switch {
 		case author != nil && author.Operator == run.Operator:
 			own[object], lastOwn = version, version.At
+			if a.ordersWork(author) {
+				ordered[object], lastOrder = true, version.At
+			}
 			if isHeartbeat {
 				continue
 			}
-		case version.Deleted, object.ByHarness(version):
+		case beginsDeletion(version) && askedToDelete(run, object, version):
+			lastOwn, lastOrder = version.At, version.At
+		case object.ByHarness(version):
+		case beginsDeletion(version) && isEviction(run, object, own[object], version):
+			s.inputs, s.unprompted = append(s.inputs, version.Moment), append(s.unprompted, version.Moment)
+		case version.Deleted:
 		case version.Previous != nil && own[object] == version.Previous && overlap(version.Changes, version.Previous.Changes):
 			s.undone[version.Previous] = rule.WriterOf(author, version)
 			continue
-		case isHeartbeat, version.At-lastOwn >= replyTime:
+		default:
+			if isReal(version) {
+				s.byOthers = append(s.byOthers, version)
+			}
+			if !isHeartbeat && version.At-prompt < replyTime {
+				break
+			}
 			s.inputs = append(s.inputs, version.Moment)
+			isGiven := object.Part != "" || object.Creator == run.Operator
+			if isGiven && replacesSpec(version) || object.Part != "" && !ordered[object] {
+				s.unprompted = append(s.unprompted, version.Moment)
+			}
 		}
-		if version.Previous == nil || version.Deleted || slices.ContainsFunc(version.Changes, ledger.Change.Substantial) {
-			s.changes = append(s.changes, version.Seq)
+		if isReal(version) {
+			s.changes = append(s.changes, version.Moment)
 		}
 	}
 	return s
+}
+
+// isReal reports whether a version differs from the last in more than a timestamp or an order.
+func isReal(version *history.Version) bool {
+	return version.Previous == nil || version.Deleted || slices.ContainsFunc(version.Changes, ledger.Change.Substantial)
 }
 
 func overlap(these, those []ledger.Change) bool {
@@ -80,22 +113,15 @@ func overlap(these, those []ledger.Change) bool {
 	})
 }
 
-// latestInput returns the last input before an entry, if that is later than the harness's.
-func (s *activity) latestInput(seq int, harness history.Moment) history.Moment {
-	count, _ := slices.BinarySearchFunc(s.inputs, seq, func(input history.Moment, seq int) int { return input.Seq - seq })
-	if count > 0 && s.inputs[count-1].Seq > harness.Seq {
-		return s.inputs[count-1]
-	}
-	return harness
+func (s *activity) versionsBefore(seq int) int { return countBefore(s.versions, seq) }
+
+// othersChanged reports whether another writer changed an object, other than one to leave out, between two entries.
+func (s *activity) othersChanged(from, to int, leftOut *history.Object) bool {
+	between := s.byOthers[countBefore(s.byOthers, from):countBefore(s.byOthers, max(from, to))]
+	return slices.ContainsFunc(between, func(version *history.Version) bool { return leftOut == nil || version.Object != leftOut.Ref })
 }
 
-func (s *activity) versionsBefore(seq int) int {
-	count, _ := slices.BinarySearchFunc(s.versions, seq, func(version *history.Version, seq int) int { return version.Seq - seq })
+func countBefore(versions []*history.Version, seq int) int {
+	count, _ := slices.BinarySearchFunc(versions, seq, func(version *history.Version, seq int) int { return version.Seq - seq })
 	return count
-}
-
-func (s *activity) changesBetween(from, to int) int {
-	first, _ := slices.BinarySearch(s.changes, from)
-	end, _ := slices.BinarySearch(s.changes, to)
-	return end - first
 }

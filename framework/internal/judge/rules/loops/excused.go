@@ -2,6 +2,7 @@ package loops
 
 import (
 	"net/http"
+	"regexp"
 	"slices"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/pointer"
@@ -24,6 +25,24 @@ func electsLeader(w *history.Write) bool {
 		return false
 	}
 	return !slices.ContainsFunc(w.Changes(), func(change ledger.Change) bool { return !change.Path.Within(lock) })
+}
+
+// lockWords are what other libraries name a lock's field with.
+var lockWords = regexp.MustCompile(`(?i)leader|holder|renew|\b(lock|lease|election)\b`)
+
+// mayRenewLock reports whether a write does to an object of the operator's own what a leader does to its lock:
+// at a leader's pace, it moves only the time in a field that is named like a lock or holds a record beside that time.
+func mayRenewLock(w, previous *history.Write) bool {
+	changes := w.Changes()
+	if len(w.Concerns) > 0 || len(changes) == 0 || w.Object.IsLease() || previous != nil && w.At-previous.At < quickestRenewal {
+		return false
+	}
+	return !slices.ContainsFunc(changes, func(change ledger.Change) bool {
+		key := change.Path.Keys()[len(change.Path.Keys())-1]
+		// Only an update is refused if another candidate came first.
+		isRecord := w.Verb == "update" && change.Path.Within("/metadata/annotations") && w.Stored().Annotations[key]-len(key) > timestampBytes
+		return change.Nature != ledger.Time || !isRecord && !lockWords.MatchString(string(change.Path))
+	})
 }
 
 // stuckObjects are those for which a write was refused on account of its size. That is for size to judge.
@@ -49,33 +68,4 @@ func (a *Analysis) FollowsFromRefusal(w *history.Write) bool {
 		return false
 	}
 	return !w.Response.OK() || w.Object.IsEvent() || w.Stored() != nil && w.AddsBytes()
-}
-
-// foreignChanges lists when a shared cluster gave the operator a reason to write. An echo of its own write is none.
-func foreignChanges(run *rule.Run) (changes []history.Moment) {
-	seen := map[history.Delivered]bool{}
-	for _, delivery := range run.ForeignDeliveries {
-		if !seen[delivery.Entry] && !isOwnVersion(run, delivery.Entry) {
-			changes = append(changes, delivery.Moment)
-		}
-		seen[delivery.Entry] = true
-	}
-	return changes
-}
-
-func isOwnVersion(run *rule.Run, delivered history.Delivered) bool {
-	version := delivered.Object.At(delivered.ResourceVersion)
-	if version == nil || version.ResourceVersion != delivered.ResourceVersion {
-		return false
-	}
-	author := delivered.Object.Author(version)
-	return author != nil && author.Operator == run.Operator
-}
-
-func (a *Analysis) foreignChangesBetween(from, to int) int {
-	before := func(seq int) int {
-		count, _ := slices.BinarySearchFunc(a.foreignChanges, seq, func(change history.Moment, seq int) int { return change.Seq - seq })
-		return count
-	}
-	return before(to) - before(from)
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
-	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 )
 
@@ -22,12 +21,19 @@ func (a *Analysis) ObjectOf(s *Sequence) rule.Object {
 func (a *Analysis) Findings(chosen func(*Sequence) bool) []rule.Finding {
 	found := a.run.NewCollector()
 	for _, s := range a.Loops {
-		if chosen(s) {
+		// One that needs no other controller is in Loops twice.
+		if chosen(s) && (!s.orders || !a.loopsAlone(s)) {
 			writes := s.Writes()
 			found.AddAll(writes, rule.Finding{Object: a.ObjectOf(s), Fields: rule.FieldsOf(writes), Message: a.describe(s)})
 		}
 	}
 	return found.Findings()
+}
+
+func (a *Analysis) loopsAlone(s *Sequence) bool {
+	return slices.ContainsFunc(a.Loops, func(other *Sequence) bool {
+		return !other.orders && other.copy == s.copy && other.target == s.target && other.collection == s.collection
+	})
 }
 
 func (a *Analysis) describe(s *Sequence) string {
@@ -37,29 +43,60 @@ func (a *Analysis) describe(s *Sequence) string {
 	case kind == posting:
 		return fmt.Sprintf("%s keeps posting Events%s, %s, about %s", operator, ReasonsOf(s.Writes()), extent, object)
 	case s.target == nil:
-		return fmt.Sprintf("%s keeps creating %s, %s, for %s", operator, s.collection, extent, object)
+		return fmt.Sprintf("%s keeps %s %s, %s, for %s", operator, s.doing(), s.collection, extent, object)
 	case s.fightsWith != "" && kind != nothing:
 		return fmt.Sprintf("%s is in a fight with %s, which undoes its writes: %s, to %s", operator, s.fightsWith, extent, object)
+	case s.orders:
+		return fmt.Sprintf("%s writes in a loop %s, and another controller acts on each round: %s, to %s", operator, kind, extent, object)
 	default:
 		return fmt.Sprintf("%s writes in a loop %s: %s, to %s", operator, kind, extent, object)
 	}
 }
 
+// doing words what the writes do to a kind of child.
+func (s *Sequence) doing() string {
+	writes := s.Writes()
+	switch {
+	case !slices.ContainsFunc(writes, (*history.Write).Deletes):
+		return "creating"
+	case !slices.ContainsFunc(writes, (*history.Write).Created):
+		return "deleting"
+	}
+	return "deleting and remaking"
+}
+
 // TimerWarnings words the sequences that chosen picks, and that repeat a write too slowly to be known as loops.
 func (a *Analysis) TimerWarnings(chosen func(*Sequence) bool) []rule.Finding {
 	found := a.run.NewCollector()
-	idle, _ := a.run.Phase(ledger.PhaseIdle)
 	for _, s := range a.endingLate {
-		last := s.last()
-		// While the checks act, a long pause is more likely time in its queue.
-		if !chosen(s) || last.Seq <= idle.Seq || !last.outcome.futile() || last.outcome == tooOften || last.pause <= horizon(a.window(s)) {
-			continue
+		for _, w := range slices.Backward(s.writes) {
+			if chosen(s) && !s.orders && a.mayBeTimer(s, w) {
+				found.AddAll([]*history.Write{w.Write}, rule.Finding{Warning: true, Object: a.ObjectOf(s), Message: fmt.Sprintf(
+					"%s repeated %s for %s after %.0f s, with no input; if that is a timer, a limits.window as long shows it",
+					a.run.Operator, w.outcome.single(), a.ObjectOf(s), w.pause.Seconds())})
+				break
+			}
 		}
-		found.AddAll([]*history.Write{last.Write}, rule.Finding{Warning: true, Object: a.ObjectOf(s), Message: fmt.Sprintf(
-			"%s repeated a write for %s after %.0f s, with no input; if that is a timer, a limits.window as long shows it",
-			a.run.Operator, a.ObjectOf(s), last.pause.Seconds())})
 	}
 	return found.Findings()
+}
+
+func (a *Analysis) mayBeTimer(s *Sequence, w timedWrite) bool {
+	// While the checks act, a long pause is more likely time in its queue.
+	return s.isLate(w, a.window(s)) && w.pause > horizon(a.window(s)) && !w.backsOff &&
+		w.outcome.futile() && w.outcome != tooOften && !checksAct(a.run, w.Seq)
+}
+
+// LockWarnings has one for each object that the operator keeps renewing, and that may be a leader lock.
+func (a *Analysis) LockWarnings() []rule.Finding {
+	found := a.run.NewCollector()
+	for _, w := range a.renewals {
+		fields := rule.FieldsOf([]*history.Write{w})
+		found.Add(w, rule.Finding{Warning: true, Fields: fields, Message: fmt.Sprintf(
+			"%s keeps renewing a time in %s, which is taken for a leader lock; if it is one, declare %s under `heartbeats`",
+			a.run.Operator, a.run.ObjectOf(w.Target.Ref), fields[0])})
+	}
+	return slices.DeleteFunc(found.Findings(), func(finding rule.Finding) bool { return finding.Writes < futileRounds })
 }
 
 // ReasonsOf words the first few reasons of some Events, in brackets.
@@ -74,15 +111,4 @@ func ReasonsOf(events []*history.Write) string {
 		return ""
 	}
 	return " (" + strings.Join(reasons, ", ") + ")"
-}
-
-// LongestWithoutInput is the longest time, in seconds, in which a loop had the chance to show.
-func LongestWithoutInput(run *rule.Run) (seconds float64) {
-	started, _ := run.Phase(ledger.PhaseIdle)
-	for i := 1; i < len(run.Intervals); i++ {
-		if run.Intervals[i].Seq > started.Seq {
-			seconds = max(seconds, (run.Intervals[i].At - run.Intervals[i-1].At).Seconds())
-		}
-	}
-	return seconds
 }

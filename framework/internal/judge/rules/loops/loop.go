@@ -51,10 +51,15 @@ func (r *rounds) steadyWith(at time.Duration) bool {
 
 // bursts reports whether one object got more writes than a change may draw.
 func (s *Sequence) bursts(limit int) bool {
-	if s.target == nil {
+	if s.target == nil || s.orders {
 		return false
 	}
 	limit *= max(1, s.inputs)
+	for _, w := range s.writes {
+		if w.answers {
+			limit++
+		}
+	}
 	// An object that serves many copies may be written for each of them.
 	if s.copy == nil {
 		limit += heartbeatSlack * max(0, s.expectedPasses)
@@ -72,10 +77,7 @@ func (s *Sequence) wasSlowed() bool {
 	return ok && slowed.Entry.Began < s.writes[0].Seq && s.writes[0].Process < slowed.Seq
 }
 
-// late returns the last write that came well after the last input, and was not the first to its subject.
-func (s *Sequence) late(window time.Duration) (timedWrite, bool) {
-	last := s.last()
-	// The first write for an input is no repeat, however late it is.
-	first := s.copy != nil && last.at-last.pause < s.copy.LastInputBefore(last.Seq).At
-	return last, last.pause > 0 && !first && last.at-s.start.At >= window/2
+// isLate reports whether a write came well after the last input, and was not the first for that.
+func (s *Sequence) isLate(w timedWrite, window time.Duration) bool {
+	return w.repeats && w.at-s.start.At >= window/2
 }

@@ -3,6 +3,7 @@
 package loops
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -22,27 +23,30 @@ type Analysis struct {
 	endingLate []*Sequence
 	// looping are the kinds of write in Loops, and unaided those that need no slow reply to loop.
 	looping, unaided evidence.WriteKinds
+	// renewals may be those of a leader lock of no known shape.
+	renewals []*history.Write
 
 	stuck      map[*history.Object]bool
 	activities map[subject]*activity
-	// foreignChanges are when the operator was sent another's change to a shared cluster's own objects.
-	foreignChanges []history.Moment
+	actedOn    map[*history.Object]bool
+	around     surroundings
 }
 
 // In analyses the operator's writes that are in scope.
 var In = rule.Once(func(run *rule.Run) *Analysis {
-	a := &Analysis{run: run, stuck: stuckObjects(run), activities: map[subject]*activity{}, foreignChanges: foreignChanges(run)}
+	a := &Analysis{
+		run: run, stuck: stuckObjects(run), around: surroundingsOf(run),
+		activities: map[subject]*activity{}, actedOn: map[*history.Object]bool{},
+	}
 	a.All = a.split()
-	ended := rested(run, a.All)
+	last := lastSequences(a.All)
 	for _, s := range a.All {
-		_, late := s.late(a.window(s))
 		switch {
-		// The harness itself ends a loop that needs slow replies.
-		case s.loops(a.window(s)) && (!ended[s.subjectInProcess()] || s.wasSlowed()):
+		case s.loops(a.window(s)) && a.goesOn(s, last[s.subjectInProcess()]):
 			a.Loops = append(a.Loops, s)
 		case s.bursts(a.WriteLimit(s)):
 			a.Bursts = append(a.Bursts, s)
-		case late:
+		case s.isLate(s.last(), a.window(s)):
 			a.endingLate = append(a.endingLate, s)
 		}
 	}
@@ -88,28 +92,51 @@ func (a *Analysis) metSlowReplies(s *Sequence) bool {
 	if s.wasSlowed() {
 		return true
 	}
-	idle, reached := a.run.Phase(ledger.PhaseIdle)
+	if s.copy == nil || s.commonest() != timeOnly {
+		return false
+	}
 	first := s.writes[0]
-	return reached && s.copy != nil && s.commonest() == timeOnly &&
-		first.Process < idle.Seq && s.copy.LastInputBefore(first.Seq).Seq > idle.Seq &&
-		slices.ContainsFunc(a.run.Copies, func(c *history.Copy) bool {
-			_, slowed := c.Step(ledger.SlowEdit)
-			return slowed
-		})
+	edited := s.copy.LastInputBefore(first.Seq)
+	return slices.ContainsFunc(a.run.Copies, func(c *history.Copy) bool {
+		slowed, wasSlowed := c.Step(ledger.SlowEdit)
+		idle := phaseAt(a.run, slowed.Seq)
+		return wasSlowed && first.Process < idle.Seq && edited.Seq > idle.Seq
+	})
 }
 
-// UndecidedUntil is the time until which a late write may yet turn out to be a loop.
-func (a *Analysis) UndecidedUntil() (until time.Duration) {
-	for _, s := range slices.Concat(a.endingLate, a.Bursts) {
-		longestPause := horizon(a.window(s))
-		if last, late := s.late(a.window(s)); late && last.pause <= longestPause && !a.IsPartOfLoop(s) {
-			until = max(until, last.At+longestPause)
+// UndecidedUntil is the time until which a late write may yet turn out to be a loop, and that until which a loop may yet end.
+func (a *Analysis) UndecidedUntil() (mayBegin, mayEnd time.Duration) {
+	settled := evidence.WriteKinds{}
+	for _, s := range a.Loops {
+		if !settled[s.kind()] && (s.wasSlowed() || a.isBeyondDoubt(s)) {
+			maps.Copy(settled, KindsOf([]*Sequence{s}))
 		}
 	}
-	return until
+	for _, s := range a.All {
+		if a.IsPartOfLoop(s) && !settled[s.kind()] {
+			mayEnd = max(mayEnd, s.last().At+horizon(a.window(s)))
+		}
+	}
+	for _, s := range slices.Concat(a.endingLate, a.Bursts) {
+		last, longestPause := s.last(), horizon(a.window(s))
+		if s.isLate(last, a.window(s)) && last.pause <= longestPause && !a.IsPartOfLoop(s) {
+			mayBegin = max(mayBegin, last.At+longestPause)
+		}
+	}
+	return mayBegin, mayEnd
 }
 
 // OthersActed reports whether another writer changed one of a copy's objects of its own accord, between a moment and an entry.
 func (a *Analysis) OthersActed(c *history.Copy, since history.Moment, before int) bool {
-	return a.activity(subject{copy: c}).latestInput(before, since) != since
+	return a.activity(subject{copy: c}).inputs.lastBefore(before).Seq > since.Seq
+}
+
+// OthersChanged reports whether another writer changed one of a copy's objects between two entries, if only in reply.
+func (a *Analysis) OthersChanged(c *history.Copy, from, to int) bool {
+	return a.activity(subject{copy: c}).othersChanged(from, to, nil)
+}
+
+// OthersInputs counts what other writers did before an entry that is a new reason to look at a copy.
+func (a *Analysis) OthersInputs(c *history.Copy, before int) int {
+	return a.activity(subject{copy: c}).inputs.countBefore(before) + a.around.inNamespace[c.Object.Namespace].countBetween(c.Seq, before)
 }

@@ -15,7 +15,9 @@ type Sequence struct {
 	// expectedPasses is how many passes real changes may have caused.
 	expectedPasses int
 	// inputs counts the harness's inputs for the copy that it answers, which are several if the operator was behind.
-	inputs     int
+	inputs int
+	// queued is how many earlier events it may have had to work off, if it merges none.
+	queued     int
 	writes     []timedWrite
 	fightsWith string
 }
@@ -26,6 +28,8 @@ type subject struct {
 	target *history.Object
 	// collection is set where there is no single target.
 	collection string
+	// orders keeps only the writes that order work from another controller.
+	orders bool
 }
 
 // timedWrite is a write in a sequence.
@@ -36,6 +40,12 @@ type timedWrite struct {
 	// progressed is when it had last got anywhere with the copy.
 	progressed time.Duration
 	outcome    outcome
+	// repeats says that the copy has had no input since the last write to the subject.
+	repeats bool
+	// answers says that another writer has changed another of the copy's objects since then.
+	answers bool
+	// backsOff says that its pause is about twice the last.
+	backsOff bool
 }
 
 // outcome says where a write got the operator.
@@ -59,6 +69,14 @@ func (o outcome) String() string {
 		timeOnly: "that changes only timestamps", orderOnly: "that changes only an order", inTurn: "that sets two values in turn",
 		tooOften: "that is faster than its declared heartbeat", posting: "of Events",
 	}[o]
+}
+
+// single words one write with a futile outcome.
+func (o outcome) single() string {
+	if o == posting {
+		return "an Event"
+	}
+	return "a write " + o.String()
 }
 
 func (o outcome) futile() bool { return o != progress && o != refusal }
@@ -112,7 +130,7 @@ func (s *Sequence) Repeated() []*history.Write { return s.Writes()[len(s.writes)
 func (s *Sequence) IsEvents() bool { return s.writes[0].outcome == posting }
 
 // ToOneObjectOfACopy reports whether the writes all go to a copy, or to one companion or child.
-func (s *Sequence) ToOneObjectOfACopy() bool { return s.copy != nil && s.target != nil }
+func (s *Sequence) ToOneObjectOfACopy() bool { return s.copy != nil && s.target != nil && !s.orders }
 
 func (s *Sequence) last() timedWrite { return s.writes[len(s.writes)-1] }
 

@@ -1,6 +1,7 @@
 package loops
 
 import (
+	"cmp"
 	"hash/maphash"
 	"slices"
 	"time"
@@ -14,7 +15,10 @@ import (
 
 // split divides the writes at each of the harness's inputs, and at what other writers do of their own accord.
 func (a *Analysis) split() []*Sequence {
-	d := splitter{Analysis: a, states: map[subject]*subjectState{}, progressed: map[*history.Copy]time.Duration{}}
+	d := splitter{
+		Analysis: a, states: map[subject]*subjectState{}, lastWrite: map[*history.Object]*history.Write{},
+		progressed: map[*history.Copy]time.Duration{}, takenUp: map[*history.Copy]history.Moment{},
+	}
 	for _, w := range scope.Sort(a.run).Allowed {
 		of := subject{copy: w.SoleCopy(), target: w.Target}
 		switch {
@@ -24,16 +28,20 @@ func (a *Analysis) split() []*Sequence {
 			d.add(subject{collection: "Events in " + w.Object.Namespace}, w)
 		case w.Object.IsEvent():
 			d.add(subject{copy: of.copy, collection: "Events"}, w)
+		case mayRenewLock(w, d.lastWrite[w.Target]) && !a.run.IsHeartbeat(w, nil):
+			a.renewals = append(a.renewals, w)
 		default:
-			d.add(of, w)
-			if w.Created() {
-				d.add(subject{copy: of.copy, collection: w.Object.GroupResource().String()}, w)
-			}
+			d.addToObject(of, w)
 		}
+		d.lastWrite[w.Target] = w
 	}
 	d.sequences = slices.DeleteFunc(d.sequences, func(s *Sequence) bool { return len(s.writes) == 0 })
 	for _, s := range d.sequences {
-		s.expectedPasses += d.activity(s.subject).changesBetween(s.start.Seq, s.last().Seq)
+		if s.orders {
+			s.expectedPasses, s.queued = 0, 0
+		} else {
+			s.expectedPasses += d.activity(s.subject).changes.countBetween(s.start.Seq, s.last().Seq)
+		}
 	}
 	return d.sequences
 }
@@ -42,7 +50,10 @@ type splitter struct {
 	*Analysis
 	sequences  []*Sequence
 	states     map[subject]*subjectState
+	lastWrite  map[*history.Object]*history.Write
 	progressed map[*history.Copy]time.Duration
+	// takenUp is the last change to an unrelated object that a real change for the copy has followed.
+	takenUp map[*history.Copy]history.Moment
 }
 
 // subjectState is what is remembered of a subject from one write to the next.
@@ -57,32 +68,76 @@ type subjectState struct {
 	allowance float64
 }
 
+// addToObject also adds the write to the sequences that follow a kind of child, and those that order work.
+func (d *splitter) addToObject(of subject, w *history.Write) {
+	if w.Created() || w.Deletes() || slices.ContainsFunc(w.Changes(), ledger.Change.Substantial) {
+		d.takenUp[of.copy] = d.around.unrelated.lastBefore(w.Seq)
+	}
+	d.add(of, w)
+	children := subject{copy: of.copy, collection: w.Object.GroupResource().String()}
+	if w.Created() {
+		d.add(children, w)
+	}
+	of.orders, children.orders = true, true
+	switch {
+	case !d.ordersWork(w):
+	case !w.Created() && !w.Deletes():
+		d.add(of, w)
+	case w.Created() || isMadeSince(w.Target, d.run.IntervalOf(w.Seq).Seq):
+		// To delete what was there before is to tidy up.
+		d.add(children, w)
+	}
+}
+
+func isMadeSince(object *history.Object, seq int) bool {
+	return slices.ContainsFunc(object.Versions, func(version *history.Version) bool { return version.Previous == nil && version.Seq > seq })
+}
+
+// othersLastInput is the last thing that other writers did before a write, and that it may rightly answer.
+func (d *splitter) othersLastInput(of subject, w *history.Write) history.Moment {
+	activity, around, namespace := d.activity(of), d.around, w.Object.Namespace
+	if of.copy != nil {
+		namespace = cmp.Or(of.copy.Object.Namespace, namespace)
+	}
+	switch {
+	case of.orders:
+		return latest(activity.unprompted.lastBefore(w.Seq), around.podsInNamespace[namespace].lastBefore(w.Seq))
+	case of.copy == nil:
+		return latest(activity.inputs.lastBefore(w.Seq),
+			around.unrelated.lastBefore(w.Seq), around.ofCopies.lastBefore(w.Seq), around.delivered.lastBefore(w.Seq))
+	}
+	return latest(activity.inputs.lastBefore(w.Seq), around.inNamespace[namespace].lastBefore(w.Seq), d.takenUp[of.copy])
+}
+
 func (d *splitter) add(of subject, w *history.Write) {
 	if d.states[of] == nil {
 		d.states[of] = &subjectState{}
 	}
 	t, activity, next := d.states[of], d.activity(of), timedWrite{Write: w, at: w.At - w.Queued}
-	if t.last.Write != nil && t.last.Process == w.Process {
-		next.pause = next.at - t.last.at
+	previous, interval, others := t.last, d.run.IntervalOf(w.Seq), d.othersLastInput(of, w)
+	if previous.Write != nil && previous.Process == w.Process {
+		next.pause = next.at - previous.at
+		next.backsOff = next.pause > previous.pause*3/2 && next.pause < previous.pause*5/2
+		next.repeats = next.pause > 0 && previous.Seq > others.Seq && (of.copy == nil || previous.at >= of.copy.LastInputBefore(w.Seq).At)
+		next.answers = activity.othersChanged(previous.Seq, w.Seq, of.target)
 	} else {
 		t.allowance = heartbeatBurst
 	}
-	previous := t.last
 	t.last = next
-	interval := d.run.IntervalOf(w.Seq)
-	start := activity.latestInput(w.Seq, interval.Moment)
+	start := latest(interval.Moment, others)
 	if w.Queued > 0 && next.at < start.At {
 		// It is from before, and was held up by the operator's own rate limit.
 		return
 	}
-	if t.open == nil || t.open.start != start {
+	if t.open == nil || start.Seq > t.open.start.Seq {
 		t.open, t.seen = &Sequence{subject: of, start: start}, map[uint64]bool{}
 		d.sequences = append(d.sequences, t.open)
 		if of.copy == nil {
-			t.open.expectedPasses = interval.Backlog + d.foreignChangesBetween(interval.Seq, start.Seq+1)
+			t.open.expectedPasses = interval.Backlog + d.around.delivered.countBetween(interval.Seq, start.Seq+1)
 		}
 		t.open.inputs = inputsBetween(of.copy, previous, next)
-		t.open.expectedPasses += min(maxQueued, max(0, activity.versionsBefore(start.Seq)-t.passes))
+		t.open.queued = max(0, activity.versionsBefore(start.Seq)-t.passes)
+		t.open.expectedPasses += min(maxQueued, t.open.queued)
 	}
 	switch {
 	case w.Object.IsEvent():

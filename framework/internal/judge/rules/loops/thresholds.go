@@ -24,6 +24,20 @@ const replyTime = 500 * time.Millisecond
 // maxQueued bounds how many earlier events are taken to be still in the operator's queue, as it may have merged them.
 const maxQueued = 4
 
+// A loop is watched until it is beyond doubt.
+const (
+	// hiddenRetries is how many retries a queue can make look steady: from 5 ms, the pauses then reach seconds.
+	hiddenRetries = 9
+	// endlessFactor times limits.writesPerChange is more than any change explains.
+	endlessFactor = 3
+)
+
+// No leader renews its lock more often than quickestRenewal, and no timestamp is longer than timestampBytes.
+const (
+	quickestRenewal = 500 * time.Millisecond
+	timestampBytes  = 60
+)
+
 // A heartbeat may come twice as often as declared, since its own event may draw a second write, and a few at once.
 const (
 	heartbeatSlack = 2

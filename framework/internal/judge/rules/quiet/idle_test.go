@@ -95,5 +95,7 @@ func TestSlowRounds(t *testing.T) {
 	jt.Run(t, "quiet/slow-rounds", jt.Cases{
 		"a timestamp in each round": {Steps: rounds(8), Fails: "once a round takes over a second, " + inLoop + " that changes only timestamps"},
 		"one timestamp":             {Steps: rounds(1), Passes: "its writes stopped although replies took over a second"},
+		"no write after the edit":   {Steps: rounds(0), Warns: "not exercised: op wrote nothing for the ConfigMap after its edit"},
+		"no edit":                   {Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) { l.Patch(control) }), Warns: "not exercised: no control was left"},
 	})
 }

@@ -45,6 +45,17 @@ func TestPerChange(t *testing.T) {
 			burst(l, control, limit)
 			burst(l, l.Create(jt.ConfigMap("child"), jt.OwnedBy("control")), limit-1)
 		})},
+		"edits that draw nothing": {Warns: "not exercised: no edit of a ConfigMap drew a write", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+			burst(l, control, 1)
+			l.Step(ledger.Edit, control, jt.Sets("/data/key", 1))
+		})},
+		"one for each pod that its Deployment starts at once": {Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+			workload := l.Create(deployment, jt.OwnedBy("control"))
+			for ready := range 2 * limit {
+				l.Store(workload, jt.Sets("/status/readyReplicas", ready), byControllers)
+				l.Patch(control, jt.Sets(field, ready))
+			}
+		})},
 		"twice the limit for two changes": {Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			l.Step(ledger.Edit, control, jt.Sets("/data/key", 1))
 			burst(l, control, 2*limit)

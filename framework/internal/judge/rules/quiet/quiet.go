@@ -19,8 +19,11 @@ var Family = rule.Family{
 	NeedsDeletionsToFinish: true,
 	Checks: []rule.Check{
 		{ID: "quiet/idle", Rule: idleLoops, Pass: describeRest, Exceptions: heartbeats, Needs: rule.Rest, RestsOnTiming: true},
-		{ID: "quiet/per-change", Rule: bursts, Pass: describeReactions, RestsOnTiming: true},
-		{ID: "quiet/slow-rounds", Rule: slowLoops, Pass: rule.Says("its writes stopped although replies took over a second"), RestsOnTiming: true},
+		{ID: "quiet/per-change", Rule: bursts, Pass: describeReactions, NotExercised: loops.EditsIgnored, RestsOnTiming: true},
+		{
+			ID: "quiet/slow-rounds", Rule: slowLoops, NotExercised: loops.SlowEditIgnored, RestsOnTiming: true,
+			Pass: rule.Says("its writes stopped although replies took over a second"),
+		},
 	},
 }
 
@@ -29,6 +32,7 @@ func idleLoops(run *rule.Run) []rule.Finding {
 	return slices.Concat(
 		found.Findings(func(s *loops.Sequence) bool { return !s.IsEvents() && !found.NeedsSlowReplies(s) }),
 		found.TimerWarnings(func(s *loops.Sequence) bool { return !s.IsEvents() }),
+		found.LockWarnings(),
 	)
 }
 

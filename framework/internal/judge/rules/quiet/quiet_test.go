@@ -105,7 +105,7 @@ func TestWhatComesToRestIsNoLoop(t *testing.T) {
 func TestALoopThatTheHarnessEndsIsStillOne(t *testing.T) {
 	endedBy := func(end func(*jt.Ledger, ledger.Ref)) func(*jt.Ledger) {
 		return jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
-			idlePatches(l, control, 8, time.Second)
+			idlePatches(l, control, 20, time.Second)
 			end(l, control)
 			l.Pause(time.Minute)
 		})

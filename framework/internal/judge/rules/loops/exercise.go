@@ -1,0 +1,55 @@
+package loops
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
+)
+
+// EditsIgnored names the watches on which no edit of a control drew a write or an Event, so that there was nothing to count.
+func EditsIgnored(run *rule.Run, _ string) (reasons []string) {
+	for i, watch := range run.Policy.Watches {
+		made, answered := stepsOn(run, i, ledger.Edit, ledger.SeriesEdit, ledger.Rehearsal)
+		if made && !answered && !watch.Passive {
+			reasons = append(reasons, fmt.Sprintf("no edit of a %s drew a write; name a field that %s acts on with `change`", watch.Kind, run.Operator))
+		}
+	}
+	return reasons
+}
+
+// SlowEditIgnored names the watches on which there was no reply to hold back.
+func SlowEditIgnored(run *rule.Run, _ string) (reasons []string) {
+	anyMade := false
+	for i, watch := range run.Policy.Watches {
+		made, answered := stepsOn(run, i, ledger.SlowEdit)
+		if anyMade = anyMade || made; made && !answered {
+			reasons = append(reasons, fmt.Sprintf("%s wrote nothing for the %s after its edit, so no reply was held back", run.Operator, watch.Kind))
+		}
+	}
+	if !anyMade {
+		return []string{"no control was left to edit, so no reply was held back"}
+	}
+	return reasons
+}
+
+// stepsOn reports whether a control of the watch got one of the steps, and whether the process that ran then wrote for it afterwards.
+func stepsOn(run *rule.Run, watch int, actions ...ledger.Action) (made, answered bool) {
+	for _, c := range run.Copies {
+		first := slices.IndexFunc(c.Steps, func(step history.Stamped[ledger.Step]) bool {
+			return step.Entry.Object == c.Object && slices.Contains(actions, step.Entry.Action)
+		})
+		if c.Watch != watch || c.Role != ledger.Control || first < 0 {
+			continue
+		}
+		made = true
+		began := c.Steps[first].Entry.Began
+		if reaction := evidence.Reaction(run.History, c, began); reaction != nil && reaction.Process <= began {
+			return true, true
+		}
+	}
+	return made, false
+}
