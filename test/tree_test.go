@@ -40,7 +40,7 @@ func TestACrashInTheBackgroundIsAnExitAlthoughAHelperLives(t *testing.T) {
 	r.Expect(r.finish(3).report.Reason).To(HavePrefix("faulty did not keep running (signal: killed)"))
 }
 
-func TestTheOperatorEndsWhenTheConductorIsKilled(t *testing.T) {
+func TestTheOperatorEndsWhenTheRunnerIsKilled(t *testing.T) {
 	t.Parallel()
 	r := behind(t, `setsid sleep 1000 & setsid "$@"; sleep 1000`, scenario{limits: "window: 10m"}, "--only", "scope/created")
 	r.startUntil(whenIdle)
