@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -19,8 +20,7 @@ func (s *stage) awaitDone(objects ...*fixture.Object) {
 	period := s.calmPeriod()
 	controls := s.dueToWork(objects)
 	for _, control := range controls {
-		s.awaitWorking(control)
-		if s.awaitUsualWork(control) && len(objects) == 1 {
+		if s.awaitWork(control) && len(objects) == 1 {
 			period = editGap
 		}
 	}
@@ -59,10 +59,13 @@ func isWorking(control *fixture.Object) history.Condition {
 }
 
 func (s *stage) awaitWorking(control *fixture.Object) {
-	if s.missing != "" {
-		return
+	if s.missing == "" {
+		s.requireWorking(control, s.timeout())
 	}
-	missing := s.wait.within(s.timeout(), isWorking(control))
+}
+
+func (s *stage) requireWorking(control *fixture.Object, patience time.Duration) {
+	missing := s.wait.within(patience, isWorking(control))
 	if missing != "" && !isBroken(s.journal) {
 		missing += s.inItsOwnWords(control)
 	}
@@ -86,13 +89,17 @@ func (s *stage) inItsOwnWords(control *fixture.Object) string {
 	return text.String()
 }
 
-// awaitUsualWork waits for the writes that such an input has drawn before. Their absence is no fault,
-// so it also ends once the operator has let its usual pause go by. It reports whether nothing can follow.
-func (s *stage) awaitUsualWork(control *fixture.Object) (finished bool) {
+// awaitWork waits for the working state, and for the writes that such an input has drawn before. The absence of those
+// is no fault, so it also ends once the operator has let its usual pause go by. It reports whether nothing can follow.
+func (s *stage) awaitWork(control *fixture.Object) (finished bool) {
 	if s.missing != "" {
 		return false
 	}
-	s.wait.within(s.timeout(), func(h *history.History, now time.Duration) string {
+	missing := s.wait.within(s.timeout(), func(h *history.History, now time.Duration) string {
+		// A write in flight may be the one that says that the work has only begun.
+		if missing := cmp.Or(isWorking(control)(h, now), s.wait.calm(0, control)(h, now)); missing != "" {
+			return missing
+		}
 		c, repeated := h.Copy(control.Token), s.wait.reviewer.loops().Kinds
 		inputs := evidence.Inputs(c)
 		last, usual := inputs[len(inputs)-1], s.usual.edit
@@ -116,5 +123,8 @@ func (s *stage) awaitUsualWork(control *fixture.Object) (finished bool) {
 		s.wait.reviewer.findLoopsSoon()
 		return fmt.Sprintf("%s has done less for %s than it usually does", h.Operator, c.Object.Path())
 	})
+	if missing != "" {
+		s.requireWorking(control, 0)
+	}
 	return finished
 }

@@ -41,8 +41,7 @@ func (r *run) idle() error {
 	// A slow operator's work on them is no part of the window.
 	for control := range actions {
 		if s := r.stages.ofControl(control); s.needsWorkingState() && !r.wait.hopeless() {
-			s.awaitUsualWork(control)
-			s.awaitWorking(control)
+			s.awaitWork(control)
 		}
 	}
 	return r.stages.watchFor(window, "after the idle window")

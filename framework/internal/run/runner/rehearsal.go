@@ -35,17 +35,15 @@ func (s *stage) rehearse() (err error) {
 	if r.control, err = s.addControl(fixture.Order{}); err != nil {
 		return err
 	}
-	began := s.journal.Now()
-	if _, err := s.awaitReaction(r.control); err != nil {
+	if _, err := s.awaitReaction(r.control); err != nil || s.missing != "" {
 		return err
 	}
-	s.awaitWorking(r.control)
-	r.took = s.journal.Now() - began
-	creation := r.awaitRest(0)
-	s.awaitWorking(r.control)
+	creation, _ := r.awaitRest(0, s.timeout())
+	s.requireWorking(r.control, 0)
 	if s.missing != "" {
 		return nil
 	}
+	r.took = creation.Last - history.Read(s.journal, func(h *history.History) time.Duration { return h.Copy(r.control.Token).At })
 	edit, err := r.findEdit()
 	if err != nil || s.missing != "" {
 		return err
@@ -64,21 +62,24 @@ func (r *rehearsal) note(format string, args ...any) {
 // findEdit settles on the first field whose edit the operator acts on, and which keeps the control in its working state.
 func (r *rehearsal) findEdit() (evidence.Work, error) {
 	if !r.strict || r.watch.Editor.Named {
-		work, err := r.edit()
-		r.awaitWorking(r.control)
+		work, broken, err := r.edit(r.timeout())
+		if broken != "" {
+			r.giveUp(fmt.Sprintf("after an edit of %s, %s%s", r.watch.Editor.Path, broken, r.inItsOwnWords(r.control)))
+		}
 		return work, err
 	}
+	// An edit is seldom more work than the creation.
+	patience := min(r.timeout(), r.limits().Window+pauseFactor*r.took)
 	var ignored []fixture.Editor
 	for editor, err := range r.watch.Editors(r.ctx) {
 		if err != nil {
 			return evidence.Work{}, err
 		}
 		r.watch.Editor = editor
-		work, err := r.edit()
-		if err != nil {
+		work, broken, err := r.edit(patience)
+		switch {
+		case err != nil || isBroken(r.journal):
 			return work, err
-		}
-		switch broken := r.wait.within(r.patience(), isWorking(r.control)); {
 		case broken != "":
 			r.note("%s is not edited, since after that %s", editor.Path, broken)
 		case work.Writes > 0:
@@ -101,23 +102,14 @@ func (r *rehearsal) findEdit() (evidence.Work, error) {
 	return evidence.Work{}, nil
 }
 
-// patience is how long an edit may keep the control from its working state. It is seldom more work than the creation.
-func (r *rehearsal) patience() time.Duration {
-	if r.watch.Editor.Named {
-		return r.timeout()
-	}
-	return min(r.timeout(), r.limits().Window+pauseFactor*r.took)
-}
-
-func (r *rehearsal) edit() (evidence.Work, error) {
+func (r *rehearsal) edit(patience time.Duration) (work evidence.Work, broken string, err error) {
 	if _, err := r.factory.Edit(r.ctx, ledger.Edit, r.control); err != nil {
-		return evidence.Work{}, err
+		return work, "", err
 	}
 	r.awaitDelivery(r.control)
 	latest := history.Read(r.journal, func(h *history.History) int { return len(evidence.Inputs(h.Copy(r.control.Token))) - 1 })
-	r.awaitRest(latest)
-	r.wait.within(r.patience(), isWorking(r.control))
-	return r.awaitRest(latest), nil
+	work, broken = r.awaitRest(latest, patience)
+	return work, broken, nil
 }
 
 func (r *rehearsal) undo() error {
@@ -130,23 +122,29 @@ func (r *rehearsal) undo() error {
 	return nil
 }
 
-// awaitRest returns the work for one of the control's inputs, once no more has come for a while.
-// An operator that never rests is for the checks to find, so the wait is bounded and raises no doubt.
-func (r *rehearsal) awaitRest(input int) (work evidence.Work) {
-	window := r.limits().Window
-	r.wait.within(2*window, func(h *history.History, now time.Duration) string {
+// awaitRest returns the work for one of the control's inputs, once that is in its working state and no more has come
+// for a while. broken says why it is not in that state. An operator that never rests is for the checks to find.
+func (r *rehearsal) awaitRest(input int, patience time.Duration) (work evidence.Work, broken string) {
+	began, window := r.journal.Now(), r.limits().Window
+	lastBroken := began
+	r.wait.within(patience+2*window, func(h *history.History, now time.Duration) string {
 		c := h.Copy(r.control.Token)
 		inputs, until := evidence.Inputs(c), math.MaxInt
 		if input+1 < len(inputs) {
 			until = inputs[input+1].Entry.Began
 		}
-		work = evidence.WorkFor(h, c, inputs[input], until, nil)
-		if r.missing == "" && now-work.Last < r.restPeriod(work) {
+		work, broken = evidence.WorkFor(h, c, inputs[input], until, nil), evidence.Working(h, c)
+		if broken != "" && now < began+patience {
+			lastBroken = now
+			return broken
+		}
+		inFlight := r.wait.calm(0, r.control)(h, now) != ""
+		if broken == "" && now < lastBroken+2*window && (inFlight || now-max(work.Last, lastBroken) < r.restPeriod(work)) {
 			return fmt.Sprintf("%s is still at work on %s", h.Operator, c.Object.Path())
 		}
 		return ""
 	})
-	return work
+	return work, broken
 }
 
 // restPeriod is how long the rehearsal looks out for a later stage. Without the working state, only several writes suggest one.

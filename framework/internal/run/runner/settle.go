@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
@@ -43,7 +44,8 @@ func (s *stage) giveUp(missing string) {
 	s.wait.gaveUp.Store(s.id.Watch, true)
 	if s.id.Check == "" {
 		s.wait.gaveUpOnRun.Store(true)
-		missing += " (" + s.when + ")"
+		first, rest, _ := strings.Cut(missing, "\n")
+		missing = strings.TrimSpace(first + " (" + s.when + ")\n" + rest)
 	}
 	s.journal.Remark(s.id.Check, ledger.Missing, missing)
 }
