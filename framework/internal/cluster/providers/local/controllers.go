@@ -38,7 +38,12 @@ func (c *Cluster) startControllerManager() error {
 	if err := kube.WriteKubeconfig(kubeconfig, c.admin.Host, c.identities.ca, c.identities.controllerToken, ""); err != nil {
 		return err
 	}
-	program, err := c.start(c.set.ControllerManager,
+	name := c.set.ControllerManager
+	if len(c.Without) > 0 {
+		// The operator may be a kube-controller-manager too, and managedFields must tell the two apart.
+		name = "cluster-controller-manager"
+	}
+	program, err := c.startAs(name, c.set.ControllerManager,
 		"--kubeconfig="+kubeconfig, "--secure-port=0", "--leader-elect=false",
 		"--controllers="+strings.Join(c.controllers(), ","),
 		"--root-ca-file="+c.path("ca.crt"), "--kube-api-qps=10000", "--kube-api-burst=10000",

@@ -133,7 +133,13 @@ func (c *Cluster) Down() error {
 func (c *Cluster) path(name string) string { return filepath.Join(c.host.Dir, name) }
 
 func (c *Cluster) start(path string, args ...string) (*process.Process, error) {
+	return c.startAs(path, path, args...)
+}
+
+// startAs gives a program another name, from which it takes its user agent.
+func (c *Cluster) startAs(name, path string, args ...string) (*process.Process, error) {
 	cmd := exec.Command(path, args...)
+	cmd.Args[0] = name
 	cmd.Dir = c.host.Dir
 	// Collecting less often saves about a sixth of their CPU time.
 	cmd.Env = []string{"GOGC=300", "GOMEMLIMIT=2GiB", "PATH=" + os.Getenv("PATH")}
