@@ -35,6 +35,14 @@ func TestAKeptLocalClusterIsEmptiedAndUsedAgain(t *testing.T) {
 	around := keep(scenario{with: "goes-around", limits: "window: 10m"}, "scope/created").finish(3)
 	around.Expect(around.report.Reason).To(ContainSubstring("around the recorder"))
 
+	// The first of these needs a cluster of another kind. The second finds its node at work, and none of the first one's pods.
+	deployments := onTheNode("", "deployments.v1.apps", "deployment.yaml")
+	withNode := keep(deployments, "scope/created").finish(0)
+	withNode.Expect(withNode.output.String()).NotTo(ContainSubstring("using the kept one"))
+	again := keep(onTheNode("ignores-filter-once-running", "pods.v1.", "pod.yaml"), "scope/created").finish(1)
+	again.Expect(again.output.String()).To(ContainSubstring("using the kept one"))
+	again.Expect(again.artifact("ledger.jsonl")).NotTo(ContainSubstring(`"kind":"ReplicaSet"`))
+
 	other := keep(scenario{more: "cluster: {controllers: [deployment]}", limits: "window: 10m"}, "scope/created")
 	other.startUntil(whenIdle)
 	other.Expect(keep(scenario{}, "scope/created").finish(4).report.Reason).To(ContainSubstring("another run is using the kept cluster"))
