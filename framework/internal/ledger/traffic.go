@@ -17,7 +17,7 @@ type Request struct {
 	Verb        string `json:"verb"`
 	Object      Ref    `json:"object"`
 	Subresource string `json:"subresource,omitempty"`
-	// Write is false for reads, dry runs and reviews.
+	// Write is false for reads, dry runs, reviews and sessions. Older ledgers have it set for a session.
 	Write         bool   `json:"write,omitempty"`
 	LabelSelector string `json:"labelSelector,omitempty"`
 	FieldSelector string `json:"fieldSelector,omitempty"`
@@ -55,6 +55,11 @@ type Request struct {
 	Binary []byte `json:"binary,omitempty"`
 	// Withheld says why neither is given.
 	Withheld string `json:"withheld,omitempty"`
+}
+
+// IsSession reports whether the request is an exec, an attach or a port-forward. It acts inside a pod, and stores nothing.
+func (r Request) IsSession() bool {
+	return r.Object.Is("pods") && (r.Subresource == "exec" || r.Subresource == "attach" || r.Subresource == "portforward")
 }
 
 // MayCreate reports whether the request makes its object if that is absent.

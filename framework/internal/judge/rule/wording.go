@@ -20,7 +20,9 @@ const (
 // Did words a write as a verb, such as "tried to delete".
 func Did(w *history.Write) string {
 	past, attempt := "wrote to", "write to"
-	if w.Deletes() {
+	if w.IsSession() {
+		past, attempt = "used "+w.Subresource+" on", "use "+w.Subresource+" on"
+	} else if w.Deletes() {
 		past, attempt = "deleted", "delete"
 	} else if w.Created() || w.Verb == "create" && w.Subresource == "" {
 		past, attempt = "created", "create"

@@ -49,6 +49,8 @@ type History struct {
 	// Copies and Writes are in the order of the ledger. Writes holds the neighbours' too.
 	Copies []*Copy
 	Writes []*Write
+	// Sessions are the execs, attaches and port-forwards. They have a target as writes do, and are in no other list.
+	Sessions []*Write
 
 	objects   map[ledger.Ref]*Object
 	byUID     map[string]*Object

@@ -119,6 +119,10 @@ func (h *History) IsHeartbeat(w *Write, c *Copy) bool {
 
 func (h *History) addRequest(request ledger.Request) {
 	h.ensureProcess(request.Operator).Requests++
+	if request.IsSession() {
+		h.addSession(request)
+		return
+	}
 	if !request.Write {
 		h.addView(request)
 		return
@@ -126,6 +130,14 @@ func (h *History) addRequest(request ledger.Request) {
 	w := newWrite(h.Last, request, h.ensureProcess(request.Operator).Started.Seq)
 	h.inFlight[w.Seq], h.Writes = w, append(h.Writes, w)
 	h.aim(w, request.Object)
+}
+
+func (h *History) addSession(request ledger.Request) {
+	w := newWrite(h.Last, request, h.ensureProcess(request.Operator).Started.Seq)
+	w.Target = h.ensureObject(request.Object)
+	w.Part = w.Target.Part
+	h.relate(w)
+	h.inFlight[w.Seq], h.Sessions = w, append(h.Sessions, w)
 }
 
 func (h *History) addResponse(response ledger.Response) {
@@ -138,6 +150,9 @@ func (h *History) addResponse(response ledger.Response) {
 	items := response.Objects
 	response.Request, response.Objects = 0, nil
 	w.Response, w.Answered = response, h.Last
+	if w.IsSession() {
+		return
+	}
 
 	if w.Verb == "deletecollection" && !response.OK() {
 		items = h.wouldHit(w.Request)

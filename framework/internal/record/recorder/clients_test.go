@@ -159,6 +159,7 @@ func testExec(c caller) {
 	_, err := c.webSocket(c.server, "/api/v1/namespaces/default/pods/absent/exec?command=true&stdout=true", c.bearer(jsonType))
 	c.Expect(err).To(HaveOccurred(), "RBAC lets it through, and then there is no such pod")
 	c.Flush(c.ctx)
-	c.Expect(c.lastWrite()).To(HaveField("Subresource", "exec"))
+	sessions := history.Read(c.journal, func(h *history.History) []*history.Write { return h.Sessions })
+	c.Expect(sessions).To(HaveExactElements(And(HaveField("Subresource", "exec"), HaveField("Request.Write", false))))
 	c.Expect(string(history.Read(c.journal, roles.Least))).To(MatchRegexp(`- pods/exec\n +verbs:\n +- get\n(-|$)`))
 }

@@ -40,7 +40,9 @@ func (r *Recorder) receive(request *http.Request) (call, error) {
 		return call{}, err
 	}
 	entry := Arrival{Request: describe(request, info), Version: info.APIVersion, Disconnects: disconnectsBefore(request)}
-	if info.IsResourceRequest && mayWrite(entry.Request) {
+	if entry.IsSession() {
+		entry.Lineage = r.config.Tokens.Lineage(&metav1.ObjectMeta{Name: entry.Object.Name})
+	} else if info.IsResourceRequest && mayWrite(entry.Request) {
 		body, err := io.ReadAll(io.LimitReader(request.Body, keptBody))
 		if err != nil {
 			return call{}, err
@@ -82,15 +84,12 @@ func describe(request *http.Request, info *apirequest.RequestInfo) ledger.Reques
 		entry.From = kube.Revision(query.Get("resourceVersion"))
 	case entry.Verb == "patch" && strings.HasPrefix(entry.ContentType, "application/apply-patch"):
 		entry.Verb = "apply"
-	case entry.Verb == "get" && slices.Contains(sessions, entry.Subresource):
+	case entry.Verb == "get" && entry.IsSession():
 		// A WebSocket opens with GET, and does what a POST would.
 		entry.Verb, entry.ByGet = "create", true
 	}
 	return entry
 }
-
-// sessions are the subresources that act inside a pod.
-var sessions = []string{"exec", "attach", "portforward"}
 
 func mayWrite(entry ledger.Request) bool {
 	isReview := entry.Object.Group == "authentication.k8s.io" || entry.Object.Group == "authorization.k8s.io"
@@ -100,7 +99,7 @@ func mayWrite(entry ledger.Request) bool {
 
 func isDryRun(request *http.Request, entry ledger.Request, body []byte) bool {
 	switch {
-	case entry.Subresource == "proxy" || slices.Contains(sessions, entry.Subresource):
+	case entry.Subresource == "proxy":
 		return false
 	case request.Method == http.MethodDelete && len(body) > 0:
 		// Given a body, the API server ignores the options in the URL.

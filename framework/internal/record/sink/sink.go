@@ -66,7 +66,8 @@ func (s *Sink) Admit(arrival recorder.Arrival) (admission recorder.Admission, er
 		Namespace: request.Object.Namespace,
 		Name:      request.Object.Name,
 	}
-	if request.Write {
+	acts := request.Write || request.IsSession()
+	if acts {
 		s.Observer.BeforeWrite(target.Resource, request.Object, arrival.OwnerReferences)
 		request.Marker = cmp.Or(s.Marker.Find([]byte(request.Body)), s.Marker.Find(request.Binary))
 		if request.Withheld == "" && s.Observer.Foreign(request.Object) {
@@ -80,7 +81,7 @@ func (s *Sink) Admit(arrival recorder.Arrival) (admission recorder.Admission, er
 		}
 	}
 	var mayCreate bool
-	if request.Write && s.Inventory != nil && !request.Object.IsEvent() {
+	if acts && s.Inventory != nil && !request.Object.IsEvent() {
 		ctx, cancel := context.WithTimeout(context.Background(), bookkeepingTimeout)
 		defer cancel()
 		if s.Shared && s.endangers(ctx, request, target) {

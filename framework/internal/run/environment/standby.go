@@ -102,7 +102,7 @@ type readOnly struct {
 
 func (r *readOnly) Admit(arrival recorder.Arrival) (recorder.Admission, error) {
 	admission := recorder.Admission{Seq: int(r.requests.Add(1))}
-	if arrival.Write {
+	if arrival.Write || arrival.IsSession() {
 		r.firstHeld.CompareAndSwap(nil, new(time.Now()))
 		<-r.released
 		admission.Refusal = "a standby replica does not write"

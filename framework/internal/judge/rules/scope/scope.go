@@ -51,7 +51,7 @@ type Sorted struct {
 	findings []rule.Finding
 }
 
-// Sort applies the rule to every write.
+// Sort applies the rule to every write and every session.
 var Sort = rule.Once(func(run *rule.Run) (sorted Sorted) {
 	s, found := scopeOf(run, run.Operator), run.NewCollector()
 	for _, w := range run.OwnWrites(run.Writes) {
@@ -63,6 +63,15 @@ var Sort = rule.Once(func(run *rule.Run) (sorted Sorted) {
 			sorted.Forbidden = append(sorted.Forbidden, w)
 		} else if run.Observed(w) {
 			sorted.Allowed = append(sorted.Allowed, w)
+		}
+	}
+	// What a session does cannot be seen, so the other families have nothing to judge.
+	for _, session := range run.OwnWrites(run.Sessions) {
+		if finding, broken := s.judge(session); broken {
+			found.Add(session, finding)
+			if !run.Waived(finding.Check) {
+				sorted.Forbidden = append(sorted.Forbidden, session)
+			}
 		}
 	}
 	sorted.findings = found.Findings()

@@ -47,7 +47,7 @@ var childKindsOf = rule.Once(func(run *rule.Run) childKinds {
 // isForChild reports whether a write is a second controller's work on a child of an excluded copy. That is the child's status
 // and metadata, and what is made for the child in turn. To create the child or to set its spec is the first controller's.
 func (s scope) isForChild(w *history.Write, c *history.Copy) bool {
-	if w.Part != "" && w.Part != ledger.Lookalike || !s.hasReconciledChild(c, w.Seq) {
+	if w.IsSession() || w.Part != "" && w.Part != ledger.Lookalike || !s.hasReconciledChild(c, w.Seq) {
 		return false
 	}
 	kinds, resource := childKindsOf(s.Run), w.Object.GroupResource()
