@@ -43,7 +43,7 @@ const (
 	NeedsLargeInput = Need(session.LargeInput)
 	// NeedsNeighbours asks for another operator in the profile.
 	NeedsNeighbours = Need(session.Neighbours)
-	// NeedsSecrets asks for a sample that is a Secret, or has one as a companion.
+	// NeedsSecrets asks for a sample that is a Secret, or has one as a companion. In v2 an operator that may generate one will do.
 	NeedsSecrets = Need(session.Secrets)
 	// NeedsRoles asks for an operator that has roles of its own.
 	NeedsRoles = Need(session.Roles)

@@ -41,6 +41,8 @@ type Entry struct {
 	Grant    *Grant    `json:"grant,omitempty"`
 	Leak     *Leak     `json:"leak,omitempty"`
 	Trial    *Trial    `json:"trial,omitempty"`
+
+	Generated *Generated `json:"generated,omitempty"`
 }
 
 // Header opens the ledger.

@@ -22,6 +22,17 @@ type Leak struct {
 	Marker string `json:"marker"`
 }
 
+// Generated is a credential that the operator put into a Secret and had from no object. It says where else that stood.
+type Generated struct {
+	// Request is the first write that held it, under Key.
+	Request int    `json:"request"`
+	Key     string `json:"key"`
+	// SentIn lists the writes that held it outside a Secret's data.
+	SentIn []int `json:"sentIn,omitempty"`
+	// LoggedOn is the first line of the operator's log that holds it.
+	LoggedOn int `json:"loggedOn,omitempty"`
+}
+
 // Trial is recorded when a fault is armed, and again with Differences if it has kept a copy from its end state.
 type Trial struct {
 	Check string `json:"check"`

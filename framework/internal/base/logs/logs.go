@@ -137,33 +137,40 @@ func (l *Log) WriteLine(source string, line []byte) {
 	fmt.Fprintf(l, "[%s] %s\n", source, line)
 }
 
-func (l *Log) masked() []byte {
+func (l *Log) masked() []byte { return l.mask(l.text()) }
+
+// Unmasked returns the lines that Publish would write, for a search. Sources are blanked, as they would split a value.
+func (l *Log) Unmasked() []byte { return l.withoutSources(l.text()) }
+
+func (l *Log) text() []byte {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.dropped == 0 {
-		return l.mask(slices.Concat(l.head, l.tail))
+		return slices.Concat(l.head, l.tail)
 	}
 	// A secret that was cut in two would not be found, so the lines at the cut go whole.
 	head := l.head[:bytes.LastIndexByte(l.head, '\n')+1]
 	_, tail, _ := bytes.Cut(l.tail, []byte("\n"))
 	omitted := l.dropped + len(l.head) - len(head) + len(l.tail) - len(tail)
-	return l.mask(slices.Concat(head, fmt.Appendf(nil, "[handsoff left out %d bytes here]\n", omitted), tail))
+	return slices.Concat(head, fmt.Appendf(nil, "[handsoff left out %d bytes here]\n", omitted), tail)
 }
 
 var sourcePrefix = regexp.MustCompile(`(?m)^\[[^\]\n]*\] `)
+
+func (l *Log) withoutSources(text []byte) []byte {
+	if !l.shared.Load() {
+		return text
+	}
+	return sourcePrefix.ReplaceAllFunc(text, func(source []byte) []byte { return bytes.Repeat([]byte(" "), len(source)) })
+}
 
 // mask looks past the sources in a shared log, which would split a value that is folded over several lines.
 func (l *Log) mask(text []byte) []byte {
 	if !l.shared.Load() {
 		return l.secrets.Mask(text)
 	}
-	sources := sourcePrefix.FindAllIndex(text, -1)
-	bare := bytes.Clone(text)
-	for _, source := range sources {
-		copy(bare[source[0]:], bytes.Repeat([]byte(" "), source[1]-source[0]))
-	}
-	masked := l.secrets.Mask(bare)
-	for _, source := range sources {
+	masked := l.secrets.Mask(l.withoutSources(text))
+	for _, source := range sourcePrefix.FindAllIndex(text, -1) {
 		copy(masked[source[0]:], l.secrets.Mask(text[source[0]:source[1]]))
 	}
 	return masked

@@ -18,18 +18,32 @@ func (s *Secrets) Learn(object *unstructured.Unstructured) {
 	}
 }
 
-// ValuesOf returns a Secret's data, and that of the earlier copies which kubectl and others keep in its annotations.
-func ValuesOf(secret map[string]any) (values []string) {
-	for _, field := range []string{"data", "stringData"} {
+var dataFields = []string{"data", "stringData"}
+
+// DataOf returns a Secret's data as the API server would store it, without the empty values.
+func DataOf(secret map[string]any) map[string][]byte {
+	decoded := map[string][]byte{}
+	for _, field := range dataFields {
 		data, _ := secret[field].(map[string]any)
-		for _, value := range data {
+		for key, value := range data {
 			text, _ := value.(string)
-			if decoded, err := base64.StdEncoding.DecodeString(text); err == nil && field == "data" {
-				text = string(decoded)
+			if raw, err := base64.StdEncoding.DecodeString(text); err == nil && field == "data" {
+				text = string(raw)
 			}
 			if text != "" {
-				values = append(values, text)
+				decoded[key] = []byte(text)
 			}
+		}
+	}
+	return decoded
+}
+
+// ValuesOf returns a Secret's data, and that of the earlier copies which kubectl and others keep in its annotations.
+func ValuesOf(secret map[string]any) (values []string) {
+	// Where stringData hides a key of data, both values are secret.
+	for _, field := range dataFields {
+		for _, value := range DataOf(map[string]any{field: secret[field]}) {
+			values = append(values, string(value))
 		}
 	}
 	metadata, _ := secret["metadata"].(map[string]any)

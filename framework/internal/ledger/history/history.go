@@ -37,6 +37,7 @@ type History struct {
 	Gaps      []ledger.Gap
 	Grants    []ledger.Grant
 	Leaks     []Stamped[ledger.Leak]
+	Generated []Stamped[ledger.Generated]
 	Trials    []Stamped[ledger.Trial]
 	// Intervals divide the run at each input. They are in order.
 	Intervals []Interval
@@ -101,6 +102,8 @@ func (h *History) Add(e ledger.Entry) {
 		h.Grants = append(h.Grants, *e.Grant)
 	case e.Leak != nil:
 		h.Leaks = append(h.Leaks, Stamped[ledger.Leak]{h.Last, *e.Leak})
+	case e.Generated != nil:
+		h.Generated = append(h.Generated, Stamped[ledger.Generated]{h.Last, *e.Generated})
 	case e.Trial != nil:
 		h.Trials = append(h.Trials, Stamped[ledger.Trial]{h.Last, *e.Trial})
 		h.addInput(h.Last.Seq, len(h.objects))

@@ -22,6 +22,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/record/generated"
 	"github.com/handsoff-e2e/handsoff/framework/internal/record/token"
 )
 
@@ -34,6 +35,8 @@ type Config struct {
 	Secrets *redact.Secrets
 	// Marker is nil where no sample has a Secret.
 	Marker *redact.Marker
+	// Generated is nil for a v1 profile.
+	Generated *generated.Tracer
 	// Shared keeps the content of what is not the run's own out of the ledger.
 	Shared bool
 }

@@ -54,6 +54,7 @@ func (o *Observer) record(resource schema.GroupVersionResource, object *unstruct
 	version := o.describe(object)
 	version.Object, version.Deleted, version.Bytes, version.Content = ref, deleted, len(current.content), current.content
 	version.NotWorking = o.notWorking(ref, object)
+	o.config.Generated.Stored(ref, version.ResourceVersion, current.content)
 	if o.Foreign(ref) {
 		version.Content, version.Withheld = nil, ledger.WithheldForeign
 	} else if ref.IsSecret() {

@@ -15,7 +15,7 @@ import (
 )
 
 // protocol changes with the messages, since an image that the user names may be of another release.
-const protocol = 3
+const protocol = 4
 
 // hello opens the stream.
 type hello struct {

@@ -141,7 +141,7 @@ func (r *Recorder) describeBody(entry *Arrival, body []byte) {
 	}
 	switch {
 	case entry.Object.IsSecret():
-		entry.Withheld, entry.Secrets = ledger.WithheldSecret, wire.SecretValues(body)
+		entry.Withheld, entry.Secret = ledger.WithheldSecret, wire.ReadSecret(body)
 	case utf8.Valid(body) && !bytes.ContainsRune(body, 0):
 		entry.Body = string(body)
 	default:

@@ -4,6 +4,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/record/wire"
 )
 
 // Sink holds the ledger, in this process or in another. It keeps the order of the calls that it gets.
@@ -21,8 +22,8 @@ type Arrival struct {
 	// Version is the API version in the URL.
 	Version         string
 	OwnerReferences []metav1.OwnerReference
-	// Secrets are the values in a write to a Secret.
-	Secrets []string
+	// Secret is what a write to a Secret sets. The request has no body then.
+	Secret wire.Secret
 	// Disconnects counts the calls of Disconnect before its connection was opened.
 	// TLS takes a round trip, so its sender was still running after the last of them.
 	Disconnects int

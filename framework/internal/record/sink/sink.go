@@ -17,6 +17,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/inventory"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/record/generated"
 	"github.com/handsoff-e2e/handsoff/framework/internal/record/observer"
 	"github.com/handsoff-e2e/handsoff/framework/internal/record/recorder"
 )
@@ -30,6 +31,8 @@ type Sink struct {
 	Secrets *redact.Secrets
 	Marker  *redact.Marker
 	Shared  bool
+	// Generated is set for the operator under test, if the profile asks for it.
+	Generated *generated.Tracer
 	// Inventory is nil unless the cluster outlives the run.
 	Inventory *inventory.Inventory
 	// Endangers reports whether a write would harm what the run did not make. Only a shared cluster needs it.
@@ -58,7 +61,7 @@ func (s *Sink) Admit(arrival recorder.Arrival) (admission recorder.Admission, er
 	}
 	request := arrival.Request
 	request.Operator = s.Operator
-	for _, value := range arrival.Secrets {
+	for _, value := range arrival.Secret.Values {
 		s.Secrets.Add(value)
 	}
 	target := inventory.Target{
@@ -96,6 +99,9 @@ func (s *Sink) Admit(arrival recorder.Arrival) (admission recorder.Admission, er
 	}
 
 	admission.Seq = s.Journal.Record(ledger.Entry{Request: &request})
+	if request.Write {
+		s.Generated.Sent(admission.Seq, request, arrival.Secret)
+	}
 	if admission.Refusal != "" {
 		s.Answer(ledger.Response{Request: admission.Seq, Status: http.StatusForbidden, Message: refusal})
 	} else if mayCreate {

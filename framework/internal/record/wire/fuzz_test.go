@@ -85,8 +85,8 @@ func FuzzDecode(f *testing.F) {
 		}
 		g.Expect(Decode(text, false).Objects).To(HaveExactElements(And(HaveField("Name", sent.Name), HaveField("Labels", sent.Labels))))
 		for _, value := range sent.Data {
-			g.Expect(SecretValues(text)).To(ContainElement(string(value)))
-			g.Expect(SecretValues(protobufOf(payload))).To(ContainElement(string(value)))
+			g.Expect(ReadSecret(text).Values).To(ContainElement(string(value)))
+			g.Expect(ReadSecret(protobufOf(payload)).Values).To(ContainElement(string(value)))
 		}
 	})
 }

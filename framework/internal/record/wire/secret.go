@@ -1,6 +1,9 @@
 package wire
 
 import (
+	"encoding/json"
+	"maps"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -8,18 +11,41 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/redact"
 )
 
-// SecretValues returns the data in a body that holds a Secret, or any kind of patch for one.
-func SecretValues(body []byte) []string {
+// Secret is what a body that holds a Secret, or any kind of patch for one, sets.
+type Secret struct {
+	Data map[string][]byte
+	// Metadata is JSON.
+	Metadata []byte
+	// Values are to be masked: the data, and that of earlier copies in its annotations.
+	Values []string
+}
+
+// ReadSecret returns an empty Secret for a body that the API server will refuse.
+func ReadSecret(body []byte) Secret {
+	secret := Secret{Data: map[string][]byte{}}
+	for _, part := range partsOfSecret(body) {
+		maps.Copy(secret.Data, redact.DataOf(part))
+		secret.Values = append(secret.Values, redact.ValuesOf(part)...)
+		if part["metadata"] != nil {
+			metadata, _ := json.Marshal(part["metadata"]) // It came from JSON.
+			secret.Metadata = append(secret.Metadata, metadata...)
+		}
+	}
+	return secret
+}
+
+// partsOfSecret returns the object, or for a JSON patch one for each operation.
+func partsOfSecret(body []byte) (parts []map[string]any) {
 	var object map[string]any
 	if envelope, ok := unwrap(body); ok {
 		var secret corev1.Secret
 		_ = secret.Unmarshal(envelope.Raw)                                       // What cannot be read, the API server refuses.
 		object, _ = runtime.DefaultUnstructuredConverter.ToUnstructured(&secret) // Any Secret can be converted.
-		return redact.ValuesOf(object)
+		return append(parts, object)
 	}
 	unmarshalText(body, &object)
 	if object != nil {
-		return redact.ValuesOf(object)
+		return append(parts, object)
 	}
 
 	var operations []struct {
@@ -27,11 +53,10 @@ func SecretValues(body []byte) []string {
 		Value any    `json:"value"`
 	}
 	unmarshalText(body, &operations)
-	var values []string
 	for _, operation := range operations {
-		values = append(values, redact.ValuesOf(placed(operation.Value, pointer.Pointer(operation.Path).Keys()))...)
+		parts = append(parts, placed(operation.Value, pointer.Pointer(operation.Path).Keys()))
 	}
-	return values
+	return parts
 }
 
 // placed returns an object that holds only the value, under those keys.

@@ -17,6 +17,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/providers/local"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/record/generated"
 	"github.com/handsoff-e2e/handsoff/framework/internal/record/observer"
 	"github.com/handsoff-e2e/handsoff/framework/internal/record/token"
 	"github.com/handsoff-e2e/handsoff/framework/internal/run/fixture"
@@ -63,9 +64,13 @@ func (e *Environment) connect(ctx context.Context) error {
 		Provider: wanted.Provider, Version: e.Access.Version, Shared: e.Access.Shared, OtherWriters: wanted.OtherWriters,
 		Unaudited: len(e.Access.AuditLogs) == 0, NoControllerManager: e.Access.NoControllerManager, SimulatedNode: e.Access.SimulatedNode,
 	}})
+	tokens := token.NewSource()
+	if e.Profile.Policy.IsV2() {
+		e.generated = generated.NewTracer(e.Journal, e.Host.Secrets, tokens)
+	}
 	e.Factory = fixture.NewFactory(ctx, observer.Config{
-		Client: client, Journal: e.Journal, Profile: e.Profile, Tokens: token.NewSource(),
-		Secrets: e.Host.Secrets, Marker: e.marker(), Shared: e.Access.Shared,
+		Client: client, Journal: e.Journal, Profile: e.Profile, Tokens: tokens,
+		Secrets: e.Host.Secrets, Marker: e.marker(), Generated: e.generated, Shared: e.Access.Shared,
 	})
 	e.Factory.Run, e.Factory.Progress = e.ID, e.Host.Progress
 	e.Factory.HasNodes, e.Factory.Images = e.Access.HasNodes(), e.Access.Images

@@ -16,6 +16,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/record/generated"
 	"github.com/handsoff-e2e/handsoff/framework/internal/record/recorder"
 	"github.com/handsoff-e2e/handsoff/framework/internal/run/fixture"
 	"github.com/handsoff-e2e/handsoff/framework/internal/run/launcher"
@@ -46,6 +47,7 @@ type Environment struct {
 	// recorders returns once the cluster is ready and every operator has its recorder.
 	recorders      func() error
 	recorderImages images
+	generated      *generated.Tracer
 	// down is set while the harness acts with the operator stopped.
 	down atomic.Bool
 	// commandsServeWebhooks is set once a webhook may answer although no pod can run.
@@ -119,6 +121,11 @@ func (e *Environment) Launch(ctx context.Context) error {
 		return err
 	}
 	return forEach(rest, start)
+}
+
+// RecordGenerated records where the credentials that the operator generated have gone. It must have stopped.
+func (e *Environment) RecordGenerated() {
+	e.generated.Finish(e.Host.Logs.Open(e.Profile.Operator.Name).Unmasked())
 }
 
 // Started reports whether there may be a cluster to stop.

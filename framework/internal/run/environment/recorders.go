@@ -46,7 +46,7 @@ func (e *Environment) startRecorders(ctx context.Context) error {
 func (e *Environment) startRecorder(ctx context.Context, o *operator, site podrecorder.Site) (err error) {
 	plain := e.newSink(o.spec.Name)
 	if o == e.underTest() {
-		plain.Disturb = e.Disturb
+		plain.Disturb, plain.Generated = e.Disturb, e.generated
 	}
 	to := downtimeSink{Sink: plain, operator: o, journal: e.Journal}
 

@@ -33,7 +33,10 @@ func (s *stage) createLargeControl() error {
 
 // createMarkedControl makes no barrier control either, since an operator may reject a Secret that has been tampered with.
 func (s *stage) createMarkedControl() error {
-	if !s.watch.HasSecrets() {
+	if !s.watch.HasSecrets() && s.id.Need == session.Secrets {
+		// The Secrets are those that the operator will generate.
+		return s.createControl(fixture.Order{})
+	} else if !s.watch.HasSecrets() {
 		return errors.New("the check does not declare that it needs Secrets")
 	}
 	_, err := s.addControl(fixture.Order{Marked: true})

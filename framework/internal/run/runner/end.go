@@ -33,6 +33,7 @@ func (r *run) conclude() error {
 	if missing != "" {
 		r.journal.Remark("", ledger.Missing, missing)
 	}
+	r.env.RecordGenerated()
 	if hasOwnRoles(r.profile.Operator) {
 		if err := r.env.Factory.RecordGrants(r.ctx, r.env.Users()); err != nil {
 			return err

@@ -109,7 +109,8 @@ func (p *planner) rounds(watch *fixture.Watch, need session.Need) (rounds []int,
 	case need == session.Neighbours:
 		return once(len(p.profile.Neighbours) > 0, "the profile has no neighbours")
 	case need == session.Secrets:
-		return once(watch.HasSecrets(), "the sample is no Secret, and has none of its own as a companion")
+		mayGenerate := p.profile.Policy.IsV2() && !watch.Spec.Passive
+		return once(watch.HasSecrets() || mayGenerate, "the sample is no Secret, and has none of its own as a companion")
 	case need == session.Roles:
 		return once(hasOwnRoles(p.profile.Operator), "the operator runs as cluster-admin; name its roles with `operator.rbac`")
 	case watch.Spec.Passive && (need == session.Writes || need == session.LargeInput):

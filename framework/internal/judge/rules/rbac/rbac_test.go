@@ -41,6 +41,12 @@ func TestRefused(t *testing.T) {
 		}
 	}
 	exec := ledger.Request{Operator: jt.Operator, Verb: "create", ByGet: true, Object: ledger.Ref{Resource: "pods", Namespace: "ns", Name: "a"}, Subresource: "exec"}
+	execs := func(response ledger.Response) func(*jt.Ledger) {
+		return jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+			l.Store(exec.Object, jt.OwnedBy(control.Name))
+			read(l, exec, response)
+		})
+	}
 	jt.Run(t, "rbac/refused", jt.Cases{
 		"a granted read":             {Steps: reads(secrets("list", "ns"), granted), Passes: "RBAC refused nothing that the profile does not expect"},
 		"a v2 profile with no roles": {Warns: "not exercised: op runs as cluster-admin", Steps: func(l *jt.Ledger) { l.History.Policy.APIVersion = policy.V2 }},
@@ -69,9 +75,9 @@ func TestRefused(t *testing.T) {
 		"one with another verb than declared": {Steps: declaring(policy.Allow{Resource: "secrets", Verbs: []string{"get"}}), Fails: "op's list of secrets"},
 		"a neighbour's":                       {Steps: reads(ledger.Request{Operator: jt.Neighbour, Verb: "list", Object: jt.ConfigMap("")}, ungranted)},
 
-		"an exec by WebSocket that lacks get": {Steps: reads(exec, ungranted), Fails: "op's get of pods/exec"},
+		"an exec by WebSocket that lacks get": {Steps: execs(ungranted), Fails: "op's get of pods/exec"},
 		"one that lacks create": {
-			Steps: reads(exec, ledger.Response{Status: http.StatusForbidden, Ungranted: true, Message: "cannot create resource"}), Fails: "op's create of pods/exec",
+			Steps: execs(ledger.Response{Status: http.StatusForbidden, Ungranted: true, Message: "cannot create resource"}), Fails: "op's create of pods/exec",
 		},
 
 		"a write that is tried again and again, which is no loop": {Fails: "op's patch of configmaps", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
