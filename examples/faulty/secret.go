@@ -22,6 +22,8 @@ var secretFaults = map[string]trait{
 	"secret-in-event": {matched: withPassword(func(ctx context.Context, o *operator, e event, password string) error {
 		return post(ctx, o, e, "could not reach db?password="+url.QueryEscape(password))
 	})},
+	// This one is the correct twin of the next.
+	"secret-kept":      {matched: whenStale(when(isSmall, keepPassword))},
 	"secret-generated": {matched: whenStale(when(isSmall, generatePassword))},
 	"secret-in-log": {matched: withPassword(func(_ context.Context, o *operator, _ event, password string) error {
 		log.Printf("connecting with %v and the token %s", []byte(password), o.config.BearerToken)
@@ -51,4 +53,18 @@ func generatePassword(ctx context.Context, o *operator, e event) error {
 	secret.SetKind("Secret")
 	encode := base64.StdEncoding.EncodeToString
 	return o.store(ctx, secret, map[string]any{"password": encode([]byte(password)), "user": encode([]byte("faulty"))})
+}
+
+// keepPassword stores a password beside a host and a user's name, and passes on only those two.
+func keepPassword(ctx context.Context, o *operator, e event) error {
+	host, user := e.GetName()+".db.example", "user"+hash(e.Unstructured)
+	log.Printf("%s may connect to %s", user, host)
+	if err := o.store(ctx, o.child(e, "client"), map[string]any{"host": host, "user": user}); err != nil {
+		return err
+	}
+	secret := o.child(e, "db")
+	secret.SetKind("Secret")
+	return o.store(ctx, secret, map[string][]byte{
+		"password": []byte("generated-" + e.GetUID()), "host": []byte(host), "user": []byte(user),
+	})
 }
