@@ -87,7 +87,7 @@ func TestANeighbourServesTheWebhooksOfAnotherWorkload(t *testing.T) {
 	t.Parallel()
 	const neighbour = `neighbours: [{name: admitter, workload: admitter, command: [faulty, --with=defaulting-webhook],
   env: {WEBHOOK_PORT: $(WEBHOOK_PORT), CERT_DIR: $(WEBHOOK_CERT_DIR), TMPDIR: /nowhere}}]`
-	asShipped{bare: true, values: "split: true", operator: "workload: faulty", more: neighbour}.prepare(t, "--only", "scope/created").finish(0)
+	asShipped{bare: true, values: "split: true", operator: "workload: faulty", more: v2 + neighbour}.prepare(t, "--only", "scope/created").finish(0)
 }
 
 func TestTheWebhooksOfAWorkloadThatDoesNotRunBlockNothing(t *testing.T) {

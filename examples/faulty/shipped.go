@@ -31,6 +31,7 @@ func connectInCluster(_ context.Context, o *operator) error {
 	if err != nil {
 		return err
 	}
+	config.QPS = o.config.QPS
 	return o.connect(config)
 }
 

@@ -141,6 +141,9 @@ func (e *Environment) CloseOperators() {
 			o.stopStandby()
 			// Whatever a failure leaves running goes with the cluster, or with the sweep.
 			_ = o.launcher.Stop(0)
+			if server := o.webhookServer(); server != nil {
+				server.Close()
+			}
 			if o.recorder != nil {
 				_ = o.recorder.Close()
 			}

@@ -33,6 +33,9 @@ type command struct {
 	containerEnv map[string]string
 	// webhook is nil unless the command is given a certificate.
 	webhook *webhookServer
+	// portOwners is shared by the run's commands.
+	portOwners portOwners
+	portLocks  []io.Closer
 	// noMounts is the system's refusal of the in-cluster config.
 	noMounts error
 }
@@ -54,6 +57,9 @@ func (c *command) Install(ctx context.Context, factory *fixture.Factory) (users 
 		err = c.release.install(ctx, factory)
 	case c.release == nil && (c.operator.Uses(profile.WebhookPortVariable) || c.operator.Uses(profile.WebhookCertDirVariable)):
 		c.webhook, err = newWebhookServer(c.base, nil)
+	}
+	if err == nil && c.ServesWebhooks() {
+		err = c.reservePorts(ctx)
 	}
 	if err != nil {
 		return nil, err
@@ -135,8 +141,8 @@ func (c *command) prepare(endpoint recorder.Endpoint, output io.Writer) (invocat
 	env := map[string]string{}
 	maps.Copy(env, c.containerEnv)
 	if c.webhook != nil {
-		if err := c.webhook.requireFreePorts(); err != nil {
-			return invocation{}, c.operator.Position.Errorf("%v", err)
+		if err := c.requireFreePorts(); err != nil {
+			return invocation{}, err
 		}
 		replacements = append(replacements, c.webhook.replacements()...)
 		c.webhook.pointAtCertificate(env)

@@ -31,14 +31,14 @@ type Launcher interface {
 
 // For returns a launcher for each of a profile's operators. They must be installed in that order.
 func For(operators []profile.Operator, host cluster.Host, journal *history.Journal) (launchers []Launcher) {
-	releases := make([]release, len(operators))
+	releases, ports := make([]release, len(operators)), portOwners{}
 	for i, operator := range operators {
 		b := base{operator: operator, host: host, journal: journal}
 		if operator.InCluster() {
 			launchers = append(launchers, &shipped{base: b})
 			continue
 		}
-		c := &command{base: b}
+		c := &command{base: b, portOwners: ports}
 		if operator.Replaces != nil {
 			c.release = &releases[i]
 			if operator.Replaces.Borrowed {

@@ -22,6 +22,8 @@ type WebhookServer interface {
 	// StandBy starts a replica whose start and stop the ledger does not show, and returns once it answers.
 	// It returns neither stop nor an error if stuck says that it never will.
 	StandBy(ctx context.Context, endpoint recorder.Endpoint, stuck func() bool) (stop func(), err error)
+	// Close lets other runs have its ports. It comes after the last Stop.
+	Close()
 }
 
 // UnansweredError says that a command does not serve its webhooks, without which the run cannot go on. It may only be slow.

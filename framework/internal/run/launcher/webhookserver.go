@@ -4,8 +4,6 @@ import (
 	"context"
 	"crypto/tls"
 	"fmt"
-	"net"
-	"net/netip"
 	"path"
 	"path/filepath"
 	"slices"
@@ -17,8 +15,6 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/process"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
 )
-
-var loopback = netip.MustParseAddr("127.0.0.1")
 
 // webhookServer is a command's side of its webhooks: a certificate, and the ports that it must listen on.
 type webhookServer struct {
@@ -97,20 +93,6 @@ func (s *webhookServer) mounts() (mounts []process.Mount) {
 		}
 	}
 	return mounts
-}
-
-func address(port int32) string { return netip.AddrPortFrom(loopback, uint16(port)).String() }
-
-// requireFreePorts keeps the API server from calling some other program.
-func (s *webhookServer) requireFreePorts() error {
-	for _, port := range s.ports {
-		listener, err := net.Listen("tcp", address(port))
-		if err != nil {
-			return fmt.Errorf("%s cannot have the port of its webhooks (%w); free that, or have it listen on %s", s.operator.Name, err, profile.WebhookPortVariable)
-		}
-		_ = listener.Close()
-	}
-	return nil
 }
 
 // answers fails unless each port completes a TLS handshake.
