@@ -27,6 +27,7 @@ func (r *run) confirm() error {
 	slices.Sort(checks)
 	r.enter(ledger.PhaseConfirm, "trying again on fresh controls: "+strings.Join(slices.Compact(checks), ", "))
 
+	r.wait.forgetLoops()
 	r.stages.agenda.drop(whenIdle, whenIdleSlowly, whileDown)
 	replays := r.stages.replaysFor(suspects)
 	if err := each(replays, (*stage).replay); err != nil {

@@ -86,6 +86,12 @@ func (w *waiter) letLoopsEnd(window time.Duration) {
 	}
 }
 
+// forgetLoops has a second showing wait for each loop anew.
+func (w *waiter) forgetLoops() {
+	w.restless.Store(false)
+	w.reviewer.findLoops()
+}
+
 // awaitLoops waits until a time that each search for loops may put off.
 func (w *waiter) awaitLoops(window time.Duration, until func(judge.Repetition) time.Duration) (missing string) {
 	_, timeout := w.longestLimits()

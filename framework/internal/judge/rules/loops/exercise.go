@@ -13,8 +13,8 @@ import (
 // EditsIgnored names the watches on which no edit of a control drew a write or an Event, so that there was nothing to count.
 func EditsIgnored(run *rule.Run, _ string) (reasons []string) {
 	for i, watch := range run.Policy.Watches {
-		made, answered := stepsOn(run, i, ledger.Edit, ledger.SeriesEdit, ledger.Rehearsal)
-		if made && !answered && !watch.Passive {
+		made, reactions := stepsOn(run, i, ledger.Edit, ledger.SeriesEdit, ledger.Rehearsal)
+		if made && len(reactions) == 0 && !watch.Passive {
 			reasons = append(reasons, fmt.Sprintf("no edit of a %s drew a write; name a field that %s acts on with `change`", watch.Kind, run.Operator))
 		}
 	}
@@ -25,8 +25,10 @@ func EditsIgnored(run *rule.Run, _ string) (reasons []string) {
 func SlowEditIgnored(run *rule.Run, _ string) (reasons []string) {
 	anyMade := false
 	for i, watch := range run.Policy.Watches {
-		made, answered := stepsOn(run, i, ledger.SlowEdit)
-		if anyMade = anyMade || made; made && !answered {
+		made, reactions := stepsOn(run, i, ledger.SlowEdit)
+		anyMade = anyMade || made
+		// The recorder holds back only the replies to writes that name the control.
+		if made && !slices.ContainsFunc(reactions, func(w *history.Write) bool { return len(w.Concerns) > 0 }) {
 			reasons = append(reasons, fmt.Sprintf("%s wrote nothing for the %s after its edit, so no reply was held back", run.Operator, watch.Kind))
 		}
 	}
@@ -36,8 +38,8 @@ func SlowEditIgnored(run *rule.Run, _ string) (reasons []string) {
 	return reasons
 }
 
-// stepsOn reports whether a control of the watch got one of the steps, and whether the process that ran then wrote for it afterwards.
-func stepsOn(run *rule.Run, watch int, actions ...ledger.Action) (made, answered bool) {
+// stepsOn reports whether a control of the watch got one of the steps, and lists the first write after each by the process that ran then.
+func stepsOn(run *rule.Run, watch int, actions ...ledger.Action) (made bool, reactions []*history.Write) {
 	for _, c := range run.Copies {
 		first := slices.IndexFunc(c.Steps, func(step history.Stamped[ledger.Step]) bool {
 			return step.Entry.Object == c.Object && slices.Contains(actions, step.Entry.Action)
@@ -48,8 +50,8 @@ func stepsOn(run *rule.Run, watch int, actions ...ledger.Action) (made, answered
 		made = true
 		began := c.Steps[first].Entry.Began
 		if reaction := evidence.Reaction(run.History, c, began); reaction != nil && reaction.Process <= began {
-			return true, true
+			reactions = append(reactions, reaction)
 		}
 	}
-	return made, false
+	return made, reactions
 }

@@ -3,7 +3,6 @@
 package loops
 
 import (
-	"maps"
 	"slices"
 	"time"
 
@@ -102,28 +101,6 @@ func (a *Analysis) metSlowReplies(s *Sequence) bool {
 		idle := phaseAt(a.run, slowed.Seq)
 		return wasSlowed && first.Process < idle.Seq && edited.Seq > idle.Seq
 	})
-}
-
-// UndecidedUntil is the time until which a late write may yet turn out to be a loop, and that until which a loop may yet end.
-func (a *Analysis) UndecidedUntil() (mayBegin, mayEnd time.Duration) {
-	settled := evidence.WriteKinds{}
-	for _, s := range a.Loops {
-		if !settled[s.kind()] && (s.wasSlowed() || a.isBeyondDoubt(s)) {
-			maps.Copy(settled, KindsOf([]*Sequence{s}))
-		}
-	}
-	for _, s := range a.All {
-		if a.IsPartOfLoop(s) && !settled[s.kind()] {
-			mayEnd = max(mayEnd, s.last().At+horizon(a.window(s)))
-		}
-	}
-	for _, s := range slices.Concat(a.endingLate, a.Bursts) {
-		last, longestPause := s.last(), horizon(a.window(s))
-		if s.isLate(last, a.window(s)) && last.pause <= longestPause && !a.IsPartOfLoop(s) {
-			mayBegin = max(mayBegin, last.At+longestPause)
-		}
-	}
-	return mayBegin, mayEnd
 }
 
 // OthersActed reports whether another writer changed one of a copy's objects of its own accord, between a moment and an entry.

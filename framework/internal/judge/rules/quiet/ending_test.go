@@ -117,3 +117,14 @@ func TestALockOfAnUnknownShapeOnlyWarns(t *testing.T) {
 		})},
 	})
 }
+
+func TestASecondShowingWaitsForALoopAnew(t *testing.T) {
+	g, l := NewWithT(t), jt.New(idle)
+	control := l.Control("control")
+	idlePatches(l, control, 30, time.Second)
+	g.Expect(judge.RepetitionIn(l.History)).To(And(HaveField("Kinds", HaveLen(1)), HaveField("MayBegin", BeZero()), HaveField("MayEnd", BeZero())))
+
+	l.Phase(ledger.PhaseConfirm)
+	idlePatches(l, l.Control("fresh"), 4, time.Second)
+	g.Expect(judge.RepetitionIn(l.History)).To(And(HaveField("Kinds", BeEmpty()), HaveField("MayBegin", BeNumerically(">", l.History.Last.At))))
+}

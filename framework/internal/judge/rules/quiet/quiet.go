@@ -73,6 +73,9 @@ func describeReactions(run *rule.Run, _ rule.Evidence) string {
 			most = max(most, len(s.Writes()))
 		}
 	}
+	if most == 0 && aside == "" {
+		return "it wrote to no control or child, and to no shared object more often than its inputs explain"
+	}
 	return "at most " + english.Plural(most, "write", "") + " to one object for one change" + aside
 }
 
