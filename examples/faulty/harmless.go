@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,7 +31,11 @@ var harmless = map[string]trait{
 	"restarts-workload":   {matched: when(func(e event) bool { return e.contentChanged }, restartWorkload), unstamped: true},
 	"server-filter":       {start: filterOnServer},
 	"tidies-up":           {matched: keepChild, excluded: when(exists, tidyUp)},
-	"capped-history":      {matched: onInput(keepHistory)},
+	"capped-history":      {matched: onInput(keepHistory(10))},
+	"long-history":        {matched: onInput(keepHistory(100))},
+	"tidies-late":         {matched: onInput(replaceChildLate)},
+	"own-lock":            {start: renewOwnLock},
+	"runs-workload":       {matched: onceReady(noteReady)},
 	"counter":             {matched: onInput(count)},
 	"small-snapshot":      {matched: when(isSmall, snapshotInput)},
 	"rejects-large-input": {matched: when(isSmall, stamp), unstamped: true},
@@ -164,9 +169,31 @@ func tidyUp(ctx context.Context, o *operator, e event) error {
 	return errors.Join(client.IgnoreNotFound(o.Delete(ctx, o.child(e, "summary"))), o.annotate(ctx, e.Unstructured, "hash", ""))
 }
 
-func keepHistory(ctx context.Context, o *operator, e event) error {
-	entries := append(strings.Fields(o.annotation(e.Unstructured, "history")), hash(e.Unstructured)+"@"+e.GetResourceVersion())
-	return o.annotate(ctx, e.Unstructured, "history", strings.Join(entries[max(0, len(entries)-10):], " "))
+func keepHistory(length int) hook {
+	return func(ctx context.Context, o *operator, e event) error {
+		entries := append(strings.Fields(o.annotation(e.Unstructured, "history")), hash(e.Unstructured)+"@"+e.GetResourceVersion())
+		return o.annotate(ctx, e.Unstructured, "history", strings.Join(entries[max(0, len(entries)-length):], " "))
+	}
+}
+
+// replaceChildLate keeps the child for the last content a while, as one does for a server that must drain.
+func replaceChildLate(ctx context.Context, o *operator, e event) error {
+	if last := o.annotation(e.Unstructured, "hash"); last != "" && last != hash(e.Unstructured) {
+		old := o.child(e, last)
+		time.AfterFunc(8*time.Second, func() { _ = o.Delete(ctx, old) }) // It may be gone with its owner.
+	}
+	return makeChildPerContent(ctx, o, e)
+}
+
+// renewOwnLock holds a leader lock in the way of a library other than client-go.
+func renewOwnLock(ctx context.Context, o *operator) error {
+	go func() {
+		for now := range time.Tick(700 * time.Millisecond) {
+			record := fmt.Sprintf(`{"holder": %q, "renewed": %q}`, o.prefix, now.Format(time.RFC3339Nano))
+			_ = o.store(ctx, o.sharedMap("lock"), map[string]any{"leader": record}) // The next tick tries again.
+		}
+	}()
+	return nil
 }
 
 // count starts so that its extra digit comes in the last third of 30 edits.

@@ -23,6 +23,9 @@ var quietFaults = map[string]trait{
 	"bursts":          {matched: when(func(e event) bool { return e.contentChanged }, countUp)},
 	"creates-forever": {matched: every(200*time.Millisecond, generateChild)},
 	"index-loop":      {start: rewriteIndexOnTimer, matched: noteMatch},
+	// These two need a node.
+	"ready-loop":       {matched: onceReady(onTimer(noteTime(time.RFC3339Nano)))},
+	"remakes-workload": {matched: onceReady(deleteWorkload)},
 }
 
 // eventFaults post too many Events.

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -23,6 +24,8 @@ var sizeFaults = map[string]trait{
 	"large-annotation":              {matched: on(created, updateWithLargeAnnotation)},
 	"grows-requests":                {matched: onInput(sendLongerPatch)},
 	"grows-journal":                 {matched: onInput(appendToJournal)},
+	"grows-small-journal":           {matched: onInput(appendToSmallJournal)},
+	"grows-when-settled":            {matched: onInput(appendOnceSettled)},
 }
 
 func snapshotForeignAnnotations(ctx context.Context, o *operator, e event) error {
@@ -80,4 +83,21 @@ func sendLongerPatch(ctx context.Context, o *operator, e event) error {
 	padding, _ := previous.(string)
 	o.memory.Store(e.GetUID(), padding+"    ")
 	return o.Patch(ctx, e.Unstructured, mergePatch(`{"metadata":{"annotations":{"%s/hash":%q}}%s}`, o.prefix, hash(e.Unstructured), padding))
+}
+
+// appendToSmallJournal writes an object that names no match, and stays far below any limit.
+func appendToSmallJournal(ctx context.Context, o *operator, e event) error {
+	journal := o.sharedMap("journal")
+	return o.store(ctx, journal, map[string]any{"lines": o.stored(ctx, journal, "lines") + hash(e.Unstructured) + "\n"})
+}
+
+// appendOnceSettled adds to a history after a moment, unless another edit has come by then.
+func appendOnceSettled(ctx context.Context, o *operator, e event) error {
+	object, edited := e.DeepCopy(), hash(e.Unstructured)
+	time.AfterFunc(150*time.Millisecond, func() {
+		if o.Get(ctx, client.ObjectKeyFromObject(object), object) == nil && hash(object) == edited {
+			_ = o.annotate(ctx, object, "history", o.annotation(object, "history")+edited) // It only loses an entry.
+		}
+	})
+	return nil
 }
