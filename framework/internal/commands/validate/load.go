@@ -19,13 +19,17 @@ func Load(path string, options profile.Options) (*profile.Profile, error) {
 		return nil, err
 	}
 	server := expect(p)
-	if err := server.apply(p.Setup); err != nil {
+	early, late := p.SetupSteps()
+	if err := server.apply(early); err != nil {
 		return nil, err
 	}
 	for _, operator := range p.Operators() {
 		if err := server.install(operator); err != nil {
 			return nil, err
 		}
+	}
+	if err := server.apply(late); err != nil {
+		return nil, err
 	}
 	for _, watch := range p.Watches {
 		for _, draft := range append([]profile.Draft{watch.Control}, watch.Decoys...) {

@@ -71,6 +71,7 @@ func TestWhatTheServerIsCertainToRefuseIsRefusedWithoutIt(t *testing.T) {
 		"a kind with no CRD":              {withSetup, monitor, configMap, "Monitor.monitoring.example is not built in"},
 		"one that a run leaves out":       {shipping, monitor, configMap, ""},
 		"one in a cluster that is reused": {withSetup + "\ncluster: {provider: kind, reuse: mine}", monitor, configMap, ""},
+		"one that the operator ships":     {shipping + "\nsetup: [sample.yaml]", kettleCRD, kettle("v1", "{colour: red}"), ""},
 		"an API that is gone":             {withSetup, oldCronJob, configMap, "does not serve that kind as batch/v1beta1"},
 		"one that is not gone yet":        {withSetup + "\ncluster: {version: '1.24'}", oldCronJob, configMap, ""},
 		"text for a number":               {withSetup, "{apiVersion: apps/v1, kind: Deployment, metadata: {name: a}, spec: {replicas: two}}", configMap, "spec.replicas"},

@@ -22,6 +22,7 @@ func openQuestions(p *profile.Profile) []string {
 		ask(len(watch.Decoys) > 0, "which %s decoys are dropped, as the API server refuses them or defaulting makes them match", kind)
 		ask(watch.Change.Path == "", "which field of the %s can be edited; `change` names one", kind)
 		ask(watch.Change.Path != "", "whether %s of the %s can be edited", watch.Change.Path, kind)
+		ask(watch.Ready != nil, "whether a %s reaches the state that `ready` describes", kind)
 		ask(watch.LargeInput != "", "whether %s of the %s holds a large input", watch.LargeInput, kind)
 	}
 	for _, operator := range p.Operators() {

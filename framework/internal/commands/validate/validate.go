@@ -75,6 +75,10 @@ func describe(operator profile.Operator) string {
 	switch {
 	case operator.InCluster():
 		return fmt.Sprintf("%s, in pods: %s", operator.Name, countKinds(contents(operator.All())))
+	case operator.Replaces != nil && len(operator.Objects) > 0:
+		return fmt.Sprintf("%s, the command %s, beside %s", operator.Name, operator.Command[0], countKinds(contents(operator.Objects)))
+	case operator.Replaces != nil:
+		return fmt.Sprintf("%s, the command %s, in place of %s", operator.Name, operator.Command[0], operator.Replaces.Workload)
 	case len(operator.RBAC) == 0:
 		return fmt.Sprintf("%s, the command %s, as cluster-admin", operator.Name, operator.Command[0])
 	}
