@@ -11,7 +11,7 @@ import (
 const profileFormat = `# The operator is built into handsoff. It stamps ConfigMaps that have the label demo/managed=true.
 # With --faulty it marks every new one as busy before it looks at the label, and takes the mark off
 # again. So a test that looks at the objects afterwards finds nothing.
-apiVersion: handsoff/v1
+apiVersion: handsoff/v2
 kind: Profile
 name: greeter
 operator:
