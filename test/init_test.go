@@ -69,6 +69,38 @@ exec faulty --resource=widgets.v1.demo.example --with=server-filter,child --labe
 	r.Expect(r.thenCall("run", "--only", "scope/created").finish(0).report.with("pass")).To(ContainElement("scope/created"))
 }
 
+// widgetMain has the flag that init looks for, and leaves the work to the faulty operator.
+const widgetMain = `package main
+
+import ("flag"; "os"; "os/exec"; "syscall")
+
+func main() {
+	port := flag.String("webhook-port", "9443", "")
+	flag.Parse()
+	os.Setenv("WEBHOOK_PORT", *port)
+	faulty, _ := exec.LookPath("faulty")
+	args := []string{faulty, "--with=defaulting-webhook,server-filter", "--resource=widgets.v1.demo.example", "--labels=" + os.Getenv("SELECTOR")}
+	panic(syscall.Exec(faulty, args, os.Environ()))
+}`
+
+func TestInitTriesAProjectWithItsChartAndWebhookAndThatProfileRuns(t *testing.T) {
+	t.Parallel()
+	r := inEmptyFolder(t, "init", "--try")
+	r.Expect(os.CopyFS(filepath.Join(r.Dir, "chart"), os.DirFS("testdata/shipped"))).To(Succeed())
+	r.write("go.mod", "module example.com/widgets")
+	r.write("main.go", widgetMain)
+	// Only the webhook makes this valid.
+	r.write("widget.yaml", "{apiVersion: demo.example/v1, kind: Widget, metadata: {name: sample}, spec: {size: 1}}")
+	r.finish(0)
+
+	r.Expect(r.writtenProfile()).To(And(
+		ContainSubstring("--webhook-port=$(WEBHOOK_PORT)"), ContainSubstring("\n  helm: chart\n"),
+		ContainSubstring("\n  - sample: widget.yaml"), ContainSubstring("\n      labels: demo/managed=true\n"),
+	))
+	r.thenCall("validate", "-f", "handsoff.yaml").finish(0)
+	r.Expect(r.thenCall("run", "--only", "scope/created").finish(0).report.with("pass")).To(ContainElement("scope/created"))
+}
+
 func TestAStoppedInitLeavesNothing(t *testing.T) {
 	t.Parallel()
 	for signal, code := range map[syscall.Signal]int{syscall.SIGINT: 4, syscall.SIGKILL: -1} {

@@ -128,13 +128,22 @@ func propose(ctx context.Context, request proposal.Request, dir string) (string,
 	if err != nil {
 		return "", err
 	}
-	if began := time.Now(); proposed.WantsTrial() {
-		terminal.SetStatus("trying the operator")
-		if err := proposed.RunTrial(ctx, dir, func(line string) {
-			fmt.Fprintf(os.Stderr, "[%5.1fs] %s\n", time.Since(began).Seconds(), report.Printable(line))
-		}); err != nil {
+	if proposed.WantsTrial() {
+		if err := try(ctx, proposed, dir); err != nil {
 			return "", err
 		}
 	}
 	return proposed.Write(shellescape.QuoteCommand([]string{"handsoff", "run", "-f", request.Profile}))
+}
+
+func try(ctx context.Context, proposed *proposal.Proposal, dir string) error {
+	terminal.SetStatus("trying the operator")
+	began := time.Now()
+	err := proposed.RunTrial(ctx, dir, func(line string) {
+		fmt.Fprintf(os.Stderr, "[%5.1fs] %s\n", time.Since(began).Seconds(), report.Printable(line))
+	})
+	if yamlfile.IsError(err) {
+		return fmt.Errorf("%w\nNothing was written. --setup applies more first, and `handsoff init` alone writes a profile that you can mend", err)
+	}
+	return err
 }

@@ -70,9 +70,11 @@ func (p *Project) CommandLine() (line CommandLine) {
 }
 
 var (
-	metricsServing    = regexp.MustCompile(`^metrics-(cert|secure)`)
-	listenerFlag      = regexp.MustCompile(`(metrics|health|probe|status|pprof|listen).*addr(ess)?$`)
-	everyInterface    = regexp.MustCompile(`^(0\.0\.0\.0|\[::])?:\d+$`)
+	metricsServing = regexp.MustCompile(`^metrics-(cert|secure)`)
+	listenerFlag   = regexp.MustCompile(`metrics|health|probe|status|pprof|debug|listen|bind|http|^addr`)
+	// surelyListens is for a flag whose default is not known.
+	surelyListens     = regexp.MustCompile(`(metrics|health|probe|status|pprof|listen).*addr(ess)?$`)
+	fixedPort         = regexp.MustCompile(`^(0\.0\.0\.0|\[::]|127\.0\.0\.1)?:\d+$`)
 	electionFlag      = regexp.MustCompile(`^(enable-)?leader-elect(ion)?$`)
 	electionNamespace = regexp.MustCompile(`^leader-elect(ion)?-(resource-)?namespace$`)
 	webhookPort       = regexp.MustCompile(`^(webhook-(bind-|server-)?|secure-)port$`)
@@ -103,7 +105,7 @@ func (s localSettings) valueFor(flag Flag) string {
 	case electionFlag.MatchString(name) && !slices.ContainsFunc(s.flags, func(f Flag) bool { return electionNamespace.MatchString(f.Name) }):
 		// It would look for its namespace in the in-cluster config, which not every system can give a command.
 		return "false"
-	case name == "", !everyInterface.MatchString(given) && (flag.Default != nil || !listenerFlag.MatchString(name)):
+	case !opensPort(flag):
 		return ""
 	case name == "health-probe-bind-address":
 		return "127.0.0.1:" + profile.PortVariable
@@ -113,6 +115,14 @@ func (s localSettings) valueFor(flag Flag) string {
 	return "127.0.0.1:0"
 }
 
+// opensPort goes by the name too, as an address such as :6379 may be one that the operator calls.
+func opensPort(flag Flag) bool {
+	if flag.Default == nil {
+		return surelyListens.MatchString(flag.Name)
+	}
+	return listenerFlag.MatchString(flag.Name) && fixedPort.MatchString(*flag.Default)
+}
+
 func (s localSettings) webhookValue(name, given string) string {
 	switch mount := s.secretMountOf(given); {
 	case !s.ServesWebhooks:
@@ -120,7 +130,7 @@ func (s localSettings) webhookValue(name, given string) string {
 		return profile.WebhookPortVariable
 	case webhookHost.MatchString(name):
 		return "127.0.0.1"
-	case webhookAddress.MatchString(name) && everyInterface.MatchString(given):
+	case webhookAddress.MatchString(name) && fixedPort.MatchString(given):
 		return "127.0.0.1:" + profile.WebhookPortVariable
 	case webhookCertDir.MatchString(name):
 		return profile.WebhookCertDirVariable

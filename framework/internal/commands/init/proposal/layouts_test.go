@@ -178,6 +178,7 @@ func init() {
 	pflag.StringP("metrics-listen-address", "m", defaults.Metrics, "")
 	flag.String("pprof-addr", "", "")
 	flag.String("redis-addr", defaults.Redis, "")
+	flag.String("cache-addr", ":6379", "")
 	flag.Bool("leader-elect", true, "")
 	flag.String("leader-election-namespace", "", "")
 }`)

@@ -23,6 +23,10 @@ func (p *Proposal) summary(files []newfile.File, text, run string) string {
 			p.note("the watch of %s is commented out, as %s", each.kind.Kind, each.whyOff)
 		}
 	}
+	if len(p.operator.command) > 0 && p.servesWebhooks() && !strings.Contains(strings.Join(p.operator.command, " "), profile.WebhookPortVariable) {
+		p.note("its webhooks listen on the port that they have in its pod, so only one run at a time can serve them; "+
+			"if it has a setting for that, give it %s", profile.WebhookPortVariable)
+	}
 	for _, note := range p.notes {
 		fmt.Fprintf(&out, "NOTE %s\n", strings.ReplaceAll(note, "\n", "\n    "))
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/yamlfile"
@@ -83,13 +84,14 @@ func (p *Proposal) doubtAbout(kind schema.GroupVersionKind) string {
 func (p *Proposal) takeWatches(seen []probe.Watched) {
 	declared := p.watches
 	p.watches = nil
+	var children []string
 	for _, each := range seen {
 		controller := p.controllerOf(each.Kind)
 		proposed := watch{kind: controller.Kind, filter: each.Filter, predicate: controller.Predicate, ignored: !each.Reacted && each.Refusal == ""}
 		switch _, hasOwn := p.project.Sample(controller.Kind); {
 		case controller.IsDeclared:
 		case each.Child && (!each.Reacted || !hasOwn && p.project.CRD(each.Kind.GroupKind()) != nil):
-			p.note("it makes objects of kind %s, which are judged as children and need no watch", each.Kind.Kind)
+			children = append(children, each.Kind.Kind)
 			continue
 		case !each.Reacted:
 			proposed.whyOff = "a sample drew no write"
@@ -108,6 +110,9 @@ func (p *Proposal) takeWatches(seen []probe.Watched) {
 		p.watches = append(p.watches, proposed)
 	}
 
+	if len(children) > 0 {
+		p.note("it makes objects of kind %s, which are judged as children and need no watch", english.OxfordWordSeries(children, "and"))
+	}
 	p.putEnabledFirst()
 
 	for _, each := range declared {
