@@ -24,7 +24,7 @@ func (p *Proposal) summary(files []newfile.File, text, run string) string {
 		}
 	}
 	if len(p.operator.command) > 0 && p.servesWebhooks() && !strings.Contains(strings.Join(p.operator.command, " "), profile.WebhookPortVariable) {
-		p.note("its webhooks listen on the port that they have in its pod, so only one run at a time can serve them; "+
+		p.note("its webhooks listen on the port that they have in its pod, so runs on one machine have to take turns; "+
 			"if it has a setting for that, give it %s", profile.WebhookPortVariable)
 	}
 	for _, note := range p.notes {
