@@ -1,5 +1,5 @@
 // Package node simulates a node, and what a cloud brings with one: a scheduler, a kubelet, volumes and load balancers.
-// It only writes to the API server. It runs no container, listens nowhere, and sends no heartbeat.
+// It runs no container and sends no heartbeat.
 //
 // kwok's controllers do a part of this, but they delete and patch a pod by its name alone, which can hit a StatefulSet's
 // next pod of that name. They also give up on a write that a webhook fails, as an operator's does during its restart.
@@ -59,7 +59,11 @@ func Start(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
-	if err := register(ctx, client, config.Version); err != nil {
+	port, err := serveEndpoint(ctx, config.Log)
+	if err != nil {
+		return fmt.Errorf("starting the simulated kubelet's endpoint: %w", err)
+	}
+	if err := register(ctx, client, newNode(config.Version, port)); err != nil {
 		return fmt.Errorf("registering the simulated node: %w", err)
 	}
 	runs := func(part string) bool { return !slices.Contains(config.Without, part) }
@@ -85,8 +89,8 @@ func Start(ctx context.Context, config Config) error {
 	return nil
 }
 
-func register(ctx context.Context, client kubernetes.Interface, version string) error {
-	node, err := client.CoreV1().Nodes().Create(ctx, newNode(version), metav1.CreateOptions{})
+func register(ctx context.Context, client kubernetes.Interface, node *corev1.Node) error {
+	node, err := client.CoreV1().Nodes().Create(ctx, node, metav1.CreateOptions{})
 	if err != nil {
 		return err
 	}
@@ -96,7 +100,7 @@ func register(ctx context.Context, client kubernetes.Interface, version string) 
 	return err
 }
 
-func newNode(version string) *corev1.Node {
+func newNode(version string, port int32) *corev1.Node {
 	// Nothing enforces these. They are for an operator that looks before it makes pods.
 	capacity := corev1.ResourceList{
 		corev1.ResourceCPU: resource.MustParse("1k"), corev1.ResourceMemory: resource.MustParse("16Ti"),
@@ -109,8 +113,9 @@ func newNode(version string) *corev1.Node {
 		}},
 		Status: corev1.NodeStatus{
 			Capacity: capacity, Allocatable: capacity,
-			Addresses: []corev1.NodeAddress{{Type: corev1.NodeInternalIP, Address: hostAddress}},
-			NodeInfo:  corev1.NodeSystemInfo{KubeletVersion: version, OperatingSystem: "linux", Architecture: runtime.GOARCH},
+			Addresses:       []corev1.NodeAddress{{Type: corev1.NodeInternalIP, Address: hostAddress}, {Type: corev1.NodeExternalDNS, Address: endpointAddress}},
+			DaemonEndpoints: corev1.NodeDaemonEndpoints{KubeletEndpoint: corev1.DaemonEndpoint{Port: port}},
+			NodeInfo:        corev1.NodeSystemInfo{KubeletVersion: version, OperatingSystem: "linux", Architecture: runtime.GOARCH},
 			Conditions: []corev1.NodeCondition{{
 				Type: corev1.NodeReady, Status: corev1.ConditionTrue, Reason: "KubeletReady", Message: "handsoff simulates this node",
 				LastHeartbeatTime: now, LastTransitionTime: now,

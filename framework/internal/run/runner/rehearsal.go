@@ -18,8 +18,8 @@ type usualWork struct{ creation, edit evidence.Work }
 type rehearsal struct {
 	*stage
 	control *fixture.Object
-	// strict says that the watch needs the working state.
-	strict bool
+	// thorough says that the watch needs the working state, or would if that could be reached.
+	thorough bool
 	// took is how long the control needed to get there.
 	took time.Duration
 }
@@ -31,7 +31,7 @@ func (s *stage) rehearse() (err error) {
 	if s.watch.Spec.Passive {
 		return nil
 	}
-	r := rehearsal{stage: s, strict: s.needsWorkingState()}
+	r := rehearsal{stage: s, thorough: s.needsWorkingState() || s.env.Profile.Policy.Watches[s.id.Watch].Unreachable != ""}
 	if r.control, err = s.addControl(fixture.Order{}); err != nil {
 		return err
 	}
@@ -49,7 +49,7 @@ func (s *stage) rehearse() (err error) {
 		return err
 	}
 	s.usual.creation, s.usual.edit = creation, edit
-	if r.strict {
+	if s.needsWorkingState() {
 		r.note("a control reached its working state after %.1f s, and again after an edit of %s", r.took.Seconds(), s.watch.Editor.Path)
 	}
 	return nil
@@ -61,7 +61,7 @@ func (r *rehearsal) note(format string, args ...any) {
 
 // findEdit settles on the first field whose edit the operator acts on, and which keeps the control in its working state.
 func (r *rehearsal) findEdit() (evidence.Work, error) {
-	if !r.strict || r.watch.Editor.Named {
+	if !r.thorough || r.watch.Editor.Named {
 		work, broken, err := r.edit(r.timeout())
 		if broken != "" {
 			r.giveUp(fmt.Sprintf("after an edit of %s, %s%s", r.watch.Editor.Path, broken, r.inItsOwnWords(r.control)))
@@ -150,7 +150,7 @@ func (r *rehearsal) awaitRest(input int, patience time.Duration) (work evidence.
 // restPeriod is how long the rehearsal looks out for a later stage. Without the working state, only several writes suggest one.
 func (r *rehearsal) restPeriod(work evidence.Work) time.Duration {
 	switch window := r.limits().Window; {
-	case r.strict:
+	case r.thorough:
 		return window / 2
 	case work.Writes > 1:
 		return max(r.calmPeriod(), window/5)

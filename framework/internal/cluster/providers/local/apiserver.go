@@ -44,7 +44,7 @@ func (c *Cluster) tryAPIServer(ctx context.Context, etcd string) error {
 		"--service-account-issuer=https://kubernetes.default.svc",
 		"--service-account-key-file=" + c.path("signing.key"), "--service-account-signing-key-file=" + c.path("signing.key"),
 		"--service-cluster-ip-range=10.96.0.0/16", "--allow-privileged=true", "--profiling=false",
-		// The simulated node has no such address, so a request for a pod's log or a shell fails at once, and nothing is dialled.
+		// The simulated node's is on loopback. Other Nodes seldom have one, so nothing is dialled for their pods.
 		"--kubelet-preferred-address-types=ExternalDNS",
 		// A 429 would slow the operator for reasons that are not its own.
 		"--enable-priority-and-fairness=false", "--max-requests-inflight=0", "--max-mutating-requests-inflight=0",
