@@ -68,11 +68,15 @@ func describeSurvival(run *rule.Run, held rule.Evidence) string {
 }
 
 func nothingAtStake(run *rule.Run, id string) []string {
+	var remedy string
+	if ignoredEdit(run, id) {
+		remedy = nameAField
+	}
 	switch s := stakesOf(run, id); {
 	case s.planted > 0 && s.writes == 0 && id == metadataID:
-		return []string{run.Operator + " wrote to nothing that had the other writer's marks" + nameAField}
+		return []string{run.Operator + " wrote to nothing that had the other writer's marks" + remedy}
 	case s.planted > 0 && s.writes == 0:
-		return []string{run.Operator + " wrote to nothing that had an unknown field" + nameAField}
+		return []string{run.Operator + " wrote to nothing that had an unknown field" + remedy}
 	case s.planted == 0 && s.sampleWrites == 0:
 		return []string{"no object could store another writer's field, and " + run.Operator + " wrote to no control or companion"}
 	}
@@ -85,7 +89,7 @@ func describeRaces(run *rule.Run, held rule.Evidence) string {
 
 func noRace(run *rule.Run, id string) []string {
 	switch {
-	case slices.ContainsFunc(run.Copies, func(c *history.Copy) bool { return c.Check == id && ignoredEdit(run, c) }):
+	case ignoredEdit(run, id):
 		return []string{run.Operator + " wrote nothing after the edit" + nameAField}
 	case stakesOf(run, id).races == 0:
 		return []string{run.Operator + " made no update or patch that could have replaced another writer's marks"}
@@ -93,14 +97,17 @@ func noRace(run *rule.Run, id string) []string {
 	return nil
 }
 
-// ignoredEdit reports whether a control was edited, and the operator wrote nothing for it from then on.
-func ignoredEdit(run *rule.Run, c *history.Copy) bool {
-	for _, step := range slices.Backward(c.Steps) {
-		if step.Entry.Action == ledger.Edit {
-			return !slices.ContainsFunc(run.OwnWrites(c.Writes), func(w *history.Write) bool {
-				return w.Seq > step.Entry.Began && !w.Object.IsEvent()
-			})
+// ignoredEdit reports whether a check edited a control, and the operator wrote nothing for it from then on.
+func ignoredEdit(run *rule.Run, check string) bool {
+	return slices.ContainsFunc(run.Copies, func(c *history.Copy) bool {
+		lastEdit := 0
+		for _, step := range c.Steps {
+			if step.Entry.Action == ledger.Edit {
+				lastEdit = step.Entry.Began
+			}
 		}
-	}
-	return false
+		return lastEdit > 0 && c.Check == check && !slices.ContainsFunc(run.OwnWrites(c.Writes), func(w *history.Write) bool {
+			return w.Seq > lastEdit && !w.Object.IsEvent()
+		})
+	})
 }
