@@ -25,7 +25,7 @@ func GrantsLeases(grant ledger.Grant) bool {
 // WithoutElection drops the roles that serve only leader election, and the Leases from the others.
 func WithoutElection(grants []ledger.Grant) (rest []ledger.Grant) {
 	for _, grant := range grants {
-		if isForElection(grant) {
+		if IsForElection(grant) {
 			continue
 		}
 		grant.Rules = slices.Clone(grant.Rules)
@@ -37,8 +37,8 @@ func WithoutElection(grants []ledger.Grant) (rest []ledger.Grant) {
 	return rest
 }
 
-// isForElection knows the role that kubebuilder scaffolds: in one namespace, on Leases, and on nothing that election has no use for.
-func isForElection(grant ledger.Grant) bool {
+// IsForElection knows the role that kubebuilder scaffolds: in one namespace, on Leases, and on nothing that election has no use for.
+func IsForElection(grant ledger.Grant) bool {
 	for _, rule := range grant.Rules {
 		if slices.ContainsFunc(rule.Resources, func(resource string) bool { return !slices.Contains(electionResources, resource) }) {
 			return false

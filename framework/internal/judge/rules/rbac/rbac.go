@@ -97,12 +97,20 @@ func Reports(run *rule.Run, w *history.Write) bool {
 	return !run.Waived(refusedID) && !rule.Permits(run.Policy.Refusals, rule.AllowEntry(w))
 }
 
-// grantsTried leaves out what is granted for leader election, if the operator ran without it.
+// grantsTried leaves out what is granted for leader election, if the operator ran without it. Otherwise that comes last, as it matters least.
 func grantsTried(run *rule.Run) []ledger.Grant {
-	if roles.ElectsLeader(run.Uses) {
-		return run.Grants
+	if !roles.ElectsLeader(run.Uses) {
+		return roles.WithoutElection(run.Grants)
 	}
-	return roles.WithoutElection(run.Grants)
+	var main, election []ledger.Grant
+	for _, grant := range run.Grants {
+		if roles.IsForElection(grant) {
+			election = append(election, grant)
+		} else {
+			main = append(main, grant)
+		}
+	}
+	return append(main, election...)
 }
 
 func describeGrants(run *rule.Run, _ rule.Evidence) string {

@@ -138,9 +138,10 @@ func TestGrantsForLeaderElection(t *testing.T) {
 		}
 	}
 	jt.Run(t, "rbac/unused", jt.Cases{
-		"with election off":          {Steps: roles(false, get("", "secrets")), Passes: "it used all that 1 role grants, leader election aside, which was off"},
-		"with election on":           {Steps: roles(true, get("", "secrets")), Warns: "Role ns/election grants what op never used: get on configmaps"},
-		"in a role that grants more": {Steps: roles(false, leases, get("", "secrets", "pods")), Warns: "ClusterRole main", Fields: []string{"get on pods"}},
-		"and no other role":          {Steps: roles(false), Warns: "not exercised: no role is bound to op"},
+		"with election off":                 {Steps: roles(false, get("", "secrets")), Passes: "it used all that 1 role grants, leader election aside, which was off"},
+		"with election on":                  {Steps: roles(true, get("", "secrets")), Warns: "Role ns/election grants what op never used: get on configmaps"},
+		"with election on, and more to say": {Steps: roles(true, get("", "pods")), Warns: "ClusterRole main", Also: []string{"rbac/unused"}},
+		"in a role that grants more":        {Steps: roles(false, leases, get("", "secrets", "pods")), Warns: "ClusterRole main", Fields: []string{"get on pods"}},
+		"and no other role":                 {Steps: roles(false), Warns: "not exercised: no role is bound to op"},
 	})
 }
