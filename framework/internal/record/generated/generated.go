@@ -4,6 +4,7 @@ package generated
 
 import (
 	"bytes"
+	"cmp"
 	"maps"
 	"slices"
 	"sync"
@@ -80,7 +81,9 @@ func (t *Tracer) Sent(seq int, request ledger.Request, secret wire.Secret) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	sent := text{request: seq, content: slices.Concat([]byte(request.Body), request.Binary, secret.Metadata)}
-	for _, key := range slices.Sorted(maps.Keys(secret.Data)) {
+	// A password is named after its own key, and not after a longer value that holds it too.
+	shortestFirst := func(a, b string) int { return cmp.Or(len(secret.Data[a])-len(secret.Data[b]), cmp.Compare(a, b)) }
+	for _, key := range slices.SortedFunc(maps.Keys(secret.Data), shortestFirst) {
 		namesCopy := len(t.tokens.Find(nil, secret.Data[key])) > 0
 		for _, value := range credentialsIn(key, string(secret.Data[key]), namesCopy) {
 			if t.byValue[value] == nil && len(t.credentials) < maxCredentials {

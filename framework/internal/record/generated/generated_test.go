@@ -50,6 +50,9 @@ func TestWhereACredentialWent(t *testing.T) {
 			store(t, "password", random)
 			send(t, 11, base64.StdEncoding.EncodeToString([]byte("user:"+random)))
 		}},
+		"also into a URL in its Secret": {want: password(0), steps: func(t *Tracer) {
+			t.Sent(10, ledger.Request{}, wire.ReadSecret([]byte(`{"stringData":{"dsn":"db://me:`+random+`@host","password":"`+random+`"}}`)))
+		}},
 		"into its Secret's annotations": {want: password(0, 10), steps: func(t *Tracer) {
 			t.Sent(10, ledger.Request{}, wire.ReadSecret([]byte(`{"metadata":{"annotations":{"a":"`+random+`"}},"stringData":{"password":"`+random+`"}}`)))
 		}},

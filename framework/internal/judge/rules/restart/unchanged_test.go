@@ -161,7 +161,7 @@ func TestASecondRestart(t *testing.T) {
 				l.Idle()
 				l.Restart(nil)
 				act(l, control)
-				l.Phase(ledger.PhaseAct)
+				l.Phase(ledger.PhaseConfirm)
 			}
 		}
 	}
