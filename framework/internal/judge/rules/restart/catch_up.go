@@ -78,7 +78,7 @@ func nothingToMiss(run *rule.Run, _ string) []string {
 	case len(unseenChanges(run)) == 0:
 		return []string{"nothing was changed while " + run.Operator + " was down"}
 	case len(inputsTried(run)) == 0:
-		return []string{run.Operator + " changed nothing for a new control or for edits while it ran"}
+		return []string{run.Operator + " had no usual reaction to such a change while it ran"}
 	}
 	return nil
 }

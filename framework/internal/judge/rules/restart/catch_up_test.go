@@ -35,6 +35,10 @@ func makesService(l *jt.Ledger, control ledger.Ref, _ int) {
 	l.Create(ledger.Ref{Resource: "services", Namespace: "ns", Name: "peers"}, jt.OwnedBy(control.Name))
 }
 
+func timesOut(l *jt.Ledger, control ledger.Ref, _ int) {
+	l.Write(ledger.Request{Verb: "patch", Object: control, Subresource: "status"}, jt.Adds("/status/failed"))
+}
+
 func rollsCompanion(l *jt.Ledger, control ledger.Ref, round int) {
 	l.Patch(jt.ConfigMap(control.Name+"-companion"), jt.Sets("/metadata/annotations/rolled", round))
 }
@@ -104,6 +108,8 @@ func TestCatchUp(t *testing.T) {
 			annotates(l, jt.ConfigMap("control"), 3)
 		}},
 
+		"a status that moved for other reasons": {Steps: operator{setsStatus, setsStatus, timesOut, ignores}.editedWhileDown, Warns: "not exercised"},
+
 		"a creation that it acts on": {Steps: operator{makesChild, annotates, annotates, makesChild}.createdWhileDown, Passes: asUsual},
 		"a creation that it misses": {
 			Steps: operator{makesChild, annotates, annotates, ignores}.createdWhileDown,
@@ -122,7 +128,7 @@ func TestCatchUp(t *testing.T) {
 		}},
 		"no reaction to learn from": {
 			Steps: operator{ignores, ignores, ignores, ignores}.editedWhileDown,
-			Warns: "not exercised: op changed nothing for a new control or for edits while it ran",
+			Warns: "not exercised: op had no usual reaction to such a change while it ran",
 		},
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 )
 
@@ -20,11 +21,25 @@ func (r restart) lostWork(run *rule.Run, afterwards []*history.Write) map[*histo
 		earlier := slices.DeleteFunc(run.OwnWrites(w.Target.Writes), func(other *history.Write) bool {
 			return other.Seq > r.Seq || other.Subresource != w.Subresource
 		})
-		if last := len(earlier) - 1; last >= 0 && callsForRetry(earlier[last]) && lost[w.SoleCopy()] == nil {
-			lost[w.SoleCopy()] = earlier[last]
+		c := w.SoleCopy()
+		if len(earlier) == 0 || lost[c] != nil {
+			continue
+		}
+		last, input := earlier[len(earlier)-1], c.LastInputBefore(r.Seq)
+		// A conflict that follows a write which got through is an echo from a stale cache, and needs no retry.
+		gotThrough := slices.ContainsFunc(earlier, func(other *history.Write) bool { return other.Seq > input.Entry.Began && other.Alters() })
+		if callsForRetry(last) && (!gotThrough || last.Seq > r.lastWindow) {
+			lost[c] = last
 		}
 	}
 	return lost
+}
+
+// wasGivenUp leaves out a write that was refused within the last window, which may have been waiting for its retry.
+// It also leaves out one from before a second showing, which that showing has not brought about.
+func (r restart) wasGivenUp(run *rule.Run, refused *history.Write) bool {
+	again, shownAgain := run.Phase(ledger.PhaseConfirm)
+	return refused.Seq < r.lastWindow && (!shownAgain || r.Seq < again.Seq || refused.Seq > again.Seq)
 }
 
 func callsForRetry(w *history.Write) bool {

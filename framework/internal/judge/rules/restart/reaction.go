@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
@@ -59,9 +60,7 @@ func (r reaction) String() string {
 // reactionOf keeps the writes that did real work. With tried, one that was refused counts too.
 func reactionOf(run *rule.Run, c *history.Copy, writes []*history.Write, tried bool) (done reaction) {
 	for _, w := range writes {
-		changes := slices.ContainsFunc(w.Changes(), func(change ledger.Change) bool {
-			return change.Substantial() && !policy.Beats(run.Heartbeats(c), change.Path)
-		})
+		changes := slices.ContainsFunc(w.Changes(), func(change ledger.Change) bool { return isWork(run, c, change) })
 		works := changes || w.Created() || w.Deletes() && w.Alters() || tried && !w.Response.OK()
 		if t := targetOf(run, w); works && !w.Object.IsEvent() && !slices.Contains(done, t) {
 			done = append(done, t)
@@ -82,21 +81,53 @@ func writesAfter(run *rule.Run, c *history.Copy, step history.Stamped[ledger.Ste
 }
 
 // usualForEdit returns what every rehearsed edit drew. It takes two to tell, since an operator may act only when a value rises.
+// On the control itself they must have changed the same field, as its status also moves with pods and with timers.
 func usualForEdit(run *rule.Run, watch int) (usual reaction) {
-	first := true
+	var edits int
+	drawn, changed := map[target]int{}, map[ownField]int{}
 	for _, c := range run.Copies {
 		for _, step := range c.Steps {
 			if c.Watch != watch || step.Entry.Action != ledger.Rehearsal {
 				continue
 			}
-			done := reactionOf(run, c, writesAfter(run, c, step), false)
-			if first {
-				usual, first = done, false
+			edits++
+			writes := writesAfter(run, c, step)
+			usual = reactionOf(run, c, writes, false)
+			for _, t := range usual {
+				drawn[t]++
 			}
-			usual = usual.without(usual.without(done))
+			for f := range ownFieldsChangedBy(run, c, writes) {
+				changed[f]++
+			}
 		}
 	}
-	return usual
+	hasUsualField := map[target]bool{}
+	for f, times := range changed {
+		hasUsualField[f.target] = hasUsualField[f.target] || times == edits
+	}
+	return slices.DeleteFunc(usual, func(t target) bool { return drawn[t] < edits || t.part == ledger.Self && !hasUsualField[t] })
+}
+
+// ownField is one of the control itself.
+type ownField struct {
+	target target
+	path   pointer.Pointer
+}
+
+func ownFieldsChangedBy(run *rule.Run, c *history.Copy, writes []*history.Write) map[ownField]bool {
+	fields := map[ownField]bool{}
+	for _, w := range writes {
+		for _, change := range w.Changes() {
+			if w.Part == ledger.Self && isWork(run, c, change) {
+				fields[ownField{targetOf(run, w), change.Path}] = true
+			}
+		}
+	}
+	return fields
+}
+
+func isWork(run *rule.Run, c *history.Copy, change ledger.Change) bool {
+	return change.Substantial() && !policy.Beats(run.Heartbeats(c), change.Path)
 }
 
 // usualForCreation returns what the first rehearsed control drew when it was new, less the children that controls may share.

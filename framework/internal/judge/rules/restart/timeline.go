@@ -2,6 +2,7 @@ package restart
 
 import (
 	"slices"
+	"time"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
@@ -52,6 +53,19 @@ func idleBefore(run *rule.Run, seq int) (r restart, restartPhase int) {
 		}
 	}
 	return r, restartPhase
+}
+
+// firstPassWindows is how long after it is seen at work a new process may still be on its first pass over all objects.
+const firstPassWindows = 2
+
+// firstPassEnds returns the time after which a write for a watch's controls is a timer's, and no longer the restart's.
+func (r restart) firstPassEnds(run *rule.Run, watch int) time.Duration {
+	for _, held := range run.Evidence {
+		if held.Seq > r.Seq && held.Entry.Check == "" && held.Entry.Watch == watch {
+			return held.At + firstPassWindows*run.Policy.Pace(watch).Window
+		}
+	}
+	return run.Last.At
 }
 
 // nextStart returns the first restart after an entry, or a Seq beyond the ledger.

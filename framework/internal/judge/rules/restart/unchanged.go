@@ -28,8 +28,7 @@ func changesAtRestart(run *rule.Run) []rule.Finding {
 			case refused == nil:
 				found.Add(w, rule.Finding{Fields: rule.FieldsOf([]*history.Write{w}), Message: fmt.Sprintf(
 					"after a restart with no change, %s %s %s", run.Operator, changed(w), run.ObjectOf(w.Target.Ref))})
-			// A write that was refused within the last window may have been waiting for its retry.
-			case refused.Target == w.Target && refused.Seq < r.lastWindow && !run.Waived(unchangedID):
+			case refused.Target == w.Target && r.wasGivenUp(run, refused) && !run.Waived(unchangedID):
 				found.AddAll([]*history.Write{refused, w}, gaveUp(run, refused, w))
 			}
 		}
@@ -47,7 +46,11 @@ func (r restart) unprompted(run *rule.Run) (writes []*history.Write) {
 		if w.Process != r.Seq || c == nil || !w.Alters() || w.Object.IsEvent() || w.Object.IsLease() || grows && w.AddsBytes() {
 			continue
 		}
-		isNew := func(f field) bool { return !changeAnyway[f] && !policy.Beats(run.Heartbeats(c), f.path) }
+		// A control that cannot reach its working state is still waiting, and its status may say at any time that the wait is over.
+		waiting := run.Policy.Watches[c.Watch].Unreachable != ""
+		isNew := func(f field) bool {
+			return !changeAnyway[f] && !policy.Beats(run.Heartbeats(c), f.path) && (!waiting || !f.path.Within("/status"))
+		}
 		if slices.ContainsFunc(fieldsChangedBy(w), isNew) && r.isOnlyCause(run, c, w) {
 			writes = append(writes, w)
 		}
@@ -98,7 +101,7 @@ func (r restart) isOnlyCause(run *rule.Run, c *history.Copy, w *history.Write) b
 	if version := w.Stored(); version != nil {
 		stored = version.ResourceVersion
 	}
-	return !inNewNamespace && r.leftAlone(c, w.Seq) && !r.othersActed(run, c, w.Seq, stored)
+	return w.At <= r.firstPassEnds(run, c.Watch) && !inNewNamespace && r.leftAlone(c, w.Seq) && !r.othersActed(run, c, w.Seq, stored)
 }
 
 // leftAlone reports whether the harness gave a copy nothing to do from the last window up to an entry.

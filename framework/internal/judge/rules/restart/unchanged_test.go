@@ -77,6 +77,15 @@ func TestAChangeThatHasAnotherCause(t *testing.T) {
 	writes := func(path pointer.Pointer) func(*jt.Ledger, ledger.Ref) {
 		return func(l *jt.Ledger, control ledger.Ref) { l.Patch(control, jt.Sets(path, 1)) }
 	}
+	// The new process takes a minute to get to work, and deletes the child some time after that.
+	afterFirstEvidence := func(pause time.Duration) func(*jt.Ledger) {
+		return afterRestart(func(l *jt.Ledger, _ ledger.Ref) {
+			l.Pause(time.Minute)
+			l.Add(ledger.Entry{Evidence: &ledger.Evidence{}})
+			l.Pause(pause)
+			l.Delete(child, jt.Gone)
+		})
+	}
 	loop := func(l *jt.Ledger, control ledger.Ref) { l.Loop(jt.Patch(control), field) }
 	jt.Run(t, "restart/unchanged", jt.Cases{
 		"an edit before the window":          {Steps: around(edit, nothing), Fails: "op changed ConfigMap ns/control"},
@@ -104,6 +113,16 @@ func TestAChangeThatHasAnotherCause(t *testing.T) {
 		"another writer's answer to its change": {Fails: "op changed ConfigMap ns/child", Steps: afterRestart(func(l *jt.Ledger, _ ledger.Ref) {
 			l.Patch(child, jt.Sets("/spec/template", 1))
 			l.Store(child, jt.Sets("/status/ready", 0), jt.By("kube-controller-manager"))
+		})},
+		"a timer, long after the first pass": {Steps: afterFirstEvidence(time.Minute)},
+		"a slow first pass":                  {Steps: afterFirstEvidence(jt.Window), Fails: "op deleted ConfigMap ns/child"},
+		"the status of a control that is still waiting": {Steps: afterRestart(func(l *jt.Ledger, control ledger.Ref) {
+			l.History.Policy.Watches[0].Unreachable = "it needs a cloud"
+			l.Patch(control, jt.Adds(field))
+		})},
+		"the child of one": {Fails: "op changed ConfigMap ns/child", Steps: afterRestart(func(l *jt.Ledger, _ ledger.Ref) {
+			l.History.Policy.Watches[0].Unreachable = "it needs a cloud"
+			l.Patch(child, jt.Sets("/data/password", 1))
 		})},
 		"no control at rest": {Warns: "not exercised: no control was at rest", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			l.Idle()
@@ -138,6 +157,18 @@ func TestWorkThatARestartMakesUpFor(t *testing.T) {
 		"it gave up after a server's error": {Steps: refused(http.StatusInternalServerError, (*jt.Ledger).Idle), Check: "deep/refusals", Fails: "got a 500"},
 		"it had tried again": {Fails: "after a restart with no change", Also: []string{"restart/unchanged"}, Steps: refused(http.StatusConflict, func(l *jt.Ledger) {
 			l.Patch(child, jt.Sets("/data/key", 2))
+			l.Idle()
+		})},
+		"a conflict that only echoed a write which got through": {
+			Fails: "after a restart with no change", Also: []string{"restart/unchanged"},
+			Steps: refused(http.StatusConflict, func(l *jt.Ledger) {
+				l.Patch(child, jt.Sets("/data/key", 2))
+				l.Refuse(jt.Patch(child), ledger.Response{Status: http.StatusConflict})
+				l.Idle()
+			}),
+		},
+		"it gave up before a second showing began": {Steps: refused(http.StatusConflict, func(l *jt.Ledger) {
+			l.Phase(ledger.PhaseConfirm)
 			l.Idle()
 		})},
 		"it was still trying": {Steps: refused(http.StatusConflict, func(l *jt.Ledger) {
