@@ -103,11 +103,6 @@ func (a *Analysis) metSlowReplies(s *Sequence) bool {
 	})
 }
 
-// OthersActed reports whether another writer changed one of a copy's objects of its own accord, between a moment and an entry.
-func (a *Analysis) OthersActed(c *history.Copy, since history.Moment, before int) bool {
-	return a.activity(subject{copy: c}).inputs.lastBefore(before).Seq > since.Seq
-}
-
 // OthersChanged reports whether another writer changed one of a copy's objects between two entries, if only in reply.
 func (a *Analysis) OthersChanged(c *history.Copy, from, to int) bool {
 	return a.activity(subject{copy: c}).othersChanged(from, to, nil)
