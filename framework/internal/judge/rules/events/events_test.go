@@ -72,8 +72,22 @@ func TestPerChange(t *testing.T) {
 			post(l, control, events, 0)
 		})
 	}
+	// Each pass posts two Events, and then a Warning.
+	fails := func(pause func(retry int) time.Duration) func(*jt.Ledger) {
+		return jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+			for retry := range 14 {
+				l.Pause(pause(retry))
+				post(l, control, 2, 0)
+				failure := l.Event(control, "Failed")
+				failure.Warning = true
+				l.Write(failure)
+			}
+		})
+	}
 	jt.Run(t, "events/per-change", jt.Cases{
-		"at the limit": {Steps: posts(limit, 0), Passes: "20 Events in the whole run"},
+		"a few for each retry, behind a long queue": {Steps: fails(func(retry int) time.Duration { return time.Second + 5*time.Millisecond<<retry })},
+		"a few for each retry, with no back-off":    {Steps: fails(func(int) time.Duration { return 0 }), Fails: "op posted"},
+		"at the limit":                              {Steps: posts(limit, 0), Passes: "20 Events in the whole run"},
 		"over it": {
 			Steps: posts(limit+1, 0), Fails: "op posted 21 Events (Synced) for one change, over limits.eventsPerChange of 20, about ConfigMap ns/control",
 		},

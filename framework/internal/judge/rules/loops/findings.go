@@ -69,22 +69,35 @@ func (s *Sequence) doing() string {
 func (a *Analysis) TimerWarnings(chosen func(*Sequence) bool) []rule.Finding {
 	found := a.run.NewCollector()
 	for _, s := range a.endingLate {
-		for _, w := range slices.Backward(s.writes) {
-			if chosen(s) && !s.orders && a.mayBeTimer(s, w) {
-				found.AddAll([]*history.Write{w.Write}, rule.Finding{Warning: true, Object: a.ObjectOf(s), Message: fmt.Sprintf(
-					"%s repeated %s for %s after %.0f s, with no input; if that is a timer, a limits.window as long shows it",
-					a.run.Operator, w.outcome.single(), a.ObjectOf(s), w.pause.Seconds())})
-				break
-			}
+		w, repeated := a.lastSlowRepeat(s)
+		if !repeated || !chosen(s) || s.orders {
+			continue
 		}
+		message := fmt.Sprintf("%s repeated %s for %s after %.0f s, with no input", a.run.Operator, w.outcome.single(), a.ObjectOf(s), w.pause.Seconds())
+		switch isRetry := w.backsOff || a.failures(s, w.Seq).count() > 0; {
+		case !isRetry:
+			message += "; if that is a timer, a limits.window as long shows it"
+		case s.IsEvents():
+			// To tell of each failure is what Events are for.
+			continue
+		default:
+			message += ", in what looks like a retry"
+		}
+		found.AddAll([]*history.Write{w.Write}, rule.Finding{Warning: true, Object: a.ObjectOf(s), Message: message})
 	}
 	return found.Findings()
 }
 
-func (a *Analysis) mayBeTimer(s *Sequence, w timedWrite) bool {
-	// While the checks act, a long pause is more likely time in its queue.
-	return s.isLate(w, a.window(s)) && w.pause > horizon(a.window(s)) && !w.backsOff &&
-		w.outcome.futile() && w.outcome != tooOften && !checksAct(a.run, w.Seq)
+// lastSlowRepeat returns the last write in vain after a pause that is too long for a loop.
+func (a *Analysis) lastSlowRepeat(s *Sequence) (timedWrite, bool) {
+	for _, w := range slices.Backward(s.writes) {
+		isVain := w.outcome.futile() && w.outcome != tooOften
+		// While the checks act, a long pause is more likely time in its queue.
+		if isVain && s.isLate(w, a.window(s)) && w.pause > horizon(a.window(s)) && !checksAct(a.run, w.Seq) {
+			return w, true
+		}
+	}
+	return timedWrite{}, false
 }
 
 // LockWarnings has one for each object that the operator keeps renewing, and that may be a leader lock.

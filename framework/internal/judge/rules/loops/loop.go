@@ -49,12 +49,12 @@ func (r *rounds) steadyWith(at time.Duration) bool {
 	return steady
 }
 
-// bursts reports whether one object got more writes than a change may draw.
-func (s *Sequence) bursts(limit int) bool {
+// bursts reports whether one object got more writes than a change may draw, and one for each retry.
+func (s *Sequence) bursts(limit, retries int) bool {
 	if s.target == nil || s.orders {
 		return false
 	}
-	limit *= max(1, s.inputs)
+	limit = limit*max(1, s.inputs) + retries
 	for _, w := range s.writes {
 		if w.answers {
 			limit++

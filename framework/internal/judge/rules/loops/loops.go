@@ -43,7 +43,7 @@ var In = rule.Once(func(run *rule.Run) *Analysis {
 		switch {
 		case s.loops(a.window(s)) && a.goesOn(s, last[s.subjectInProcess()]):
 			a.Loops = append(a.Loops, s)
-		case s.bursts(a.WriteLimit(s)):
+		case a.isBurst(s):
 			a.Bursts = append(a.Bursts, s)
 		case s.isLate(s.last(), a.window(s)):
 			a.endingLate = append(a.endingLate, s)

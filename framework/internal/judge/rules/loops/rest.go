@@ -39,7 +39,7 @@ func (a *Analysis) goesOn(s, last *Sequence) bool {
 		// The harness itself ends a loop that needs slow replies.
 		return true
 	case isStoppedBy(a.run, final.Write, final.At+longestPause):
-		return final.pause <= longestPause && wasWatched(a.run, s.copy) || a.isBeyondDoubt(s)
+		return !final.hasBackedOff(a.window(s)) && wasWatched(a.run, s.copy) || a.isBeyondDoubt(s)
 	}
 	return isChangedBetween(s.copy, final.At, final.At+longestPause) && a.isBeyondDoubt(s)
 }
@@ -67,12 +67,13 @@ func wasWatched(run *rule.Run, c *history.Copy) bool {
 func (a *Analysis) isBeyondDoubt(s *Sequence) bool {
 	pace, first, last := a.run.Policy.Pace(watchOf(s.copy)), s.writes[0], s.last()
 	switch {
-	case len(s.writes) > endlessFactor*a.WriteLimit(s):
-		return true
-	case last.pause > horizon(pace.Window):
-		// It has backed off.
+	case last.hasBackedOff(pace.Window):
 		return false
 	case last.at-first.at >= pace.Timeout:
+		return true
+	case a.retries(s) > 0:
+		return false
+	case len(s.writes) > endlessFactor*a.WriteLimit(s):
 		return true
 	}
 	inVain := rounds{window: pace.Window}

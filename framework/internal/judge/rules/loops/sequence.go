@@ -37,6 +37,8 @@ type timedWrite struct {
 	*history.Write
 	// at is when the operator decided on it, and pause how long that was after its last write to the subject.
 	at, pause time.Duration
+	// resumed is when it last wrote to the subject after a pause that is too long for a loop.
+	resumed time.Duration
 	// progressed is when it had last got anywhere with the copy.
 	progressed time.Duration
 	outcome    outcome

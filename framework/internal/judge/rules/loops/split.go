@@ -117,6 +117,10 @@ func (d *splitter) add(of subject, w *history.Write) {
 	previous, interval, others := t.last, d.run.IntervalOf(w.Seq), d.othersLastInput(of, w)
 	if previous.Write != nil && previous.Process == w.Process {
 		next.pause = next.at - previous.at
+		next.resumed = previous.resumed
+		if next.pause > horizon(d.run.Policy.Pace(watchOf(of.copy)).Window) {
+			next.resumed = next.at
+		}
 		next.backsOff = next.pause > previous.pause*3/2 && next.pause < previous.pause*5/2
 		next.repeats = next.pause > 0 && previous.Seq > others.Seq && (of.copy == nil || previous.at >= of.copy.LastInputBefore(w.Seq).At)
 		next.answers = activity.othersChanged(previous.Seq, w.Seq, of.target)

@@ -21,6 +21,9 @@ const (
 // replyTime is how soon after one of the operator's changes another writer's is taken to be a reply, and not a new input.
 const replyTime = 500 * time.Millisecond
 
+// firstRetry is the pause at which a work queue's back-off starts.
+const firstRetry = 5 * time.Millisecond
+
 // maxQueued bounds how many earlier events are taken to be still in the operator's queue, as it may have merged them.
 const maxQueued = 4
 

@@ -32,7 +32,7 @@ func refused(l *jt.Ledger, control ledger.Ref) {
 func TestABackOffBehindALongQueueIsNoLoopAndNoTimer(t *testing.T) {
 	jt.Run(t, idle, jt.Cases{
 		"refused writes":             {Steps: backsOff(14, refused)},
-		"writes that change nothing": {Steps: backsOff(14, inVain)},
+		"writes that change nothing": {Steps: backsOff(14, inVain), Warns: "with no input, in what looks like a retry"},
 	})
 }
 

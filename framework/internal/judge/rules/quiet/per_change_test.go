@@ -56,6 +56,15 @@ func TestPerChange(t *testing.T) {
 				l.Patch(control, jt.Sets(field, ready))
 			}
 		})},
+		"two for each retry of a child that is refused": {Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+			child := l.Create(jt.ConfigMap("child"), jt.OwnedBy("control"))
+			for retry := range 11 {
+				l.Pause(5 * time.Millisecond << retry)
+				l.Patch(control, jt.Sets(field, 2*retry))
+				l.Refuse(jt.Patch(child), ledger.Response{Status: http.StatusForbidden})
+				l.Patch(control, jt.Sets(field, 2*retry+1))
+			}
+		})},
 		"twice the limit for two changes": {Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			l.Step(ledger.Edit, control, jt.Sets("/data/key", 1))
 			burst(l, control, 2*limit)
