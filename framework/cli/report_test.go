@@ -34,7 +34,7 @@ func expectReport(t *testing.T, wantCode int, wantText string, args ...string) {
 
 func TestAStoredLedgerOfFormat1KeepsItsVerdict(t *testing.T) {
 	g, dir := NewWithT(t), ledgertest.Save(t, ledgertest.Format1(t))
-	expectReport(t, 1, "FAIL for faulty in 8.2 s (1 fail, 3 pass, 9 skip)", dir)
+	expectReport(t, 1, "FAIL for faulty in 8.2 s (1 fail, 3 pass)", dir)
 	expectReport(t, 1, "FAIL scope/bystanders: Namespace handsoff-qr0kdbb belongs to someone else", filepath.Join(dir, ledger.FileName))
 	g.Expect(report.Saved(dir)).To(HaveField("Checks", ContainElement(And(HaveField("ID", "scope/bystanders"), HaveField("FindingCount", 4)))))
 	g.Expect(os.ReadFile(filepath.Join(dir, "report.html"))).To(ContainSubstring("demo/in-use: &#34;true&#34;"))
@@ -45,7 +45,7 @@ func TestAStoredLedgerOfFormat1KeepsItsLeakTrialAndGrant(t *testing.T) {
 	g := NewWithT(t)
 	code, output := callReport(ledgertest.Save(t, ledgertest.Format1Conduct(t)))
 	g.Expect(output).To(And(
-		ContainSubstring("(2 fail, 1 warn, 2 pass, 30 skip)"),
+		ContainSubstring("(2 fail, 1 warn, 2 pass)"),
 		ContainSubstring("FAIL secret/logs: faulty logged a Secret's data, as a list of bytes, first on line 4"),
 		MatchRegexp(`FAIL deep/refusals: with a 500 .* annotation demo/hash of Secret \S+ is different`),
 		ContainSubstring("--seed 841481 --fault edit/500/1"),
