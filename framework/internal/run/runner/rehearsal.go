@@ -62,7 +62,7 @@ func (r *rehearsal) note(format string, args ...any) {
 // findEdit settles on the first field whose edit the operator acts on, and which keeps the control in its working state.
 func (r *rehearsal) findEdit() (evidence.Work, error) {
 	if !r.thorough || r.watch.Editor.Named {
-		work, broken, err := r.edit(r.timeout())
+		work, broken, err := r.tryEditor(r.timeout())
 		if broken != "" {
 			r.giveUp(fmt.Sprintf("after an edit of %s, %s%s", r.watch.Editor.Path, broken, r.inItsOwnWords(r.control)))
 		}
@@ -76,7 +76,7 @@ func (r *rehearsal) findEdit() (evidence.Work, error) {
 			return evidence.Work{}, err
 		}
 		r.watch.Editor = editor
-		work, broken, err := r.edit(patience)
+		work, broken, err := r.tryEditor(patience)
 		switch {
 		case err != nil || isBroken(r.journal):
 			return work, err
@@ -100,6 +100,15 @@ func (r *rehearsal) findEdit() (evidence.Work, error) {
 	}
 	r.watch.Editor = ignored[0]
 	return evidence.Work{}, nil
+}
+
+// tryEditor returns the work for the first edit. It goes through all of the field's values, as an operator may refuse to scale down.
+func (r *rehearsal) tryEditor(patience time.Duration) (first evidence.Work, broken string, err error) {
+	first, broken, err = r.edit(patience)
+	for n := 1; r.thorough && n < r.watch.Editor.Cycle() && broken == "" && err == nil; n++ {
+		_, broken, err = r.edit(patience)
+	}
+	return first, broken, err
 }
 
 func (r *rehearsal) edit(patience time.Duration) (work evidence.Work, broken string, err error) {
