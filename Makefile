@@ -72,6 +72,7 @@ dist: ## Write an archive for each of $PLATFORMS into dist/, with checksums
 
 verify-tidy: ## Check that go.mod and go.sum are tidy
 	$(GO) mod tidy -diff
+	$(GO) -C examples/ownsuite mod tidy -diff
 
 lint: ## Type-check and lint all code
 	$(GO) build ./...
