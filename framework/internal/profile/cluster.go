@@ -167,7 +167,7 @@ func (l *loader) checkPlacement() error {
 		switch c := l.Cluster; {
 		case !operator.InCluster():
 		case c.Provider == Local:
-			return operator.Position.Errorf("this operator runs in a pod, and the local cluster has no nodes; use the kind provider")
+			return operator.Position.Errorf("this operator runs in a pod, and the local cluster runs no container; use the kind provider, or add a `command`")
 		case c.Provider != Kind && c.Registry == "" && c.RecorderImage == "":
 			return operator.Position.Errorf("this operator runs in a pod, so the recorder must too; " +
 				"name a registry for its image, with --registry or `cluster.registry`")

@@ -25,7 +25,7 @@ func TestAWrongClusterOrDeploymentIsRefusedWithItsLineAndCause(t *testing.T) {
 		inPod + "  images: {controller: My Image}":           `"My Image" cannot be the name of an image`,
 		inPod + "  env: {KUBERNETES_SERVICE_HOST: 10.0.0.1}": "it would lead the operator past the recorder",
 		inPod + "  namespace: Team_A":                        "cannot be the name of a namespace",
-		inPod + "cluster: {provider: local}":                 "p.yaml:3: this operator runs in a pod, and the local cluster has no nodes",
+		inPod + "cluster: {provider: local}":                 "p.yaml:3: this operator runs in a pod, and the local cluster runs no container",
 		inPod + "cluster: {config: kind.yaml}":               "kind.yaml: line 3: field node not found",
 		inPod + "cluster: {config: deploy.yaml}":             "deploy.yaml: a kind config starts with",
 		inPod + "cluster: {controllers: [job]}":              "it is for `provider: local`, and the provider is kind",
