@@ -97,17 +97,22 @@ func noRace(run *rule.Run, id string) []string {
 	return nil
 }
 
-// ignoredEdit reports whether a check edited a control, and the operator wrote nothing for it from then on.
-func ignoredEdit(run *rule.Run, check string) bool {
-	return slices.ContainsFunc(run.Copies, func(c *history.Copy) bool {
+// ignoredEdit reports whether a check edited controls, and the operator wrote for none of them from then on.
+func ignoredEdit(run *rule.Run, check string) (ignored bool) {
+	for _, c := range run.Copies {
 		lastEdit := 0
 		for _, step := range c.Steps {
-			if step.Entry.Action == ledger.Edit {
+			if c.Check == check && step.Entry.Action == ledger.Edit {
 				lastEdit = step.Entry.Began
 			}
 		}
-		return lastEdit > 0 && c.Check == check && !slices.ContainsFunc(run.OwnWrites(c.Writes), func(w *history.Write) bool {
-			return w.Seq > lastEdit && !w.Object.IsEvent()
-		})
-	})
+		if lastEdit == 0 {
+			continue
+		}
+		if slices.ContainsFunc(run.OwnWrites(c.Writes), func(w *history.Write) bool { return w.Seq > lastEdit && !w.Object.IsEvent() }) {
+			return false
+		}
+		ignored = true
+	}
+	return ignored
 }

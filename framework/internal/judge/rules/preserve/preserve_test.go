@@ -183,6 +183,12 @@ func TestRace(t *testing.T) {
 				l.Step(ledger.Edit, control, jt.Sets("/data/key", 1))
 			}),
 		},
+		"a write after another control's edit": {Steps: raced(func(l *jt.Ledger, control ledger.Ref, held int) {
+			l.Answer(held, http.StatusOK, control)
+			l.Step(ledger.Edit, l.Control("immutable"), jt.Sets("/data/key", 1))
+			l.Step(ledger.Edit, control, jt.Sets("/data/key", 1))
+			l.Patch(control, jt.Sets("/status/phase", 1))
+		})},
 		"only writes that cannot be raced": {
 			Warns: "not exercised: op made no update or patch",
 			Steps: jt.OnControl(func(l *jt.Ledger, _ ledger.Ref) { l.Create(jt.ConfigMap("child"), jt.OwnedBy("control")) }),
