@@ -20,16 +20,21 @@ func restCases() caseTable {
 	oneConfig.args = only("size,quiet,events")
 
 	return caseTable{
-		"grows a journal that names no copy":        fails(scenario{with: "grows-small-journal"}, "size/growth", "grew what is stored .* in ConfigMap default/demo-journal"),
+		"grows a journal that names no copy": fails(
+			scenario{with: "grows-small-journal"}, "size/growth", "grew what is stored .* in ConfigMap default/demo-journal"),
 		"has one config that grows with each match": oneConfig,
-		"grows once an edit has settled":            fails(scenario{with: "grows-when-settled", limits: shortSeries, more: v2}, "size/growth", "grew what is stored"),
-		"keeps the last 100 entries":                passes(scenario{with: "long-history"}, "size/growth", "pass", "^level over 130 edits"),
-		"deletes old children 8 windows late":       passes(scenario{with: "tidies-late"}, "size/growth", "pass", "^level over"),
-		"renews a lock of its own":                  passes(scenario{with: "own-lock", limits: "window: 2s"}, "quiet/idle", "warn", "taken for a leader lock"),
+		"grows once an edit has settled": fails(
+			scenario{with: "grows-when-settled", limits: shortSeries, more: v2}, "size/growth", "grew what is stored"),
+		"keeps the last 100 entries":          passes(scenario{with: "long-history"}, "size/growth", "pass", "^level over 130 edits"),
+		"deletes old children 8 windows late": passes(scenario{with: "tidies-late"}, "size/growth", "pass", "^level over"),
 
-		"notes the time once its workload is ready":   fails(scenario{with: "ready-loop", more: v2}, "quiet/idle", "in a loop that changes only timestamps"),
-		"remakes its workload once that is ready":     fails(scenario{with: "remakes-workload", more: v2}, "quiet/idle", "keeps (creating|deleting and remaking) deployments"),
-		"loops in both showings when a round is slow": fails(inV2(widgets("slow-round-loop", "widget.yaml")), "quiet/slow-rounds", "^once a round takes over a second"),
-		"notes once that its workload is ready":       passes(scenario{with: "runs-workload", more: v2}, "quiet/idle", "pass", "^its writes stopped"),
+		"renews a lock of its own": passes(scenario{with: "own-lock", limits: "window: 2s"}, "quiet/idle", "warn", "taken for a leader lock"),
+		"notes the time once its workload is ready": fails(
+			scenario{with: "ready-loop", more: v2}, "quiet/idle", "in a loop that changes only timestamps"),
+		"remakes its workload once that is ready": fails(
+			scenario{with: "remakes-workload", more: v2}, "quiet/idle", "keeps (creating|deleting and remaking) deployments"),
+		"notes once that its workload is ready": passes(scenario{with: "runs-workload", more: v2}, "quiet/idle", "pass", "^its writes stopped"),
+		"loops in both showings when a round is slow": fails(
+			inV2(widgets("slow-round-loop", "widget.yaml")), "quiet/slow-rounds", "^once a round takes over a second"),
 	}
 }

@@ -18,8 +18,6 @@ const (
 	leastEdits = 6
 	// furtherEdits is how long a series that is still rising goes on, so that a history with a cap of 100 levels off.
 	furtherEdits = 100
-	// maxRefusedEdits is how many edits in a row may draw nothing but refused writes.
-	maxRefusedEdits = 3
 	// restsPerWindow sets the calm at a point of rest, which leaves room for a stage that is later than usual.
 	restsPerWindow = 4
 	// What an edit leaves behind may stay for tidyingWindows windows: a minute and a bit, by default.
@@ -42,6 +40,10 @@ type series struct {
 // editRepeatedly makes each edit after the reaction to the one before, until the sizes are level or known to grow.
 func (s *stage) editRepeatedly(control *fixture.Object) error {
 	e := &series{stage: s, control: control, began: s.journal.Now()}
+	// What is left of a creation in stages would pass for a reaction to the first edit.
+	if history.Read(s.journal, func(h *history.History) bool { return len(evidence.Responses(h, h.Copy(control.Token), 0)) > 1 }) {
+		e.rest()
+	}
 	if goesOn, err := e.editUpTo(s.limits().Edits, e.isSlow); !goesOn {
 		return err
 	}
@@ -78,13 +80,17 @@ func (e *series) editUpTo(planned int, isEnough func() bool) (goesOn bool, err e
 		}
 		isLast := e.edits >= planned || isEnough()
 		if isLast || (planned-e.edits)%size.Stretch == 0 {
-			s.awaitCalm(max(s.calmPeriod(), s.limits().Window/restsPerWindow), e.control)
+			e.rest()
 		}
 		if isLast {
 			break
 		}
 	}
 	return s.missing == "", nil
+}
+
+func (e *series) rest() {
+	e.stage.awaitCalm(max(e.stage.calmPeriod(), e.stage.limits().Window/restsPerWindow), e.control)
 }
 
 func (e *series) elapsed() time.Duration { return e.stage.journal.Now() - e.began }
@@ -146,89 +152,4 @@ func (e *series) awaitOtherChecks() {
 func (e *series) giveUp(missing string) {
 	e.stage.missing = missing
 	e.stage.journal.Remark(e.stage.id.Check, ledger.Missing, missing)
-}
-
-// endsInRefusal records the end of a series in which the operator can write no more.
-func (e *series) endsInRefusal() bool {
-	s := e.stage
-	switch refused, refusal := e.refusedForSize(), e.keepsBeingRefused(); {
-	case refused == s.env.Profile.Operator.Name:
-		s.factory.Mark(ledger.Measure, e.control)
-	case refused != "":
-		s.journal.Remark(s.id.Check, ledger.Warning, "not exercised: the control is so large that "+refused+"'s writes to it are refused")
-	case refusal != "":
-		e.giveUp(refusal)
-	default:
-		return false
-	}
-	return true
-}
-
-// refusedForSize names an operator or a neighbour that has hit a limit of the API server, after which nothing can grow.
-func (e *series) refusedForSize() string {
-	return history.Read(e.stage.journal, func(h *history.History) (writer string) {
-		for _, w := range h.Copy(e.control.Token).Writes {
-			if w.Response.TooLarge && writer != h.Operator {
-				writer = w.Operator
-			}
-		}
-		return writer
-	})
-}
-
-// keepsBeingRefused says why more edits would only be more waiting, or returns "". One refusal may be a conflict.
-func (e *series) keepsBeingRefused() string {
-	return history.Read(e.stage.journal, func(h *history.History) string {
-		c := h.Copy(e.control.Token)
-		responses := evidence.Responses(h, c, c.LastInputBefore(h.Last.Seq+1).Entry.Began)
-		e.refusedEdits++
-		if len(responses) == 0 || slices.ContainsFunc(responses, func(w *history.Write) bool { return w.Response.OK() }) {
-			e.refusedEdits = 0
-		}
-		if e.refusedEdits < maxRefusedEdits {
-			return ""
-		}
-		return fmt.Sprintf("all of %s's writes for %d edits in a row were refused, the last with: %s",
-			h.Operator, e.refusedEdits, responses[0].Response.Message)
-	})
-}
-
-func (e *series) edit() (answered bool, err error) {
-	s := e.stage
-	sent := s.journal.Now()
-	began, err := s.factory.Edit(s.ctx, ledger.SeriesEdit, e.control)
-	if err != nil {
-		return false, err
-	}
-	var responses []*history.Write
-	reacted := func(h *history.History, _ time.Duration) string {
-		responses = evidence.Responses(h, h.Copy(e.control.Token), began)
-		if len(responses) == 0 {
-			return fmt.Sprintf("%s did not react to edit %d of %s", h.Operator, e.edits, s.watch.Editor.Path)
-		}
-		return ""
-	}
-
-	patience := s.timeout()
-	// An operator may rightly ignore a field that the harness chose, and that must not cost a
-	// timeout. It has had its chance once it has handled a later control, and a window has passed.
-	if !s.watch.Editor.Named && e.edits == 1 && s.wait.within(firstNudge, reacted) != "" {
-		if err := s.catchUp(); err != nil {
-			return false, err
-		}
-		s.barrierControl, patience = nil, min(patience, s.limits().Window)
-	}
-	switch missing := s.wait.within(patience, reacted); {
-	case missing == "":
-		s.wait.pace.observe(responses[len(responses)-1].At - sent)
-	case s.watch.Editor.Named:
-		e.giveUp(missing)
-		return false, nil
-	default:
-		s.journal.Remark(s.id.Check, ledger.Warning, "not exercised: "+missing+"; name a field that it acts on with `change`")
-		return false, nil
-	}
-
-	s.awaitDone(e.control)
-	return true, nil
 }

@@ -70,7 +70,7 @@ func (a *Analysis) TimerWarnings(chosen func(*Sequence) bool) []rule.Finding {
 	found := a.run.NewCollector()
 	for _, s := range a.endingLate {
 		w, repeated := a.lastSlowRepeat(s)
-		if !repeated || !chosen(s) || s.orders {
+		if !repeated || !chosen(s) {
 			continue
 		}
 		message := fmt.Sprintf("%s repeated %s for %s after %.0f s, with no input", a.run.Operator, w.outcome.single(), a.ObjectOf(s), w.pause.Seconds())

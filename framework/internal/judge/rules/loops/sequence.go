@@ -50,6 +50,15 @@ type timedWrite struct {
 	backsOff bool
 }
 
+// follow times a write against the last one to its subject.
+func (w *timedWrite) follow(previous timedWrite, window time.Duration) {
+	w.pause, w.resumed = w.at-previous.at, previous.resumed
+	w.backsOff = w.pause > previous.pause*3/2 && w.pause < previous.pause*5/2
+	if w.pause > horizon(window) {
+		w.resumed = w.at
+	}
+}
+
 // outcome says where a write got the operator.
 type outcome uint8
 

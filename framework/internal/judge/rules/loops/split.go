@@ -2,7 +2,6 @@ package loops
 
 import (
 	"cmp"
-	"hash/maphash"
 	"slices"
 	"time"
 
@@ -10,7 +9,6 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/scope"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
-	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 )
 
 // split divides the writes at each of the harness's inputs, and at what other writers do of their own accord.
@@ -54,18 +52,6 @@ type splitter struct {
 	progressed map[*history.Copy]time.Duration
 	// takenUp is the last change to an unrelated object that a real change for the copy has followed.
 	takenUp map[*history.Copy]history.Moment
-}
-
-// subjectState is what is remembered of a subject from one write to the next.
-type subjectState struct {
-	open *Sequence
-	last timedWrite
-	// passes counts the writes that got nowhere. An operator that makes one for each event has then handled so many.
-	passes int
-	// seen holds a hash of the effect of each of the open sequence's writes.
-	seen map[uint64]bool
-	// allowance is how many heartbeats may come now.
-	allowance float64
 }
 
 // addToObject also adds the write to the sequences that follow a kind of child, and those that order work.
@@ -113,17 +99,13 @@ func (d *splitter) add(of subject, w *history.Write) {
 	if d.states[of] == nil {
 		d.states[of] = &subjectState{}
 	}
-	t, activity, next := d.states[of], d.activity(of), timedWrite{Write: w, at: w.At - w.Queued}
-	previous, interval, others := t.last, d.run.IntervalOf(w.Seq), d.othersLastInput(of, w)
+	t, activity := d.states[of], d.activity(of)
+	previous, next := t.last, timedWrite{Write: w, at: w.At - w.Queued}
+	interval, others := d.run.IntervalOf(w.Seq), d.othersLastInput(of, w)
 	if previous.Write != nil && previous.Process == w.Process {
-		next.pause = next.at - previous.at
-		next.resumed = previous.resumed
-		if next.pause > horizon(d.run.Policy.Pace(watchOf(of.copy)).Window) {
-			next.resumed = next.at
-		}
-		next.backsOff = next.pause > previous.pause*3/2 && next.pause < previous.pause*5/2
-		next.repeats = next.pause > 0 && previous.Seq > others.Seq && (of.copy == nil || previous.at >= of.copy.LastInputBefore(w.Seq).At)
-		next.answers = activity.othersChanged(previous.Seq, w.Seq, of.target)
+		next.follow(previous, d.run.Policy.Pace(watchOf(of.copy)).Window)
+		hadInput := others.Seq >= previous.Seq || of.copy != nil && of.copy.LastInputBefore(w.Seq).At > previous.at
+		next.repeats, next.answers = next.pause > 0 && !hadInput, activity.othersChanged(previous.Seq, w.Seq, of.target)
 	} else {
 		t.allowance = heartbeatBurst
 	}
@@ -184,54 +166,4 @@ func inputsBetween(c *history.Copy, previous, next timedWrite) (inputs int) {
 		}
 	}
 	return inputs
-}
-
-func (t *subjectState) spend(declared []policy.Heartbeat, pause time.Duration) bool {
-	for _, heartbeat := range declared {
-		t.allowance = min(heartbeatBurst, t.allowance+heartbeatSlack*pause.Seconds()/time.Duration(heartbeat.Every).Seconds())
-	}
-	if t.allowance < 1 {
-		return false
-	}
-	t.allowance--
-	return true
-}
-
-var effectSeed = maphash.MakeSeed()
-
-func effectOf(w *history.Write) uint64 {
-	var hash maphash.Hash
-	hash.SetSeed(effectSeed)
-	maphash.WriteComparable(&hash, w.Target.Ref)
-	maphash.WriteComparable(&hash, w.Deletes())
-	for _, change := range w.Changes() {
-		if change.Substantial() {
-			maphash.WriteComparable(&hash, change)
-		}
-	}
-	return hash.Sum64()
-}
-
-func (t *subjectState) outcomeOf(w *history.Write) outcome {
-	changes := w.Changes()
-	switch {
-	case !w.Response.OK():
-		return refusal
-	case w.Created(), w.Deletes() && w.Target.Name != "":
-	case w.Verb == "create" || len(w.Target.Versions) == 0 && w.Target.Name != "":
-		// What an eviction or an exec does cannot be seen.
-		return progress
-	case len(changes) == 0:
-		return nothing
-	case !slices.ContainsFunc(changes, func(change ledger.Change) bool { return change.Nature != ledger.Time }):
-		return timeOnly
-	case !slices.ContainsFunc(changes, ledger.Change.Substantial):
-		return orderOnly
-	}
-	effect := effectOf(w)
-	if t.seen[effect] {
-		return inTurn
-	}
-	t.seen[effect] = true
-	return progress
 }

@@ -68,6 +68,10 @@ func TestALoopThroughAnotherController(t *testing.T) {
 				}
 			},
 		},
+		"rounds that each take two windows": {Warns: "repeated a write that changes only timestamps", Steps: rounds(3, func(l *jt.Ledger, round int) {
+			l.Patch(deployment, jt.Stamps("/spec/template/restartedAt", round))
+			l.Pause(2 * jt.Window)
+		})},
 		"a rollout in twenty steps, which ends": {Steps: func(l *jt.Ledger) {
 			rounds(20, rolls)(l)
 			l.Pause(2 * jt.Window)
