@@ -101,12 +101,16 @@ func Busy(h *history.History, since time.Duration, repeated WriteKinds) bool {
 	return false
 }
 
-// writesFor lists the writes that concern a copy. An operator that renders one object for all matches names none
-// of them. If no write of its names any copy of the watch, then its changes to objects of its own stand for each.
+// writesFor lists the writes that concern a copy. If none of the operator's names any copy of the watch, then others stand in:
+// its commands in the copy's pods, or else its changes to objects of its own, such as one config for all matches.
 func writesFor(h *history.History, c *history.Copy) []*history.Write {
 	namesCopy := func(other *history.Copy) bool { return other.Watch == c.Watch && WroteTo(other, h.Operator) }
 	if namesCopy(c) || slices.ContainsFunc(h.Copies, namesCopy) {
 		return c.Writes
+	}
+	sessions := slices.DeleteFunc(slices.Clone(h.Sessions), func(w *history.Write) bool { return !slices.Contains(w.Related, c) })
+	if len(sessions) > 0 {
+		return sessions
 	}
 	return slices.DeleteFunc(slices.Clone(h.Writes), func(w *history.Write) bool {
 		return w.Seq < c.Seq || len(w.Concerns) > 0 || w.Target.Creator != h.Operator || !advances(h, w)

@@ -105,6 +105,17 @@ func TestAConfigForAllMatchesIsAReactionUntilAWriteNamesOne(t *testing.T) {
 	g.Expect(evidence.Reaction(l.History, second, second.Seq)).To(BeNil())
 }
 
+func TestACommandInAControlsPodIsAReaction(t *testing.T) {
+	g, l := NewWithT(t), newLedger()
+	l.Control("a")
+	l.Control("b")
+	pod := ledger.Ref{Resource: "pods", Namespace: "ns", Name: "a-0"}
+	l.Store(pod, jt.OwnedBy("a"))
+	l.Send(ledger.Request{Verb: "create", Object: pod, Subresource: "exec"})
+	g.Expect(evidence.Reaction(l.History, l.History.Copy("a"), 0)).To(HaveField("Subresource", "exec"))
+	g.Expect(evidence.Reaction(l.History, l.History.Copy("b"), 0)).To(BeNil())
+}
+
 func TestWorkFor(t *testing.T) {
 	g, l := NewWithT(t), newLedger()
 	workOn := func(token string) evidence.Work {
