@@ -16,7 +16,7 @@ type Sequence struct {
 	expectedPasses int
 	// inputs counts the harness's inputs for the copy that it answers, which are several if the operator was behind.
 	inputs int
-	// queued is how many earlier events it may have had to work off, if it merges none.
+	// queued is how many earlier real changes it may have had to work off, if it merges none.
 	queued     int
 	writes     []timedWrite
 	fightsWith string

@@ -122,8 +122,8 @@ func (d *splitter) add(of subject, w *history.Write) {
 			t.open.expectedPasses = interval.Backlog + d.around.delivered.countBetween(interval.Seq, start.Seq+1)
 		}
 		t.open.inputs = inputsBetween(of.copy, previous, next)
-		t.open.queued = max(0, activity.versionsBefore(start.Seq)-t.passes)
-		t.open.expectedPasses += min(maxQueued, t.open.queued)
+		t.open.queued = max(0, activity.changes.countBefore(start.Seq)-t.passes)
+		t.open.expectedPasses += min(maxQueued, max(0, activity.versionsBefore(start.Seq)-t.passes))
 	}
 	switch {
 	case w.Object.IsEvent():
