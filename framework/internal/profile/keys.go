@@ -42,7 +42,7 @@ var keys = map[string]key{
 	"Cluster.context":       {says: "For existing: a context in that kubeconfig. The default is its current one."},
 	"Cluster.registry":      {says: "For kops and existing: a host and a path to push the recorder's image to."},
 	"Cluster.recorderImage": {says: "An image of this same handsoff, in place of the one that it builds."},
-	"Cluster.controllers":   {says: "For local: more controllers of kube-controller-manager to run, such as deployment."},
+	"Cluster.controllers":   {says: "For local: more controllers of kube-controller-manager to run, such as deployment. A - in front leaves one out."},
 	"Cluster.node":          {says: "For local: whether a simulated node runs pods. The default is simulated in v2.", oneOf: []string{"simulated", "none"}},
 	"Cluster.otherWriters":  {says: "Field managers that may change a decoy's metadata in a cluster with no audit log."},
 

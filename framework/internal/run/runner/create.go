@@ -137,7 +137,9 @@ func (s *stage) createChildren(decoys []*fixture.Object) error {
 // changeWhileDown shows what the operator does for a new control and for an edit, and has both repeated while it is down.
 func (s *stage) changeWhileDown() error {
 	control, err := s.addControl(fixture.Order{})
-	for edits := 0; err == nil && edits < 2; edits++ {
+	// The edit that it will miss must be among these, since each step from one value to the next may draw other work.
+	rehearsals := max(2, s.watch.Editor.Cycle()+1)
+	for edits := 0; err == nil && edits < rehearsals; edits++ {
 		if err = s.catchUpWith(control); err == nil {
 			_, err = s.factory.Edit(s.ctx, ledger.Rehearsal, control)
 		}
