@@ -25,7 +25,12 @@ func TestAnInterruptedRunIsNotGreenAndLeavesNothing(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			r := prepare(t, scenario{with: c.with, limits: "window: 10m"}.profile(), "--only", "scope/created,size/growth")
+			checks := "scope/created"
+			if c.when != whenIdle {
+				// A series starts after half a window, so this spec is still running.
+				checks += ",size/growth"
+			}
+			r := prepare(t, scenario{with: c.with, limits: "window: 10m"}.profile(), "--only", checks)
 			r.startUntil(c.when)
 			for _, signal := range c.signals {
 				r.Expect(r.Process.Signal(signal)).To(Succeed())

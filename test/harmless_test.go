@@ -79,8 +79,10 @@ var habits = map[string]habit{
 	}, warned: []string{"scope/children"}},
 	"ignores metadata edits, on Namespaces": {
 		scenario: scenario{with: "ignores-metadata", flags: labelFlag + " --resource=namespaces.v1.", watches: "{sample: namespace.yaml, " + labelFilter + "}"},
-		warned:   []string{"scope/children", "size/growth", "quiet/slow-rounds", "preserve/metadata", "preserve/race"},
-		skipped:  []string{"size/large-input"}, shows: "not exercised",
+		warned: []string{
+			"scope/children", "size/growth", "quiet/per-change", "quiet/slow-rounds", "preserve/metadata", "preserve/race", "events/per-change",
+		},
+		skipped: []string{"size/large-input"}, shows: "not exercised",
 	},
 	"rejects a large input without a write": {
 		scenario: scenario{with: "rejects-large-input"}, warned: []string{"size/large-input"}, shows: "wrote nothing for the large input",

@@ -16,8 +16,8 @@ import (
 
 func notWorking(why string) jt.Change { return func(v *ledger.Version) { v.NotWorking = why } }
 
-func refuseChild(l *jt.Ledger, name string, status int) {
-	request := ledger.Request{Verb: "create", Object: jt.ConfigMap(name), Lineage: ledger.Lineage{Tokens: []string{"a"}}}
+func refuseChild(l *jt.Ledger, status int) {
+	request := ledger.Request{Verb: "create", Object: jt.ConfigMap("a-1"), Lineage: ledger.Lineage{Tokens: []string{"a"}}}
 	l.Refuse(request, ledger.Response{Status: status, Message: "image is required"})
 }
 
@@ -37,26 +37,26 @@ func TestWorking(t *testing.T) {
 			l.Patch(control, jt.Adds("/metadata/annotations/a"))
 		}},
 		"every write is refused": {inV1: refused, inV2: refused, steps: func(l *jt.Ledger) {
-			refuseChild(l, "a-1", http.StatusUnprocessableEntity)
+			refuseChild(l, http.StatusUnprocessableEntity)
 		}},
 		"one write is refused": {inV2: refused, steps: func(l *jt.Ledger) {
-			refuseChild(l, "a-1", http.StatusUnprocessableEntity)
-			refuseChild(l, "a-1", http.StatusUnprocessableEntity)
+			refuseChild(l, http.StatusUnprocessableEntity)
+			refuseChild(l, http.StatusUnprocessableEntity)
 			l.Create(jt.ConfigMap("a-2"), jt.Naming("a"))
 		}},
 		"a retry gets through": {steps: func(l *jt.Ledger) {
-			refuseChild(l, "a-1", http.StatusForbidden)
-			refuseChild(l, "a-1", http.StatusForbidden)
+			refuseChild(l, http.StatusForbidden)
+			refuseChild(l, http.StatusForbidden)
 			l.Create(jt.ConfigMap("a-1"), jt.Naming("a"))
 		}},
 		"a retry gets through under another name": {steps: func(l *jt.Ledger) {
-			refuseChild(l, "a-1", http.StatusForbidden)
+			refuseChild(l, http.StatusForbidden)
 			l.Create(jt.ConfigMap("a-2"), jt.Naming("a"))
 		}},
-		"the child exists already": {steps: func(l *jt.Ledger) { refuseChild(l, "a-1", http.StatusConflict) }},
+		"the child exists already": {steps: func(l *jt.Ledger) { refuseChild(l, http.StatusConflict) }},
 		"the refusal is declared": {steps: func(l *jt.Ledger) {
 			l.History.Policy.Refusals = []policy.Allow{{Resource: "configmaps"}}
-			refuseChild(l, "a-1", http.StatusForbidden)
+			refuseChild(l, http.StatusForbidden)
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -73,9 +73,9 @@ func TestWorking(t *testing.T) {
 func TestOnlyAWriteThatKeepsBeingRefusedIsTold(t *testing.T) {
 	g, l := NewWithT(t), newLedger()
 	l.Control("a")
-	refuseChild(l, "a-1", http.StatusUnprocessableEntity)
+	refuseChild(l, http.StatusUnprocessableEntity)
 	g.Expect(evidence.Refusals(l.History)).To(BeEmpty())
-	refuseChild(l, "a-1", http.StatusUnprocessableEntity)
+	refuseChild(l, http.StatusUnprocessableEntity)
 	g.Expect(evidence.Refusals(l.History)).To(ConsistOf(HavePrefix("op's create of ConfigMap was refused 2 times, with 422: image is required")))
 	l.Create(jt.ConfigMap("a-1"), jt.Naming("a"))
 	g.Expect(evidence.Refusals(l.History)).To(BeEmpty())

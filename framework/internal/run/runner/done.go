@@ -117,7 +117,9 @@ func (s *stage) awaitWork(control *fixture.Object) (finished bool) {
 			return ""
 		}
 		since := now - max(s.calmPeriod(), min(pauseFactor*usual.Pause, s.limits().Window))
-		if work.Last < since && (work.Reaches(usual) || !evidence.Busy(h, since, repeated)) {
+		// The rest may be in a busy operator's queue, but not for much longer than anything else has been.
+		mayBeQueued := now-work.Last < max(s.limits().Window, pauseFactor*s.wait.pace.quantile(0.9)) && evidence.Busy(h, since, repeated)
+		if work.Last < since && (work.Reaches(usual) || !mayBeQueued) {
 			return ""
 		}
 		s.wait.reviewer.findLoopsSoon()
