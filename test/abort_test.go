@@ -25,12 +25,7 @@ func TestAnInterruptedRunIsNotGreenAndLeavesNothing(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			checks := "scope/created"
-			if c.when != whenIdle {
-				// A series starts after half a window, so this spec is still running.
-				checks += ",size/growth"
-			}
-			r := prepare(t, scenario{with: c.with, limits: "window: 10m"}.profile(), "--only", checks)
+			r := prepare(t, scenario{with: c.with, limits: "window: 10m"}.profile(), "--only", "scope/created,size/growth")
 			r.startUntil(c.when)
 			for _, signal := range c.signals {
 				r.Expect(r.Process.Signal(signal)).To(Succeed())

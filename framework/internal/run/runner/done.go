@@ -116,9 +116,9 @@ func (s *stage) awaitWork(control *fixture.Object) (finished bool) {
 			finished = practised && work.Writes == 1
 			return ""
 		}
-		since := now - max(s.calmPeriod(), min(pauseFactor*usual.Pause, s.limits().Window))
+		since := now - max(s.calmPeriod(), min(pauseFactor*usual.Pause, s.lookout()))
 		// The rest may be in a busy operator's queue, but not for much longer than anything else has been.
-		mayBeQueued := now-work.Last < max(s.limits().Window, pauseFactor*s.wait.pace.quantile(0.9)) && evidence.Busy(h, since, repeated)
+		mayBeQueued := now-work.Last < max(s.lookout(), pauseFactor*s.wait.pace.quantile(0.9)) && evidence.Busy(h, since, repeated)
 		if work.Last < since && (work.Reaches(usual) || !mayBeQueued) {
 			return ""
 		}

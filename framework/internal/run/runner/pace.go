@@ -15,6 +15,8 @@ const (
 	calmFactor = 3
 	// pauseFactor is how many times longer than in the rehearsal the operator may take over a stage of its work.
 	pauseFactor = 2
+	// maxLookout bounds the part of limits.window that is spent looking out for a later stage. A longer window is there for a resync.
+	maxLookout = 10 * time.Second
 	// editGap follows a reaction that looks complete, before the next edit of a series.
 	editGap = 10 * time.Millisecond
 	// firstNudge is how long a new control may go unanswered before it is edited. Each further wait is twice as long.

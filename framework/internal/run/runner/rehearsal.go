@@ -134,7 +134,7 @@ func (r *rehearsal) undo() error {
 // awaitRest returns the work for one of the control's inputs, once that is in its working state and no more has come
 // for a while. broken says why it is not in that state. An operator that never rests is for the checks to find.
 func (r *rehearsal) awaitRest(input int, patience time.Duration) (work evidence.Work, broken string) {
-	began, window := r.journal.Now(), r.limits().Window
+	began, window := r.journal.Now(), r.lookout()
 	lastBroken := began
 	r.wait.within(patience+2*window, func(h *history.History, now time.Duration) string {
 		c := h.Copy(r.control.Token)
@@ -158,7 +158,7 @@ func (r *rehearsal) awaitRest(input int, patience time.Duration) (work evidence.
 
 // restPeriod is how long the rehearsal looks out for a later stage. Without the working state, only several writes suggest one.
 func (r *rehearsal) restPeriod(work evidence.Work) time.Duration {
-	switch window := r.limits().Window; {
+	switch window := r.lookout(); {
 	case r.thorough:
 		return window / 2
 	case work.Writes > 1:

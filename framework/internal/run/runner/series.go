@@ -90,7 +90,7 @@ func (e *series) editUpTo(planned int, isEnough func() bool) (goesOn bool, err e
 }
 
 func (e *series) rest() {
-	e.stage.awaitCalm(max(e.stage.calmPeriod(), e.stage.limits().Window/restsPerWindow), e.control)
+	e.stage.awaitCalm(max(e.stage.calmPeriod(), e.stage.lookout()/restsPerWindow), e.control)
 }
 
 func (e *series) elapsed() time.Duration { return e.stage.journal.Now() - e.began }

@@ -18,6 +18,9 @@ func (s *stage) limits() policy.Pace { return s.env.Profile.Policy.Pace(s.id.Wat
 // calmPeriod is how long the operator must leave an object alone to count as done with it.
 func (s *stage) calmPeriod() time.Duration { return s.wait.pace.calm(s.limits().Window) }
 
+// lookout is the time from which the rests between the stages of one reaction are derived.
+func (s *stage) lookout() time.Duration { return min(s.limits().Window, maxLookout) }
+
 // timeout is how long one piece of evidence may take.
 func (s *stage) timeout() time.Duration {
 	_, gaveUp := s.wait.gaveUp.Load(s.id.Watch)
