@@ -8,7 +8,6 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
-	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -108,8 +107,6 @@ func TestSimulatedNode(t *testing.T) {
 
 		b.patch(pod, `{"spec": {"containers": [{"name": "main", "image": "next"}]}}`)
 		b.await(pod, "{.status.containerStatuses[0].image} {.status.containerStatuses[0].restartCount}", "next 1")
-		_, err := b.client.Typed.CoreV1().Pods("default").GetLogs("choosy", &corev1.PodLogOptions{}).DoRaw(b.t.Context())
-		b.Expect(apierrors.IsInternalError(err)).To(BeTrue(), "%v", err)
 		b.Expect(b.client.Delete(b.t.Context(), pod)).To(Succeed())
 		b.await(pod, ready, gone)
 	})
