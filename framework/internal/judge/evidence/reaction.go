@@ -89,14 +89,14 @@ func Ignored(h *history.History, c *history.Copy) string {
 	if !slices.ContainsFunc(h.Writes, func(w *history.Write) bool { return w.Operator == h.Operator && !w.Object.IsLease() }) {
 		return text + "; check the filter and `change`, or set `passive: true` if it only reads"
 	}
-	if Reacted(h, c.Watch) {
+	if hasReacted(h, c.Watch) {
 		return text + ", although it did for earlier ones"
 	}
 	return text + "; check the sample, the filter and `change`"
 }
 
-// Reacted reports whether the operator has reacted to any control of a watch.
-func Reacted(h *history.History, watch int) bool {
+// hasReacted reports whether the operator has reacted to any control of a watch.
+func hasReacted(h *history.History, watch int) bool {
 	return slices.ContainsFunc(h.Copies, func(c *history.Copy) bool {
 		return c.Watch == watch && c.Role == ledger.Control && Reaction(h, c, c.Seq) != nil
 	})

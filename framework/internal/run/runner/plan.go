@@ -46,15 +46,15 @@ func (p *planner) waive(checks []string, reason string) {
 }
 
 // plan lists a check's stages, and records why any watch has none. dead is as in stages.
-func (p *planner) plan(plan session.Plan, watches []*fixture.Watch, dead map[int]string) []session.StageID {
+func (p *planner) plan(plan session.Plan, watches []*fixture.Watch, dead map[int]bool) []session.StageID {
 	if _, waived := remarkOn(p.journal, plan.Check, ledger.Waived); waived {
 		return nil
 	}
 	var ids []session.StageID
 	for _, watch := range watches {
 		rounds, kind, reason := p.rounds(watch, plan.Need)
-		if why := dead[watch.Index]; why != "" && len(rounds) > 0 {
-			rounds, kind, reason = nil, ledger.Skipped, why
+		if dead[watch.Index] && len(rounds) > 0 {
+			rounds, kind, reason = nil, ledger.Skipped, "it is left out, as the operator was not seen to work on it"
 		}
 		if len(rounds) == 0 {
 			if len(watches) > 1 && plan.Need != session.Neighbours && plan.Need != session.Roles {

@@ -50,13 +50,9 @@ func (s *stage) rehearse() (err error) {
 	}
 	s.usual.creation, s.usual.edit = creation, edit
 	if s.needsWorkingState() {
-		r.note("a control reached its working state after %.1f s, and again after an edit of %s", r.took.Seconds(), s.watch.Editor.Path)
+		r.watch.Note("a control reached its working state after %.1f s, and again after an edit of %s", r.took.Seconds(), s.watch.Editor.Path)
 	}
 	return nil
-}
-
-func (r *rehearsal) note(format string, args ...any) {
-	r.journal.Remark("", ledger.Note, r.watch.Spec.Kind.Kind+": "+fmt.Sprintf(format, args...))
 }
 
 // findEdit settles on the first field whose edit the operator acts on, and which keeps the control in its working state.
@@ -81,7 +77,7 @@ func (r *rehearsal) findEdit() (evidence.Work, error) {
 		case err != nil || isBroken(r.journal):
 			return work, err
 		case broken != "":
-			r.note("%s is not edited, since after that %s", editor.Path, broken)
+			r.watch.Note("%s is not edited, since after that %s", editor.Path, broken)
 		case work.Writes > 0:
 			return work, nil
 		default:

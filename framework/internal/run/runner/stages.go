@@ -23,8 +23,8 @@ type stages struct {
 	// watches is set by prepareWatches.
 	watches []*fixture.Watch
 	usual   []usualWork
-	// dead holds why a watch is left out, by its index. It is set before any check acts.
-	dead       map[int]string
+	// dead holds the index of each watch that is left out. It is set before any check acts.
+	dead       map[int]bool
 	names      *fixedNames
 	agenda     agenda
 	disturbers disturbers
@@ -35,7 +35,7 @@ type stages struct {
 }
 
 func (all *stages) prepareWatches() error {
-	all.usual, all.dead = make([]usualWork, len(all.env.Profile.Watches)), map[int]string{}
+	all.usual, all.dead = make([]usualWork, len(all.env.Profile.Watches)), map[int]bool{}
 	for i := range all.env.Profile.Watches {
 		watch, err := all.env.Factory.Watch(all.ctx, i)
 		if err != nil {
@@ -77,7 +77,7 @@ func (all *stages) newStage(id session.StageID, when string) *stage {
 
 // live lists the watches on which the operator was seen to work at its start.
 func (all *stages) live() []*fixture.Watch {
-	return slices.DeleteFunc(slices.Clone(all.watches), func(watch *fixture.Watch) bool { return all.dead[watch.Index] != "" })
+	return slices.DeleteFunc(slices.Clone(all.watches), func(watch *fixture.Watch) bool { return all.dead[watch.Index] })
 }
 
 // proveAlive gathers the evidence on every watch, for the run as a whole.
@@ -119,7 +119,7 @@ func (all *stages) screen(when string, act func(*stage) error) error {
 		if !anyWorks || isBroken(s.journal) {
 			s.giveUp(s.missing)
 		} else if s.missing != "" && s.ctx.Err() == nil {
-			all.dead[s.id.Watch] = "it is left out, as the operator was not seen to work on it"
+			all.dead[s.id.Watch] = true
 			s.journal.Remark(ledger.OperatorDeployed, ledger.Missing,
 				fmt.Sprintf("watches[%d] (%s) is not tested: %s", s.id.Watch, s.watch.Spec.Kind.Kind, s.missing))
 		}
