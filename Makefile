@@ -3,6 +3,8 @@ GO ?= go
 export CGO_ENABLED ?= 0
 # Cases mostly wait, so twice as many as there are cores keeps those busy.
 PARALLEL ?= $(shell echo $$(( 2 * $$(getconf _NPROCESSORS_ONLN) )))
+# The linter's cache holds absolute paths, so one that another checkout has filled reports that checkout's files.
+export GOLANGCI_LINT_CACHE ?= $(CURDIR)/bin/golangci-lint-cache
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
 LAB := hack/kind-lab/lab.sh
