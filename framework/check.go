@@ -47,6 +47,8 @@ const (
 	NeedsSecrets = Need(session.Secrets)
 	// NeedsRoles asks for an operator that has roles of its own.
 	NeedsRoles = Need(session.Roles)
+	// NeedsEarlierRelease asks for a profile with operator.upgradeFrom.
+	NeedsEarlierRelease = Need(session.EarlierRelease)
 )
 
 func (c Check) plan() session.Plan { return session.Plan{Check: c.ID, Need: session.Need(c.Needs)} }

@@ -132,7 +132,9 @@ func (r *ginkgoRun) giveVerdict(check Check) {
 		ginkgo.Skip("the run ended before the checks had verdicts")
 	}
 	result, found := r.resultOf(check)
-	if !found {
+	if !found && judge.AddedInV2(check.ID) {
+		ginkgo.Skip("it needs `apiVersion: handsoff/v2` in the profile")
+	} else if !found {
 		ginkgo.Fail("report.json lacks this check; does another run use " + r.config.Artifacts + "?")
 	}
 	switch summary := report.Printable(result.Summary); result.Verdict {

@@ -28,6 +28,8 @@ func allCases(t *testing.T) caseTable {
 	tables := map[string]caseTable{
 		"fault": faultCases(), "deep": deepCases(), "harmless": harmlessCases(), "absent": absentCases(),
 		"working": workingCases(), "rest": restCases(), "cause": causeCases(),
+		"collision": collisionCases(), "coexist": coexistCases(), "failure": failureCases(), "churn": churnCases(),
+		"resync": resyncCases(), "reads": readsCases(), "upgrade": upgradeCases(),
 	}
 	word := regexp.MustCompile(`[a-z0-9]+`)
 	all := caseTable{}

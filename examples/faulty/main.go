@@ -14,7 +14,11 @@ import (
 )
 
 // traits holds everything that can be switched on, by name.
-var traits = merged(scopeFaults, podFaults, sizeFaults, quietFaults, preserveFaults, residueFaults, secretFaults, restartFaults, eventFaults, rbacFaults, absences, harmless, staged, asShipped, atScale)
+var traits = merged(
+	scopeFaults, podFaults, sizeFaults, quietFaults, preserveFaults, residueFaults, secretFaults, restartFaults, eventFaults, rbacFaults,
+	collisionTraits, coexistTraits, failureTraits, churnTraits, resyncTraits, readsTraits, upgradeTraits,
+	absences, harmless, staged, asShipped, atScale,
+)
 
 func merged(sets ...map[string]trait) map[string]trait {
 	all := map[string]trait{}

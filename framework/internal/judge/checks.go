@@ -7,16 +7,23 @@ import (
 	"slices"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/churn"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/coexist"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/collision"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/deep"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/events"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/failure"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/preserve"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/quiet"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/rbac"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/reads"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/residue"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/restart"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/resync"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/scope"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/secret"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/size"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/upgrade"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 )
@@ -24,11 +31,18 @@ import (
 // families holds every rule.
 var families = []rule.Family{
 	scope.Family, size.Family, quiet.Family, preserve.Family, residue.Family,
-	secret.Family, restart.Family, events.Family, rbac.Family, deep.Family,
+	secret.Family, restart.Family, events.Family, rbac.Family,
+	collision.Family, coexist.Family, failure.Family, churn.Family, resync.Family, reads.Family, upgrade.Family,
+	deep.Family,
 }
 
 // BuiltInChecks lists the ids of handsoff's own checks. A rule can charge one although the suite does not declare it.
 func BuiltInChecks() []string { return idsOf(func(rule.Check) bool { return true }) }
+
+// AddedInV2 reports whether an id names one of the checks that a v1 profile does not run unasked.
+func AddedInV2(id string) bool {
+	return familyNamed(ledger.FamilyOf(id)).AddedInV2 && slices.Contains(BuiltInChecks(), id)
+}
 
 // Needing lists the ids of the checks that have a need.
 func Needing(need rule.Need) []string {
@@ -76,6 +90,7 @@ func findingsOf(run *rule.Run) (findings []rule.Finding) {
 			}
 		}
 	}
+	findings = chargeToSituations(run, findings)
 	softenUnconfirmed(run, findings)
 	deep.BlameFaults(run, findings)
 	return findings

@@ -58,6 +58,8 @@ type Copy struct {
 	Object Ref    `json:"object"`
 	// Why says how a decoy fails the filter.
 	Why string `json:"why,omitempty"`
+	// NamesakeOf is the token of the control whose name it bears, in another namespace.
+	NamesakeOf string `json:"namesakeOf,omitempty"`
 }
 
 // Role is what a copy is for.

@@ -19,6 +19,8 @@ import (
 
 // Operator says how to run the operator under test, or a neighbour.
 type Operator struct {
+	// UpgradeFrom is its earlier release, or nil.
+	UpgradeFrom *Operator
 	// Name is unique in the profile, and safe in a file's or an object's name.
 	Name string
 	// Dir is the working folder of Build and Command.

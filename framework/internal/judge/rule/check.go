@@ -29,6 +29,9 @@ type Check struct {
 	Needs    Need
 	// RestsOnTiming says that a slow moment could cause a finding. In v2 that must then be shown again.
 	RestsOnTiming bool
+	// Situation words what the check brings about, as in "with its namespace deleted". It is then
+	// charged with what the other rules find on its controls, and on no ordinary one.
+	Situation string
 }
 
 // Rule is a pure function of the ledger. A finding that names no check is charged to the one that has the rule.
@@ -56,6 +59,8 @@ type Family struct {
 	UserCheck Check
 	// NeedsDeletionsToFinish says that waiting for a deletion which never ends would break its rules.
 	NeedsDeletionsToFinish bool
+	// AddedInV2 says that a v1 profile runs its checks only where they are asked for.
+	AddedInV2 bool
 }
 
 // Need is something without which a check cannot pass, and that only the runner or the cluster can provide.
@@ -68,6 +73,8 @@ const (
 	AggregatedRoles
 	// GarbageCollection has it skipped if a child of its control has a finalizer, and no controller deletes that child.
 	GarbageCollection
+	// EarlierRelease has it run where the profile names one, in v1 too.
+	EarlierRelease
 )
 
 // Evidence sums up what the runner has shown for one check.

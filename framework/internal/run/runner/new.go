@@ -42,6 +42,7 @@ func newRun(ctx context.Context, abort context.CancelCauseFunc, config session.C
 		abort(err)
 		loaded = &profile.Profile{}
 	}
+	config.Checks = checksFor(loaded, config.Checks)
 	secrets.MarkPublic(publicWords(loaded)...)
 	artifacts, err := report.OpenFolder(config.Artifacts)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
@@ -20,10 +21,23 @@ type planner struct {
 	noControllerManager bool
 }
 
+// checksFor leaves out the checks that v2 added, for a v1 profile that does not ask for them. Its reports do not list them.
+func checksFor(p *profile.Profile, declared []session.Check) []session.Check {
+	return slices.DeleteFunc(slices.Clone(declared), func(check session.Check) bool {
+		hasItsKey := p.Operator.UpgradeFrom != nil && slices.Contains(judge.Needing(rule.EarlierRelease), check.ID)
+		return judge.AddedInV2(check.ID) && !p.Policy.IsV2() && !check.Named && !hasItsKey
+	})
+}
+
+// has reports whether the run has a check. The specs do not know which the profile's version leaves out.
+func (p *planner) has(id string) bool {
+	return slices.ContainsFunc(p.checks, func(check session.Check) bool { return check.ID == id })
+}
+
 func (p *planner) selectChecks() error {
 	checks := slices.Clone(p.checks)
 	for _, id := range judge.BuiltInChecks() {
-		if !slices.ContainsFunc(checks, func(check session.Check) bool { return check.ID == id }) {
+		if !p.has(id) && !judge.AddedInV2(id) {
 			checks = append(checks, session.Check{ID: id})
 		}
 	}
@@ -47,7 +61,7 @@ func (p *planner) waive(checks []string, reason string) {
 
 // plan lists a check's stages, and records why any watch has none. dead is as in stages.
 func (p *planner) plan(plan session.Plan, watches []*fixture.Watch, dead map[int]bool) []session.StageID {
-	if _, waived := remarkOn(p.journal, plan.Check, ledger.Waived); waived {
+	if _, waived := remarkOn(p.journal, plan.Check, ledger.Waived); waived || !p.has(plan.Check) {
 		return nil
 	}
 	var ids []session.StageID
@@ -57,7 +71,7 @@ func (p *planner) plan(plan session.Plan, watches []*fixture.Watch, dead map[int
 			rounds, kind, reason = nil, ledger.Skipped, "it is left out, as the operator was not seen to work on it"
 		}
 		if len(rounds) == 0 {
-			if len(watches) > 1 && plan.Need != session.Neighbours && plan.Need != session.Roles {
+			if len(watches) > 1 && plan.Need != session.Neighbours && plan.Need != session.Roles && plan.Need != session.EarlierRelease {
 				reason = watch.Spec.Kind.Kind + ": " + reason
 			}
 			p.journal.Remark(plan.Check, kind, reason)
@@ -108,6 +122,8 @@ func (p *planner) rounds(watch *fixture.Watch, need session.Need) (rounds []int,
 		return rounds, ledger.Skipped, "nothing that the filter looks at can change on a stored object"
 	case need == session.Neighbours:
 		return once(len(p.profile.Neighbours) > 0, "the profile has no neighbours")
+	case need == session.EarlierRelease:
+		return once(p.profile.Operator.UpgradeFrom != nil, "the profile names no earlier release under `operator.upgradeFrom`")
 	case need == session.Secrets:
 		mayGenerate := p.profile.Policy.IsV2() && !watch.Spec.Passive
 		return once(watch.HasSecrets() || mayGenerate, "the sample is no Secret, and has none of its own as a companion")

@@ -12,7 +12,11 @@ import (
 )
 
 // usualWork is what the rehearsal drew from the operator. Later waits are for as much.
-type usualWork struct{ creation, edit evidence.Work }
+type usualWork struct {
+	creation, edit evidence.Work
+	// control is the rehearsal's, whose children show those that any control will get. It is nil for a passive watch.
+	control *fixture.Object
+}
 
 // rehearsal takes one control from its creation to rest, and through one edit to rest, while nothing else goes on.
 type rehearsal struct {
@@ -48,7 +52,7 @@ func (s *stage) rehearse() (err error) {
 	if err != nil || s.missing != "" {
 		return err
 	}
-	s.usual.creation, s.usual.edit = creation, edit
+	*s.usual = usualWork{creation: creation, edit: edit, control: r.control}
 	if s.needsWorkingState() {
 		r.watch.Note("a control reached its working state after %.1f s, and again after an edit of %s", r.took.Seconds(), s.watch.Editor.Path)
 	}

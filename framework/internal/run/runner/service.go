@@ -81,6 +81,9 @@ func (s *service) Start(rpccall.None, *rpccall.None) error {
 }
 
 func (s *service) Begin(check string, _ *rpccall.None) error {
+	if !s.planner.has(check) {
+		return nil
+	}
 	s.unfinished.Store(check, true)
 	s.journal.Remark(check, ledger.Began, "")
 	return awaitEvent(s.ctx, s.reached.started)
@@ -115,6 +118,9 @@ func (s *service) Writes(call session.Call, writes *[]writeview.Write) error {
 }
 
 func (s *service) End(ending session.Ending, _ *rpccall.None) error {
+	if !s.planner.has(ending.Check) {
+		return nil
+	}
 	s.unfinished.Delete(ending.Check)
 	if ending.Crash != "" {
 		s.abort(errors.New(ending.Crash))

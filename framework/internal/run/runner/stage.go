@@ -49,8 +49,10 @@ type stage struct {
 	faulted string
 	// screening leaves it to the caller what missing evidence means for the run.
 	screening bool
-	hasTurn   bool
-	missing   string
+	// skipped says that the check does not apply to the watch.
+	skipped bool
+	hasTurn bool
+	missing string
 	// calls are kept for a second showing.
 	calls []session.Call
 	// undo lifts the stage's disturbers when it leaves.
@@ -65,6 +67,9 @@ func (s *stage) do(call session.Call) (reply session.Reply, err error) {
 	s.calls = append(s.calls, call)
 	if call.Verb == session.Leave {
 		s.leave()
+		return reply, nil
+	}
+	if s.skipped {
 		return reply, nil
 	}
 	if err := s.takeTurn(); err != nil {
@@ -158,6 +163,8 @@ func (s *stage) change(verb session.Verb, object *fixture.Object) error {
 	switch {
 	case object.Copy == nil || object.Role == ledger.Decoy:
 		return fmt.Errorf("%s is not a control", object.Path())
+	case befalls[verb] != nil:
+		return befalls[verb](s, object)
 	case verb == session.EditRepeatedly:
 		return s.editRepeatedly(object)
 	case verb == session.PlantMarks:

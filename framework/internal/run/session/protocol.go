@@ -20,6 +20,8 @@ type Config struct {
 	Deep                    Deep
 	// RunLimit, if set, beats the profile's.
 	RunLimit time.Duration
+	// Baseline, if set, is the path of an earlier run's report.json.
+	Baseline string
 	// Refusal, if set, says what is wrong with the call. The runner then only reports that.
 	Refusal string
 	// Dir is private, and the runner removes it.
@@ -30,6 +32,8 @@ type Config struct {
 type Check struct {
 	ID, Says string
 	Selected bool
+	// Named says that --only asks for it, or for its family.
+	Named bool
 }
 
 // The runner's exit codes, which are those of `handsoff run`.
@@ -55,6 +59,7 @@ const (
 	Neighbours
 	Secrets
 	Roles
+	EarlierRelease
 )
 
 // Plan asks for a check's stages.
@@ -98,6 +103,10 @@ const (
 	Inject                 Verb = "inject"
 	CatchUp                Verb = "catch up"
 	Settle                 Verb = "settle"
+	ChurnRelated           Verb = "churn related objects"
+	ChurnMetadata          Verb = "churn metadata"
+	Resync                 Verb = "resync"
+	ChangeUnrelated        Verb = "change unrelated objects"
 	// Leave ends a stage's turn.
 	Leave Verb = "leave"
 )

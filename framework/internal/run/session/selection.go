@@ -42,7 +42,9 @@ func Select(checks []Check, only string) error {
 			return fmt.Errorf("--only: no check or family is called %q; %s", name, yamlfile.Suggest(name, known))
 		}
 		for i, check := range checks {
-			checks[i].Selected = check.Selected || profile.Selects(name, check.ID)
+			if profile.Selects(name, check.ID) {
+				checks[i].Selected, checks[i].Named = true, true
+			}
 		}
 	}
 	return nil

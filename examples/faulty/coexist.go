@@ -1,0 +1,3 @@
+package main
+
+var coexistTraits = map[string]trait{}

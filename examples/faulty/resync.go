@@ -1,0 +1,3 @@
+package main
+
+var resyncTraits = map[string]trait{}

@@ -1,0 +1,51 @@
+package judge
+
+import (
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
+)
+
+// chargeToSituations gives a check that brings a situation about what the general rules found only there.
+// A fault that shows on ordinary controls too needs no situation, and stays with its own check.
+func chargeToSituations(run *rule.Run, findings []rule.Finding) []rule.Finding {
+	type charge struct {
+		check   string
+		warning bool
+	}
+	ordinary, explained := map[charge]bool{}, map[*history.Copy]bool{}
+	for _, finding := range findings {
+		switch c, situation := situationOf(run, finding); {
+		case situation.ID == "":
+			ordinary[charge{finding.Check, finding.Warning}] = true
+		case situation.ID == finding.Check && !finding.Warning:
+			explained[c] = true
+		}
+	}
+
+	var charged []rule.Finding
+	for _, finding := range findings {
+		c, situation := situationOf(run, finding)
+		isGeneral := situation.ID != "" && !AddedInV2(finding.Check)
+		if isGeneral && !ordinary[charge{finding.Check, finding.Warning}] && !ordinary[charge{check: finding.Check}] {
+			if explained[c] {
+				continue
+			}
+			finding.RestsOnTiming = finding.RestsOnTiming || checkWithID(run, finding.Check).RestsOnTiming
+			finding.Check, finding.Message = situation.ID, situation.Situation+", "+finding.Message
+		}
+		charged = append(charged, finding)
+	}
+	return charged
+}
+
+// situationOf returns the copy that a finding is about, and its check if that has a situation.
+func situationOf(run *rule.Run, finding rule.Finding) (*history.Copy, rule.Check) {
+	c := copyOf(run, finding)
+	if c == nil {
+		return nil, rule.Check{}
+	}
+	if check, _ := run.BuiltIn(c.Check); check.Situation != "" {
+		return c, check
+	}
+	return c, rule.Check{}
+}

@@ -1,0 +1,5 @@
+package runner
+
+import "github.com/handsoff-e2e/handsoff/framework/internal/run/fixture"
+
+func (s *stage) resync(*fixture.Object) error { return nil }

@@ -1,0 +1,3 @@
+package test
+
+func churnCases() caseTable { return caseTable{} }

@@ -1,0 +1,3 @@
+package test
+
+func coexistCases() caseTable { return caseTable{} }

@@ -1,0 +1,3 @@
+package test
+
+func collisionCases() caseTable { return caseTable{} }

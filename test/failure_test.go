@@ -1,0 +1,3 @@
+package test
+
+func failureCases() caseTable { return caseTable{} }

@@ -1,0 +1,3 @@
+package test
+
+func readsCases() caseTable { return caseTable{} }

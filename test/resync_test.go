@@ -1,0 +1,3 @@
+package test
+
+func resyncCases() caseTable { return caseTable{} }

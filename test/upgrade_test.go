@@ -1,0 +1,3 @@
+package test
+
+func upgradeCases() caseTable { return caseTable{} }
