@@ -22,8 +22,10 @@ type Request struct {
 	LabelSelector string `json:"labelSelector,omitempty"`
 	FieldSelector string `json:"fieldSelector,omitempty"`
 	// From is the resourceVersion that a watch starts after.
-	From     uint64 `json:"from,omitempty"`
-	Protocol string `json:"protocol"`
+	From uint64 `json:"from,omitempty"`
+	// Continues marks a list that asks for a further page of an earlier one.
+	Continues bool   `json:"continues,omitempty"`
+	Protocol  string `json:"protocol"`
 	// ByGet marks an exec, an attach or a port-forward that was opened with GET, as a WebSocket is. Its Verb is "create".
 	ByGet bool `json:"byGet,omitempty"`
 
@@ -130,6 +132,10 @@ type Delivery struct {
 	Objects []Item `json:"objects,omitempty"`
 	// ResourceVersion is a list's, or a bookmark's.
 	ResourceVersion uint64 `json:"resourceVersion,omitempty"`
+	// Bytes is the length of a list as it was sent.
+	Bytes int `json:"bytes,omitempty"`
+	// Resync marks objects that the recorder sent once more, unchanged.
+	Resync bool `json:"resync,omitempty"`
 	// Closed marks the end of a watch.
 	Closed bool `json:"closed,omitempty"`
 }

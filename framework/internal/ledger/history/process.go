@@ -2,7 +2,10 @@ package history
 
 import (
 	"cmp"
+	"maps"
 	"net/http"
+	"slices"
+	"time"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 )
@@ -32,6 +35,10 @@ type View struct {
 	Closed bool
 	// Reached is the newest resourceVersion that it has carried.
 	Reached uint64
+	// Bytes is the length of a list's answer.
+	Bytes int
+	// Resyncs has the objects that a watch carried once more, for each time that the recorder was asked to.
+	Resyncs []Stamped[[]*Object]
 
 	process *Process
 }
@@ -39,8 +46,42 @@ type View struct {
 // Open reports whether the view is a watch that is streaming.
 func (v *View) Open() bool { return v.Verb == "watch" && v.Status == http.StatusOK && !v.Closed }
 
+// ResyncAfter returns the objects of the watch's first resync after an entry, and whether there was one.
+func (v *View) ResyncAfter(seq int) ([]*Object, bool) {
+	for _, resync := range v.Resyncs {
+		if resync.Seq > seq {
+			return resync.Entry, true
+		}
+	}
+	return nil, false
+}
+
 // Process returns an operator's latest process. Before its first start that is an empty one.
 func (h *History) Process(operator string) *Process { return cmp.Or(h.running[operator], &Process{}) }
+
+// Views returns the lists and watches of all processes of the operator under test, in order.
+func (h *History) Views() []*View {
+	views := slices.SortedFunc(maps.Values(h.views), func(a, b *View) int { return a.Seq - b.Seq })
+	return slices.DeleteFunc(views, func(view *View) bool { return view.Operator != h.Operator })
+}
+
+// LongestWatched is the longest time for which one process of the operator under test ran. A timer with a longer period never fired.
+func (h *History) LongestWatched() (longest time.Duration) {
+	end := h.Last.At
+	if judged, reached := h.Phase(ledger.PhaseJudge); reached {
+		end = judged.At
+	}
+	for _, process := range slices.Backward(h.Processes) {
+		if process.Entry.Operator != h.Operator {
+			continue
+		}
+		if process.Entry.Event == ledger.Started {
+			longest = max(longest, end-process.At)
+		}
+		end = min(end, process.At)
+	}
+	return longest
+}
 
 func (h *History) ensureProcess(operator string) *Process {
 	if h.running[operator] == nil {
@@ -84,6 +125,8 @@ func (h *History) addDelivery(delivery ledger.Delivery) {
 		return
 	}
 	view.Closed, view.Reached = delivery.Closed, max(view.Reached, delivery.ResourceVersion)
+	view.Bytes += delivery.Bytes
+	var objects []*Object
 	for _, item := range delivery.Objects {
 		ref := view.Object
 		ref.Namespace, ref.Name = item.Namespace, item.Name
@@ -91,6 +134,9 @@ func (h *History) addDelivery(delivery ledger.Delivery) {
 		if view.process.delivered[object.Ref].ResourceVersion < item.ResourceVersion {
 			view.process.delivered[object.Ref] = Receipt{h.Last, item.ResourceVersion, view}
 		}
-		view.Reached = max(view.Reached, item.ResourceVersion)
+		view.Reached, objects = max(view.Reached, item.ResourceVersion), append(objects, object)
+	}
+	if delivery.Resync {
+		view.Resyncs = append(view.Resyncs, Stamped[[]*Object]{h.Last, objects})
 	}
 }

@@ -34,6 +34,7 @@ type order struct {
 	Verdict *verdict
 	// EndWatch is the Seq of a watch.
 	EndWatch int
+	Resync   *recorder.Resync
 	// Flush and Disconnect are answered with Flushed.
 	Flush, Disconnect bool
 }

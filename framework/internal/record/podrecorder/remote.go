@@ -87,6 +87,9 @@ func (r *Remote) Endpoint() recorder.Endpoint { return r.endpoint }
 // EndWatch is the recorder's.
 func (r *Remote) EndWatch(request int) { send(r.link, order{EndWatch: request}) }
 
+// Resync is the recorder's.
+func (r *Remote) Resync(given recorder.Resync) { send(r.link, order{Resync: &given}) }
+
 // Flush returns once the Sink has all that the recorder has seen, or Lost has been called.
 func (r *Remote) Flush(ctx context.Context) { r.await(ctx, order{Flush: true}) }
 

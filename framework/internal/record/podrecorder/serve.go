@@ -46,6 +46,8 @@ func Serve(stream io.ReadWriteCloser, config recorder.Config) error {
 			if waiting, known := k.waiting.LoadAndDelete(next.Verdict.Number); known {
 				waiting.(chan verdict) <- *next.Verdict
 			}
+		case next.Resync != nil:
+			go serving.Resync(*next.Resync)
 		case next.Flush:
 			go send(k.link, dispatch{Flushed: true})
 		case next.Disconnect:

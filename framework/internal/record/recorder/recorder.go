@@ -64,6 +64,8 @@ type Recorder struct {
 
 	mu      sync.Mutex
 	watches map[int]*watchBody
+	// streams holds what the latest watch of each has carried.
+	streams map[stream]*carried
 }
 
 var loopback = netip.MustParseAddrPort("127.0.0.1:0")
@@ -95,7 +97,7 @@ func Start(config Config) (*Recorder, error) {
 	}
 
 	r := &Recorder{
-		config: config, upstream: upstream, watches: map[int]*watchBody{},
+		config: config, upstream: upstream, watches: map[int]*watchBody{}, streams: map[stream]*carried{},
 		transport: &http.Transport{TLSClientConfig: upstreamTLS.Clone(), Proxy: proxy, ForceAttemptHTTP2: true, DisableCompression: true},
 		// A write is not sent twice, so an idle connection must be dropped here before the other end may drop it.
 		plain: &http.Transport{TLSClientConfig: upstreamTLS.Clone(), Proxy: proxy, DisableCompression: true, MaxIdleConnsPerHost: 32, IdleConnTimeout: 10 * time.Second},

@@ -58,6 +58,7 @@ type bench struct {
 type handle interface {
 	Endpoint() recorder.Endpoint
 	EndWatch(request int)
+	Resync(recorder.Resync)
 	Flush(ctx context.Context)
 	Disconnect(ctx context.Context)
 	Close() error
@@ -194,6 +195,10 @@ func testRecorder(t *testing.T, b *bench) {
 	}
 	t.Run("streams watches over a WebSocket", func(t *testing.T) { testWebSocketWatches(b.caller(t, "")) })
 	t.Run("expires a watch over a WebSocket", func(t *testing.T) { testExpiredWebSocket(b.caller(t, "")) })
+	t.Run("resyncs informers", func(t *testing.T) { testResyncOfInformers(b.caller(t, "")) })
+	t.Run("resyncs a watch that takes no bookmarks", func(t *testing.T) { testResyncOfARawWatch(b.caller(t, "")) })
+	t.Run("resyncs a watch over a WebSocket", func(t *testing.T) { testResyncOfAWebSocket(b.caller(t, "")) })
+	t.Run("measures lists", func(t *testing.T) { testListSizes(b.caller(t, "")) })
 	t.Run("knows what RBAC asks for an exec", func(t *testing.T) { testExec(b.caller(t, "")) })
 	t.Run("tells writes from what stores nothing", func(t *testing.T) { testWhatIsAWrite(b.caller(t, "")) })
 	t.Run("names what only the answer names", func(t *testing.T) { testNames(b.caller(t, "")) })

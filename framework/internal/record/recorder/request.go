@@ -32,6 +32,8 @@ type call struct {
 	ledger.Request
 	Admission
 	webSocketWatch bool
+	// carried is set for a watch.
+	carried *carried
 }
 
 func (r *Recorder) receive(request *http.Request) (call, error) {
@@ -59,8 +61,13 @@ func (r *Recorder) receive(request *http.Request) (call, error) {
 			r.describeBody(&entry, body)
 		}
 	}
-	admission, err := r.config.Sink.Admit(entry)
-	return call{entry.Request, admission, entry.Verb == "watch" && wsstream.IsWebSocketRequest(request)}, err
+	var received call
+	if entry.Verb == "watch" {
+		received.webSocketWatch, received.carried = wsstream.IsWebSocketRequest(request), r.resume(request, &entry.Request)
+	}
+	received.Request = entry.Request
+	received.Admission, err = r.config.Sink.Admit(entry)
+	return received, err
 }
 
 func describe(request *http.Request, info *apirequest.RequestInfo) ledger.Request {
@@ -82,6 +89,8 @@ func describe(request *http.Request, info *apirequest.RequestInfo) ledger.Reques
 	switch {
 	case entry.Verb == "watch":
 		entry.From = kube.Revision(query.Get("resourceVersion"))
+	case entry.Verb == "list":
+		entry.Continues = query.Get("continue") != ""
 	case entry.Verb == "patch" && strings.HasPrefix(entry.ContentType, "application/apply-patch"):
 		entry.Verb = "apply"
 	case entry.Verb == "get" && entry.IsSession():

@@ -29,7 +29,7 @@ func (r *Recorder) answer(c call, answer *http.Response) error {
 	case c.Verb == "list":
 		answer.Body = &listBody{ReadCloser: answer.Body, recorder: r, request: c.Seq}
 	case c.Verb == "watch":
-		answer.Body = r.openWatch(c.Seq, answer)
+		answer.Body = r.openWatch(c, answer)
 	}
 	r.config.Sink.Answer(entry)
 	return nil
@@ -89,7 +89,9 @@ func (b *listBody) Read(p []byte) (int, error) {
 func (b *listBody) Close() error {
 	if b.complete {
 		message := wire.Decode(b.seen.Bytes(), true)
-		b.recorder.config.Sink.Deliver(ledger.Delivery{Request: b.request, Objects: items(message), ResourceVersion: kube.Revision(message.ListVersion)})
+		b.recorder.config.Sink.Deliver(ledger.Delivery{
+			Request: b.request, Objects: items(message), ResourceVersion: kube.Revision(message.ListVersion), Bytes: b.seen.Len(),
+		})
 		b.complete = false
 	}
 	return b.ReadCloser.Close()

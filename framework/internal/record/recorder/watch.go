@@ -3,8 +3,10 @@ package recorder
 import (
 	"io"
 	"net/http"
+	"sync"
 	"sync/atomic"
 
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kube"
@@ -23,14 +25,18 @@ func (r *Recorder) EndWatch(request int) {
 	}
 }
 
-func (r *Recorder) openWatch(request int, answer *http.Response) io.ReadCloser {
+func (r *Recorder) openWatch(c call, answer *http.Response) io.ReadCloser {
 	body := &watchBody{
-		recorder: r, request: request, upstream: answer.Body,
-		frames: wire.NewFrames(answer.Body, answer.Header.Get("Content-Type")),
+		recorder: r, request: c.Seq, upstream: answer.Body, carried: c.carried,
+		frames:   wire.NewFrames(answer.Body, answer.Header.Get("Content-Type")),
+		arrivals: make(chan []byte), resyncs: make(chan []types.NamespacedName), closed: make(chan struct{}),
+	}
+	if body.frames != nil {
+		go body.readUpstream()
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.watches[request] = body
+	r.watches[c.Seq], r.streams[c.carried.stream] = body, c.carried
 	return body
 }
 
@@ -40,37 +46,77 @@ type watchBody struct {
 	request  int
 	upstream io.ReadCloser
 	frames   *wire.Frames
+	carried  *carried
 	ended    atomic.Bool
-	// frame is the event being passed on, and unsent what is left of it.
-	frame, unsent []byte
+
+	// arrivals has the API server's events. failure is set before it is closed.
+	arrivals chan []byte
+	failure  error
+	resyncs  chan []types.NamespacedName
+	closed   chan struct{}
+	closing  sync.Once
+
+	// unsent is what is left of the events being passed on, and record enters those in the ledger.
+	unsent []byte
+	record func()
+}
+
+func (b *watchBody) readUpstream() {
+	defer close(b.arrivals)
+	for {
+		frame, err := b.frames.Next()
+		if err != nil {
+			b.failure = err
+			return
+		}
+		select {
+		case b.arrivals <- frame:
+		case <-b.closed:
+			b.failure = io.EOF
+			return
+		}
+	}
 }
 
 func (b *watchBody) Read(p []byte) (int, error) {
 	if b.frames == nil {
 		return b.upstream.Read(p)
 	}
-	if len(b.unsent) == 0 {
+	for len(b.unsent) == 0 {
 		// The proxy asks for more only once it has flushed the last.
-		b.recordFrame()
-		frame, err := b.frames.Next()
-		if err != nil && b.ended.Load() {
-			return 0, io.EOF
-		} else if err != nil {
+		if b.record != nil {
+			b.record()
+			b.record = nil
+		}
+		if err := b.awaitEvents(); err != nil {
 			return 0, err
 		}
-		b.frame, b.unsent = frame, frame
 	}
 	n := copy(p, b.unsent)
 	b.unsent = b.unsent[n:]
 	return n, nil
 }
 
-func (b *watchBody) recordFrame() {
-	if b.frame == nil {
-		return
+func (b *watchBody) awaitEvents() error {
+	select {
+	case frame, open := <-b.arrivals:
+		if !open && b.ended.Load() {
+			return io.EOF
+		} else if !open {
+			return b.failure
+		}
+		b.unsent, b.record = frame, func() { b.recordFrame(frame) }
+	case names := <-b.resyncs:
+		delivery := ledger.Delivery{Request: b.request, Resync: true}
+		b.unsent, delivery.Objects = b.carried.again(names, b.frames)
+		b.record = func() { b.recorder.config.Sink.Deliver(delivery) }
 	}
-	eventType, message := b.frames.Decode(b.frame)
-	b.frame = nil
+	return nil
+}
+
+func (b *watchBody) recordFrame(frame []byte) {
+	eventType, message := b.frames.Decode(frame)
+	b.carried.note(watch.EventType(eventType), message, frame, b.recorder.config.Tokens.Prefix())
 	delivery := ledger.Delivery{Request: b.request, Objects: items(message)}
 	if watch.EventType(eventType) == watch.Bookmark && len(message.Objects) == 1 {
 		delivery.ResourceVersion = kube.Revision(message.Objects[0].ResourceVersion)
@@ -79,6 +125,7 @@ func (b *watchBody) recordFrame() {
 }
 
 func (b *watchBody) Close() error {
+	b.closing.Do(func() { close(b.closed) })
 	b.recorder.mu.Lock()
 	delete(b.recorder.watches, b.request)
 	b.recorder.mu.Unlock()

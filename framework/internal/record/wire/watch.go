@@ -51,11 +51,15 @@ func (f *Frames) Message(frame []byte) (payload []byte, isText bool) {
 
 // Decode reads a frame that Next returned.
 func (f *Frames) Decode(frame []byte) (eventType string, object Message) {
-	var event metav1.WatchEvent
+	event := f.event(frame)
+	return event.Type, Decode(event.Object.Raw, false)
+}
+
+func (f *Frames) event(frame []byte) (event metav1.WatchEvent) {
 	if f.isProtobuf {
 		_ = event.Unmarshal(frame[frameHeader:])
 	} else {
 		_ = json.Unmarshal(frame, &event)
 	}
-	return event.Type, Decode(event.Object.Raw, false)
+	return event
 }

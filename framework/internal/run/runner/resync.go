@@ -1,5 +1,121 @@
 package runner
 
-import "github.com/handsoff-e2e/handsoff/framework/internal/run/fixture"
+import (
+	"fmt"
+	"slices"
+	"time"
 
-func (s *stage) resync(*fixture.Object) error { return nil }
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/loops"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/record/recorder"
+	"github.com/handsoff-e2e/handsoff/framework/internal/run/fixture"
+)
+
+// resync has the operator take one more pass over a control at rest, and waits until that is over.
+func (s *stage) resync(control *fixture.Object) error {
+	s.awaitStillness(control)
+	began := s.journal.Seq()
+	if !s.sendResync(control) && s.missing == "" {
+		// The recorder can repeat only an event, and the control came in a list.
+		if err := s.factory.Touch(s.ctx, control); err != nil {
+			return err
+		}
+		s.awaitDelivery(control)
+		s.awaitStillness(control)
+		began = s.journal.Seq()
+		s.sendResync(control)
+	}
+	if err := s.catchUpApart(); err != nil {
+		return err
+	}
+	changed := history.Read(s.journal, func(h *history.History) bool {
+		return slices.ContainsFunc(evidence.Responses(h, h.Copy(control.Token), began), (*history.Write).Alters)
+	})
+	if !changed {
+		return nil
+	}
+	// The later control may have been the cause, as for an operator that counts its matches. One more, with no resync, tells.
+	s.awaitStillness(control)
+	return s.catchUpApart()
+}
+
+// catchUpApart is catchUp by way of a control in another namespace, which gives the stage's own no reason for a pass.
+func (s *stage) catchUpApart() (err error) {
+	if s.missing != "" {
+		return nil
+	}
+	s.barrierControl = nil
+	if !s.holdsControlName() {
+		if s.barrierControl, err = s.addControl(fixture.Order{Alone: true}); err != nil {
+			return err
+		}
+	}
+	return s.catchUp()
+}
+
+// awaitStillness lets a rollout end, and a timestamp in whole seconds grow old. What keeps changing is for the rules to judge.
+func (s *stage) awaitStillness(control *fixture.Object) {
+	if s.missing != "" {
+		return
+	}
+	s.wait.within(s.lookout()+loops.SlowRound, func(h *history.History, now time.Duration) string {
+		for _, member := range h.Copy(control.Token).Members {
+			if latest := member.Latest(); latest != nil && now-latest.At < loops.SlowRound {
+				return stillOpen
+			}
+		}
+		return ""
+	})
+}
+
+// sendResync has the control, its companions and its children sent once more, and reports whether the control was.
+func (s *stage) sendResync(control *fixture.Object) (sent bool) {
+	if s.missing != "" {
+		return false
+	}
+	// A watch may be between its end and its renewal. An operator that only lists has none to wait for.
+	s.wait.within(s.lookout(), func(h *history.History, _ time.Duration) string {
+		if len(evidence.OpenWatches(h.Process(h.Operator), control.GroupResource())) == 0 {
+			return stillOpen
+		}
+		return ""
+	})
+	began := s.journal.Seq()
+	s.factory.Mark(ledger.Resync, control)
+	orders := history.Read(s.journal, func(h *history.History) map[*history.View]recorder.Resync {
+		return resyncOrders(h, h.Copy(control.Token))
+	})
+	for _, order := range orders {
+		s.env.Resync(order)
+	}
+	s.await(func(h *history.History, _ time.Duration) string {
+		for view := range orders {
+			objects, done := view.ResyncAfter(began)
+			if !done && view.Open() {
+				return fmt.Sprintf("%s did not read a resync from its watch of %s", h.Operator, view.Object.GroupResource())
+			}
+			sent = sent || slices.Contains(objects, h.Object(control.Ref))
+		}
+		return ""
+	})
+	return sent
+}
+
+// resyncOrders has one for each watch that may carry one of the copy's objects. A child that other copies share would wake those too.
+func resyncOrders(h *history.History, c *history.Copy) map[*history.View]recorder.Resync {
+	orders := map[*history.View]recorder.Resync{}
+	for _, member := range c.Members {
+		if !member.Exists() || member.Shared && member != c.Self || member.IsLease() {
+			continue
+		}
+		for _, view := range evidence.OpenWatches(h.Process(h.Operator), member.GroupResource()) {
+			name := types.NamespacedName{Namespace: member.Namespace, Name: member.Name}
+			orders[view] = recorder.Resync{Watch: view.Seq, Objects: append(orders[view].Objects, name)}
+		}
+	}
+	return orders
+}
