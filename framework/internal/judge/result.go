@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
@@ -18,15 +20,33 @@ type Result struct {
 	Says    string  `json:"says"`
 	Verdict Verdict `json:"verdict"`
 	// Summary is the evidence for a pass, the first finding of a failure, or what was missing.
-	Summary    string           `json:"summary"`
-	Findings   []rule.Finding   `json:"findings"`
-	Warnings   []rule.Finding   `json:"warnings,omitempty"`
+	Summary  string         `json:"summary"`
+	Findings []rule.Finding `json:"findings"`
+	Warnings []rule.Finding `json:"warnings,omitempty"`
+	// Known are the findings that the baseline has, and Waived those that the profile says are meant. Neither fail.
+	Known      []rule.Finding   `json:"known,omitempty"`
+	Waived     []rule.Finding   `json:"waived,omitempty"`
 	Notes      []string         `json:"notes,omitempty"`
 	Exceptions []rule.Exception `json:"exceptions,omitempty"`
 	Seconds    float64          `json:"seconds"`
 	Measures   []rule.Measure   `json:"-"`
+	// NotExercised says why its situation never arose.
+	NotExercised []string `json:"notExercised,omitempty"`
 	// Began is true once the check has started to act.
 	Began bool `json:"-"`
+}
+
+func (r *Result) file(finding rule.Finding) {
+	switch {
+	case finding.Standing == rule.Known:
+		r.Known = append(r.Known, finding)
+	case finding.Standing == rule.Waived:
+		r.Waived = append(r.Waived, finding)
+	case finding.Warning:
+		r.Warnings = append(r.Warnings, finding)
+	default:
+		r.Findings = append(r.Findings, finding)
+	}
 }
 
 func judgeCheck(run *rule.Run, declared ledger.Check, all []rule.Finding, runDoubt, runFailure string) Result {
@@ -42,10 +62,8 @@ func judgeCheck(run *rule.Run, declared ledger.Check, all []rule.Finding, runDou
 		result.Measures = check.Measures(run)
 	}
 	for _, finding := range all {
-		if finding.Check == declared.ID && finding.Warning {
-			result.Warnings = append(result.Warnings, finding)
-		} else if finding.Check == declared.ID {
-			result.Findings = append(result.Findings, finding)
+		if finding.Check == declared.ID {
+			result.file(finding)
 		}
 	}
 	decide := func(verdict Verdict, summary string) Result {
@@ -65,7 +83,7 @@ func judgeCheck(run *rule.Run, declared ledger.Check, all []rule.Finding, runDou
 		if len(result.Findings) > 0 {
 			result.Notes = append(result.Notes, "waived: "+result.Findings[0].Message)
 		}
-		result.Findings, result.Warnings = []rule.Finding{}, nil
+		result.Findings, result.Warnings, result.Known, result.Waived = []rule.Finding{}, nil, nil, nil
 		return decide(Skip, said.First(ledger.Waived))
 	case len(result.Findings) > 0:
 		return decide(Fail, result.Findings[0].Message)
@@ -84,31 +102,38 @@ func judgeCheck(run *rule.Run, declared ledger.Check, all []rule.Finding, runDou
 	}
 
 	result.Notes = append(result.Notes, said[ledger.Skipped]...)
-	said[ledger.Warning] = append(said[ledger.Warning], notExercised(run, check, declared.ID)...)
+	result.NotExercised = notExercised(run, check, declared.ID)
+	for _, reason := range result.NotExercised {
+		said[ledger.Warning] = append(said[ledger.Warning], NotExercised+reason)
+	}
 	switch {
 	case len(result.Warnings) > 0:
 		return decide(Warn, result.Warnings[0].Message)
 	case said.Has(ledger.Warning):
 		return decide(Warn, strings.Join(said[ledger.Warning], "; "))
+	case len(result.Known) > 0:
+		return decide(Warn, "known from the baseline: "+result.Known[0].Headline())
+	case len(result.Waived) > 0:
+		return decide(Pass, "no finding but "+english.Plural(len(result.Waived), "that is waived", "that are waived"))
 	}
 	return decide(Pass, describePass(run, check, declared.ID))
 }
 
+// NotExercised starts the summary of a check whose situation never arose.
+const NotExercised = "not exercised: "
+
 // notExercised goes by the whole ledger, so that a slow writer draws no warning.
-func notExercised(run *rule.Run, check rule.Check, id string) (warnings []string) {
+func notExercised(run *rule.Run, check rule.Check, id string) (reasons []string) {
 	add := func(from rule.Check) {
-		if from.NotExercised == nil {
-			return
-		}
-		for _, reason := range from.NotExercised(run, id) {
-			warnings = append(warnings, "not exercised: "+reason)
+		if from.NotExercised != nil {
+			reasons = append(reasons, from.NotExercised(run, id)...)
 		}
 	}
 	for _, family := range families {
 		add(family.AnyCheck)
 	}
 	add(check)
-	return warnings
+	return reasons
 }
 
 func describePass(run *rule.Run, check rule.Check, id string) string {

@@ -9,6 +9,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 )
 
 // Verdict is the outcome of a run or of a check.
@@ -37,6 +38,12 @@ type Judgement struct {
 	// Chores are the steps that set the run up and tear it down.
 	Chores []Result `json:"chores"`
 	Checks []Result `json:"checks"`
+	// Causes groups the checks' findings and warnings, the worst first.
+	Causes []Cause `json:"causes"`
+	// Gone are the baseline's causes that this run looked for and did not find.
+	Gone []policy.KnownCause `json:"gone,omitempty"`
+	// UnusedWaivers words each entry that matched nothing, although its check ran.
+	UnusedWaivers []string `json:"unusedWaivers,omitempty"`
 }
 
 // Judge gives the verdict on a ledger, finished or not.
@@ -56,6 +63,8 @@ func Judge(h *history.History) Judgement {
 	for _, check := range slices.Concat(h.Checks, undeclared(run, findings)) {
 		judgement.Checks = append(judgement.Checks, unjudged.apply(judgeCheck(run, check, findings, doubt, failure)))
 	}
+	judgement.Causes = causesOf(run, judgement.Checks)
+	judgement.Gone, judgement.UnusedWaivers = goneFrom(run.Policy.Baseline, judgement), unusedWaivers(run, judgement.Checks)
 
 	first := func(verdict Verdict) string {
 		for _, result := range judgement.Checks {

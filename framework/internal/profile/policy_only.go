@@ -7,8 +7,9 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 )
 
-// LoadPolicy reads only what the rules need of a profile, so the file may hold no more than `limits` and `allow`.
-func LoadPolicy(path string) (policy.Policy, error) {
+// LoadPolicy reads only what the rules need of a profile, so the file may hold no more than `limits` and `waivers`.
+// checks lists the ids that it may name.
+func LoadPolicy(path string, checks []string) (policy.Policy, error) {
 	roots, err := yamlfile.Documents(path)
 	if err != nil {
 		return policy.Policy{}, err
@@ -16,7 +17,7 @@ func LoadPolicy(path string) (policy.Policy, error) {
 	if len(roots) != 1 {
 		return policy.Policy{}, yamlfile.Position{File: path}.Errorf("a profile is one document, and this file has %d", len(roots))
 	}
-	l := loader{dir: filepath.Dir(path)}
+	l := loader{dir: filepath.Dir(path), options: Options{Checks: checks}}
 	if l.positions, err = yamlfile.Decode(path, roots[0], &l.spec); err != nil {
 		return policy.Policy{}, err
 	}
@@ -30,6 +31,9 @@ func LoadPolicy(path string) (policy.Policy, error) {
 		}
 		l.Watches = append(l.Watches, Watch{Kind: sample[0].GroupVersionKind()})
 	}
-	err = l.loadPolicy()
+	if err := l.loadPolicy(); err != nil {
+		return policy.Policy{}, err
+	}
+	err = l.loadWaivers()
 	return l.Policy, err
 }

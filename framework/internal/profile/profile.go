@@ -34,7 +34,7 @@ type Profile struct {
 // Options is what a profile is checked against, beside its own files.
 type Options struct {
 	Overrides Overrides
-	// Checks lists the ids that `skip` may name.
+	// Checks lists the ids that `skip`, `waivers` and `failOn` may name.
 	Checks []string
 }
 
@@ -51,7 +51,7 @@ func Load(path string, options Options) (*Profile, error) {
 	}
 
 	l := &loader{options: options}
-	return l.load(path, roots[0], l.loadWatches, l.loadPolicy, l.loadSkips)
+	return l.load(path, roots[0], l.loadWatches, l.loadPolicy, l.loadSkips, l.loadWaivers)
 }
 
 // LoadUnwritten reads how to start the operator from the text of a profile that will be at path, and has no watches yet.

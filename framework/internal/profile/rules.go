@@ -102,8 +102,8 @@ func (l *loader) checkAllow(key string, allow policy.Allow, verbs []string, kind
 func (l *loader) loadSkips() error {
 	for i, skip := range l.spec.Skip {
 		key := indexed("skip", i)
-		if !slices.ContainsFunc(l.options.Checks, func(id string) bool { return Selects(skip.Check, id) }) {
-			return l.errorf(key+".check", "unknown check %q; %s", skip.Check, yamlfile.Suggest(skip.Check, l.options.Checks))
+		if err := l.checkName(key+".check", skip.Check); err != nil {
+			return err
 		}
 		if strings.TrimSpace(skip.Reason) == "" {
 			return l.errorf(key, "a skip needs a reason, which the reports show")
@@ -113,5 +113,12 @@ func (l *loader) loadSkips() error {
 	return nil
 }
 
+func (l *loader) checkName(key, name string) error {
+	if !slices.ContainsFunc(l.options.Checks, func(id string) bool { return Selects(name, id) }) {
+		return l.errorf(key, "unknown check %q; %s", name, yamlfile.Suggest(name, l.options.Checks))
+	}
+	return nil
+}
+
 // Selects reports whether a name, which is a check's id or a family, covers the check.
-func Selects(name, id string) bool { return name == id || strings.HasPrefix(id, name+"/") }
+func Selects(name, id string) bool { return policy.Selects(name, id) }

@@ -11,19 +11,21 @@ import (
 
 // spec is the file as written. docs/profile.md describes each key.
 type spec struct {
-	APIVersion string         `json:"apiVersion"`
-	Kind       string         `json:"kind"`
-	Name       string         `json:"name"`
-	Cluster    Cluster        `json:"cluster"`
-	Operator   operatorSpec   `json:"operator"`
-	Neighbours []operatorSpec `json:"neighbours"`
-	Setup      []string       `json:"setup"`
-	Bystanders []string       `json:"bystanders"`
-	Watches    []watchSpec    `json:"watches"`
-	Allow      []policy.Allow `json:"allow"`
-	Refusals   []policy.Allow `json:"refusals"`
-	Limits     runLimits      `json:"limits"`
-	Skip       []Skip         `json:"skip"`
+	APIVersion string          `json:"apiVersion"`
+	Kind       string          `json:"kind"`
+	Name       string          `json:"name"`
+	Cluster    Cluster         `json:"cluster"`
+	Operator   operatorSpec    `json:"operator"`
+	Neighbours []operatorSpec  `json:"neighbours"`
+	Setup      []string        `json:"setup"`
+	Bystanders []string        `json:"bystanders"`
+	Watches    []watchSpec     `json:"watches"`
+	Allow      []policy.Allow  `json:"allow"`
+	Refusals   []policy.Allow  `json:"refusals"`
+	Limits     runLimits       `json:"limits"`
+	Skip       []Skip          `json:"skip"`
+	Waivers    []policy.Waiver `json:"waivers"`
+	FailOn     []string        `json:"failOn"`
 }
 
 // runLimits adds what no watch can have of its own, and no rule reads.

@@ -51,6 +51,7 @@ type Report struct {
 	Notes             []string       `json:"notes,omitempty"`
 	Chores            []judge.Result `json:"chores"`
 	Checks            []Check        `json:"checks"`
+	Causes            []judge.Cause  `json:"causes"`
 }
 
 // Check is a check's result, with the number of its findings before the list was cut.
@@ -67,7 +68,7 @@ func New(h *history.History) Report {
 		Version: formatVersion, Verdict: judgement.Verdict, Reason: judgement.Reason, reasonIs: judgement.ReasonIs, Notes: judgement.Notes,
 		Operator: h.Operator, Profile: h.Profile, Flags: h.Flags, Seed: h.Seed, Cluster: seed.Entry.Detail, Peaks: size.PeaksOf(h),
 		Provider: h.Cluster.Provider, KubernetesVersion: h.Cluster.Version, Chores: judgement.Chores,
-		Refused: judgement.Refused, isV2: h.Policy.IsV2(), Started: h.Started, Seconds: h.Last.At.Round(time.Millisecond).Seconds(),
+		Causes: judgement.Causes, Refused: judgement.Refused, isV2: h.Policy.IsV2(), Started: h.Started, Seconds: h.Last.At.Round(time.Millisecond).Seconds(),
 	}
 	report.charged = map[rule.Object]bool{}
 	for _, result := range judgement.Checks {
@@ -77,6 +78,7 @@ func New(h *history.History) Report {
 		check := Check{Result: result, FindingCount: len(result.Findings)}
 		check.Findings = check.Findings[:min(len(check.Findings), findingsKept)]
 		check.Warnings = check.Warnings[:min(len(check.Warnings), findingsKept)]
+		check.Known, check.Waived = check.Known[:min(len(check.Known), findingsKept)], check.Waived[:min(len(check.Waived), findingsKept)]
 		report.Checks = append(report.Checks, check)
 	}
 	return report

@@ -18,7 +18,11 @@ import (
 // Apply puts the terms in force. Where a pass on them would need evidence that
 // the run never gathered, it records that as missing.
 func Apply(h *history.History, terms Terms) error {
-	asked, err := terms.policy(h.Policy)
+	checks := judge.BuiltInChecks()
+	for _, check := range h.Checks {
+		checks = append(checks, check.ID)
+	}
+	asked, err := terms.policy(h.Policy, checks)
 	if err != nil || same(asked, h.Policy) {
 		return err
 	}

@@ -21,11 +21,11 @@ type Terms struct {
 }
 
 // policy returns the run's policy as the terms would have it, and leaves that unchanged.
-func (t Terms) policy(run policy.Policy) (policy.Policy, error) {
+func (t Terms) policy(run policy.Policy, checks []string) (policy.Policy, error) {
 	asked := run
 	asked.Watches = slices.Clone(run.Watches)
 	if t.Profile != "" {
-		given, err := profile.LoadPolicy(t.Profile)
+		given, err := profile.LoadPolicy(t.Profile, checks)
 		if err != nil {
 			return asked, err
 		}
@@ -33,6 +33,7 @@ func (t Terms) policy(run policy.Policy) (policy.Policy, error) {
 			return asked, fmt.Errorf("%s: it watches [%s], and the run watched [%s]; other watches need a new run", t.Profile, kinds(given), kinds(run))
 		}
 		asked.Limits, asked.Allow, asked.Refusals = given.Limits, given.Allow, given.Refusals
+		asked.Waivers, asked.FailOn = given.Waivers, given.FailOn
 		for i, watch := range given.Watches {
 			asked.Watches[i].Limits = watch.Limits
 		}

@@ -5,10 +5,11 @@ import (
 )
 
 // Collector makes one finding of all the writes that break a rule on one object.
+// The finding remembers what was said of each, so that it can be divided by cause.
 type Collector struct {
 	run      *Run
 	findings []Finding
-	writes   [][]*history.Write
+	parts    [][]part
 	index    map[findingKey]int
 }
 
@@ -34,15 +35,20 @@ func (c *Collector) AddAll(writes []*history.Write, finding Finding) {
 	if !known {
 		i = len(c.findings)
 		c.index[key] = i
-		c.findings, c.writes = append(c.findings, finding), append(c.writes, nil)
+		c.findings, c.parts = append(c.findings, finding), append(c.parts, nil)
 	}
-	c.writes[i] = append(c.writes[i], writes...)
+	c.parts[i] = append(c.parts[i], partOf(finding, writes))
 }
 
 // Findings returns them in the order in which they were first added.
 func (c *Collector) Findings() []Finding {
 	for i, finding := range c.findings {
-		c.findings[i] = finding.With(c.run, c.writes[i])
+		var writes []*history.Write
+		for _, p := range c.parts[i] {
+			writes = append(writes, p.writes...)
+		}
+		c.findings[i] = finding.With(c.run, writes)
+		c.findings[i].parts = c.parts[i]
 	}
 	return c.findings
 }

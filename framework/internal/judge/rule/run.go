@@ -11,11 +11,14 @@ type Run struct {
 	builtIn map[string]Check
 	waived  map[string]bool
 	results map[*int]any
+	// These remember what each field and each text is in a signature.
+	generalFields, generalTexts map[string]string
 }
 
 // NewRun must not outlive the call that was given the history.
 func NewRun(h *history.History, families []Family) *Run {
 	run := &Run{History: h, builtIn: map[string]Check{}, waived: map[string]bool{}, results: map[*int]any{}}
+	run.generalFields, run.generalTexts = map[string]string{}, map[string]string{}
 	for _, family := range families {
 		for _, check := range family.Checks {
 			run.builtIn[check.ID] = check

@@ -19,7 +19,12 @@ type Policy struct {
 	Allow   []Allow `json:"allow,omitempty"`
 	Watches []Watch `json:"watches"`
 	// Refusals lists the requests that RBAC is meant to refuse.
-	Refusals []Allow `json:"refusals,omitempty"`
+	Refusals []Allow  `json:"refusals,omitempty"`
+	Waivers  []Waiver `json:"waivers,omitempty"`
+	// FailOn names the checks and families whose warnings fail the run.
+	FailOn []string `json:"failOn,omitempty"`
+	// Baseline comes from the command line.
+	Baseline *Baseline `json:"baseline,omitempty"`
 }
 
 // V2 is the version of a profile that has the newer defaults and checks.

@@ -2,6 +2,7 @@
 package deep
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 )
 
 // Family charges each fault to the check that injected it. A user's check in this family may inject some too.
@@ -44,12 +46,21 @@ func differingEndStates(run *rule.Run) (findings []rule.Finding) {
 			what = rule.FieldName(first.Path) + " of " + what
 		}
 		finding.Message = fmt.Sprintf("%s, %s does not reach its end state: %s is %s", trial.Entry.Says, run.Operator, what, differenceWords[first.Op])
-		finding = finding.With(run, run.OwnWrites(c.Writes))
+		finding = finding.With(run, run.OwnWrites(c.Writes)).Stating(signaturesOf(run, differences)...)
 		// It has lost track of its work, which is what that family is about.
 		finding.Rule = "restart"
 		findings = append(findings, finding)
 	}
 	return findings
+}
+
+func signaturesOf(run *rule.Run, differences []ledger.Difference) (signatures []policy.Signature) {
+	for _, difference := range differences {
+		signatures = append(signatures, policy.Signature{
+			Act: policy.Act{Kind: run.Kind(difference.Object)}, Field: cmp.Or(string(difference.Path), policy.WholeObject), Detail: differenceWords[difference.Op],
+		})
+	}
+	return signatures
 }
 
 func describeFaults(run *rule.Run, held rule.Evidence) string {

@@ -49,6 +49,19 @@ func lossFinding(run *rule.Run, w *history.Write, lost []loss, lostBefore map[po
 	return finding
 }
 
+// byStanding parts the losses that a waiver or the baseline covers from the rest, which are then judged as if they were all.
+func byStanding(run *rule.Run, w *history.Write, lost []loss, lostBefore map[pointer.Pointer]bool) [][]loss {
+	var open, accepted []loss
+	for _, each := range lost {
+		if run.Accepts("preserve", w, lossFinding(run, w, []loss{each}, lostBefore)) {
+			accepted = append(accepted, each)
+		} else {
+			open = append(open, each)
+		}
+	}
+	return slices.DeleteFunc([][]loss{open, accepted}, func(alike []loss) bool { return alike == nil })
+}
+
 func isLabelOrAnnotation(path pointer.Pointer) bool {
 	return path.Within("/metadata/labels") || path.Within("/metadata/annotations")
 }

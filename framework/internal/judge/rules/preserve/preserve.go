@@ -58,7 +58,9 @@ var losses = rule.Once(func(run *rule.Run) []rule.Finding {
 			} else if w == nil || w.Operator != run.Operator {
 				holdings.credit(run, object, version)
 			} else if lost := holdings.take(w); len(lost) > 0 && inScope(w) {
-				found.Add(w, lossFinding(run, w, lost, lostBefore))
+				for _, alike := range byStanding(run, w, lost, lostBefore) {
+					found.Add(w, lossFinding(run, w, alike, lostBefore))
+				}
 				for _, each := range lost {
 					lostBefore[each.Path] = true
 				}

@@ -63,7 +63,9 @@ func refusals(run *rule.Run) (findings []rule.Finding) {
 			continue
 		}
 		entry.Namespace, entry.Name, index[key] = "", "", len(findings)
-		finding := rule.Finding{Object: run.ObjectOf(use.Ref)}.At(use.Refusal.Seq)
+		finding := rule.Finding{Object: run.ObjectOf(use.Ref)}.At(use.Refusal.Seq).Stating(policy.Signature{
+			Act: policy.Act{Verb: use.Verb, Kind: use.GroupResource().String(), Subresource: use.Subresource}, Field: policy.WholeObject,
+		})
 		finding.Message = fmt.Sprintf("RBAC refused %s's %s of %s %s", run.Operator, use.Verb, roles.Target(use.Access), where)
 		if use.Resource != "" {
 			finding = finding.Offering(rule.KeyRefusals, entry)

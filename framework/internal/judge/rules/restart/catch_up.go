@@ -9,6 +9,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 )
 
 // unseenChange is a creation or an edit that came while the operator was down, and that it has had its time for.
@@ -54,7 +55,8 @@ func missedChanges(run *rule.Run) (findings []rule.Finding) {
 		// One that only passes edits on to others' objects cannot tell a missed edit from none, and must not guess.
 		onlyCompanions := !slices.ContainsFunc(missed, func(t target) bool { return t.part != ledger.Companion })
 		finding.Warning = onlyCompanions && len(usualForCreation(run, u.control.Watch)) == 0
-		findings = append(findings, finding.At(u.due.Seq).About(u.control))
+		missedInput := policy.Signature{Target: policy.OnSample, Detail: input + " while it was down"}
+		findings = append(findings, finding.At(u.due.Seq).About(u.control).Stating(missedInput))
 	}
 	return findings
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 )
 
 // Family looks for the marker that the checks plant in Secrets, and for the credentials that the operator generates.
@@ -53,19 +54,20 @@ func leaksInWrites(run *rule.Run) []rule.Finding {
 }
 
 func leaksInLog(run *rule.Run) (findings []rule.Finding) {
-	add := func(what string, line, seq int) {
+	add := func(what, detail string, line, seq int) {
 		message := fmt.Sprintf("%s logged %s, first on line %d of logs/%[1]s.log, where asterisks now stand for it", run.Operator, what, line)
-		findings = append(findings, rule.Finding{Object: rule.Object{Kind: "Log", Name: run.Operator + ".log"}, Message: message}.At(seq))
+		finding := rule.Finding{Object: rule.Object{Kind: "Log", Name: run.Operator + ".log"}, Message: message}
+		findings = append(findings, finding.At(seq).Stating(policy.Signature{Detail: detail}))
 	}
 	for _, leak := range run.Leaks {
-		add("a Secret's data, "+leak.Entry.Marker, leak.Entry.Line, leak.Seq)
+		add("a Secret's data, "+leak.Entry.Marker, "the data of a Secret that it reads", leak.Entry.Line, leak.Seq)
 	}
 	// Every control's Secret has the same keys, and one of each tells all.
 	reported := map[string]bool{}
 	for _, credential := range run.Generated {
 		if entry := credential.Entry; entry.LoggedOn > 0 && !reported[entry.Key] {
 			reported[entry.Key] = true
-			add(nameOf(run, entry), entry.LoggedOn, entry.Request)
+			add(nameOf(run, entry), "the generated "+entry.Key, entry.LoggedOn, entry.Request)
 		}
 	}
 	return findings

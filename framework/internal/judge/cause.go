@@ -1,0 +1,219 @@
+package judge
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/pointer"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
+)
+
+// Cause is one thing that the operator does, with all the findings that show it.
+type Cause struct {
+	// ID is the same from run to run. A baseline goes by Signatures.
+	ID string `json:"id"`
+	// Verdict is Fail, Warn, or one of the two that only a cause can have.
+	Verdict Verdict `json:"verdict"`
+	Says    string  `json:"says"`
+	policy.Act
+	Fields []string `json:"fields,omitempty"`
+	Checks []string `json:"checks"`
+	// Findings has one for each object and check, cut down to this cause. The first is the worst.
+	Findings   []rule.Finding     `json:"-"`
+	Objects    int                `json:"objects"`
+	Signatures []policy.Signature `json:"signatures"`
+	// Waivers are the entries that would waive it, and Reasons those of the entries that do.
+	Waivers []string `json:"waivers,omitempty"`
+	Reasons []string `json:"reasons,omitempty"`
+}
+
+// The verdicts of a cause that fails nothing.
+const (
+	Known  = Verdict(rule.Known)
+	Waived = Verdict(rule.Waived)
+)
+
+var worstFirst = []Verdict{Fail, Warn, Known, Waived}
+
+// causesOf also gives each finding in the results the ids of its causes.
+func causesOf(run *rule.Run, results []Result) []Cause {
+	var findings []*rule.Finding
+	for _, result := range results {
+		for _, list := range [][]rule.Finding{result.Findings, result.Warnings, result.Known, result.Waived} {
+			for i := range list {
+				findings = append(findings, &list[i])
+			}
+		}
+	}
+	causes, taken := []Cause{}, map[string]bool{}
+	// What is accepted comes first, and so keeps its id when something new turns up beside it.
+	for _, standing := range []rule.Standing{rule.Waived, rule.Known, ""} {
+		alike := slices.DeleteFunc(slices.Clone(findings), func(f *rule.Finding) bool { return f.Standing != standing })
+		for _, group := range groupsOf(alike) {
+			cause := group.cause(run)
+			cause.ID = freeID(cause, taken)
+			for _, finding := range group.findings {
+				finding.Causes = append(finding.Causes, cause.ID)
+			}
+			causes = append(causes, cause)
+		}
+	}
+	slices.SortStableFunc(causes, func(a, b Cause) int {
+		return cmp.Or(
+			slices.Index(worstFirst, a.Verdict)-slices.Index(worstFirst, b.Verdict), harm(b)-harm(a),
+			len(b.Checks)-len(a.Checks), b.Objects-a.Objects, strings.Compare(a.ID, b.ID),
+		)
+	})
+	return causes
+}
+
+// harm puts what leaks or damages others' data before what only costs.
+func harm(cause Cause) int {
+	return slices.Index([]string{"residue", "preserve", "collision", "scope", "secret"}, ledger.FamilyOf(cause.Rule))
+}
+
+// freeID leaves out which fields of the status were written, the targets and the details, as timing may decide those.
+// They count only to tell a cause from the accepted one that it would otherwise share its id with.
+func freeID(cause Cause, taken map[string]bool) string {
+	var areas []string
+	for _, field := range cause.Fields {
+		areas = append(areas, areaOf(field))
+	}
+	id := digest(cause.Act, slices.Compact(areas))
+	if taken[id] {
+		id = digest(cause.Act, append(slices.Clone(cause.Waivers), string(cause.Verdict)))
+	}
+	taken[id] = true
+	return id
+}
+
+func digest(act policy.Act, more []string) string {
+	words := append([]string{act.Rule, act.Verb, act.Kind, act.Subresource}, more...)
+	sum := sha256.Sum256([]byte(strings.Join(words, "\n")))
+	return fmt.Sprintf("%x", sum[:4])
+}
+
+func areaOf(field string) string {
+	if pointer.Pointer(field).Within("/status") {
+		return "/status"
+	}
+	return field
+}
+
+// group is the findings with one Act, on fields that are written together.
+type group struct {
+	signatures map[policy.Signature]bool
+	findings   []*rule.Finding
+}
+
+// place is where a signature stands, for the purpose of grouping.
+type place struct {
+	policy.Act
+	area string
+}
+
+func placeOf(s policy.Signature) place { return place{s.Act, areaOf(s.Field)} }
+
+// places is a union-find.
+type places map[place]place
+
+func (p places) root(of place) place {
+	for next, joined := p[of]; joined; next, joined = p[of] {
+		of = next
+	}
+	return of
+}
+
+func (p places) join(one, other place) {
+	if one, other = p.root(one), p.root(other); one != other {
+		p[one] = other
+	}
+}
+
+func groupsOf(findings []*rule.Finding) (groups []*group) {
+	joined, withEffect := places{}, map[policy.Act]place{}
+	for _, finding := range findings {
+		for _, together := range finding.Together() {
+			for _, s := range together {
+				joined.join(placeOf(s), placeOf(together[0]))
+				if !s.ChangesNothing() {
+					withEffect[s.Act] = cmp.Or(withEffect[s.Act], placeOf(s))
+				}
+			}
+		}
+	}
+	byRoot := map[place]*group{}
+	for _, finding := range findings {
+		for _, s := range finding.Signatures() {
+			root := joined.root(placeOf(s))
+			if other, found := withEffect[s.Act]; found && s.ChangesNothing() {
+				// It is that write once more, or its try that met a conflict.
+				root = joined.root(other)
+			}
+			if byRoot[root] == nil {
+				byRoot[root] = &group{signatures: map[policy.Signature]bool{}}
+				groups = append(groups, byRoot[root])
+			}
+			g := byRoot[root]
+			g.signatures[s] = true
+			if len(g.findings) == 0 || g.findings[len(g.findings)-1] != finding {
+				g.findings = append(g.findings, finding)
+			}
+		}
+	}
+	return groups
+}
+
+func (g *group) cause(run *rule.Run) Cause {
+	cause, objects := Cause{Verdict: cmp.Or(Verdict(g.findings[0].Standing), Warn)}, map[rule.Object]bool{}
+	for _, whole := range g.findings {
+		finding := whole.Narrowed(run, func(s policy.Signature) bool { return g.signatures[s] })
+		cause.Findings, objects[finding.Object] = append(cause.Findings, finding), true
+		cause.Checks = appendNew(cause.Checks, finding.Check)
+		if !finding.Warning {
+			cause.Verdict = Fail
+		}
+		for _, s := range finding.Signatures() {
+			cause.Signatures = appendNew(cause.Signatures, s)
+			if s.Field != "" && s.Field != policy.WholeObject {
+				cause.Fields = appendNew(cause.Fields, s.Field)
+			}
+		}
+		for _, i := range waiversOf(run, finding) {
+			cause.Reasons = appendNew(cause.Reasons, run.Policy.Waivers[i].Reason)
+		}
+	}
+	slices.Sort(cause.Fields)
+	slices.SortStableFunc(cause.Findings, func(a, b rule.Finding) int { return gravity(b) - gravity(a) })
+	cause.Act, cause.Objects = cause.Signatures[0].Act, len(objects)
+	cause.Says = describeCause(cause)
+	if cause.Verdict != Waived {
+		for _, waiver := range rule.WaiversFor(cause.Signatures) {
+			cause.Waivers = append(cause.Waivers, rule.FormatWaiver(waiver))
+		}
+	}
+	return cause
+}
+
+// gravity picks a cause's example: a failure, and one whose writes had an effect.
+func gravity(finding rule.Finding) (points int) {
+	if !finding.Warning {
+		points += 2
+	}
+	if slices.ContainsFunc(finding.Signatures(), func(s policy.Signature) bool { return !s.ChangesNothing() }) {
+		points++
+	}
+	return points
+}
+
+func appendNew[T comparable](list []T, item T) []T {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}

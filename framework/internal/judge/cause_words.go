@@ -1,0 +1,60 @@
+package judge
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/pointer"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
+)
+
+// faults words the rules that several checks share. Any other goes by its check's id.
+var faults = map[string]string{
+	"scope": "out of scope", "quiet": "repeated", "events": "repeated", "preserve": "loses another writer's fields", "deep": "wrong end state",
+}
+
+// describeCause gives a line such as "out of scope: update of Widget/status: /status/conditions".
+func describeCause(cause Cause) string {
+	what := strings.TrimSuffix(cause.Kind+"/"+cause.Subresource, "/")
+	target := cause.Signatures[0].Target
+	isMixed := slices.ContainsFunc(cause.Signatures, func(s policy.Signature) bool { return s.Target != target })
+	if !isMixed && (target == policy.OnChild || target == policy.OnCompanion) {
+		what = string(target) + " " + what
+	}
+	if cause.Verb != "" {
+		what = cause.Verb + " of " + what
+	}
+	var items []string
+	for _, field := range cause.Fields {
+		items = append(items, rule.FieldName(pointer.Pointer(field)))
+	}
+	switch {
+	case len(items) > 0:
+		what += " (" + firstFew(items) + ")"
+	case cause.Signatures[0].ChangesNothing():
+		what += ", with no effect"
+	case len(detailsOf(cause.Signatures)) > 0 && cause.Findings[0].Why == "":
+		what += " (" + firstFew(detailsOf(cause.Signatures)) + ")"
+	}
+	return cmp.Or(faults[cause.Rule], cause.Rule) + ": " + what
+}
+
+func detailsOf(signatures []policy.Signature) (details []string) {
+	for _, s := range signatures {
+		if s.Detail != "" {
+			details = appendNew(details, s.Detail)
+		}
+	}
+	slices.Sort(details)
+	return details
+}
+
+func firstFew(items []string) string {
+	if more := len(items) - rule.ItemsNamed; more > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:rule.ItemsNamed], ", "), more)
+	}
+	return strings.Join(items, ", ")
+}

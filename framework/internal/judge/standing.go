@@ -1,0 +1,120 @@
+package judge
+
+import (
+	"slices"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
+)
+
+// byStanding signs the rules' findings, and divides each into what counts, what the baseline has and what is waived.
+// The last two are warnings from here on, so they need no second showing and cut no wait short.
+func byStanding(run *rule.Run, findings []rule.Finding) (divided []rule.Finding) {
+	for _, finding := range findings {
+		finding = run.Sign(finding)
+		standings := map[policy.Signature]rule.Standing{}
+		present := map[rule.Standing]bool{}
+		for _, s := range finding.Signatures() {
+			standings[s] = run.StandingOf(finding, s)
+			present[standings[s]] = true
+		}
+		for _, standing := range []rule.Standing{"", rule.Known, rule.Waived} {
+			if present[standing] {
+				part := finding.Narrowed(run, func(s policy.Signature) bool { return standings[s] == standing })
+				part.Standing, part.Warning = standing, standing != "" || part.Warning && !isRaised(run, part.Check)
+				divided = append(divided, part)
+			}
+		}
+	}
+	return divided
+}
+
+// isRaised holds only for a check that has acted. Without its action a warning may mean nothing, as with a grant that is not used.
+func isRaised(run *rule.Run, check string) bool {
+	named := func(name string) bool { return policy.Selects(name, check) }
+	return slices.ContainsFunc(run.Policy.FailOn, named) && !slices.Contains(run.RemarksOn(check)[ledger.Skipped], ledger.NotSelected)
+}
+
+// hasLooked reports whether a check that the name selects got as far as a verdict on the operator.
+func hasLooked(results []Result, name string) bool {
+	return slices.ContainsFunc(results, func(result Result) bool {
+		judged := result.Verdict == Pass || result.Verdict == Warn || result.Verdict == Fail
+		return policy.Selects(name, result.ID) && result.Began && judged && len(result.NotExercised) == 0
+	})
+}
+
+// waiversOf lists the entries that cover some part of a finding.
+func waiversOf(run *rule.Run, finding rule.Finding) (places []int) {
+	signatures := finding.Signatures()
+	for i, waiver := range run.Policy.Waivers {
+		if slices.ContainsFunc(signatures, func(s policy.Signature) bool { return run.Waives(waiver, finding, s) }) {
+			places = append(places, i)
+		}
+	}
+	return places
+}
+
+func unusedWaivers(run *rule.Run, results []Result) (unused []string) {
+	used := map[int]bool{}
+	for _, result := range results {
+		for _, finding := range result.Waived {
+			for _, i := range waiversOf(run, finding) {
+				used[i] = true
+			}
+		}
+	}
+	for i, waiver := range run.Policy.Waivers {
+		if !used[i] && hasLooked(results, waiver.Check) {
+			unused = append(unused, rule.FormatWaiver(waiver))
+		}
+	}
+	return unused
+}
+
+func goneFrom(baseline *policy.Baseline, judgement Judgement) (gone []policy.KnownCause) {
+	if baseline == nil {
+		return nil
+	}
+	for _, known := range baseline.Causes {
+		isKnown := func(s policy.Signature) bool {
+			// A warning that now fails is not gone.
+			s.Warning = true
+			return slices.ContainsFunc(known.Signatures, func(each policy.Signature) bool {
+				return each.Covers(s) && each.Field == s.Field
+			})
+		}
+		found := slices.ContainsFunc(judgement.Causes, func(cause Cause) bool { return slices.ContainsFunc(cause.Signatures, isKnown) })
+		unsought := slices.ContainsFunc(known.Checks, func(check string) bool { return !hasLooked(judgement.Checks, check) })
+		if !found && !unsought {
+			gone = append(gone, known)
+		}
+	}
+	return gone
+}
+
+// Masked lists what the other rules would find if the writes that are out of scope were not. Once a baseline has
+// those writes they are judged like any other, and what was true of them all along must not then count as new.
+func Masked(h *history.History, causes []Cause) (masked []policy.Signature) {
+	const scope = "scope"
+	if !slices.ContainsFunc(causes, func(cause Cause) bool { return cause.Rule == scope && cause.Verdict == Fail }) {
+		return nil
+	}
+	seen := map[policy.Signature]bool{}
+	for _, cause := range causes {
+		for _, s := range cause.Signatures {
+			seen[s] = true
+		}
+	}
+	lenient := *h
+	lenient.Policy.Waivers = append(slices.Clone(h.Policy.Waivers), policy.Waiver{Check: scope, Subresource: "*"})
+	for _, finding := range Findings(&lenient) {
+		for _, s := range finding.Signatures() {
+			if !seen[s] && finding.Standing != rule.Waived {
+				seen[s], masked = true, append(masked, s)
+			}
+		}
+	}
+	return masked
+}
