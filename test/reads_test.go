@@ -1,3 +1,16 @@
 package test
 
-func readsCases() caseTable { return caseTable{} }
+func readsCases() caseTable {
+	const check = "reads/lists"
+	// Other checks' controls draw lists too.
+	forMatches := endsIn(scenario{with: "lists-for-matches", more: v2}, check, "pass", "^its lists did not grow with changes to unrelated configmaps and secrets")
+	forMatches.args = only("reads,quiet,size/growth")
+	return caseTable{
+		"lists secrets when any changes": endsIn(scenario{with: "lists-on-any-secret", more: v2}, check, "warn",
+			`^6 rounds of changes to unrelated configmaps and secrets drew 6 uncached lists of secrets in a namespace from faulty, with [1-9][\d,]+ B`),
+		"pages through another kind across the cluster": endsIn(scenario{with: "pages-on-any-secret", more: v2}, check, "warn",
+			"drew 6 uncached lists of namespaces across the cluster"),
+		"lists for its matches only": forMatches,
+		"lists on a timer":           endsIn(scenario{with: "lists-on-a-timer", more: v2}, check, "pass", "^its lists did not grow"),
+	}
+}

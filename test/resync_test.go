@@ -1,3 +1,32 @@
 package test
 
-func resyncCases() caseTable { return caseTable{} }
+import . "github.com/onsi/gomega"
+
+func resyncCases() caseTable {
+	const check = "resync/unchanged"
+	fails := func(with, says string) testCase {
+		planted := fault{scenario: scenario{with: with, more: v2}, check: check, says: says}
+		return testCase{scenario: planted.scenario, args: only(check), code: 1, expect: planted.expectItsFamilyToFail}
+	}
+	heartbeat := scenario{
+		with: "resync-stamps", more: v2,
+		watches: "{sample: configmap.yaml, " + labelFilter + ", heartbeats: [{path: /metadata/annotations/demo~1synced, every: 1s}]}",
+	}
+	return caseTable{
+		"stamps the time":    fails("resync-stamps", "^at 4 of 4 resyncs .* annotation demo/synced; if .* is a heartbeat"),
+		"rolls its workload": fails("resync-rolls", "^at [34] of 4 resyncs .* wrote to Deployment .*/spec/template"),
+		"writes in vain and posts an event": endsIn(scenario{with: "resync-writes", more: v2}, check, "warn",
+			"^at 4 of 4 resyncs with no change, faulty sent a patch for ConfigMap .*, which changes nothing$"),
+		"applies its child and counts its matches": endsIn(scenario{with: "resync-applies,counts-matches", more: v2}, check, "pass",
+			"^no write recurred over 4 resyncs of up to 2 objects"),
+		"has a declared heartbeat": endsIn(heartbeat, check, "pass", "^no write recurred over 4 resyncs"),
+	}
+}
+
+// endsIn is a run of one check that fails nothing.
+func endsIn(s scenario, check, verdict, says string) testCase {
+	return testCase{scenario: s, args: only(check), expect: func(r *run) {
+		r.Expect(r.report.check(check).Verdict).To(Equal(verdict), r.report.check(check).Summary)
+		r.Expect(r.report.check(check).Summary).To(MatchRegexp(says))
+	}}
+}

@@ -1,7 +1,24 @@
-// Package reads checks that an operator lists no more for what does not concern it.
+// Package reads checks that changes which do not concern an operator draw no lists from it.
 package reads
 
-import "github.com/handsoff-e2e/handsoff/framework"
+import (
+	"context"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/handsoff-e2e/handsoff/framework"
+)
 
 // Checks returns them in the order of the reports.
-func Checks() []framework.Check { return nil }
+func Checks() []framework.Check {
+	return []framework.Check{{
+		ID:   "reads/lists",
+		Says: "changes to unrelated objects draw no uncached lists",
+		Run: func(ctx context.Context, s *framework.Stage) {
+			control := s.CreateControl(ctx)
+			s.CatchUp(ctx)
+			s.ChangeUnrelated(ctx, control)
+			Expect(s.Settle(ctx)).To(framework.HaveNoFindings())
+		},
+	}}
+}

@@ -19,6 +19,8 @@ type occasion int
 const (
 	whenIdle occasion = iota
 	whenIdleSlowly
+	// whenAlone is after the last check has acted, and before the first window.
+	whenAlone
 	whileDown
 	inDeepPhase
 )

@@ -18,6 +18,9 @@ func (r *run) idle() error {
 	if isBroken(r.journal) {
 		return nil
 	}
+	if err := r.stages.changeUnrelatedInTurn(); err != nil {
+		return err
+	}
 	window := r.wait.window()
 	r.enter(ledger.PhaseIdle, fmt.Sprintf("watching for late writes for %s", window.Round(100*time.Millisecond)))
 	// These edits come now because nothing follows them, so that all that the operator does is for them.

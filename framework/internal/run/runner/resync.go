@@ -19,7 +19,7 @@ import (
 func (s *stage) resync(control *fixture.Object) error {
 	s.awaitStillness(control)
 	began := s.journal.Seq()
-	if !s.sendResync(control) && s.missing == "" {
+	if !s.sendResync(control) && s.isWatched(control) {
 		// The recorder can repeat only an event, and the control came in a list.
 		if err := s.factory.Touch(s.ctx, control); err != nil {
 			return err
@@ -72,18 +72,29 @@ func (s *stage) awaitStillness(control *fixture.Object) {
 	})
 }
 
+// isWatched is false for an operator that only lists the control's kind.
+func (s *stage) isWatched(control *fixture.Object) bool {
+	return s.missing == "" && history.Read(s.journal, func(h *history.History) bool {
+		return slices.ContainsFunc(h.Process(h.Operator).Views, func(view *history.View) bool {
+			return view.Verb == "watch" && view.Object.GroupResource() == control.GroupResource()
+		})
+	})
+}
+
 // sendResync has the control, its companions and its children sent once more, and reports whether the control was.
 func (s *stage) sendResync(control *fixture.Object) (sent bool) {
 	if s.missing != "" {
 		return false
 	}
-	// A watch may be between its end and its renewal. An operator that only lists has none to wait for.
-	s.wait.within(s.lookout(), func(h *history.History, _ time.Duration) string {
-		if len(evidence.OpenWatches(h.Process(h.Operator), control.GroupResource())) == 0 {
-			return stillOpen
-		}
-		return ""
-	})
+	if s.isWatched(control) {
+		// The watch may be between its end and its renewal.
+		s.wait.within(s.lookout(), func(h *history.History, _ time.Duration) string {
+			if len(evidence.OpenWatches(h.Process(h.Operator), control.GroupResource())) == 0 {
+				return stillOpen
+			}
+			return ""
+		})
+	}
 	began := s.journal.Seq()
 	s.factory.Mark(ledger.Resync, control)
 	orders := history.Read(s.journal, func(h *history.History) map[*history.View]recorder.Resync {

@@ -1,0 +1,103 @@
+package resync_test
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+	"time"
+
+	jt "github.com/handsoff-e2e/handsoff/framework/internal/judge/judgetest"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
+)
+
+// atEach resyncs a control four times, each followed by a later control.
+func atEach(act func(l *jt.Ledger, control ledger.Ref, pass int)) func(*jt.Ledger) {
+	return jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+		l.Repeat(4, time.Second, func(pass int) {
+			l.Resync(control)
+			l.Control(fmt.Sprint("later-", pass))
+			act(l, control, pass)
+		})
+	})
+}
+
+func counts(l *jt.Ledger, control ledger.Ref, pass int) {
+	l.Patch(control, jt.Sets("/status/passes", pass))
+}
+
+func stamps(l *jt.Ledger, control ledger.Ref, pass int) {
+	l.Patch(control, jt.Stamps("/status/seen", pass))
+}
+
+func inFirst(passes int) func(*jt.Ledger) {
+	return atEach(func(l *jt.Ledger, control ledger.Ref, pass int) {
+		if pass < passes {
+			counts(l, control, pass)
+		}
+	})
+}
+
+func TestChanges(t *testing.T) {
+	jt.Run(t, "resync/unchanged", jt.Cases{
+		"no write":    {Steps: inFirst(0), Passes: "no write recurred over 4 resyncs"},
+		"late work":   {Steps: inFirst(1)},
+		"twice":       {Steps: inFirst(2), Warns: "at 2 of 4 resyncs"},
+		"a counter":   {Steps: inFirst(3), Fails: "at 3 of 4 resyncs with no change, op wrote to ConfigMap ns/control", Fields: []string{"/status/passes"}},
+		"a timestamp": {Steps: atEach(stamps), Fails: "if /status/seen is a heartbeat"},
+		"a new child": {Fails: "op created ConfigMap ns/job-0", Steps: atEach(func(l *jt.Ledger, _ ledger.Ref, pass int) {
+			l.Create(jt.ConfigMap(fmt.Sprint("job-", pass)), jt.OwnedBy("control"))
+		})},
+		"a declared heartbeat, twice in a second": {Steps: atEach(func(l *jt.Ledger, control ledger.Ref, pass int) {
+			l.History.Policy.Watches[0].Heartbeats = []policy.Heartbeat{{Path: "/status/seen", Every: policy.Duration(time.Second)}}
+			stamps(l, control, pass)
+			l.Patch(control)
+		})},
+		"a counter beside a declared heartbeat": {Fails: "changes /status/passes", Steps: atEach(func(l *jt.Ledger, control ledger.Ref, pass int) {
+			l.History.Policy.Watches[0].Heartbeats = []policy.Heartbeat{{Path: "/status/seen", Every: policy.Duration(time.Second)}}
+			counts(l, control, pass)
+		})},
+		"an answer to another writer": {Steps: atEach(func(l *jt.Ledger, control ledger.Ref, pass int) {
+			l.NeighbourPatch(control, jt.Sets("/data/theirs", pass))
+			counts(l, control, pass)
+		})},
+		"a change for each later control": {Steps: atEach(func(l *jt.Ledger, control ledger.Ref, pass int) {
+			counts(l, control, 2*pass)
+			l.Control(fmt.Sprint("without-resync-", pass))
+			counts(l, control, 2*pass+1)
+		})},
+		"a timestamp for each later control": {Fails: "at 4 of 4", Steps: atEach(func(l *jt.Ledger, control ledger.Ref, pass int) {
+			stamps(l, control, 2*pass)
+			l.Control(fmt.Sprint("without-resync-", pass))
+			stamps(l, control, 2*pass+1)
+		})},
+		"a loop that needs no resync": {Also: []string{"quiet/idle"}, Steps: func(l *jt.Ledger) {
+			other := l.Control("other")
+			l.History.Copy("other").Check = ""
+			atEach(stamps)(l)
+			l.Idle()
+			l.Loop(jt.Patch(other), "/status/seen")
+		}},
+	})
+}
+
+func TestWritesInVain(t *testing.T) {
+	sends := func(verb, subresource string) func(*jt.Ledger) {
+		return atEach(func(l *jt.Ledger, control ledger.Ref, _ int) {
+			l.Write(ledger.Request{Verb: verb, Object: control, Subresource: subresource})
+		})
+	}
+	jt.Run(t, "resync/unchanged", jt.Cases{
+		"an update": {Steps: sends("update", "status"), Warns: "op sent an update of status for ConfigMap ns/control, which changes nothing"},
+		"an apply":  {Steps: sends("apply", "")},
+		"an Event": {Warns: "posted an Event (Synced) about ConfigMap ns/control", Steps: atEach(func(l *jt.Ledger, control ledger.Ref, _ int) {
+			l.Write(l.Event(control, "Synced"))
+		})},
+		"a conflict": {Warns: "and got status 409", Steps: atEach(func(l *jt.Ledger, control ledger.Ref, _ int) {
+			l.Refuse(jt.Patch(control), ledger.Response{Status: http.StatusConflict})
+		})},
+		"a resync that no watch carried": {Warns: "not exercised: op had no watch open", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+			l.Step(ledger.Resync, control)
+		})},
+	})
+}
