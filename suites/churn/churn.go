@@ -1,7 +1,42 @@
 // Package churn checks that an operator stores no more while things come and go.
 package churn
 
-import "github.com/handsoff-e2e/handsoff/framework"
+import (
+	"context"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/handsoff-e2e/handsoff/framework"
+)
 
 // Checks returns them in the order of the reports.
-func Checks() []framework.Check { return nil }
+func Checks() []framework.Check {
+	return []framework.Check{
+		{
+			// It finds the entry, the annotation or the child that outlives the pod that it was for.
+			ID:    "churn/related",
+			Says:  "nothing grows while related objects come and go",
+			Needs: framework.NeedsWrites,
+			Long:  true,
+			Run: func(ctx context.Context, s *framework.Stage) {
+				control := s.CreateControl(ctx)
+				s.CatchUp(ctx)
+				s.ChurnRelated(ctx, control)
+				Expect(s.Settle(ctx)).To(framework.HaveNoFindings())
+			},
+		},
+		{
+			// GitOps and backup tools rewrite their annotations all day.
+			ID:    "churn/metadata",
+			Says:  "nothing grows while only an object's metadata changes",
+			Needs: framework.NeedsWrites,
+			Long:  true,
+			Run: func(ctx context.Context, s *framework.Stage) {
+				control := s.CreateControl(ctx)
+				s.CatchUp(ctx)
+				s.ChurnMetadata(ctx, control)
+				Expect(s.Settle(ctx)).To(framework.HaveNoFindings())
+			},
+		},
+	}
+}

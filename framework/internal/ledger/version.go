@@ -44,6 +44,8 @@ type Version struct {
 	// credits with that. For the first version it names every manager.
 	Changes  []Change `json:"changes,omitempty"`
 	Managers []string `json:"managers,omitempty"`
+	// ManagedBytes gives the bytes that each manager's entries in managedFields have gained since then. A loss is negative.
+	ManagedBytes map[string]int `json:"managedBytes,omitempty"`
 
 	// Content is the object without managedFields. Withheld says why it is absent.
 	Content  json.RawMessage `json:"content,omitempty"`

@@ -112,7 +112,7 @@ func (l *Ledger) Store(ref ledger.Ref, changes ...Change) uint64 {
 		version.Bytes = latest.Bytes
 	}
 	l.revision++
-	version.ResourceVersion, version.Changes, version.Managers = l.revision, nil, nil
+	version.ResourceVersion, version.Changes, version.Managers, version.ManagedBytes = l.revision, nil, nil, nil
 	for _, change := range changes {
 		change(&version)
 	}

@@ -3,6 +3,7 @@ package observer
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -31,8 +32,9 @@ type snapshot struct {
 type managerKey struct{ name, operation, subresource string }
 
 type managerState struct {
-	at     time.Time
-	fields int
+	at time.Time
+	// fields is the size of the set that it holds, and bytes that of its whole entry.
+	fields, bytes int
 }
 
 func (s snapshot) object() *unstructured.Unstructured {
@@ -62,12 +64,12 @@ func (o *Observer) record(resource schema.GroupVersionResource, object *unstruct
 	}
 	if previous.uid == current.uid {
 		version.Changes = diff(previous.object().Object, object.Object)
-		version.Managers = creditedManagers(previous, current)
+		version.Managers, version.ManagedBytes = creditedManagers(previous, current), managedBytes(previous, current)
 		if len(version.Managers) == 0 {
 			version.Managers = holdersOf(version.Changes, managedFields)
 		}
 	} else {
-		version.Managers = creditedManagers(snapshot{}, current)
+		version.Managers, version.ManagedBytes = creditedManagers(snapshot{}, current), managedBytes(snapshot{}, current)
 	}
 
 	o.mu.Lock()
@@ -103,7 +105,8 @@ func takeSnapshot(ref ledger.Ref, object *unstructured.Unstructured, managedFiel
 	}
 	for _, entry := range managedFields {
 		if entry.Time != nil && entry.FieldsV1 != nil {
-			taken.managers[managerKey{entry.Manager, string(entry.Operation), entry.Subresource}] = managerState{entry.Time.Time, entry.FieldsV1.Size()}
+			key := managerKey{entry.Manager, string(entry.Operation), entry.Subresource}
+			taken.managers[key] = managerState{at: entry.Time.Time, fields: entry.FieldsV1.Size(), bytes: entry.Size()}
 		}
 	}
 	if ref.Is("namespaces") {
@@ -124,6 +127,19 @@ func creditedManagers(previous, current snapshot) []string {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// managedBytes gives what each manager's entries have gained. It leaves out those that kept their size.
+func managedBytes(previous, current snapshot) map[string]int {
+	gained := map[string]int{}
+	for key, state := range current.managers {
+		gained[key.name] += state.bytes
+	}
+	for key, state := range previous.managers {
+		gained[key.name] -= state.bytes
+	}
+	maps.DeleteFunc(gained, func(_ string, bytes int) bool { return bytes == 0 })
+	return gained
 }
 
 // holdersOf names who holds the labels and annotations that were set. A second

@@ -1,7 +1,95 @@
 package runner
 
-import "github.com/handsoff-e2e/handsoff/framework/internal/run/fixture"
+import (
+	"time"
 
-func (s *stage) churnRelated(*fixture.Object) error { return nil }
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/run/fixture"
+)
 
-func (s *stage) churnMetadata(*fixture.Object) error { return nil }
+// ignoredRounds is all that an operator gets which writes nothing for the churn.
+const ignoredRounds = 3
+
+// churn is a series whose rounds an operator may rightly ignore.
+type churn struct {
+	*series
+	// answered says that some round has drawn a write.
+	answered bool
+}
+
+// habit is how the operator has taken one kind of input so far.
+type habit int
+
+const (
+	untried habit = iota
+	answers
+	ignores
+)
+
+func (s *stage) newChurn(control *fixture.Object) *churn {
+	c := &churn{series: s.newSeries(control, "rounds")}
+	// What is left of the creation would pass for a reaction to the first round.
+	c.rest()
+	return c
+}
+
+func (c *churn) isEnough() bool { return !c.answered && c.rounds >= ignoredRounds || c.isSlow() }
+
+func (s *stage) churnMetadata(control *fixture.Object) error {
+	c, toChange := s.newChurn(control), untried
+	return c.run(func() (goesOn bool, err error) {
+		began, err := s.factory.ChangeMetadata(s.ctx, control, c.rounds)
+		if err != nil {
+			return false, err
+		}
+		s.awaitDelivery(control)
+		err = c.awaitAnswer(&toChange, began)
+		s.awaitWorking(control)
+		return true, err
+	}, c.isEnough)
+}
+
+// awaitAnswer waits for the reaction to what was sent after an entry, so that the operator cannot merge that with the next input.
+func (c *churn) awaitAnswer(usual *habit, began int) error {
+	s := c.stage
+	reacted := func(h *history.History, _ time.Duration) string {
+		if len(evidence.Responses(h, h.Copy(c.control.Token), began)) == 0 {
+			return stillOpen
+		}
+		return ""
+	}
+	patience := max(s.lookout(), pauseFactor*s.wait.pace.quantile(0.9))
+	if *usual == untried {
+		*usual, patience = answers, c.usualPause()
+		// Silence says nothing until the operator has handled a later control.
+		if s.wait.within(firstNudge, reacted) != "" {
+			if err := c.catchUpApart(); err != nil {
+				return err
+			}
+		}
+	}
+	if *usual == answers && s.wait.within(patience, reacted) != "" {
+		*usual = ignores
+	}
+	s.awaitCalm(s.calmPeriod(), c.control)
+	c.answered = c.answered || s.wait.within(0, reacted) == ""
+	return nil
+}
+
+// catchUpApart keeps the later control out of the namespace, where its companions would be related objects too.
+func (c *churn) catchUpApart() (err error) {
+	s := c.stage
+	if !s.holdsControlName() {
+		if s.barrierControl, err = s.addControl(fixture.Order{Alone: true}); err != nil {
+			return err
+		}
+	}
+	return s.catchUpWith(c.control)
+}
+
+// usualPause is how long the operator may be silent before a stage of its work.
+func (c *churn) usualPause() time.Duration {
+	s := c.stage
+	return max(s.calmPeriod(), s.lookout()/restsPerWindow, min(pauseFactor*s.usual.edit.Pause, s.lookout()))
+}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/size"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
@@ -27,29 +26,49 @@ const (
 	seriesPerRun = 4
 )
 
-// series is a control that is being edited again and again.
+// series is a control that gets the same kind of input again and again.
 type series struct {
 	stage   *stage
 	control *fixture.Object
-	began   time.Duration
-	edits   int
-	// refusedEdits counts the edits in a row that drew only refused writes.
-	refusedEdits int
+	// unit is what a message calls the rounds.
+	unit   string
+	rounds int
+	began  time.Duration
+	// queued is the time that it has waited for other series.
+	queued time.Duration
 }
 
-// editRepeatedly makes each edit after the reaction to the one before, until the sizes are level or known to grow.
-func (s *stage) editRepeatedly(control *fixture.Object) error {
-	e := &series{stage: s, control: control, began: s.journal.Now()}
-	// What is left of a creation in stages would pass for a reaction to the first edit.
-	if history.Read(s.journal, func(h *history.History) bool { return len(evidence.Responses(h, h.Copy(control.Token), 0)) > 1 }) {
-		e.rest()
-	}
-	if goesOn, err := e.editUpTo(s.limits().Edits, e.isSlow); !goesOn {
+// round gives the operator the next input, waits for the whole reaction, and reports whether another may follow.
+type round func() (goesOn bool, err error)
+
+func (s *stage) newSeries(control *fixture.Object, unit string) *series {
+	return &series{stage: s, control: control, unit: unit, began: s.journal.Now()}
+}
+
+// run repeats a round until the sizes are level or known to grow. isEnough may end the planned rounds early.
+func (e *series) run(next round, isEnough func() bool) error {
+	if goesOn, err := e.repeatUpTo(e.stage.limits().Edits, next, isEnough); !goesOn {
 		return err
 	}
-	bound, hadTimeToTidy := e.edits+furtherEdits, false
+	if e.growth().Rising() {
+		if ended, err := e.prolong(next); !ended {
+			return err
+		}
+	}
+	e.stage.factory.Mark(ledger.Measure, e.control)
+	return nil
+}
+
+// prolong goes on while a size rises, and reports whether that led to a verdict.
+func (e *series) prolong(next round) (ended bool, err error) {
+	asked := e.stage.journal.Now()
+	e.stage.wait.prolonged.Lock()
+	defer e.stage.wait.prolonged.Unlock()
+	e.queued = e.stage.journal.Now() - asked
+
+	bound, hadTimeToTidy := e.rounds+furtherEdits, false
 	for growth := e.growth(); growth.Rising(); growth = e.growth() {
-		if e.edits >= bound && growth.Grows() {
+		if e.rounds >= bound && growth.Grows() {
 			// One more stretch follows the wait, for an operator that prunes only when it writes.
 			if hadTimeToTidy || e.awaitTidying() {
 				break
@@ -57,29 +76,28 @@ func (s *stage) editRepeatedly(control *fixture.Object) error {
 			hadTimeToTidy = true
 		}
 		if e.isOverdue() {
-			e.giveUp(fmt.Sprintf("sizes were still rising after %d edits, which took %s: too few to tell a leak from a history with a cap",
-				e.edits, e.elapsed().Round(time.Second)))
-			return nil
+			e.giveUp(fmt.Sprintf("sizes were still rising after %d %s, which took %s: too few to tell a leak from a history with a cap",
+				e.rounds, e.unit, e.elapsed().Round(time.Second)))
+			return false, nil
 		}
 		e.awaitOtherChecks()
-		if goesOn, err := e.editUpTo(e.edits+size.Stretch, func() bool { return false }); !goesOn {
-			return err
-		}
-	}
-	s.factory.Mark(ledger.Measure, control)
-	return nil
-}
-
-// editUpTo ends at a point of rest, and reports whether the series can go on from there.
-func (e *series) editUpTo(planned int, isEnough func() bool) (goesOn bool, err error) {
-	s := e.stage
-	for s.missing == "" {
-		e.edits++
-		if answered, err := e.edit(); err != nil || !answered || e.endsInRefusal() {
+		if goesOn, err := e.repeatUpTo(e.rounds+size.Stretch, next, func() bool { return false }); !goesOn {
 			return false, err
 		}
-		isLast := e.edits >= planned || isEnough()
-		if isLast || (planned-e.edits)%size.Stretch == 0 {
+	}
+	return true, nil
+}
+
+// repeatUpTo ends at a point of rest, and reports whether the series can go on from there.
+func (e *series) repeatUpTo(planned int, next round, isEnough func() bool) (goesOn bool, err error) {
+	s := e.stage
+	for s.missing == "" {
+		e.rounds++
+		if goesOn, err := next(); err != nil || !goesOn || e.overflowed() {
+			return false, err
+		}
+		isLast := e.rounds >= planned || isEnough()
+		if isLast || (planned-e.rounds)%size.Stretch == 0 {
 			e.rest()
 		}
 		if isLast {
@@ -89,17 +107,44 @@ func (e *series) editUpTo(planned int, isEnough func() bool) (goesOn bool, err e
 	return s.missing == "", nil
 }
 
+// overflowed ends a series in which an operator has hit a limit of the API server, after which nothing can grow.
+func (e *series) overflowed() bool {
+	s, refused := e.stage, e.refusedForSize()
+	if refused == s.env.Profile.Operator.Name {
+		s.factory.Mark(ledger.Measure, e.control)
+	} else if refused != "" {
+		e.notExercised("the control is so large that " + refused + "'s writes to it are refused")
+	}
+	return refused != ""
+}
+
+// refusedForSize names the operator or the neighbour whose write was too large, or returns "".
+func (e *series) refusedForSize() string {
+	return history.Read(e.stage.journal, func(h *history.History) (writer string) {
+		for _, w := range h.Copy(e.control.Token).Writes {
+			if w.Response.TooLarge && writer != h.Operator {
+				writer = w.Operator
+			}
+		}
+		return writer
+	})
+}
+
+func (e *series) notExercised(reason string) {
+	e.stage.journal.Remark(e.stage.id.Check, ledger.Warning, "not exercised: "+reason)
+}
+
 func (e *series) rest() {
 	e.stage.awaitCalm(max(e.stage.calmPeriod(), e.stage.lookout()/restsPerWindow), e.control)
 }
 
-func (e *series) elapsed() time.Duration { return e.stage.journal.Now() - e.began }
+func (e *series) elapsed() time.Duration { return e.stage.journal.Now() - e.began - e.queued }
 
-// isSlow reports whether the edits have taken a timeout, and the profile asks for no number of them.
+// isSlow reports whether the rounds have taken a timeout, and the profile asks for no number of them.
 func (e *series) isSlow() bool {
 	rules := e.stage.env.Profile.Policy
 	asked := cmp.Or(rules.Watches[e.stage.id.Watch].Limits.Edits, rules.Limits.Edits)
-	return asked == 0 && e.edits >= leastEdits && e.elapsed() > e.stage.limits().Timeout
+	return asked == 0 && e.rounds >= leastEdits && e.elapsed() > e.stage.limits().Timeout
 }
 
 func (e *series) isOverdue() bool {
@@ -126,7 +171,7 @@ func (e *series) awaitTidying() (tidied bool) {
 		if left == 0 || neverBegan {
 			return ""
 		}
-		return fmt.Sprintf("%s has not removed what %d edits piled up", h.Operator, e.edits)
+		return fmt.Sprintf("%s has not removed what %d %s piled up", h.Operator, e.rounds, e.unit)
 	})
 	return !e.growth().Rising()
 }

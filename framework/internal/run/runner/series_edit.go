@@ -8,13 +8,31 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/run/fixture"
 )
 
 // maxRefusedEdits is how many edits in a row may draw nothing but refused writes.
 const maxRefusedEdits = 3
 
+// editSeries is a series whose rounds edit the control's `change` field.
+type editSeries struct {
+	*series
+	// refusedEdits counts the edits in a row that drew only refused writes.
+	refusedEdits int
+}
+
+// editRepeatedly makes each edit after the reaction to the one before, until the sizes are level or known to grow.
+func (s *stage) editRepeatedly(control *fixture.Object) error {
+	e := &editSeries{series: s.newSeries(control, "edits")}
+	// What is left of a creation in stages would pass for a reaction to the first edit.
+	if history.Read(s.journal, func(h *history.History) bool { return len(evidence.Responses(h, h.Copy(control.Token), 0)) > 1 }) {
+		e.rest()
+	}
+	return e.run(e.edit, e.isSlow)
+}
+
 // edit makes the next one, and waits for the whole reaction.
-func (e *series) edit() (answered bool, err error) {
+func (e *editSeries) edit() (goesOn bool, err error) {
 	s := e.stage
 	sent := s.journal.Now()
 	began, err := s.factory.Edit(s.ctx, ledger.SeriesEdit, e.control)
@@ -25,7 +43,7 @@ func (e *series) edit() (answered bool, err error) {
 	reacted := func(h *history.History, _ time.Duration) string {
 		responses = evidence.Responses(h, h.Copy(e.control.Token), began)
 		if len(responses) == 0 {
-			return fmt.Sprintf("%s did not react to edit %d of %s", h.Operator, e.edits, s.watch.Editor.Path)
+			return fmt.Sprintf("%s did not react to edit %d of %s", h.Operator, e.rounds, s.watch.Editor.Path)
 		}
 		return ""
 	}
@@ -33,7 +51,7 @@ func (e *series) edit() (answered bool, err error) {
 	patience := s.timeout()
 	// An operator may rightly ignore a field that the harness chose, and that must not cost a
 	// timeout. It has had its chance once it has handled a later control, and a window has passed.
-	if !s.watch.Editor.Named && e.edits == 1 && s.wait.within(firstNudge, reacted) != "" {
+	if !s.watch.Editor.Named && e.rounds == 1 && s.wait.within(firstNudge, reacted) != "" {
 		if err := s.catchUp(); err != nil {
 			return false, err
 		}
@@ -46,44 +64,21 @@ func (e *series) edit() (answered bool, err error) {
 		e.giveUp(missing)
 		return false, nil
 	default:
-		s.journal.Remark(s.id.Check, ledger.Warning, "not exercised: "+missing+"; name a field that it acts on with `change`")
+		e.notExercised(missing + "; name a field that it acts on with `change`")
 		return false, nil
 	}
 
 	s.awaitDone(e.control)
+	if refusal := e.keepsBeingRefused(); refusal != "" && e.refusedForSize() == "" {
+		e.giveUp(refusal)
+		return false, nil
+	}
 	return true, nil
 }
 
-// endsInRefusal records the end of a series in which the operator can write no more.
-func (e *series) endsInRefusal() bool {
-	s := e.stage
-	switch refused, refusal := e.refusedForSize(), e.keepsBeingRefused(); {
-	case refused == s.env.Profile.Operator.Name:
-		s.factory.Mark(ledger.Measure, e.control)
-	case refused != "":
-		s.journal.Remark(s.id.Check, ledger.Warning, "not exercised: the control is so large that "+refused+"'s writes to it are refused")
-	case refusal != "":
-		e.giveUp(refusal)
-	default:
-		return false
-	}
-	return true
-}
-
-// refusedForSize names an operator or a neighbour that has hit a limit of the API server, after which nothing can grow.
-func (e *series) refusedForSize() string {
-	return history.Read(e.stage.journal, func(h *history.History) (writer string) {
-		for _, w := range h.Copy(e.control.Token).Writes {
-			if w.Response.TooLarge && writer != h.Operator {
-				writer = w.Operator
-			}
-		}
-		return writer
-	})
-}
-
 // keepsBeingRefused says why more edits would only be more waiting, or returns "". One refusal may be a conflict.
-func (e *series) keepsBeingRefused() string {
+// evidence.Working does not cover this: it passes over conflicts, and in v1 over any refusal once the creation got through.
+func (e *editSeries) keepsBeingRefused() string {
 	return history.Read(e.stage.journal, func(h *history.History) string {
 		c := h.Copy(e.control.Token)
 		responses := evidence.Responses(h, c, c.LastInputBefore(h.Last.Seq+1).Entry.Began)

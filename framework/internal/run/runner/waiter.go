@@ -36,6 +36,8 @@ type waiter struct {
 	restless atomic.Bool
 	// heldUntil is when the last reply that the recorder holds back arrives, on the ledger's clock.
 	heldUntil atomic.Int64
+	// prolonged is held by the series that goes on past its plan. Two at once would each wait for the other to pause.
+	prolonged sync.Mutex
 }
 
 // hopeless reports whether the run can show nothing more.

@@ -9,15 +9,15 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 )
 
-// Measure follows a control through its series of edits, up to the entry end.
+// Measure follows a control through its series, up to the entry end.
 func Measure(h *history.History, c *history.Copy, end int) Growth {
-	m := measurer{h: h, control: c, foreign: map[*history.Object]map[*history.Version]int{}}
+	m := measurer{h: h, control: c, foreign: map[*history.Object]map[*history.Version]int{}, garbage: garbageOf(c)}
 	for _, step := range c.Steps {
-		if step.Entry.Action == ledger.SeriesEdit && step.Entry.Began < end {
+		if step.Entry.Action.BeginsRound() && step.Entry.Began < end {
 			m.rests = append(m.rests, step.Entry.Began)
 		}
 	}
-	growth := Growth{Edits: len(m.rests)}
+	growth := Growth{Round: roundOf(c), Edits: len(m.rests)}
 	if growth.Edits == 0 {
 		return growth
 	}
@@ -25,10 +25,29 @@ func Measure(h *history.History, c *history.Copy, end int) Growth {
 
 	own, shared := m.members(), m.sharedObjects()
 	writes := m.writesTo(own)
-	growth.Stored = Series{Sizes: m.stored(own)[1:], writes: writes}
+	growth.Stored = Series{Sizes: m.atRests(own, m.ownContent)[1:], writes: writes}
 	growth.Overflowed = slices.ContainsFunc(writes, func(w *history.Write) bool { return w.Response.TooLarge })
-	growth.trends = slices.Concat(m.storedTrends(own, false), m.storedTrends(shared, true), m.requestTrends(own, false), m.requestTrends(shared, true))
+	growth.trends = m.storedTrends(own, shared, content, m.ownContent)
+	if followsManagedFields(h, growth.Round) {
+		growth.trends = append(growth.trends, m.storedTrends(own, shared, managedFields, m.ownManagedFields)...)
+	}
+	growth.trends = slices.Concat(growth.trends, m.requestTrends(own, false), m.requestTrends(shared, true))
 	return growth
+}
+
+// followsManagedFields is false for the edits of a v1 profile, which keeps its verdicts.
+func followsManagedFields(h *history.History, round ledger.Action) bool {
+	return h.Policy.IsV2() || round.IsChurn()
+}
+
+// roundOf returns the action with which the rounds of a control's series begin, or "".
+func roundOf(c *history.Copy) ledger.Action {
+	for _, step := range c.Steps {
+		if step.Entry.Action.BeginsRound() {
+			return step.Entry.Action
+		}
+	}
+	return ""
 }
 
 type measurer struct {
@@ -37,6 +56,7 @@ type measurer struct {
 	// rests holds the last entry before each edit, and then the end. So rests[n] is where n edits have come to rest.
 	rests   []int
 	foreign map[*history.Object]map[*history.Version]int
+	garbage garbage
 }
 
 func (m *measurer) edits() int { return len(m.rests) - 1 }
@@ -85,46 +105,6 @@ func (m *measurer) writesTo(objects []*history.Object) (writes []*history.Write)
 	return writes
 }
 
-func (m *measurer) storedTrends(objects []*history.Object, shared bool) (trends []trend) {
-	for _, group := range groupBy(objects, func(object *history.Object) string { return object.GroupResource().String() }) {
-		writes := m.writesTo(group)
-		if len(writes) == 0 {
-			continue
-		}
-		sizes := m.stored(group)
-		trends = append(trends, trend{
-			Series: Series{Sizes: sizes[1:], writes: writes}, shared: shared,
-			rises: m.rises(shared, func(rest int) (int, bool) { return sizes[rest], true }),
-		})
-	}
-	return trends
-}
-
-// stored gives the size of the objects at each point of rest, without what others have added.
-func (m *measurer) stored(objects []*history.Object) []int {
-	sizes := make([]int, len(m.rests))
-	for _, object := range objects {
-		before := 0
-		for _, version := range object.Versions {
-			size, seq := version.Bytes-m.addedByOthers(object, version), version.Seq
-			if version.Deleted {
-				size = 0
-			} else if author := object.Author(version); author != nil {
-				// The harness's own watch may show a write only after the next edit.
-				seq = author.Seq
-			}
-			if rest := m.restAfter(seq); rest < len(sizes) {
-				sizes[rest] += size - before
-			}
-			before = size
-		}
-	}
-	for rest := 1; rest < len(sizes); rest++ {
-		sizes[rest] += sizes[rest-1]
-	}
-	return sizes
-}
-
 func (m *measurer) requestTrends(objects []*history.Object, shared bool) (trends []trend) {
 	kindOf := func(w *history.Write) string { return fmt.Sprint(w.Verb, w.Object.GroupResource(), w.Subresource) }
 	for _, writes := range groupBy(m.writesTo(objects), kindOf) {
@@ -142,7 +122,7 @@ func (m *measurer) requestTrends(objects []*history.Object, shared bool) (trends
 			return largest, largest > 0
 		})
 		if sizes = slices.DeleteFunc(sizes, func(size int) bool { return size == 0 }); len(sizes) > 0 {
-			trends = append(trends, trend{Series: Series{Sizes: sizes, writes: writes}, ofRequests: true, shared: shared, rises: rises})
+			trends = append(trends, trend{Series: Series{Sizes: sizes, writes: writes}, of: requests, shared: shared, rises: rises})
 		}
 	}
 	return trends
@@ -164,11 +144,12 @@ func (m *measurer) rises(shared bool, sizeAt func(rest int) (size int, known boo
 }
 
 // LastStepElsewhere is the harness's last request for another copy before an entry, which may add to a shared object.
-// The edits of another series do not, as they keep their length.
+// One series of edits does not disturb another, as whatever they add is the same fault.
 func LastStepElsewhere(h *history.History, control *history.Copy, before int) (last history.Moment) {
+	isEdited := !roundOf(control).IsChurn()
 	for _, c := range h.Copies {
 		step := c.LastInputBefore(before)
-		if step.Entry.Action == ledger.SeriesEdit {
+		if isEdited && step.Entry.Action == ledger.SeriesEdit {
 			step, _ = c.Step(ledger.Create)
 		}
 		if c != control && step.Seq > last.Seq {
@@ -176,26 +157,6 @@ func LastStepElsewhere(h *history.History, control *history.Copy, before int) (l
 		}
 	}
 	return last
-}
-
-// addedByOthers is how much of a version other writers have added. Of an object that they created, that starts at all of it.
-func (m *measurer) addedByOthers(object *history.Object, version *history.Version) int {
-	if m.foreign[object] == nil {
-		added := map[*history.Version]int{}
-		for _, each := range object.Versions {
-			author := object.Author(each)
-			switch {
-			case author != nil && author.Operator == m.h.Operator:
-				added[each] = added[each.Previous]
-			case each.Previous != nil:
-				added[each] = max(0, added[each.Previous]+each.Bytes-each.Previous.Bytes)
-			case len(object.Related) > 0 && object.Part == "" && object.Creator != m.h.Operator:
-				added[each] = each.Bytes
-			}
-		}
-		m.foreign[object] = added
-	}
-	return m.foreign[object][version]
 }
 
 // groupBy returns the groups in the order of their keys.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 )
 
 const (
@@ -17,7 +18,7 @@ const (
 // Family judges any check's series of edits, and any check's large control.
 var Family = rule.Family{
 	Name:     "size",
-	AnyCheck: rule.Check{Rule: growthFindings, NotExercised: largeInputIgnored},
+	AnyCheck: rule.Check{Rule: GrowthOver(ledger.SeriesEdit), NotExercised: largeInputIgnored},
 	Checks: []rule.Check{
 		{
 			ID: requestID,
@@ -33,7 +34,7 @@ var Family = rule.Family{
 			Pass:     func(run *rule.Run, _ rule.Evidence) string { return peaksOf(run).describeAnnotations() },
 			Measures: func(run *rule.Run) []rule.Measure { return peaksOf(run).annotationMeasures() },
 		},
-		{ID: "size/growth", Pass: describeLevel, RestsOnTiming: true},
+		{ID: "size/growth", Pass: DescribeLevel, RestsOnTiming: true},
 		{ID: largeInputID, Rule: rule.Only(largeInputID, overflows), Pass: describeLargeInput},
 		{ID: neighboursID, Rule: escalations, Pass: describeNeighbours, NotExercised: idleNeighbours, Doubt: exitedNeighbour},
 	},
@@ -42,5 +43,6 @@ var Family = rule.Family{
 // Grows reports whether a check that is not waived has found growth.
 func Grows(run *rule.Run) bool {
 	escalates := len(escalations(run)) > 0 && !run.Waived(neighboursID)
-	return escalates || slices.ContainsFunc(growthFindings(run), func(finding rule.Finding) bool { return !run.Waived(finding.Check) })
+	growth := GrowthOver(ledger.SeriesEdit, ledger.RelatedRound, ledger.MetadataRound)(run)
+	return escalates || slices.ContainsFunc(growth, func(finding rule.Finding) bool { return !run.Waived(finding.Check) })
 }

@@ -3,6 +3,7 @@ package size
 import (
 	"slices"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 )
 
@@ -15,8 +16,10 @@ const (
 	risingStretches = 3
 )
 
-// Growth is how sizes developed over a control's series of edits.
+// Growth is how sizes developed over a control's series. Each round of churn counts as an edit.
 type Growth struct {
+	// Round is the action that began each of the Edits.
+	Round ledger.Action
 	Edits int
 	// Stored is the control with its children.
 	Stored Series
@@ -33,10 +36,19 @@ type Series struct {
 	writes []*history.Write
 }
 
-// trend follows what is stored of one resource, or one kind of request. Apart, one cannot hide another.
+// quantity is what a trend follows, in a finding's words.
+type quantity string
+
+const (
+	content       quantity = "what is stored"
+	managedFields quantity = "its entries in managedFields"
+	requests      quantity = "its requests"
+)
+
+// trend follows one quantity for one resource, or one kind of request. Apart, one cannot hide another.
 type trend struct {
 	Series
-	ofRequests bool
+	of quantity
 	// shared says that the objects are not the control's alone.
 	shared bool
 	// rises has one for each stretch, the latest first.
@@ -67,7 +79,7 @@ func (g Growth) Grows() bool { return slices.ContainsFunc(g.trends, g.keptRising
 // Piled is the size of what is stored and has kept rising. Only that can be tidied up.
 func (g Growth) Piled() (bytes int) {
 	for _, t := range g.trends {
-		if !t.ofRequests && g.keptRising(t) {
+		if t.of != requests && g.keptRising(t) {
 			bytes += t.last()
 		}
 	}
