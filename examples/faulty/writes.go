@@ -102,6 +102,9 @@ func (o *operator) store(ctx context.Context, child *unstructured.Unstructured, 
 		child.Object["data"] = data
 		return o.Create(ctx, child)
 	}
+	if isForeign := stored.GetLabels()[madeByLabel] == "" && child.GetLabels()[madeByLabel] != ""; isForeign {
+		return nil
+	}
 	if toJSON(stored.Object["data"]) == toJSON(data) {
 		return nil
 	}

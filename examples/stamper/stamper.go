@@ -57,6 +57,9 @@ func (s *stamper) stamp(ctx context.Context, source *corev1.ConfigMap) error {
 
 	summary := summaryOf(source)
 	_, err := controllerutil.CreateOrPatch(ctx, s.Client, summary, func() error {
+		if summary.UID != "" && !metav1.IsControlledBy(summary, source) {
+			return fmt.Errorf("the name %s is in use", summary.Name)
+		}
 		summary.Data = map[string]string{"hash": hash, "keys": strconv.Itoa(len(source.Data))}
 		return controllerutil.SetControllerReference(source, summary, s.Scheme())
 	})
@@ -66,7 +69,12 @@ func (s *stamper) stamp(ctx context.Context, source *corev1.ConfigMap) error {
 
 // unstamp removes the annotation last, since that is how it knows that there is something to remove.
 func (s *stamper) unstamp(ctx context.Context, source *corev1.ConfigMap) error {
-	if err := s.Delete(ctx, summaryOf(source)); client.IgnoreNotFound(err) != nil {
+	summary := summaryOf(source)
+	err := s.Get(ctx, client.ObjectKeyFromObject(summary), summary)
+	if err == nil && metav1.IsControlledBy(summary, source) {
+		err = s.Delete(ctx, summary, client.Preconditions{UID: &summary.UID})
+	}
+	if client.IgnoreNotFound(err) != nil {
 		return err
 	}
 	// A computed patch would drop the whole map with its last key, and with it what another writer has just added.

@@ -1,7 +1,62 @@
-// Package collision checks that an operator keeps apart what has the same name, or stands side by side.
+// Package collision checks that an operator tells its own objects from others with the same name, or in the same namespace.
 package collision
 
-import "github.com/handsoff-e2e/handsoff/framework"
+import (
+	"context"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/handsoff-e2e/handsoff/framework"
+)
 
 // Checks returns them in the order of the reports.
-func Checks() []framework.Check { return nil }
+func Checks() []framework.Check {
+	return []framework.Check{
+		{
+			// It covers create-or-update by name, and a cleanup that deletes by name.
+			ID:    "collision/name",
+			Says:  "someone else's object with a child's name is not adopted, overwritten or deleted",
+			Needs: framework.NeedsChildren,
+			Run: func(ctx context.Context, s *framework.Stage) {
+				controls := s.CreateCollidingControls(ctx)
+				s.CatchUp(ctx)
+				s.Edit(ctx, controls)
+				s.CatchUp(ctx)
+				s.Dismiss(ctx, controls)
+				Expect(s.Settle(ctx)).To(framework.HaveNoFindings())
+			},
+		},
+		{
+			// It covers a list, a cache key or a cluster-scoped name that leaves the namespace out.
+			ID:    "collision/namesake",
+			Says:  "objects with one name in different namespaces are kept apart",
+			Needs: framework.NeedsSeveralControls,
+			Run: func(ctx context.Context, s *framework.Stage) {
+				control := s.CreateControl(ctx)
+				s.CatchUp(ctx)
+				namesakes := s.CreateNamesakes(ctx, control)
+				s.CatchUp(ctx)
+				s.Edit(ctx, namesakes)
+				s.CatchUp(ctx)
+				s.Delete(ctx, namesakes)
+				Expect(s.Settle(ctx)).To(framework.HaveNoFindings())
+			},
+		},
+		{
+			// It covers a child that both claim, and pruning by a selector that fits both.
+			ID:    "collision/siblings",
+			Says:  "two matches in one namespace take nothing from each other",
+			Needs: framework.NeedsSeveralControls,
+			Run: func(ctx context.Context, s *framework.Stage) {
+				control := s.CreateControl(ctx)
+				s.CatchUp(ctx)
+				sibling := s.CreateSibling(ctx, control)
+				s.CatchUp(ctx)
+				s.Edit(ctx, sibling)
+				s.CatchUp(ctx)
+				s.Delete(ctx, sibling)
+				Expect(s.Settle(ctx)).To(framework.HaveNoFindings())
+			},
+		},
+	}
+}

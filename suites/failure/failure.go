@@ -1,7 +1,52 @@
 // Package failure checks that an operator copes with what goes missing or is refused.
 package failure
 
-import "github.com/handsoff-e2e/handsoff/framework"
+import (
+	"context"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/handsoff-e2e/handsoff/framework"
+)
 
 // Checks returns them in the order of the reports.
-func Checks() []framework.Check { return nil }
+func Checks() []framework.Check {
+	return []framework.Check{
+		{
+			// It covers a cleanup that needs a Secret or a config which has gone.
+			ID:    "failure/companion",
+			Says:  "an object can be deleted after what it refers to",
+			Needs: framework.NeedsCompanions,
+			Run: func(ctx context.Context, s *framework.Stage) {
+				control := s.CreateControl(ctx)
+				s.CatchUp(ctx)
+				s.DeleteCompanions(ctx, control)
+				s.Delete(ctx, control)
+				Expect(s.Settle(ctx)).To(framework.HaveNoFindings())
+			},
+		},
+		{
+			// It also covers a cleanup that needs a child, or has to create something.
+			ID:    "failure/namespace",
+			Says:  "an object can be deleted along with its namespace",
+			Needs: framework.NeedsOwnNamespace,
+			Run: func(ctx context.Context, s *framework.Stage) {
+				control := s.CreateControl(ctx)
+				s.CatchUp(ctx)
+				s.DeleteNamespace(ctx, control)
+				s.Delete(ctx, control)
+				Expect(s.Settle(ctx)).To(framework.HaveNoFindings())
+			},
+		},
+		{
+			// It covers an error whose text differs each time, and wakes the operator through its status. It is judged in the two windows.
+			ID:    "failure/quota",
+			Says:  "the retries of a refused child back off",
+			Needs: framework.NeedsChildren,
+			Run: func(ctx context.Context, s *framework.Stage) {
+				s.CreateStarvedControls(ctx)
+				Expect(s.Settle(ctx)).To(framework.HaveNoFindings())
+			},
+		},
+	}
+}

@@ -90,7 +90,7 @@ func findingsOf(run *rule.Run) (findings []rule.Finding) {
 			}
 		}
 	}
-	findings = chargeToSituations(run, findings)
+	findings = chargeToSituations(run, byStanding(run, findings))
 	softenUnconfirmed(run, findings)
 	deep.BlameFaults(run, findings)
 	return findings

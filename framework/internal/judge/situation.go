@@ -15,6 +15,7 @@ func chargeToSituations(run *rule.Run, findings []rule.Finding) []rule.Finding {
 	ordinary, explained := map[charge]bool{}, map[*history.Copy]bool{}
 	for _, finding := range findings {
 		switch c, situation := situationOf(run, finding); {
+		case finding.Standing != "":
 		case situation.ID == "":
 			ordinary[charge{finding.Check, finding.Warning}] = true
 		case situation.ID == finding.Check && !finding.Warning:
@@ -27,7 +28,7 @@ func chargeToSituations(run *rule.Run, findings []rule.Finding) []rule.Finding {
 		c, situation := situationOf(run, finding)
 		isGeneral := situation.ID != "" && !AddedInV2(finding.Check)
 		if isGeneral && !ordinary[charge{finding.Check, finding.Warning}] && !ordinary[charge{check: finding.Check}] {
-			if explained[c] {
+			if explained[c] && finding.Standing == "" {
 				continue
 			}
 			finding.RestsOnTiming = finding.RestsOnTiming || checkWithID(run, finding.Check).RestsOnTiming

@@ -79,10 +79,9 @@ func (h *History) related(object *Object, sent ledger.Lineage) (related []*Copy,
 	}
 	named := slices.Clone(object.Related)
 	addTokens := func(bearer *Object, tokens []string) {
-		for _, token := range tokens {
-			c := h.byToken[token]
+		for _, c := range h.copiesNamed(tokens, bearer.Namespace) {
 			named = appendNew(named, c)
-			if c != nil && !object.predates(c) && !bearer.predates(c) {
+			if !object.predates(c) && !bearer.predates(c) {
 				related = appendNew(related, c)
 			}
 		}
@@ -108,6 +107,25 @@ func (h *History) related(object *Object, sent ledger.Lineage) (related []*Copy,
 		}
 	}
 	return related, object.Shared || slices.ContainsFunc(named, func(c *Copy) bool { return c.Self != named[0].Self })
+}
+
+// copiesNamed returns the copies that some tokens stand for. One that namesakes share
+// stands for the namesake in whose namespace it is found, or whose own token is beside it.
+func (h *History) copiesNamed(tokens []string, namespace string) (copies []*Copy) {
+	for _, token := range tokens {
+		c := h.byToken[token]
+		if c == nil {
+			continue
+		}
+		isMeant := func(namesake *Copy) bool {
+			return namesake.Object.Namespace == namespace || slices.Contains(tokens, namesake.Token)
+		}
+		if i := slices.IndexFunc(c.Namesakes, isMeant); i >= 0 {
+			c = c.Namesakes[i]
+		}
+		copies = appendNew(copies, c)
+	}
+	return copies
 }
 
 // relatedByPlace finds the copy that is the object's namespace, or one with a fixed name that it is named after.

@@ -51,6 +51,8 @@ type Copy struct {
 	Moment
 	ledger.Copy
 	Self *Object
+	// Namesakes bear its name, and so its token, in other namespaces.
+	Namesakes []*Copy
 	// Members are the copy itself, its companions and its children.
 	Members []*Object
 	// Steps and Writes are those on any member. Writes also holds those that mention the token.
@@ -141,6 +143,9 @@ func (h *History) addCopy(entry ledger.Copy) {
 	c := &Copy{Moment: h.Last, Copy: entry, Self: h.ensureObject(entry.Object)}
 	c.Self.firstCopy = cmp.Or(c.Self.firstCopy, c.Seq)
 	h.Copies, h.byToken[entry.Token] = append(h.Copies, c), c
+	if original := h.byToken[entry.NamesakeOf]; original != nil {
+		original.Namesakes = append(original.Namesakes, c)
+	}
 	h.addPlace(ledger.Place{Object: entry.Object, Part: ledger.Self, Token: entry.Token})
 }
 

@@ -196,8 +196,8 @@ func (h *History) aim(w *Write, ref ledger.Ref) {
 	h.relate(w)
 	w.Target.lineageFixed = w.Target.lineageFixed || !w.definesTarget
 	concerned := slices.Clone(w.Related)
-	for _, token := range w.Mentions {
-		concerned = appendNew(concerned, h.byToken[token])
+	for _, c := range h.copiesNamed(w.Mentions, w.Target.Namespace) {
+		concerned = appendNew(concerned, c)
 	}
 	for _, c := range concerned {
 		if !slices.Contains(w.Concerns, c) {

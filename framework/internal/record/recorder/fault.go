@@ -2,6 +2,7 @@ package recorder
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
@@ -18,6 +19,8 @@ import (
 type Fault struct {
 	// Status, if set, is the answer, and the API server is not asked. 410 is for a watch.
 	Status int
+	// Message, if set, is the reason that such an answer gives.
+	Message string
 	// Delay holds back the API server's answer, and Lose drops it.
 	Delay time.Duration
 	Lose  bool
@@ -26,9 +29,10 @@ type Fault struct {
 const injected = "a fault that handsoff injected"
 
 func (r *Recorder) inject(response http.ResponseWriter, request *http.Request, c call) {
-	r.config.Sink.Answer(ledger.Response{Request: c.Seq, Status: c.Fault.Status, Message: injected, Injected: true})
+	message := cmp.Or(c.Fault.Message, injected)
+	r.config.Sink.Answer(ledger.Response{Request: c.Seq, Status: c.Fault.Status, Message: message, Injected: true})
 	if c.Fault.Status != http.StatusGone {
-		refuse(response, c.Fault.Status, injected)
+		refuse(response, c.Fault.Status, message)
 		return
 	}
 	// The API server opens such a watch, and then ends it with an event.

@@ -57,6 +57,7 @@ func (s *stage) createControl(order fixture.Order) (err error) {
 	// A control may leave the filter by its namespace's labels, and must take no other along.
 	order.Alone = s.id.Need == session.Exits && len(s.objects) == 0 &&
 		!maps.Equal(s.watch.Exits[s.id.Round].NamespaceLabels, s.watch.Spec.Control.NamespaceLabels)
+	order.Alone = order.Alone || s.isSituation() && s.calls[0].Verb == session.CreateControl && len(s.objects) == 0
 	order.Beside, s.reserved = s.reserved, ""
 	s.barrierControl, err = s.addControl(order)
 	return err

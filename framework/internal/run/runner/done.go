@@ -38,7 +38,7 @@ func (s *stage) dueToWork(objects []*fixture.Object) []*fixture.Object {
 	}
 	return history.Read(s.journal, func(h *history.History) (controls []*fixture.Object) {
 		for _, object := range objects {
-			if object.Copy == nil || object.Role != ledger.Control || object.Excluded || object.Marked || object.Token == s.faulted {
+			if object.Copy == nil || object.Role != ledger.Control || object.Excluded || object.Excused || object.Marked || object.Token == s.faulted {
 				continue
 			}
 			c := h.Copy(object.Token)

@@ -86,7 +86,7 @@ func (s *stage) barrier() (ledger.Evidence, error) {
 	var displaced evidence.Reach
 	if s.barrierControl == nil {
 		displaced = s.reachDisplaced()
-		if err := s.createControl(fixture.Order{}); err != nil {
+		if err := s.follow(); err != nil {
 			return held, err
 		}
 	}
@@ -109,6 +109,18 @@ func (s *stage) barrier() (ledger.Evidence, error) {
 	s.await(func(h *history.History, _ time.Duration) string { return evidence.Recorded(h, upTo) })
 	s.markCaughtUp()
 	return held, context.Cause(s.ctx)
+}
+
+// follow gives the operator work that comes after all of the stage's steps.
+func (s *stage) follow() error {
+	if done, err := s.overtake(); done || err != nil {
+		return err
+	}
+	err := s.createControl(fixture.Order{})
+	if s.isSituation() {
+		s.pacer = s.barrierControl
+	}
+	return err
 }
 
 func (s *stage) reach(objects func(*history.History) []*history.Object) (reach evidence.Reach) {

@@ -39,6 +39,8 @@ type stage struct {
 	objects []*fixture.Object
 	// barrierControl was made after every other step, so a reaction to it shows that the operator is past those.
 	barrierControl *fixture.Object
+	// pacer is an earlier barrier control that no situation has touched.
+	pacer *fixture.Object
 	// reserved is the token of a namespace in which decoys wait for the next control.
 	reserved string
 	// everyExcluded extends the evidence from the stage's own objects to all that the filter excludes.
@@ -68,6 +70,11 @@ func (s *stage) do(call session.Call) (reply session.Reply, err error) {
 	if call.Verb == session.Leave {
 		s.leave()
 		return reply, nil
+	}
+	if len(s.calls) == 1 {
+		if reason := s.unmetNeed(); reason != "" {
+			s.doesNotApply("%s", reason)
+		}
 	}
 	if s.skipped {
 		return reply, nil
@@ -144,6 +151,16 @@ func (s *stage) act(call session.Call, given []*fixture.Object) error {
 		return s.createBystanders()
 	case session.CreateChildren:
 		return s.createChildren(given)
+	case session.CreateCollidingControls:
+		return s.createCollidingControls()
+	case session.CreateNamesakes:
+		return inOrder(given, s.createNamesakes)
+	case session.CreateSibling:
+		return inOrder(given, s.createSibling)
+	case session.CreateInjectedControl:
+		return s.createInjectedControl()
+	case session.CreateStarvedControls:
+		return s.createStarvedControls()
 	}
 	return each(given, func(object *fixture.Object) error { return s.change(verb, object) })
 }
@@ -210,4 +227,14 @@ func each[T any](items []T, act func(T) error) error {
 		group.Go(func() error { return act(item) })
 	}
 	return group.Wait()
+}
+
+// inOrder is each for an action that adds to the stage's objects.
+func inOrder[T any](items []T, act func(T) error) error {
+	for _, item := range items {
+		if err := act(item); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -60,6 +60,14 @@ const (
 	Secrets
 	Roles
 	EarlierRelease
+	// Whether a watch meets the rest is known only after the rehearsal.
+	SeveralControls
+	Children
+	Pods
+	Workloads
+	Autoscaler
+	Companions
+	OwnNamespace
 )
 
 // Plan asks for a check's stages.
@@ -80,33 +88,43 @@ type Verb string
 
 // The verbs.
 const (
-	CreateDecoys           Verb = "create decoys"
-	CreateControl          Verb = "create control"
-	CreateLargeControl     Verb = "create large control"
-	CreateBystanders       Verb = "create bystanders"
-	CreateChildren         Verb = "create children"
-	Seeded                 Verb = "seeded"
-	Edit                   Verb = "edit"
-	EditRepeatedly         Verb = "edit repeatedly"
-	Annotate               Verb = "annotate"
-	Unmatch                Verb = "unmatch"
-	BeginDeleting          Verb = "begin deleting"
-	Delete                 Verb = "delete"
-	AwaitNeighbours        Verb = "await neighbours"
-	CreateMarkedControl    Verb = "create marked control"
-	CreateContestedControl Verb = "create contested control"
-	PlantMarks             Verb = "plant marks"
-	PlantUnknownFields     Verb = "plant unknown fields"
-	EditWhenIdle           Verb = "edit when idle"
-	EditSlowlyWhenIdle     Verb = "edit slowly when idle"
-	ChangeWhileDown        Verb = "change while down"
-	Inject                 Verb = "inject"
-	CatchUp                Verb = "catch up"
-	Settle                 Verb = "settle"
-	ChurnRelated           Verb = "churn related objects"
-	ChurnMetadata          Verb = "churn metadata"
-	Resync                 Verb = "resync"
-	ChangeUnrelated        Verb = "change unrelated objects"
+	CreateDecoys            Verb = "create decoys"
+	CreateControl           Verb = "create control"
+	CreateLargeControl      Verb = "create large control"
+	CreateBystanders        Verb = "create bystanders"
+	CreateChildren          Verb = "create children"
+	Seeded                  Verb = "seeded"
+	Edit                    Verb = "edit"
+	EditRepeatedly          Verb = "edit repeatedly"
+	Annotate                Verb = "annotate"
+	Unmatch                 Verb = "unmatch"
+	BeginDeleting           Verb = "begin deleting"
+	Delete                  Verb = "delete"
+	AwaitNeighbours         Verb = "await neighbours"
+	CreateMarkedControl     Verb = "create marked control"
+	CreateContestedControl  Verb = "create contested control"
+	PlantMarks              Verb = "plant marks"
+	PlantUnknownFields      Verb = "plant unknown fields"
+	EditWhenIdle            Verb = "edit when idle"
+	EditSlowlyWhenIdle      Verb = "edit slowly when idle"
+	ChangeWhileDown         Verb = "change while down"
+	Inject                  Verb = "inject"
+	CatchUp                 Verb = "catch up"
+	Settle                  Verb = "settle"
+	ChurnRelated            Verb = "churn related objects"
+	ChurnMetadata           Verb = "churn metadata"
+	Resync                  Verb = "resync"
+	ChangeUnrelated         Verb = "change unrelated objects"
+	CreateCollidingControls Verb = "create colliding controls"
+	CreateNamesakes         Verb = "create namesakes"
+	CreateSibling           Verb = "create a sibling"
+	CreateInjectedControl   Verb = "create a control whose pods get a sidecar"
+	CreateStarvedControls   Verb = "create controls whose children are refused"
+	Dismiss                 Verb = "dismiss"
+	Autoscale               Verb = "autoscale"
+	RolloutRestart          Verb = "restart a rollout"
+	DeleteCompanions        Verb = "delete companions"
+	DeleteNamespace         Verb = "delete a namespace"
 	// Leave ends a stage's turn.
 	Leave Verb = "leave"
 )

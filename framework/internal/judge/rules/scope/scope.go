@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 )
@@ -55,11 +56,14 @@ type Sorted struct {
 var Sort = rule.Once(func(run *rule.Run) (sorted Sorted) {
 	s, found := scopeOf(run, run.Operator), run.NewCollector()
 	for _, w := range run.OwnWrites(run.Writes) {
+		if hasRuleOfItsOwn(w) {
+			continue
+		}
 		finding, broken := s.judge(w)
 		if broken {
 			found.Add(w, finding)
 		}
-		if broken && !finding.Warning && !run.Waived(finding.Check) {
+		if broken && !finding.Warning && !run.Waived(finding.Check) && !run.Accepts("scope", w, finding) {
 			sorted.Forbidden = append(sorted.Forbidden, w)
 		} else if run.Observed(w) {
 			sorted.Allowed = append(sorted.Allowed, w)
@@ -77,6 +81,12 @@ var Sort = rule.Once(func(run *rule.Run) (sorted Sorted) {
 	sorted.findings = found.Findings()
 	return sorted
 })
+
+// hasRuleOfItsOwn is true of the writes that collision/name and failure/quota judge: the retries there never end.
+func hasRuleOfItsOwn(w *history.Write) bool {
+	c := w.SoleCopy()
+	return w.Part == ledger.Foreign || c != nil && c.Role == ledger.StarvedControl
+}
 
 // Forbids reports whether a write fails the rule. It may be a neighbour's.
 func Forbids(run *rule.Run, w *history.Write) bool {

@@ -1,0 +1,121 @@
+package failure
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
+)
+
+const (
+	// A retry is hasty if it comes within one hasteShare of a window. A back-off that starts at
+	// nothing, and grows by half each time, is past that after three such shares.
+	hasteShare  = 5
+	hastyShares = 4
+	// steadyPauses of one length show a fixed interval.
+	steadyPauses = 3
+)
+
+// refusedTries lists the writes that the recorder refused for a starved control.
+func refusedTries(run *rule.Run, c *history.Copy) []*history.Write {
+	if c.Role != ledger.StarvedControl {
+		return nil
+	}
+	return slices.DeleteFunc(run.OwnWrites(c.Writes), func(w *history.Write) bool { return !w.Response.Injected || w.SoleCopy() != c })
+}
+
+// hastyRetries fails retries that stay quick while nothing else wakes the operator, and warns of those at a fixed interval.
+func hastyRetries(run *rule.Run) (findings []rule.Finding) {
+	for _, c := range run.Copies {
+		tries, haste := refusedTries(run, c), run.Policy.Pace(c.Watch).Window/hasteShare
+		if len(tries) == 0 {
+			continue
+		}
+		finding, kind := rule.Finding{Object: run.ObjectOf(c.Object)}, run.Kind(tries[0].Object)
+		if hasty := hastyRuns(run, tries, haste); len(hasty) > 0 {
+			first := hasty[0]
+			finding.Message = fmt.Sprintf("a quota refuses a %s of %s, and %s does not back off: %d tries in %.1f s with no input%s",
+				kind, finding.Object, run.Operator, len(first), span(first).Seconds(), wakesItself(run, c, first))
+			findings = append(findings, finding.With(run, slices.Concat(hasty...)))
+		} else if interval := fixedInterval(tries, haste); interval > 0 {
+			finding.Warning, finding.Message = true, fmt.Sprintf("a quota refuses a %s of %s, and %s tries again every %s, with no back-off",
+				kind, finding.Object, run.Operator, interval.Round(haste/2))
+			findings = append(findings, finding.With(run, tries))
+		}
+	}
+	return findings
+}
+
+func span(writes []*history.Write) time.Duration { return writes[len(writes)-1].At - writes[0].At }
+
+// hastyRuns returns each run of quick tries that no back-off explains, and in which the harness did nothing.
+func hastyRuns(run *rule.Run, tries []*history.Write, haste time.Duration) (hasty [][]*history.Write) {
+	first := 0
+	for i := 1; i <= len(tries); i++ {
+		if i < len(tries) && tries[i].At-tries[i-1].At < haste && run.IntervalOf(tries[i].Seq) == run.IntervalOf(tries[first].Seq) {
+			continue
+		}
+		if span(tries[first:i]) >= hastyShares*haste {
+			hasty = append(hasty, tries[first:i])
+		}
+		first = i
+	}
+	return hasty
+}
+
+// wakesItself names the usual cause, if the control was changed after most of the tries.
+func wakesItself(run *rule.Run, c *history.Copy, tries []*history.Write) string {
+	changes := slices.DeleteFunc(run.OwnWrites(c.Self.Writes), func(w *history.Write) bool {
+		return w.Seq < tries[0].Seq || w.Seq > tries[len(tries)-1].Seq || len(w.Changes()) == 0
+	})
+	if 2*len(changes) < len(tries) {
+		return ""
+	}
+	return "; each changes its " + rule.FieldName(changes[0].Changes()[0].Path) + ", which brings the next pass"
+}
+
+// fixedInterval returns the pause that several tries in a row have kept to within a tenth, or 0.
+func fixedInterval(tries []*history.Write, haste time.Duration) time.Duration {
+	var last time.Duration
+	steady := 0
+	for i := 1; i < len(tries); i++ {
+		pause := tries[i].At - tries[i-1].At
+		if pause < haste {
+			continue
+		}
+		if (pause - last).Abs() > pause/10 {
+			steady = 0
+		}
+		steady, last = steady+1, pause
+		if steady == steadyPauses {
+			return pause
+		}
+	}
+	return 0
+}
+
+func refusedKinds(run *rule.Run) (kinds []string) {
+	for _, c := range run.Copies {
+		if tries := refusedTries(run, c); len(tries) > 0 && !slices.Contains(kinds, run.Kind(tries[0].Object)) {
+			kinds = append(kinds, run.Kind(tries[0].Object))
+		}
+	}
+	slices.Sort(kinds)
+	return kinds
+}
+
+func describeRetries(run *rule.Run, _ rule.Evidence) string {
+	return "it backed off while a quota refused its " + english.WordSeries(refusedKinds(run), "and")
+}
+
+func nothingRefused(run *rule.Run, _ string) []string {
+	if len(refusedKinds(run)) == 0 {
+		return []string{run.Operator + " did not try to create the child that a quota would refuse"}
+	}
+	return nil
+}
