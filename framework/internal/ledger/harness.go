@@ -14,10 +14,11 @@ type Phase struct {
 }
 
 // The phases, in order. PhaseConfirm is for findings that need a second showing, and PhaseIdle and PhaseRestart follow it again.
-// Only a run with deep checks has PhaseDeep. A ledger that lacks the last was cut short.
+// PhaseEarlier interrupts PhaseSeed for an earlier release. Only a run with deep checks has PhaseDeep. A ledger that lacks the last was cut short.
 const (
 	PhaseCluster = "cluster"
 	PhaseSeed    = "seed"
+	PhaseEarlier = "earlier"
 	PhaseStart   = "start"
 	PhaseAct     = "act"
 	PhaseIdle    = "idle"
@@ -34,6 +35,8 @@ type Process struct {
 	// Detail says how it exited, or which request shows that it survived.
 	Detail  string `json:"detail,omitempty"`
 	LogTail string `json:"logTail,omitempty"`
+	// Earlier marks the release that the operator under test takes over from.
+	Earlier bool `json:"earlier,omitempty"`
 }
 
 // ProcessEvent is what happened to a process.
@@ -139,10 +142,12 @@ const (
 	DownEdit Action = "down-edit"
 	// Due marks that the operator has had its time to deal with the copy's last step.
 	Due Action = "due"
+	// HandOver marks a control that the earlier release has brought to its working state and to rest.
+	HandOver Action = "hand-over"
 )
 
 // Sends reports whether the action is a request. The others mark a moment.
-func (a Action) Sends() bool { return a != Measure && a != CaughtUp && a != Due }
+func (a Action) Sends() bool { return a != Measure && a != CaughtUp && a != Due && a != HandOver }
 
 // Evidence records that the conditions for a pass held, for a check or for a phase.
 type Evidence struct {

@@ -82,7 +82,7 @@ func (l *loader) chooseProvider() error {
 	c, given := &l.Cluster, l.options.Overrides
 	if c.Provider == "" {
 		c.Provider = Local
-		if l.spec.Operator.inCluster() || slices.ContainsFunc(l.spec.Neighbours, operatorSpec.inCluster) {
+		if l.spec.Operator.inCluster() || l.spec.Operator.earlierRunsInPods() || slices.ContainsFunc(l.spec.Neighbours, operatorSpec.inCluster) {
 			c.Provider = Kind
 		}
 	}
@@ -163,7 +163,7 @@ func (l *loader) expectedVersion() string {
 
 // checkPlacement sees to it that an operator in a pod has nodes, and its recorder an image.
 func (l *loader) checkPlacement() error {
-	for _, operator := range l.Operators() {
+	for _, operator := range l.Programs() {
 		switch c := l.Cluster; {
 		case !operator.InCluster():
 		case c.Provider == Local:

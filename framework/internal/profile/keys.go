@@ -9,6 +9,10 @@ type key struct {
 	minimum  int
 	// within replaces entries for the keys of this one's value, where its type also serves another key.
 	within map[string]key
+	// absent is for an entry of within: the key is refused there.
+	absent bool
+	// partial says that the value takes the keys that it lacks from elsewhere.
+	partial bool
 }
 
 // keys has an entry for each key, under the name of the type that declares it.
@@ -21,6 +25,8 @@ var keys = map[string]key{
 	"spec.operator":   {says: "How to run the operator under test: a command, one of manifests, kustomize and helm, or both.", required: true},
 	"spec.neighbours": {says: "Operators that run beside it for the whole run. Their writes are never findings.", within: map[string]key{
 		"name": {says: "Its name in messages and logs. The default is neighbour-1, and so on."},
+
+		"upgradeFrom": {absent: true},
 	}},
 	"spec.setup":      {says: "Files or folders that are applied first, such as CRDs. Paths are relative to the profile."},
 	"spec.bystanders": {says: "Output of `kubectl get ... -o yaml` or `-o json`, loaded before the operator starts."},
@@ -61,6 +67,15 @@ var keys = map[string]key{
 	"operatorSpec.webhooks":  {says: "False leaves out the shipped webhooks that the command would serve."},
 
 	"operatorSpec.inClusterConfig": {says: "Whether a command also gets a pod's in-cluster config. The default is true in v2, and beside manifests."},
+	"operatorSpec.upgradeFrom": {
+		says:    "An earlier release, which makes objects for this one to take over. Most keys that it leaves out are the operator's.",
+		partial: true,
+		within: map[string]key{
+			"name":        {says: "Its name in messages and logs. The default is the operator's, with -earlier."},
+			"env":         {says: "Environment variables, in place of all the operator's. The default is the operator's."},
+			"upgradeFrom": {absent: true},
+		},
+	},
 
 	"helmSpec.chart":   {says: "A chart's folder or archive.", required: true},
 	"helmSpec.release": {says: "The release's name. The default is the operator's."},

@@ -21,6 +21,8 @@ import (
 type Operator struct {
 	// UpgradeFrom is its earlier release, or nil.
 	UpgradeFrom *Operator
+	// Precedes is set for that release, to the name of the operator under test.
+	Precedes string
 	// Name is unique in the profile, and safe in a file's or an object's name.
 	Name string
 	// Dir is the working folder of Build and Command.
@@ -57,6 +59,9 @@ func (l *loader) loadOperators() (err error) {
 	taken := []string{l.Operator.Name}
 	for i, spec := range l.spec.Neighbours {
 		key := indexed("neighbours", i)
+		if spec.UpgradeFrom != nil {
+			return l.errorf(key+".upgradeFrom", "only the operator under test is upgraded, and this is a neighbour")
+		}
 		neighbour, err := l.loadOperator(key, spec, fmt.Sprintf("neighbour-%d", i+1))
 		if err != nil {
 			return err
@@ -67,7 +72,7 @@ func (l *loader) loadOperators() (err error) {
 		taken = append(taken, neighbour.Name)
 		l.Neighbours = append(l.Neighbours, neighbour)
 	}
-	return nil
+	return l.loadEarlierRelease(taken)
 }
 
 // sources are the keys that say what an operator ships.
@@ -190,7 +195,7 @@ func SafeName(text string) string {
 // UsesAggregatedRoles reports whether its files define a role that a controller has to fill, or bind a built-in one.
 func (p *Profile) UsesAggregatedRoles() bool {
 	objects := p.Setup
-	for _, operator := range p.Operators() {
+	for _, operator := range p.Programs() {
 		objects = slices.Concat(objects, operator.RBAC)
 	}
 	return slices.ContainsFunc(objects, func(object yamlfile.Object) bool {

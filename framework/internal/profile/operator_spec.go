@@ -18,6 +18,8 @@ type operatorSpec struct {
 	Webhooks  *bool             `json:"webhooks"`
 
 	InClusterConfig *bool `json:"inClusterConfig"`
+
+	UpgradeFrom *operatorSpec `json:"upgradeFrom"`
 }
 
 type helmSpec struct {

@@ -130,6 +130,9 @@ func (d definitions) mapping(t reflect.Type, about key) *jsonSchema {
 		mapping = &jsonSchema{Type: "object", Others: orNull(d.of(t.Elem(), key{}))}
 	case about.within != nil:
 		mapping = d.object(t, about.within)
+		if about.partial {
+			mapping.OneOf = nil
+		}
 	default:
 		mapping = d.refer(t.String(), func() *jsonSchema { return d.object(t, nil) })
 	}
@@ -145,6 +148,9 @@ func (d definitions) object(t reflect.Type, own map[string]key) *jsonSchema {
 		about, replaced := own[field.Key]
 		if !replaced {
 			about = keys[keyName(t, field)]
+		}
+		if about.absent {
+			continue
 		}
 		property := either(d.of(field.Type, about))
 		if about.required {

@@ -78,7 +78,7 @@ func (l *loader) loadWatches() error {
 			return err
 		}
 	}
-	return nil
+	return l.checkUpgradeHasAWatch()
 }
 
 func (l *loader) loadWatch(key string, spec watchSpec) (Watch, error) {

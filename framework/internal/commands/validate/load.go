@@ -18,6 +18,9 @@ func Load(path string, options profile.Options) (*profile.Profile, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := checkEarlierRelease(p); err != nil {
+		return nil, err
+	}
 	server := expect(p)
 	early, late := p.SetupSteps()
 	if err := server.apply(early); err != nil {

@@ -43,6 +43,7 @@ webhooks: [{name: a.tea.example, clientConfig: {url: "https://127.0.0.1:1"}, rul
 `
 	configMap = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}"
 	shipping  = "operator: {command: [sh], manifests: [more.yaml]}"
+	upgraded  = "operator: {command: [sh], manifests: [more.yaml], upgradeFrom: "
 	withSetup = "operator: {command: [sh]}\nsetup: [more.yaml]"
 	withRBAC  = "operator: {command: [sh], rbac: [more.yaml]}"
 )
@@ -85,6 +86,9 @@ func TestWhatTheServerIsCertainToRefuseIsRefusedWithoutIt(t *testing.T) {
 		"a variable with no source":       {shipping, deployment("false"), configMap, "takes variables from the Secret licence"},
 		"one that is optional":            {shipping, deployment("true"), configMap, ""},
 		"one that the profile sets":       {"operator: {command: [sh], manifests: [more.yaml], env: {KEY: a}}", deployment("false"), configMap, ""},
+
+		"an earlier release with the same CRD": {upgraded + "{command: [env]}}", kettleCRD, kettle("v1", "{colour: red}"), ""},
+		"one that ships no CRD":                {upgraded + "{command: [env], rbac: []}}", kettleCRD, kettle("v1", "{colour: red}"), "p.yaml:1: the earlier release can be given no sample"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)

@@ -25,13 +25,16 @@ func openQuestions(p *profile.Profile) []string {
 		ask(watch.Ready != nil, "whether a %s reaches the state that `ready` describes", kind)
 		ask(watch.LargeInput != "", "whether %s of the %s holds a large input", watch.LargeInput, kind)
 	}
-	for _, operator := range p.Operators() {
+	for _, operator := range p.Programs() {
 		ask(len(operator.Build) > 0, "whether the build of %s succeeds", operator.Name)
 		ask(operator.InCluster(), "whether the images of %s can be had, and its pods start", operator.Name)
 		ask(len(operator.PreInstall)+len(operator.PostInstall) > 0, "whether the install hooks of %s succeed", operator.Name)
 	}
 	for _, sample := range p.Operator.LeftToHooks {
 		ask(true, "whether a pre-install hook defines the %s of %s, as a namespaced kind", sample.GetKind(), sample.Position)
+	}
+	if earlier := p.Operator.UpgradeFrom; earlier != nil {
+		ask(true, "whether %s starts, and brings controls to their working state", earlier.Name)
 	}
 	ask(true, "whether %s starts, and reacts to the controls", p.Operator.Name)
 	return questions

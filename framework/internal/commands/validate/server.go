@@ -82,6 +82,18 @@ func (s *expectedServer) lacksCRD(kind schema.GroupVersionKind) bool {
 	return s.crds[kind.GroupKind()] == nil && !isBuiltInGroup(kind.Group)
 }
 
+// lacksKind is true only where it is certain that a custom kind is not served in that version.
+func (s *expectedServer) lacksKind(kind schema.GroupVersionKind) bool {
+	crd := s.crds[kind.GroupKind()]
+	return s.isNew && (s.lacksCRD(kind) || crd != nil && servedAt(crd, kind.Version) < 0)
+}
+
+func servedAt(crd *apiextensionsv1.CustomResourceDefinition, version string) int {
+	return slices.IndexFunc(crd.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool {
+		return v.Name == version && v.Served
+	})
+}
+
 func (s *expectedServer) admit(object *unstructured.Unstructured) error {
 	kind := object.GroupVersionKind()
 	crd := s.crds[kind.GroupKind()]
@@ -96,9 +108,7 @@ func (s *expectedServer) admit(object *unstructured.Unstructured) error {
 		// It may have its own version of the CRD.
 		return nil
 	}
-	at := slices.IndexFunc(crd.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool {
-		return v.Name == kind.Version && v.Served
-	})
+	at := servedAt(crd, kind.Version)
 	if at < 0 {
 		return fmt.Errorf("its CRD serves no version %s", kind.Version)
 	}

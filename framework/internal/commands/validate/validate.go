@@ -56,6 +56,9 @@ func (p page) summary(path string) {
 	fmt.Fprintf(p.table, "%s is valid: %s, %s\n", path, english.Plural(len(p.Watches), "watch", "watches"), english.Plural(decoys, "decoy", ""))
 	p.row("cluster", strings.TrimSpace(p.Cluster.Provider+" "+p.Cluster.Version))
 	p.row("operator", describe(p.Operator))
+	if earlier := p.Operator.UpgradeFrom; earlier != nil {
+		p.row("upgraded from", describe(*earlier))
+	}
 	for _, neighbour := range p.Neighbours {
 		p.row("neighbour", describe(neighbour))
 	}
@@ -106,6 +109,9 @@ func (p page) watch(index int) {
 		sizes.PatchBytes, sizes.UpdateBytes, sizes.AnnotationBytes, pace.Edits, pace.Window, pace.Timeout))
 	for _, note := range notes(watch) {
 		p.row("note", note)
+	}
+	if p.Operator.UpgradeFrom != nil && control.Fixed() {
+		p.row("note", "it is not tried in the upgrade, as "+profile.NoUpgradeUnderFixedName)
 	}
 }
 

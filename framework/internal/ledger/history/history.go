@@ -47,6 +47,10 @@ type History struct {
 	ForeignDeliveries []Stamped[Delivered]
 	// EarlierManagers names the field managers that were seen before any operator ran.
 	EarlierManagers []string
+	// EarlierRelease is the name under which the operator's earlier release ran, if one did. Processes leaves it out.
+	EarlierRelease string
+	// Installs lists what was placed as Installed, in order.
+	Installs []ledger.Ref
 	// Copies and Writes are in the order of the ledger. Writes holds the neighbours' too.
 	Copies []*Copy
 	Writes []*Write
@@ -63,6 +67,8 @@ type History struct {
 	uses      map[Access]*Use
 	// asking holds the operator's requests that have no answer yet.
 	asking map[int]*Use
+	// earlierProcesses is the life of the earlier release.
+	earlierProcesses []Stamped[ledger.Process]
 }
 
 // Resource is what is known of one kind of object.
@@ -111,14 +117,20 @@ func (h *History) Add(e ledger.Entry) {
 		h.Remarks = append(h.Remarks, Stamped[ledger.Remark]{h.Last, *e.Remark})
 	case e.Bypass != nil:
 		h.Bypasses = append(h.Bypasses, Stamped[ledger.Bypass]{h.Last, *e.Bypass})
+	case e.Process != nil && e.Process.Earlier:
+		h.addEarlierProcess(*e.Process)
 	case e.Process != nil:
+		h.handOver()
 		h.addProcess(*e.Process)
 	case e.Copy != nil:
 		h.addCopy(*e.Copy)
 	case e.Place != nil:
 		h.addPlace(*e.Place)
+		if e.Place.Part == ledger.Installed {
+			h.Installs = append(h.Installs, e.Place.Object)
+		}
 	case e.Step != nil:
-		h.addStep(*e.Step)
+		h.addStep(h.withoutEarlierAdmission(*e.Step))
 	case e.Request != nil:
 		h.addUse(*e.Request)
 		h.addRequest(*e.Request)

@@ -83,6 +83,12 @@ func kindRank(hook yamlfile.Object) int {
 	return len(releaseutil.InstallOrder)
 }
 
+// RunsAtUpgrade reports whether Helm runs the hook for an upgrade too.
+func RunsAtUpgrade(hook yamlfile.Object) bool {
+	events := listIn(hook, release.HookAnnotation)
+	return slices.Contains(events, release.HookPreUpgrade.String()) || slices.Contains(events, release.HookPostUpgrade.String())
+}
+
 // DeletedBeforeCreation reports whether an object of the hook's name is deleted to make way for it.
 func DeletedBeforeCreation(hook yamlfile.Object) bool {
 	return hasDeletePolicy(hook, release.HookBeforeHookCreation)

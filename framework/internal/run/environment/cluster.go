@@ -53,7 +53,7 @@ func (e *Environment) bringUp(ctx context.Context) (err error) {
 
 func (e *Environment) connect(ctx context.Context) error {
 	noWebhookIsComing := func() bool {
-		return !e.Access.HasNodes() && !e.commandsServeWebhooks.Load() || e.broken() || e.down.Load()
+		return !e.Access.HasNodes() && !e.commandsServeWebhooks.Load() || e.broken() || e.down.Load() || e.earlierHasEnded()
 	}
 	client, err := kube.NewClient(e.Access.Admin, noWebhookIsComing)
 	if err != nil {

@@ -44,6 +44,8 @@ type Environment struct {
 	provider cluster.Provider
 	// operators holds the one under test, and then its neighbours.
 	operators []*operator
+	// earlier is the earlier release, from its build to its removal.
+	earlier *earlierRelease
 	// recorders returns once the cluster is ready and every operator has its recorder.
 	recorders      func() error
 	recorderImages images
@@ -89,9 +91,15 @@ func (e *Environment) Connect(ctx context.Context) error {
 
 // Install applies `setup`, and what each operator needs before it starts. The recorders start in the background.
 func (e *Environment) Install(ctx context.Context) error {
-	e.recorders = sync.OnceValue(func() error { return e.startRecorders(ctx) })
-	go e.recorders() //nolint:errcheck // AwaitRecorders asks for the result.
+	e.beginRecorders(ctx)
 	return Blame(ledger.OperatorDeployed, e.install(ctx))
+}
+
+func (e *Environment) beginRecorders(ctx context.Context) {
+	if e.recorders == nil {
+		e.recorders = sync.OnceValue(func() error { return e.startRecorders(ctx) })
+		go e.recorders() //nolint:errcheck // AwaitRecorders asks for the result.
+	}
 }
 
 // AwaitRecorders returns once the cluster is ready and every operator has its recorder.
@@ -137,16 +145,11 @@ func (e *Environment) CloseOperators() {
 		if e.recorders != nil {
 			_ = e.recorders() // Its failure has ended the run.
 		}
+		if e.earlier != nil {
+			e.earlier.close()
+		}
 		for _, o := range e.operators {
-			o.stopStandby()
-			// Whatever a failure leaves running goes with the cluster, or with the sweep.
-			_ = o.launcher.Stop(0)
-			if server := o.webhookServer(); server != nil {
-				server.Close()
-			}
-			if o.recorder != nil {
-				_ = o.recorder.Close()
-			}
+			o.close()
 		}
 	})
 }

@@ -29,6 +29,19 @@ func (o *operator) start(ctx context.Context) error {
 	return o.launcher.Start(ctx, o.recorder.Endpoint())
 }
 
+// close ends the operator and its recorder for good.
+func (o *operator) close() {
+	o.stopStandby()
+	// Whatever a failure leaves running goes with the cluster, or with the sweep.
+	_ = o.launcher.Stop(0)
+	if server := o.webhookServer(); server != nil {
+		server.Close()
+	}
+	if o.recorder != nil {
+		_ = o.recorder.Close()
+	}
+}
+
 func (e *Environment) underTest() *operator { return e.operators[0] }
 
 // eachOperator acts on all of them at once.
@@ -57,16 +70,13 @@ func (e *Environment) build(ctx context.Context) error {
 	return nil
 }
 
-func (e *Environment) install(ctx context.Context) (err error) {
+func (e *Environment) install(ctx context.Context) error {
 	early, late := e.Profile.SetupSteps()
 	if err := e.Factory.Install(ctx, early); err != nil {
 		return err
 	}
 	for _, o := range e.operators {
-		if chart, ok := o.launcher.(launcher.HookRunner); ok {
-			chart.RecordHooksWith(func(name string) (recorder.Endpoint, func(), error) { return e.startHookRecorder(ctx, name) })
-		}
-		if o.users, err = o.launcher.Install(ctx, e.Factory); err != nil {
+		if err := e.installOperator(ctx, o); err != nil {
 			return err
 		}
 	}
@@ -77,6 +87,14 @@ func (e *Environment) install(ctx context.Context) (err error) {
 		return err
 	}
 	return e.Factory.Install(ctx, late)
+}
+
+func (e *Environment) installOperator(ctx context.Context, o *operator) (err error) {
+	if chart, ok := o.launcher.(launcher.HookRunner); ok {
+		chart.RecordHooksWith(func(name string) (recorder.Endpoint, func(), error) { return e.startHookRecorder(ctx, name) })
+	}
+	o.users, err = o.launcher.Install(ctx, e.Factory)
+	return err
 }
 
 // Users are those that the operator under test acts as.

@@ -17,13 +17,13 @@ import (
 )
 
 func (e *Environment) needsRecorderImage() bool {
-	return e.Profile.Cluster.RecorderImage == "" && slices.ContainsFunc(e.Profile.Operators(), profile.Operator.InCluster)
+	return e.Profile.Cluster.RecorderImage == "" && slices.ContainsFunc(e.Profile.Programs(), profile.Operator.InCluster)
 }
 
 // podSite makes what the recorders' pods need, if there are to be any.
 func (e *Environment) podSite(ctx context.Context) (site podrecorder.Site, err error) {
 	site = podrecorder.Site{Client: e.Factory.Client, Host: e.Host, Cluster: e.Access, Image: e.Profile.Cluster.RecorderImage}
-	if !slices.ContainsFunc(e.Profile.Operators(), profile.Operator.InCluster) {
+	if !slices.ContainsFunc(e.Profile.Programs(), profile.Operator.InCluster) {
 		return site, nil
 	}
 	site.Namespace, err = e.Factory.Home(ctx)

@@ -18,6 +18,7 @@ import (
 type runningRecorder interface {
 	Endpoint() recorder.Endpoint
 	EndWatch(request int)
+	Resync(order recorder.Resync)
 	Flush(ctx context.Context)
 	Disconnect(ctx context.Context)
 	Close() error
@@ -47,6 +48,8 @@ func (e *Environment) startRecorder(ctx context.Context, o *operator, site podre
 	plain := e.newSink(o.spec.Name)
 	if o == e.underTest() {
 		plain.Disturb, plain.Generated = e.Disturb, e.generated
+	} else if o.spec.Precedes != "" && !e.Access.Shared {
+		plain.Disturb = e.shieldBystanders
 	}
 	to := downtimeSink{Sink: plain, operator: o, journal: e.Journal}
 

@@ -1,6 +1,7 @@
 package launcher
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -66,7 +67,10 @@ func (c *command) Install(ctx context.Context, factory *fixture.Factory) (users 
 	}
 
 	if c.replaced == nil {
-		c.identity, err = factory.Identity(ctx, c.operator)
+		// Two releases share an account.
+		holder := c.operator
+		holder.Name = cmp.Or(holder.Precedes, holder.Name)
+		c.identity, err = factory.Identity(ctx, holder)
 		return []string{c.identity.User()}, err
 	}
 	if c.containerEnv, err = containerEnv(ctx, factory.Client, c.replaced, c.operator.Env); err != nil {

@@ -98,6 +98,6 @@ func (b base) program(words []string) (*exec.Cmd, error) {
 }
 
 func (b base) record(event ledger.Process) {
-	event.Operator = b.operator.Name
+	event.Operator, event.Earlier = b.operator.Name, b.operator.Precedes != ""
 	b.journal.Record(ledger.Entry{Process: &event})
 }

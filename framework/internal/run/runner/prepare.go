@@ -29,6 +29,9 @@ func (r *run) prepare() error {
 	}
 
 	r.steps.begin(ledger.OperatorDeployed)
+	if err := r.runEarlierRelease(); err != nil {
+		return environment.Blame(ledger.OperatorDeployed, err)
+	}
 	if err := r.env.Install(r.ctx); err != nil {
 		return err
 	}
@@ -38,6 +41,7 @@ func (r *run) prepare() error {
 	if err := r.stages.prepareWatches(); err != nil {
 		return err
 	}
+	r.inherit()
 	close(r.reached.prepared)
 	return nil
 }

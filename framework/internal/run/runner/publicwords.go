@@ -10,7 +10,7 @@ import (
 // publicWords lists the names in a profile's files. A Secret that holds one of them hides nothing by that.
 func publicWords(p *profile.Profile) (words []string) {
 	written := p.Setup
-	for _, operator := range p.Operators() {
+	for _, operator := range p.Programs() {
 		written = slices.Concat(written, operator.RBAC, operator.Objects)
 	}
 	for _, object := range written {

@@ -32,6 +32,8 @@ type run struct {
 	wait      *waiter
 	stages    *stages
 	reached   milestones
+	// legacies are what the earlier release has left to the checks.
+	legacies []*legacy
 }
 
 // milestones are closed as the run moves on.

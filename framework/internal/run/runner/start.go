@@ -25,7 +25,7 @@ func (r *run) start() error {
 	if err := r.env.Launch(r.ctx); err != nil {
 		return err
 	}
-	if err := r.inOrder(r.awaitFirstReaction, r.meetWebhooks, r.rehearse); err != nil {
+	if err := r.inOrder(r.awaitFirstReaction, r.meetWebhooks, r.rehearse, r.takeOver); err != nil {
 		return err
 	}
 	r.steps.endDeployment()

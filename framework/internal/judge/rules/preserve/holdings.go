@@ -38,6 +38,8 @@ func (all holdings) credit(run *rule.Run, object *history.Object, version *histo
 	for _, change := range version.Changes {
 		planted := slices.ContainsFunc(step.Planted, change.Path.Within)
 		switch {
+		case author != nil && author.Operator == run.EarlierRelease:
+			all[change.Path] = holding{}
 		case change.Op == ledger.Remove:
 			delete(all, change.Path)
 		case planted, byHarness && ledger.IsMark(change.Path) && ledger.IsHarnessMark(string(change.Path)):
@@ -55,7 +57,7 @@ func (all holdings) credit(run *rule.Run, object *history.Object, version *histo
 // isOthers reports whether managedFields credits a version to a name under which the operator has not written to the object.
 func isOthers(run *rule.Run, version *history.Version) bool {
 	return len(version.Managers) > 0 && !slices.ContainsFunc(run.Object(version.Object).Writes, func(w *history.Write) bool {
-		return w.Operator == run.Operator && slices.Contains(version.Managers, w.StoredManager())
+		return run.IsAnyRelease(w.Operator) && slices.Contains(version.Managers, w.StoredManager())
 	})
 }
 

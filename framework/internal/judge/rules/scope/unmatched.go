@@ -65,7 +65,7 @@ func (s scope) wroteBefore(w *history.Write, removed ledger.Change) bool {
 	}
 	for _, earlier := range w.Target.Writes {
 		for _, change := range earlier.Changes() {
-			if earlier.Seq < w.Seq && earlier.Operator == s.Run.Operator && change.Op != ledger.Remove &&
+			if earlier.Seq < w.Seq && s.IsAnyRelease(earlier.Operator) && change.Op != ledger.Remove &&
 				(field.Within(change.Path) || change.Path.Within(field)) {
 				return true
 			}

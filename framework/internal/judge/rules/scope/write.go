@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
@@ -31,7 +32,7 @@ func (s scope) judge(w *history.Write) (rule.Finding, bool) {
 		return rule.Finding{}, false
 	}
 	for _, c := range w.Related {
-		if c.Role == ledger.Decoy && !s.hadMatched(w.FoundCopy(c)) && !s.isForChild(w, c) {
+		if c.Role == ledger.Decoy && !s.hadMatched(w.FoundCopy(c)) && !s.isForChild(w, c) && !s.undoesEarlierRelease(w, c) {
 			return s.decoyFinding(w, c), true
 		}
 	}
@@ -39,6 +40,11 @@ func (s scope) judge(w *history.Write) (rule.Finding, bool) {
 		return s.judgeFormerMatch(w)
 	}
 	return s.judgeBystander(w)
+}
+
+// undoesEarlierRelease reports whether a write takes back what the earlier release, whose filter was wider, did to a decoy.
+func (s scope) undoesEarlierRelease(w *history.Write, c *history.Copy) bool {
+	return evidence.WroteTo(c, s.EarlierRelease) && s.removesItsOwn(w)
 }
 
 // judgeEvent only warns: an Event changes no object, but it shows that the filter was applied late.
