@@ -111,6 +111,7 @@ func (s scenario) profile() string {
 }
 
 type report struct {
+	Causes                   []struct{ ID, Verdict, Says string }
 	Version                  int
 	Verdict, Reason, Cluster string
 	Notes                    []string

@@ -20,6 +20,8 @@ type Config struct {
 	Deep                    Deep
 	// RunLimit, if set, beats the profile's.
 	RunLimit time.Duration
+	// Verbose has the summary give a line for each check.
+	Verbose bool
 	// Baseline, if set, is the path of an earlier run's report.json.
 	Baseline string
 	// Refusal, if set, says what is wrong with the call. The runner then only reports that.
