@@ -53,6 +53,13 @@ func TestRelated(t *testing.T) {
 				comesAndGoes(func(l *jt.Ledger, _, _ ledger.Ref, _ int) { l.Patch(journal, jt.Grows(30)) })(l)
 			},
 		},
+		"an entry and a child for each": {
+			Fails: grew, Also: []string{"churn/related"},
+			Steps: comesAndGoes(func(l *jt.Ledger, control, _ ledger.Ref, round int) {
+				l.Patch(control, jt.Grows(30))
+				l.Create(ledger.Ref{Resource: "services", Namespace: "ns", Name: fmt.Sprint("child-", round)}, jt.OwnedBy(control.Name))
+			}),
+		},
 		"a child that a finalizer keeps from going with its owner": {Fails: grew, Steps: child(jt.Finalizers("op/hold"))},
 		"a child that the garbage collector has yet to delete":     {Passes: "level over 60 rounds", Steps: child()},
 		"a mark on each": {Passes: "level over 60 rounds", Steps: comesAndGoes(func(l *jt.Ledger, _, related ledger.Ref, _ int) {

@@ -30,52 +30,65 @@ var allSeries = rule.Once(func(run *rule.Run) (all []measured) {
 	return all
 })
 
-// GrowthOver has one finding for each series of such rounds over which a size did not level off.
+// GrowthOver has a finding for each size that did not level off over a series of such rounds.
 func GrowthOver(rounds ...ledger.Action) rule.Rule {
 	return func(run *rule.Run) (findings []rule.Finding) {
 		for _, series := range allSeries(run) {
-			if finding, grew := series.judge(run); grew && slices.Contains(rounds, series.Round) {
-				findings = append(findings, finding)
+			if slices.Contains(rounds, series.Round) {
+				findings = append(findings, series.judge(run)...)
 			}
 		}
 		return findings
 	}
 }
 
-// judge words the first size that grew.
-func (m measured) judge(run *rule.Run) (finding rule.Finding, grew bool) {
-	control := run.ObjectOf(m.control.Object)
-	finding = rule.Finding{Check: m.control.Check, Object: control, Sizes: m.Stored.Sizes}
+// judge reports each leak apart, so that waiving one hides no other.
+func (m measured) judge(run *rule.Run) (findings []rule.Finding) {
 	if m.Overflowed {
-		finding.Message = fmt.Sprintf("%s grew its writes until the API server refused one as too large, on %s", run.Operator, control)
-		return m.complete(run, finding, m.Stored.writes), true
+		control := run.ObjectOf(m.control.Object)
+		message := fmt.Sprintf("%s grew its writes until the API server refused one as too large, on %s", run.Operator, control)
+		return []rule.Finding{m.complete(run, rule.Finding{Sizes: m.Stored.Sizes, Message: message}, m.Stored.writes)}
 	}
-	first := slices.IndexFunc(m.trends, m.keptRising)
-	if first < 0 {
-		return rule.Finding{}, false
+	explained := map[*history.Write]bool{}
+	for _, t := range m.trends {
+		// Requests grow with the object that they carry.
+		if !m.keptRising(t) || t.of == requests && explained[t.writes[0]] {
+			continue
+		}
+		findings = append(findings, m.describe(run, t, len(findings) == 0))
+		for _, w := range t.writes {
+			explained[w] = true
+		}
 	}
-	t, where := m.trends[first], "for "+control.String()
+	return findings
+}
+
+// describe gives the first finding on what is stored the size of the control with all its children.
+func (m measured) describe(run *rule.Run, t trend, isFirst bool) rule.Finding {
+	finding, where := rule.Finding{Sizes: t.Sizes}, "for "+run.ObjectOf(m.control.Object).String()
 	switch {
-	case t.shared, t.of == managedFields:
-		finding.Sizes, where = t.Sizes, where+", in "+t.objects(run)
+	case t.shared, t.of == managedFields, !isFirst:
+		where += ", in " + t.objects(run)
 	case t.of == content:
-		where += " and its children"
-	default:
-		finding.Sizes = t.Sizes
+		finding.Sizes, where = m.Stored.Sizes, where+" and its children"
 	}
 	finding.Message = fmt.Sprintf("%s grew %s from %s to %s over %s, %s",
 		run.Operator, t.of, policy.Bytes(finding.Sizes[0]), policy.Bytes(slices.Max(finding.Sizes)), m.describeRounds(), where)
-	switch {
+	switch last := t.writes[len(t.writes)-1]; {
 	case t.of == managedFields:
-		finding.Fields = []string{"/metadata/managedFields"}
+		// No version has that among its changes.
+		const field = "/metadata/managedFields"
+		finding.Fields = []string{field}
+		finding = finding.Stating(policy.Signature{Act: policy.Act{Kind: run.Kind(last.Object)}, Field: field})
 	case t.of == content && m.Round.IsChurn():
 		finding.Fields = grownFields(t.writes[len(t.writes)/2:])
 	}
-	return m.complete(run, finding, t.writes), true
+	return m.complete(run, finding, t.writes)
 }
 
-// complete ties a finding over churn to its control, also where the writes went to a shared object.
+// complete ties a finding to the control. Over churn that holds also where the writes went to a shared object.
 func (m measured) complete(run *rule.Run, finding rule.Finding, writes []*history.Write) rule.Finding {
+	finding.Check, finding.Object = m.control.Check, run.ObjectOf(m.control.Object)
 	if m.Round.IsChurn() {
 		return finding.With(run, writes).About(m.control)
 	}
