@@ -93,7 +93,7 @@ func (w *waiter) backlog(h *history.History) time.Duration {
 	if w.reviewer.hasFailed() {
 		return 0
 	}
-	return w.pace.quantile(0.1) * time.Duration(h.Process(h.Operator).Received())
+	return w.pace.quantile(0.1) * time.Duration(h.Process(h.Operator).Received()-cameAndWent(h))
 }
 
 // awaitCleanup allows limits.timeout for a control that was deleted while it matched, as the operator may be at work on it.

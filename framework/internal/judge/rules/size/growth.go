@@ -65,10 +65,13 @@ func (m measured) judge(run *rule.Run) (findings []rule.Finding) {
 
 // describe gives the first finding on what is stored the size of the control with all its children.
 func (m measured) describe(run *rule.Run, t trend, isFirst bool) rule.Finding {
-	finding, where := rule.Finding{Sizes: t.Sizes}, "for "+run.ObjectOf(m.control.Object).String()
+	control := run.ObjectOf(m.control.Object).String()
+	finding, where := rule.Finding{Sizes: t.Sizes}, "for "+control
 	switch {
 	case t.shared, t.of == managedFields, !isFirst:
-		where += ", in " + t.objects(run)
+		if objects := t.objects(run); objects != control {
+			where += ", in " + objects
+		}
 	case t.of == content:
 		finding.Sizes, where = m.Stored.Sizes, where+" and its children"
 	}
