@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"slices"
 	"time"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
@@ -8,13 +9,13 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/run/fixture"
 )
 
-// ignoredRounds is all that an operator gets which writes nothing for the churn.
+// ignoredRounds is all that an operator gets which changes nothing for the churn.
 const ignoredRounds = 3
 
 // churn is a series whose rounds an operator may rightly ignore.
 type churn struct {
 	*series
-	// answered says that some round has drawn a write.
+	// answered says that some round has drawn a write that changed something.
 	answered bool
 }
 
@@ -73,7 +74,9 @@ func (c *churn) awaitAnswer(usual *habit, began int) error {
 		*usual = ignores
 	}
 	s.awaitCalm(s.calmPeriod(), c.control)
-	c.answered = c.answered || s.wait.within(0, reacted) == ""
+	c.answered = c.answered || history.Read(s.journal, func(h *history.History) bool {
+		return slices.ContainsFunc(evidence.Responses(h, h.Copy(c.control.Token), began), (*history.Write).Alters)
+	})
 	return nil
 }
 

@@ -65,6 +65,9 @@ func TestRelated(t *testing.T) {
 		"a mark on each": {Passes: "level over 60 rounds", Steps: comesAndGoes(func(l *jt.Ledger, _, related ledger.Ref, _ int) {
 			l.Patch(related, jt.Grows(30))
 		})},
+		"requests that vary": {Passes: "level over 60 rounds", Steps: comesAndGoes(func(l *jt.Ledger, control, _ ledger.Ref, round int) {
+			l.Write(ledger.Request{Verb: "patch", Object: control, Bytes: 60 + 100*(round/20)}, jt.Grows(0))
+		})},
 		"no reaction": {Passes: "it stored nothing over 60 rounds", Steps: comesAndGoes(func(*jt.Ledger, ledger.Ref, ledger.Ref, int) {})},
 	})
 }

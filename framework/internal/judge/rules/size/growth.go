@@ -146,26 +146,28 @@ func (t trend) objects(run *rule.Run) string {
 func DescribeLevel(run *rule.Run, held rule.Evidence) string {
 	var parts []string
 	for _, series := range allSeries(run) {
-		if series.control.Check != held.Check {
-			continue
-		}
-		request := 0
-		for _, t := range series.trends {
-			if t.of == requests {
-				request = max(request, t.last())
-			}
-		}
-		rounds := fmt.Sprintf("%d edits", series.Edits)
-		if series.Round.IsChurn() {
-			rounds = series.describeRounds()
-		}
-		switch {
-		case series.Round.IsChurn() && len(series.trends) == 0:
-			parts = append(parts, "it stored nothing over "+rounds)
-		case series.Round.IsChurn(), request > 0:
-			parts = append(parts, fmt.Sprintf("level over %s, at %s stored and %s a request",
-				rounds, policy.Bytes(series.Stored.last()), policy.Bytes(request)))
+		if level := series.describeLevel(); series.control.Check == held.Check && level != "" {
+			parts = append(parts, level)
 		}
 	}
 	return cmp.Or(strings.Join(parts, "; "), peaksOf(run).describeRequests())
+}
+
+// describeLevel returns "" for edits that drew no request.
+func (g Growth) describeLevel() string {
+	request := 0
+	for _, t := range g.trends {
+		if t.of == requests {
+			request = max(request, t.last())
+		}
+	}
+	switch {
+	case g.Round.IsChurn() && len(g.trends) == 0:
+		return "it stored nothing over " + g.describeRounds()
+	case g.Round.IsChurn():
+		return fmt.Sprintf("level over %s, at %s stored", g.describeRounds(), policy.Bytes(g.Stored.last()))
+	case request > 0:
+		return fmt.Sprintf("level over %d edits, at %s stored and %s a request", g.Edits, policy.Bytes(g.Stored.last()), policy.Bytes(request))
+	}
+	return ""
 }

@@ -31,7 +31,10 @@ func Measure(h *history.History, c *history.Copy, end int) Growth {
 	if followsManagedFields(h, growth.Round) {
 		growth.trends = append(growth.trends, m.storedTrends(own, shared, managedFields, m.ownManagedFields)...)
 	}
-	growth.trends = slices.Concat(growth.trends, m.requestTrends(own, false), m.requestTrends(shared, true))
+	// While pods are replaced, the size of a request depends on which passing state the operator happens to see.
+	if growth.Round != ledger.RelatedRound {
+		growth.trends = slices.Concat(growth.trends, m.requestTrends(own, false), m.requestTrends(shared, true))
+	}
 	return growth
 }
 
