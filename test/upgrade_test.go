@@ -57,6 +57,9 @@ func upgradeCases() caseTable {
 				r.Expect(r.report.with("pass")).To(ContainElements("upgrade/decoys", "scope/preexisting", "scope/bystanders"))
 				r.Expect(r.report.check("upgrade/workloads").Verdict).To(Equal("skip"))
 			},
+			expectLive: func(r *run) {
+				r.Expect(r.artifact("logs/faulty-earlier.log")).To(ContainSubstring("handsoff injected"), "its write to kube-system is refused")
+			},
 		},
 		"has a fault that its earlier release had too": {
 			scenario: scenario{with: "on-first-list", operator: from("ignores-filter")}, args: only("upgrade,scope/preexisting"), code: 1,

@@ -2,6 +2,7 @@ package environment
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"slices"
 	"time"
@@ -89,7 +90,7 @@ func (e *Environment) RemoveEarlierRelease(ctx context.Context, grace time.Durat
 	e.commandsServeWebhooks.Store(false)
 	registered := history.Read(e.Journal, func(h *history.History) []ledger.Ref { return webhooksMadeBy(h, earlier.spec.Name) })
 	if err := e.Factory.MakeWay(ctx, slices.Concat(earlier.installed, registered)); err != nil {
-		return err
+		return fmt.Errorf("removing %s: %w", earlier.spec.Name, err)
 	}
 	return e.Factory.ReleaseLeases(ctx)
 }
