@@ -10,6 +10,8 @@ func readsCases() caseTable {
 			`^6 rounds of changes to unrelated configmaps and secrets drew 6 uncached lists of secrets in a namespace from faulty, with [1-9][\d,]+ B`),
 		"pages through another kind across the cluster": endsIn(scenario{with: "pages-on-any-secret", more: v2}, check, "warn",
 			"drew 6 uncached lists of namespaces across the cluster"),
+		"lists when an object outside its filter changes": endsIn(inV2(widgets("lists-for-excluded", "widget.yaml")), check, "warn",
+			"changes to unrelated widgets.demo.example drew"),
 		"lists for its matches only": forMatches,
 		"lists on a timer":           endsIn(scenario{with: "lists-on-a-timer", more: v2}, check, "pass", "^its lists did not grow"),
 	}

@@ -17,8 +17,8 @@ func resyncCases() caseTable {
 		"rolls its workload": fails("resync-rolls", "^at [34] of 4 resyncs .* wrote to Deployment .*/spec/template"),
 		"writes in vain and posts an event": endsIn(scenario{with: "resync-writes", more: v2}, check, "warn",
 			"^at 4 of 4 resyncs with no change, faulty sent a patch for ConfigMap .*, which changes nothing$"),
-		"applies its child and counts its matches": endsIn(scenario{with: "resync-applies,counts-matches", more: v2}, check, "pass",
-			"^no write recurred over 4 resyncs of up to 2 objects"),
+		"applies its child":        endsIn(scenario{with: "resync-applies", more: v2}, check, "pass", "^no write recurred over 4 resyncs of up to 2 objects"),
+		"counts its matches":       endsIn(scenario{with: "counts-matches", more: v2}, check, "pass", "^no write recurred over 4 resyncs"),
 		"has a declared heartbeat": endsIn(heartbeat, check, "pass", "^no write recurred over 4 resyncs"),
 	}
 }

@@ -15,6 +15,7 @@ import (
 var readsTraits = map[string]trait{
 	"lists-on-any-secret": {start: onAnySecret(listSecrets)},
 	"pages-on-any-secret": {start: onAnySecret(pageThroughNamespaces)},
+	"lists-for-excluded":  {excluded: listSecrets},
 	// These two are harmless.
 	"lists-for-matches": {start: onAnySecret(func(context.Context, *operator, event) error { return nil }), matched: listSecrets},
 	"lists-on-a-timer":  {start: listOnTimer},

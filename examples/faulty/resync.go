@@ -21,7 +21,7 @@ var resyncTraits = map[string]trait{
 	"resync-rolls":  {start: onResync(rollWorkload), matched: createWorkload},
 	"resync-writes": {start: onResync(patchAndPost)},
 	// These two are harmless.
-	"resync-applies": {start: onResync(applyChild), matched: applyChild},
+	"resync-applies": {matched: applyChild},
 	"counts-matches": {matched: countMatches},
 }
 

@@ -47,7 +47,11 @@ func (s *stage) changeUnrelatedNow(control *fixture.Object) error {
 			return err
 		})
 		made = slices.DeleteFunc(made, func(object *fixture.Object) bool { return object == nil })
-		s.objects = append(s.objects, made...)
+		// A kind that gave no unrelated object is not tried again.
+		kinds = nil
+		for _, object := range made {
+			kinds, s.objects = append(kinds, object.GroupResource()), append(s.objects, object)
+		}
 		return made, err
 	}
 	latest, err := create()

@@ -88,7 +88,9 @@ func (h *habit) finding(run *rule.Run, c *history.Copy, passes int) rule.Finding
 		did = fmt.Sprintf("%s %s", rule.Did(first), finding.Object)
 	case h.changes:
 		finding.Fields = rule.FieldsOf(h.writes)
-		did = fmt.Sprintf("wrote to %s, which %s%s", finding.Object, rule.EffectOf(first), heartbeatHint(first))
+		// The first may have added the field that the others change.
+		last := h.writes[len(h.writes)-1]
+		did = fmt.Sprintf("wrote to %s, which %s%s", finding.Object, rule.EffectOf(last), heartbeatHint(last))
 	case first.Response.OK():
 		did = fmt.Sprintf("sent %s for %s, which changes nothing", nameOf(first), finding.Object)
 	default:
@@ -112,7 +114,7 @@ func nameOf(w *history.Write) string {
 
 func heartbeatHint(w *history.Write) string {
 	changes := w.Changes()
-	if slices.ContainsFunc(changes, func(change ledger.Change) bool { return change.Nature != ledger.Time }) {
+	if len(changes) == 0 || slices.ContainsFunc(changes, func(change ledger.Change) bool { return change.Nature != ledger.Time }) {
 		return ""
 	}
 	return fmt.Sprintf("; if %s is a heartbeat, declare it under `heartbeats`", changes[0].Path)
