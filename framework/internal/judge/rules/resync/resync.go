@@ -40,8 +40,7 @@ type habit struct {
 	passes  int
 }
 
-func writesAtResyncs(run *rule.Run) []rule.Finding {
-	found := run.NewCollector()
+func writesAtResyncs(run *rule.Run) (findings []rule.Finding) {
 	for _, c := range run.Copies {
 		passes := passesOver(run, c)
 		habits := habitsIn(passes)
@@ -49,11 +48,11 @@ func writesAtResyncs(run *rule.Run) []rule.Finding {
 			// A change's own event may draw one more write, which goes with it.
 			isEcho := !h.changes && slices.ContainsFunc(habits, func(other *habit) bool { return other.changes && other.kind == h.kind })
 			if !isEcho {
-				found.AddAll(h.writes, h.finding(run, c, len(passes)))
+				findings = append(findings, h.finding(run, c, len(passes)).With(run, h.writes))
 			}
 		}
 	}
-	return found.Findings()
+	return findings
 }
 
 // habitsIn returns those that recur, in the order of their first writes.
