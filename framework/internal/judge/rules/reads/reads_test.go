@@ -34,8 +34,11 @@ func inRounds(act func(l *jt.Ledger, round int)) func(*jt.Ledger) {
 func TestLists(t *testing.T) {
 	poll := func(l *jt.Ledger) { l.Repeat(50, 100*time.Millisecond, func(round int) { listAll(l, round) }) }
 	jt.Run(t, "reads/lists", jt.Cases{
-		"none":              {Steps: inRounds(func(*jt.Ledger, int) {}), Passes: "(0 uncached lists of 0 B in the whole run)"},
-		"one in each round": {Steps: inRounds(listAll), Warns: "drew 6 uncached lists of secrets across the cluster from op, with 6,000 B", Fields: []string{"secrets"}},
+		"none": {Steps: inRounds(func(*jt.Ledger, int) {}), Passes: "(0 uncached lists of 0 B in the whole run)"},
+		"one in each round": {
+			Steps: inRounds(listAll), Fields: []string{"secrets"},
+			Warns: "drew 6 uncached lists of secrets across the cluster from op, with 6,000 B",
+		},
 		"in two pages": {Warns: "6 uncached lists of secrets across the cluster from op, with 12,000 B", Steps: inRounds(func(l *jt.Ledger, round int) {
 			listAll(l, round)
 			list(l, ledger.Request{Object: secrets, Continues: true})
