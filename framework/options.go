@@ -23,6 +23,8 @@ type Options struct {
 	DeepOptions
 	// RunLimit ends the run as inconclusive after so long. It beats the profile's `limits.run`, unless it is 0.
 	RunLimit time.Duration
+	// Baseline is an earlier run's report.json. Findings with a cause that it has are shown as known, and fail no spec.
+	Baseline string
 }
 
 // DeepOptions ask for the checks that inject faults.
@@ -57,6 +59,7 @@ func RegisterFlags(flags *flag.FlagSet, defaultProfile string) *Options {
 	flags.StringVar(&o.Profile, "profile", cmp.Or(os.Getenv("HANDSOFF_PROFILE"), defaultProfile), "the operator's profile, or $HANDSOFF_PROFILE")
 	flags.StringVar(&o.Artifacts, "artifacts", "", "folder for the reports (default $ARTIFACTS, else _artifacts)")
 	flags.StringVar(&o.Only, "only", "", "families and checks to run, such as scope,size/growth")
+	flags.StringVar(&o.Baseline, "baseline", "", session.BaselineUsage)
 	(*profile.Overrides)(&o.ClusterOptions).Register(flags)
 	(*session.Deep)(&o.DeepOptions).Register(flags)
 	session.RegisterRunLimit(flags, &o.RunLimit)
@@ -75,6 +78,7 @@ func (o Options) config(checks []session.Check) session.Config {
 	return session.Config{
 		Profile: fromRoot(o.Profile), ProfileAsGiven: o.Profile, Artifacts: fromRoot(session.ArtifactsDir(o.Artifacts)),
 		Overrides: profile.Overrides(o.ClusterOptions), Checks: checks, Deep: session.Deep(o.DeepOptions), RunLimit: o.RunLimit,
+		Baseline: fromRoot(o.Baseline),
 	}
 }
 

@@ -68,6 +68,8 @@ func selectChecks(checks []Check, options Options) ([]session.Check, error) {
 
 // start starts the runner, which owns the cluster.
 func (r *ginkgoRun) start(progress io.Writer) (err error) {
+	_, reporter := ginkgo.GinkgoConfiguration()
+	r.config.Verbose = reporter.Verbose || reporter.VeryVerbose
 	r.summary.Reset()
 	r.progress.Reset()
 	r.runner, err = session.Open(r.config, nil, &r.summary, io.MultiWriter(&r.progress, progress))
@@ -136,6 +138,9 @@ func (r *ginkgoRun) giveVerdict(check Check) {
 		ginkgo.Skip("it needs `apiVersion: handsoff/v2` in the profile")
 	} else if !found {
 		ginkgo.Fail("report.json lacks this check; does another run use " + r.config.Artifacts + "?")
+	}
+	if accepted := r.report.Accepted(result); accepted != "" {
+		ginkgo.AddReportEntry("accepted", accepted, ginkgo.ReportEntryVisibilityFailureOrVerbose)
 	}
 	switch summary := report.Printable(result.Summary); result.Verdict {
 	case judge.Pass:

@@ -67,7 +67,7 @@ func TestTheGinkgoSuite(t *testing.T) {
 		r := prepare(t, "operator: {command: [stamper, --leader-namespace=stamper-system], rbac: ['"+rbac+"']}\n"+
 			"watches: [{sample: configmap.yaml, "+labelFilter+"}]\nlimits: {window: 1s}").withGinkgo().finish(0)
 		r.Expect(r.report.with("pass")).To(HaveLen(27))
-		r.Expect(r.output.String()).To(ContainSubstring("PASS scope/created: 6 decoys delivered, none written"))
+		r.Expect(r.verbose(0)).To(ContainSubstring("PASS scope/created: 6 decoys delivered, none written"))
 		r.Expect(r.failures()).To(BeEmpty())
 		r.Expect(r.output.String()).To(ContainSubstring("27 Passed | 0 Failed"))
 	})

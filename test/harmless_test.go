@@ -23,7 +23,7 @@ type habit struct {
 	warned, mayWarn, skipped []string
 	// tidy says that it leaves no mark on a former match, for which residue/marks would warn.
 	tidy bool
-	// shows must be in the console's output.
+	// shows must be in the console's verbose output.
 	shows string
 }
 
@@ -138,5 +138,7 @@ func (h habit) expectNoFailure(r *run) {
 	r.Expect(r.report.Verdict).To(Equal("pass"))
 	r.Expect(warned).To(ConsistOf(wantWarned))
 	r.Expect(r.report.with("skip")).To(ConsistOf(wantSkipped))
-	r.Expect(r.output.String()).To(ContainSubstring(h.shows))
+	if h.shows != "" {
+		r.Expect(r.verbose(0)).To(ContainSubstring(h.shows))
+	}
 }

@@ -50,7 +50,7 @@ func TestKindJudgesAnOperatorInAPod(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := onKind(t, expected.profile(), "--reuse", c.name, "--only", "scope/created,scope/updated").finish(expected.code)
+			r := onKind(t, expected.profile(), "--reuse", c.name, "--only", "scope/created,scope/updated", "--verbose").finish(expected.code)
 			r.Expect(r.output.String()).To(MatchRegexp(expected.says))
 			r.expectNoArtifactToHold()
 		})

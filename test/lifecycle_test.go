@@ -64,7 +64,7 @@ func TestAFailureReadsAsATimeline(t *testing.T) {
   evidence      ledger.jsonl:\d+, logs/faulty.log
   rerun         handsoff run -f profile.yaml --only scope/created
 `
-	r.Expect(r.output.String()).To(MatchRegexp("FAIL scope/created: " + timeline))
+	r.Expect(r.output.String()).To(MatchRegexp(`FAIL scope/created and 1 more check: ConfigMap \S+ is outside the filter(.|\n)*to waive it`))
 	r.Expect(r.failures()).To(HaveKeyWithValue("scope/created", MatchRegexp(timeline)))
 	r.Expect(r.report.with("skip")).To(ContainElement("size/growth"))
 	r.Expect(r.report.Version).To(Equal(1))

@@ -28,7 +28,7 @@ func TestASavedRunIsJudgedAsTheRunWas(t *testing.T) {
 	))
 
 	original := map[string]string{}
-	for _, name := range []string{"report.json", "report.html", "junit_handsoff.xml", "metadata.json"} {
+	for _, name := range []string{"report.json", "report.html", "junit_handsoff.xml", "metadata.json", "summary.md"} {
 		original[name] = r.artifact(name)
 		r.Expect(os.Remove(filepath.Join(r.Dir, "_artifacts", name))).To(Succeed())
 	}

@@ -103,7 +103,7 @@ func TestTheWrapperSurvivesEachSignal(t *testing.T) {
 				r.finishCleanly(1)
 			}
 			r.expectInterruptedWithItsFinding()
-			r.Expect(r.buildLog()).To(ContainSubstring("FAIL scope/created: "))
+			r.Expect(r.buildLog()).To(ContainSubstring("FAIL scope/created"))
 			r.Expect(strings.Count(r.buildLog(), "\n")).To(BeNumerically("<", 200), "lines in the build log")
 		})
 	}
@@ -131,7 +131,7 @@ func TestTheWrapperHoldsALeaseUntilAPassingRunIsOver(t *testing.T) {
 	r.withWrapper("--boskos", server.URL, "--lease=gce-project", "--via", filepath.Join(r.Dir, "prepare.sh"),
 		"--suite", r.suite(), "--", "--only=scope/created").finishCleanly(0)
 	r.Expect(r.failures()).To(BeEmpty())
-	r.Expect(r.buildLog()).To(And(ContainSubstring("preparing project-7"), ContainSubstring("PASS scope/created")))
+	r.Expect(r.buildLog()).To(And(ContainSubstring("preparing project-7"), ContainSubstring("handsoff: PASS")))
 	r.Expect(reportAtRelease).To(Receive(Equal(r.artifact("report.json"))))
 }
 

@@ -24,7 +24,8 @@ import (
 
 type reportOptions struct {
 	rejudge.Terms
-	dir, artifacts string
+	dir, artifacts, baseline string
+	verbose                  bool
 }
 
 func reportCommand(checks []framework.Check, code *int) *cobra.Command {
@@ -34,10 +35,10 @@ func reportCommand(checks []framework.Check, code *int) *cobra.Command {
 		Short: "Judge a saved run again with no cluster, and write the reports",
 		Long: `Judge a saved run again with no cluster, and write the reports.
 
-DIR is a run's artifacts folder. Its ledger is only read. Other size limits and other
-allow entries can be tried; a longer window or more edits make the verdict inconclusive.
+DIR is a run's artifacts folder. Its ledger is only read. Other size limits, waivers
+and baselines can be tried; a longer window or more edits make the verdict inconclusive.
 
-Exit codes: 0 pass, 1 fail, 2 a ledger that cannot be read, a bad profile or usage,
+Exit codes: 0 pass, 1 fail, 2 a ledger that cannot be read, a bad profile, baseline or usage,
 3 inconclusive, 4 the run had failed or was cut short.`,
 		Example: "  handsoff report _artifacts\n  handsoff report _artifacts --patch-bytes 4Ki --artifacts stricter\n  handsoff report _artifacts -f my.yaml",
 		Args:    cobra.ExactArgs(1),
@@ -45,6 +46,7 @@ Exit codes: 0 pass, 1 fail, 2 a ledger that cannot be read, a bad profile or usa
 			if options.dir = args[0]; filepath.Base(options.dir) == ledger.FileName {
 				options.dir = filepath.Dir(options.dir)
 			}
+			options.NoBaseline = cmd.Flags().Changed("baseline") && options.baseline == ""
 			// Nearly all that is read stays, so the default would double a long ledger's memory.
 			defer debug.SetGCPercent(debug.SetGCPercent(25))
 			*code, err = options.report(idsOf(checks), cmd.OutOrStdout())
@@ -52,15 +54,24 @@ Exit codes: 0 pass, 1 fail, 2 a ledger that cannot be read, a bad profile or usa
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVarP(&options.Profile, "profile", "f", "", "a profile whose limits, allow and refusals entries replace the run's")
+	flags.StringVarP(&options.Profile, "profile", "f", "", "a profile whose limits, allow, refusals, waivers and failOn replace the run's")
 	flags.Var(sizeFlag{&options.Sizes.PatchBytes}, "patch-bytes", "limit for every PATCH body, such as 32Ki")
 	flags.Var(sizeFlag{&options.Sizes.UpdateBytes}, "update-bytes", "limit for every create, update or apply body")
 	flags.Var(sizeFlag{&options.Sizes.AnnotationBytes}, "annotation-bytes", "limit for the operator's annotations on any object")
 	flags.StringVar(&options.artifacts, "artifacts", "", "folder for the reports (default DIR)")
+	flags.StringVar(&options.baseline, "baseline", "", `an earlier run's report.json, in place of the run's own baseline; "" for none`)
+	flags.BoolVarP(&options.verbose, "verbose", "v", false, verboseUsage)
 	return cmd
 }
 
 func (o reportOptions) report(knownChecks []string, console io.Writer) (int, error) {
+	if o.baseline != "" {
+		earlier, err := report.ReadEarlier(o.baseline)
+		if err != nil {
+			return session.ExitUsage, errors.Join(err, o.withdraw())
+		}
+		o.Earlier = &earlier
+	}
 	folder, err := report.OpenSaved(o.dir, cmp.Or(o.artifacts, o.dir))
 	if err != nil {
 		return session.ExitUsage, errors.Join(err, o.withdraw())
@@ -75,7 +86,8 @@ func (o reportOptions) report(knownChecks []string, console io.Writer) (int, err
 		return session.ExitUsage, errors.Join(err, o.withdraw())
 	}
 
-	result := report.New(h)
+	result := report.Last(h)
+	result.Verbose = o.verbose
 	if err = folder.WriteLast(result, h); err != nil {
 		result, err = folder.Retract(result, err)
 	}

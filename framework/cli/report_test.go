@@ -82,7 +82,7 @@ func TestReportHarmsNothing(t *testing.T) {
 
 	elsewhere := filepath.Join(t.TempDir(), "new", "folder")
 	expectReport(t, 1, "reports in "+elsewhere, dir, "--artifacts", elsewhere)
-	g.Expect(contents(elsewhere)).To(HaveLen(5))
+	g.Expect(contents(elsewhere)).To(HaveLen(6))
 	expectReport(t, 2, "holds the ledger of another run", dir, "--artifacts", other)
 	expectReport(t, 2, "ledger.jsonl:1: this is not a handsoff ledger", other)
 	g.Expect(append(contents(dir), contents(other)...)).To(HaveEach(HaveSuffix(ledger.FileName)))

@@ -12,7 +12,10 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
 )
 
-const procsUsage = "how many checks act at once (default 8)"
+const (
+	procsUsage   = "how many checks act at once (default 8)"
+	verboseUsage = "show every cause in full, and a line for each check"
+)
 
 var errBadProcs = errors.New("--procs cannot be negative")
 
@@ -27,9 +30,9 @@ func runCommand(checks []framework.Check, code *int) *cobra.Command {
 		Short: "Start a cluster and the operator, run the checks, and write the reports",
 		Long: `Start a cluster and the operator, run the checks, and write the reports.
 
-Exit codes: 0 pass, 1 fail, 2 bad profile or usage, 3 inconclusive,
+Exit codes: 0 pass, 1 fail, 2 bad profile, baseline or usage, 3 inconclusive,
 4 the cluster or the harness failed, or the run was interrupted.`,
-		Example: "  handsoff run -f my.yaml\n  handsoff run -f my.yaml --only scope,size/growth --artifacts out\n  handsoff run -f my.yaml --provider kind --keep\n  handsoff run -f my.yaml --deep",
+		Example: "  handsoff run -f my.yaml\n  handsoff run -f my.yaml --only scope,size/growth --artifacts out\n  handsoff run -f my.yaml --provider kind --keep\n  handsoff run -f my.yaml --deep\n  handsoff run -f my.yaml --baseline known.json",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) (err error) {
 			config.Checks = declared(checks)
@@ -52,6 +55,8 @@ Exit codes: 0 pass, 1 fail, 2 bad profile or usage, 3 inconclusive,
 	flags.StringVarP(&config.Profile, "profile", "f", os.Getenv("HANDSOFF_PROFILE"), "the operator's profile, or $HANDSOFF_PROFILE")
 	flags.StringVar(&config.Artifacts, "artifacts", "", "folder for the reports (default $ARTIFACTS, else _artifacts)")
 	flags.StringVar(&only, "only", "", "families and checks to run, such as scope,size/growth")
+	flags.StringVar(&config.Baseline, "baseline", "", session.BaselineUsage)
+	flags.BoolVarP(&config.Verbose, "verbose", "v", false, verboseUsage)
 	overrides := flag.NewFlagSet("", flag.ContinueOnError)
 	config.Overrides.Register(overrides)
 	config.Deep.Register(overrides)

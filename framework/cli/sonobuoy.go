@@ -19,8 +19,8 @@ import (
 )
 
 type pluginOptions struct {
-	profile, only, recorderImage string
-	procs                        int
+	profile, baseline, only, recorderImage string
+	procs                                  int
 }
 
 func sonobuoyCommand(checks []framework.Check, code *int) *cobra.Command {
@@ -51,6 +51,7 @@ from the plugin's ConfigMap, and the operator must run in pods. The exit codes a
 	})
 	flags := cmd.Flags()
 	flags.StringVarP(&options.profile, "profile", "f", cmp.Or(os.Getenv("HANDSOFF_PROFILE"), "profile.yaml"), "the profile's key in the plugin's ConfigMap, or $HANDSOFF_PROFILE")
+	flags.StringVar(&options.baseline, "baseline", os.Getenv("HANDSOFF_BASELINE"), "the key of an earlier report.json in that ConfigMap, or $HANDSOFF_BASELINE")
 	flags.StringVar(&options.only, "only", os.Getenv("HANDSOFF_ONLY"), "families and checks to run, such as scope,size/growth, or $HANDSOFF_ONLY")
 	flags.StringVar(&options.recorderImage, "recorder-image", "", "image of this same handsoff (default the plugin's own)")
 	flags.IntVar(&options.procs, "procs", 0, procsUsage)
@@ -68,9 +69,8 @@ func asPlugin(ctx context.Context, work sonobuoy.Work) error {
 }
 
 func (o pluginOptions) run(ctx context.Context, checks []framework.Check, artifacts string) (int, error) {
-	config := session.Config{Profile: o.profile, ProfileAsGiven: o.profile, Artifacts: artifacts, Checks: declared(checks)}
-	if !filepath.IsAbs(o.profile) {
-		config.Profile = filepath.Join(os.Getenv(sonobuoy.ConfigVariable), o.profile)
+	config := session.Config{
+		Profile: inConfigMap(o.profile), ProfileAsGiven: o.profile, Baseline: inConfigMap(o.baseline), Artifacts: artifacts, Checks: declared(checks),
 	}
 	if o.procs < 0 {
 		return session.ExitUsage, errBadProcs
@@ -96,6 +96,13 @@ func (o pluginOptions) run(ctx context.Context, checks []framework.Check, artifa
 	return run(config, o.procs)
 }
 
+func inConfigMap(key string) string {
+	if key == "" || filepath.IsAbs(key) {
+		return key
+	}
+	return filepath.Join(os.Getenv(sonobuoy.ConfigVariable), key)
+}
+
 // ownCluster leads a run to the cluster of this pod, by a kubeconfig in dir.
 func (o pluginOptions) ownCluster(ctx context.Context, dir string) (profile.Overrides, error) {
 	overrides := profile.Overrides{Kubeconfig: filepath.Join(dir, "kubeconfig"), RecorderImage: o.recorderImage}
@@ -117,7 +124,7 @@ func refuseCommands(path string, options profile.Options) error {
 	if err != nil {
 		return err
 	}
-	for _, operator := range loaded.Operators() {
+	for _, operator := range loaded.Programs() {
 		if !operator.InCluster() {
 			return operator.Position.Errorf("under Sonobuoy an operator runs in pods; give `manifests`, `kustomize` or `helm` in place of `command`")
 		}

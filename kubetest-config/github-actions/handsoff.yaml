@@ -11,6 +11,8 @@ permissions:
 
 env:
   PROFILE: handsoff.yaml
+  # To fail only on what is new, commit the report.json of a run and name it here.
+  BASELINE: ""
 
 jobs:
   conformance:
@@ -34,7 +36,10 @@ jobs:
         # This ends before the job's own limit does, which leaves time for the upload.
         timeout-minutes: 30
         # With exec, the signal of a cancelled job reaches handsoff and not the shell.
-        run: exec handsoff run -f "$PROFILE" --provider kind --kubernetes-version ${{ matrix.kubernetes }}
+        run: exec handsoff run -f "$PROFILE" --baseline "$BASELINE" --provider kind --kubernetes-version ${{ matrix.kubernetes }}
+      - name: Show the summary
+        if: always() && hashFiles('_artifacts/summary.md') != ''
+        run: cat _artifacts/summary.md >> "$GITHUB_STEP_SUMMARY"
       - name: Keep the reports
         if: always()
         uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1

@@ -65,16 +65,26 @@ func causesOf(run *rule.Run, results []Result) []Cause {
 	}
 	slices.SortStableFunc(causes, func(a, b Cause) int {
 		return cmp.Or(
-			slices.Index(worstFirst, a.Verdict)-slices.Index(worstFirst, b.Verdict), harm(b)-harm(a),
-			len(b.Checks)-len(a.Checks), b.Objects-a.Objects, strings.Compare(a.ID, b.ID),
+			slices.Index(worstFirst, a.Verdict)-slices.Index(worstFirst, b.Verdict),
+			harm(b)-harm(a), len(b.Checks)-len(a.Checks), b.Objects-a.Objects,
 		)
 	})
 	return causes
 }
 
-// harm puts what leaks or damages others' data before what only costs.
+// harm puts what a rule fails before what it warns of, and then what leaks or damages others' data before what only costs.
 func harm(cause Cause) int {
-	return slices.Index([]string{"residue", "preserve", "collision", "scope", "secret"}, ledger.FamilyOf(cause.Rule))
+	harmful := []string{"residue", "preserve", "collision", "scope", "secret"}
+	points := slices.Index(harmful, ledger.FamilyOf(cause.Rule))
+	if cause.WouldFail() {
+		points += 1 + len(harmful)
+	}
+	return points
+}
+
+// WouldFail reports whether its rule fails it, whatever the profile, a baseline or a second showing has made of that.
+func (c Cause) WouldFail() bool {
+	return slices.ContainsFunc(c.Signatures, func(s policy.Signature) bool { return !s.Warning })
 }
 
 // freeID leaves out which fields of the status were written, the targets and the details, as timing may decide those.

@@ -19,9 +19,9 @@ func calm(l *jt.Ledger, control ledger.Ref) { l.Patch(control, jt.Sets("/data/co
 
 func showings(first, second func(*jt.Ledger, ledger.Ref), finished bool) func(*jt.Ledger) {
 	return func(l *jt.Ledger) {
-		first(l, l.Control("a"))
+		first(l, l.Control("first"))
 		l.Phase(ledger.PhaseConfirm)
-		second(l, l.Control("b"))
+		second(l, l.Control("second"))
 		if finished {
 			l.Remark("", ledger.ShownAgain, "")
 		}

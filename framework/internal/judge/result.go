@@ -32,6 +32,8 @@ type Result struct {
 	Measures   []rule.Measure   `json:"-"`
 	// NotExercised says why its situation never arose.
 	NotExercised []string `json:"notExercised,omitempty"`
+	// SwitchedOff is true of a skip that sets the check's findings aside.
+	SwitchedOff bool `json:"-"`
 	// Began is true once the check has started to act.
 	Began bool `json:"-"`
 }
@@ -84,6 +86,7 @@ func judgeCheck(run *rule.Run, declared ledger.Check, all []rule.Finding, runDou
 			result.Notes = append(result.Notes, "waived: "+result.Findings[0].Message)
 		}
 		result.Findings, result.Warnings, result.Known, result.Waived = []rule.Finding{}, nil, nil, nil
+		result.SwitchedOff = true
 		return decide(Skip, said.First(ledger.Waived))
 	case len(result.Findings) > 0:
 		return decide(Fail, result.Findings[0].Message)
@@ -112,15 +115,18 @@ func judgeCheck(run *rule.Run, declared ledger.Check, all []rule.Finding, runDou
 	case said.Has(ledger.Warning):
 		return decide(Warn, strings.Join(said[ledger.Warning], "; "))
 	case len(result.Known) > 0:
-		return decide(Warn, "known from the baseline: "+result.Known[0].Headline())
+		return decide(Warn, FromBaseline+result.Known[0].Headline())
 	case len(result.Waived) > 0:
 		return decide(Pass, "no finding but "+english.Plural(len(result.Waived), "that is waived", "that are waived"))
 	}
 	return decide(Pass, describePass(run, check, declared.ID))
 }
 
-// NotExercised starts the summary of a check whose situation never arose.
-const NotExercised = "not exercised: "
+// These start the summary of a check whose situation never arose, and of one that has only known findings.
+const (
+	NotExercised = "not exercised: "
+	FromBaseline = "known from the baseline: "
+)
 
 // notExercised goes by the whole ledger, so that a slow writer draws no warning.
 func notExercised(run *rule.Run, check rule.Check, id string) (reasons []string) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/scope"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
@@ -34,14 +35,18 @@ func byStanding(run *rule.Run, findings []rule.Finding) (divided []rule.Finding)
 // isRaised holds only for a check that has acted. Without its action a warning may mean nothing, as with a grant that is not used.
 func isRaised(run *rule.Run, check string) bool {
 	named := func(name string) bool { return policy.Selects(name, check) }
-	return slices.ContainsFunc(run.Policy.FailOn, named) && !slices.Contains(run.RemarksOn(check)[ledger.Skipped], ledger.NotSelected)
+	return slices.ContainsFunc(run.Policy.FailOn, named) && wasSelected(run, check)
+}
+
+func wasSelected(run *rule.Run, check string) bool {
+	return !slices.Contains(run.RemarksOn(check)[ledger.Skipped], ledger.NotSelected)
 }
 
 // hasLooked reports whether a check that the name selects got as far as a verdict on the operator.
-func hasLooked(results []Result, name string) bool {
+func hasLooked(run *rule.Run, results []Result, name string) bool {
 	return slices.ContainsFunc(results, func(result Result) bool {
 		judged := result.Verdict == Pass || result.Verdict == Warn || result.Verdict == Fail
-		return policy.Selects(name, result.ID) && result.Began && judged && len(result.NotExercised) == 0
+		return policy.Selects(name, result.ID) && judged && len(result.NotExercised) == 0 && wasSelected(run, result.ID)
 	})
 }
 
@@ -66,55 +71,56 @@ func unusedWaivers(run *rule.Run, results []Result) (unused []string) {
 		}
 	}
 	for i, waiver := range run.Policy.Waivers {
-		if !used[i] && hasLooked(results, waiver.Check) {
+		if !used[i] && hasLooked(run, results, waiver.Check) {
 			unused = append(unused, rule.FormatWaiver(waiver))
 		}
 	}
 	return unused
 }
 
-func goneFrom(baseline *policy.Baseline, judgement Judgement) (gone []policy.KnownCause) {
+func goneFrom(run *rule.Run, judgement Judgement) (gone []policy.KnownCause) {
+	baseline := run.Policy.Baseline
 	if baseline == nil {
 		return nil
 	}
 	for _, known := range baseline.Causes {
+		// A write with no effect may be the repeat of any other, so it counts only for a cause that has nothing else.
+		sought := slices.DeleteFunc(slices.Clone(known.Signatures), policy.Signature.ChangesNothing)
+		if len(sought) == 0 {
+			sought = known.Signatures
+		}
 		isKnown := func(s policy.Signature) bool {
-			// A warning that now fails is not gone.
-			s.Warning = true
-			return slices.ContainsFunc(known.Signatures, func(each policy.Signature) bool {
-				return each.Covers(s) && each.Field == s.Field
-			})
+			return slices.ContainsFunc(sought, func(each policy.Signature) bool { return each.Act == s.Act && each.Field == s.Field })
 		}
 		found := slices.ContainsFunc(judgement.Causes, func(cause Cause) bool { return slices.ContainsFunc(cause.Signatures, isKnown) })
-		unsought := slices.ContainsFunc(known.Checks, func(check string) bool { return !hasLooked(judgement.Checks, check) })
-		if !found && !unsought {
+		looked := slices.ContainsFunc(known.Checks, func(check string) bool { return hasLooked(run, judgement.Checks, check) })
+		if looked && !found {
 			gone = append(gone, known)
 		}
 	}
 	return gone
 }
 
-// Masked lists what the other rules would find if the writes that are out of scope were not. Once a baseline has
+// Unjudged lists what the other rules would find if the writes that are out of scope were not. Once a baseline has
 // those writes they are judged like any other, and what was true of them all along must not then count as new.
-func Masked(h *history.History, causes []Cause) (masked []policy.Signature) {
-	const scope = "scope"
-	if !slices.ContainsFunc(causes, func(cause Cause) bool { return cause.Rule == scope && cause.Verdict == Fail }) {
-		return nil
-	}
+func Unjudged(h *history.History) (signatures []policy.Signature) {
 	seen := map[policy.Signature]bool{}
-	for _, cause := range causes {
-		for _, s := range cause.Signatures {
+	for _, finding := range Findings(h) {
+		for _, s := range finding.Signatures() {
 			seen[s] = true
 		}
 	}
 	lenient := *h
-	lenient.Policy.Waivers = append(slices.Clone(h.Policy.Waivers), policy.Waiver{Check: scope, Subresource: "*"})
+	lenient.Policy.Waivers = append(slices.Clone(h.Policy.Waivers), policy.Waiver{Check: scope.Family.Name, Subresource: "*"})
 	for _, finding := range Findings(&lenient) {
 		for _, s := range finding.Signatures() {
 			if !seen[s] && finding.Standing != rule.Waived {
-				seen[s], masked = true, append(masked, s)
+				seen[s], signatures = true, append(signatures, s)
 			}
 		}
 	}
-	return masked
+	return signatures
 }
+
+// FailsScope reports whether the cause keeps writes from the other rules.
+func (c Cause) FailsScope() bool { return c.Rule == scope.Family.Name && c.Verdict == Fail }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/quiet"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
@@ -44,6 +45,8 @@ type Judgement struct {
 	Gone []policy.KnownCause `json:"gone,omitempty"`
 	// UnusedWaivers words each entry that matched nothing, although its check ran.
 	UnusedWaivers []string `json:"unusedWaivers,omitempty"`
+	// WritesPerChange is the most that one object got for one change, loops aside.
+	WritesPerChange int `json:"writesPerChange"`
 }
 
 // Judge gives the verdict on a ledger, finished or not.
@@ -57,14 +60,14 @@ func Judge(h *history.History) Judgement {
 
 	judgement := Judgement{
 		Refused: evidence.Refusals(h), Notes: slices.Concat(said[ledger.Note], unreachable(h), marksLeft(run)),
-		Chores: judgeSteps(h, said.First(ledger.Error)), Checks: []Result{},
+		Chores: judgeSteps(h, said.First(ledger.Error)), Checks: []Result{}, WritesPerChange: quiet.MostPerChange(run),
 	}
 	findings, unjudged := setAsideUnjudged(run, findingsOf(run))
 	for _, check := range slices.Concat(h.Checks, undeclared(run, findings)) {
 		judgement.Checks = append(judgement.Checks, unjudged.apply(judgeCheck(run, check, findings, doubt, failure)))
 	}
 	judgement.Causes = causesOf(run, judgement.Checks)
-	judgement.Gone, judgement.UnusedWaivers = goneFrom(run.Policy.Baseline, judgement), unusedWaivers(run, judgement.Checks)
+	judgement.Gone, judgement.UnusedWaivers = goneFrom(run, judgement), unusedWaivers(run, judgement.Checks)
 
 	first := func(verdict Verdict) string {
 		for _, result := range judgement.Checks {

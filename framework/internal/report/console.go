@@ -5,168 +5,218 @@ import (
 	"slices"
 	"strings"
 
-	"al.essio.dev/pkg/shellescape"
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
-	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
-	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
-	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 )
 
-// examples is how many of a check's further findings are named.
-const examples = 3
+const (
+	// failuresShown is how many causes are shown in full. Each further one gets a line.
+	failuresShown = 12
+	// acceptedShown is how many known causes get a line, and how many waived ones.
+	acceptedShown = 5
+)
 
-// Console is the summary that ends a run's output.
+const whatV2Adds = "`apiVersion: handsoff/v2` would add checks and a simulated node, wait for the working state, and confirm findings that rest on timing"
+
+// console writes the summary that ends a run's output.
+type console struct {
+	Report
+	out strings.Builder
+}
+
+// Console gives what the run reached, then the causes, and then the verdict. A pass fits on one screen unless it is Verbose.
 func Console(report Report, artifacts string) string {
-	var out strings.Builder
-	out.WriteString("\n")
-	for _, refused := range report.Refused {
-		out.WriteString("REFUSED " + indent(refused) + "\n")
+	c := &console{Report: report}
+	c.out.WriteString("\n")
+	c.sayAll(c.ReachLines())
+	c.failures()
+	if c.Verbose {
+		c.eachCheck()
+	} else {
+		c.warnings()
+		c.accepted(judge.Known)
+		c.accepted(judge.Waived)
+		c.otherChecks()
 	}
-	counts := map[judge.Verdict]int{}
-	var shareReason []string
-	for _, check := range report.Checks {
-		if check.Summary != ledger.NotSelected {
-			counts[check.Verdict]++
+	c.comparison()
+	c.sayAll(c.StaleLines())
+	c.runAsAWhole()
+	fmt.Fprintf(&c.out, "\nhandsoff: %s for %s in %.1f s (%s); reports in %s\n", upper(c.Verdict), c.Operator, c.Seconds, c.tally(), artifacts)
+	return Printable(c.out.String())
+}
+
+func upper(verdict judge.Verdict) string { return strings.ToUpper(string(verdict)) }
+
+func (c *console) say(label, text string) {
+	c.out.WriteString(strings.ToUpper(label) + " " + indent(text) + "\n")
+}
+
+func (c *console) sayAll(lines []line) {
+	for _, each := range lines {
+		c.say(each.Label, each.Text)
+	}
+}
+
+// failures also has every other cause in full, if that is asked for.
+func (c *console) failures() {
+	before := c.out.Len()
+	for i, cause := range c.Causes {
+		switch {
+		case c.Verbose && c.isShown(cause), cause.Verdict == judge.Fail && i < failuresShown:
+			c.out.WriteString("\n" + upper(cause.Verdict) + " " + c.showCause(cause))
+		case cause.Verdict == judge.Fail:
+			c.out.WriteString("\nFAIL " + checksOf(cause) + ": " + cause.ID + " " + cause.Says + "\n")
 		}
-		switch label := strings.ToUpper(string(check.Verdict)) + " " + check.ID + ": "; {
-		case check.Verdict == judge.Fail:
-			out.WriteString(label + report.failure(check) + "\n")
+	}
+	for _, check := range c.failedWithNoFinding() {
+		c.out.WriteString("\nFAIL " + check.ID + ": " + c.failure(check))
+	}
+	if c.out.Len() > before {
+		c.out.WriteString("\n")
+	}
+}
+
+// warnings gives one line to all the causes of a check.
+func (c *console) warnings() {
+	var firsts []Cause
+	others := map[string]int{}
+	for _, cause := range c.causesWith(judge.Warn) {
+		if others[checksOf(cause)]++; others[checksOf(cause)] == 1 {
+			firsts = append(firsts, cause)
+		}
+	}
+	for _, cause := range firsts {
+		text := checksOf(cause) + ": " + cause.Findings[0].Headline() + " (cause " + cause.ID
+		if more := others[checksOf(cause)] - 1; more > 0 {
+			text += fmt.Sprintf(", and %d more", more)
+		}
+		c.say("warn", text+")")
+	}
+	for _, check := range c.warnedWithNoFinding() {
+		c.say("warn", check.ID+": "+check.Summary)
+	}
+}
+
+func (c *console) accepted(verdict judge.Verdict) {
+	causes := c.causesWith(verdict)
+	for _, cause := range causes[:min(len(causes), acceptedShown)] {
+		c.say(string(verdict), cause.ID+" "+cause.withReasons())
+	}
+	if more := len(causes) - acceptedShown; more > 0 {
+		c.say(string(verdict), english.Plural(more, "more cause", "")+", which --verbose shows")
+	}
+}
+
+// otherChecks has what is neither a pass nor a finding, and what the profile has switched off.
+func (c *console) otherChecks() {
+	var skipped, exceptions []string
+	for _, check := range c.Checks {
+		switch {
 		case check.Summary == ledger.NotSelected:
-		case check.Summary == report.Reason:
-			shareReason = append(shareReason, check.ID)
+		case check.Verdict == judge.Skip && check.SwitchedOff:
+			c.say("skip", check.ID+": "+check.Summary)
+		case check.Verdict == judge.Skip:
+			skipped = append(skipped, check.ID)
+		case (check.Verdict == judge.Inconclusive || check.Verdict == judge.Error) && check.Summary != c.Reason:
+			c.say(string(check.Verdict), check.ID+": "+check.Summary)
+		}
+		for _, exception := range check.Exceptions {
+			if check.Verdict != judge.Skip && !slices.Contains(exceptions, exception.String()) {
+				exceptions = append(exceptions, exception.String())
+			}
+		}
+	}
+	if len(skipped) > 0 {
+		c.say("skip", strings.Join(skipped, ", ")+"; --verbose says why")
+	}
+	for _, exception := range exceptions {
+		c.say("exception", exception)
+	}
+}
+
+func (c *console) eachCheck() {
+	for _, check := range c.Checks {
+		switch {
+		case check.Summary == ledger.NotSelected:
+		case check.Summary == c.Reason:
 			continue
+		case len(check.Findings) > 0:
+			c.say("fail", check.ID+": "+check.Findings[0].Headline())
 		default:
-			out.WriteString(label + indent(check.Summary) + "\n")
+			c.say(string(check.Verdict), check.ID+": "+check.Summary)
 		}
 		for _, note := range check.Notes {
-			out.WriteString(row("note", note))
+			c.out.WriteString(row("note", note))
 		}
 		for _, exception := range check.Exceptions {
 			if check.Verdict != judge.Skip {
-				out.WriteString(row("exception", exception.String()))
+				c.out.WriteString(row("exception", exception.String()))
 			}
 		}
 	}
-	if report.Reason != "" {
-		fmt.Fprintf(&out, "NO VERDICT: %s\n%s", indent(report.Reason), row("affects", strings.Join(shareReason, ", ")))
+}
+
+func (c *console) comparison() {
+	if c.Baseline == nil {
+		return
 	}
-	for _, step := range report.Chores {
+	var figures []string
+	for _, each := range c.Figures() {
+		figures = append(figures, fmt.Sprintf("%s %s (was %s)", each.Name, each.Now, each.Was))
+	}
+	c.say("baseline", c.Baseline.File+": "+strings.Join(figures, ", "))
+}
+
+func (c *console) runAsAWhole() {
+	if c.Reason != "" {
+		affected := c.idsOf(func(check Check) bool { return check.Summary == c.Reason && check.Verdict != judge.Fail })
+		fmt.Fprintf(&c.out, "NO VERDICT: %s\n%s", indent(c.Reason), row("affects", strings.Join(affected, ", ")))
+	}
+	for _, step := range c.Chores {
 		// A cluster that is left behind must be told of, whatever else went wrong.
-		if step.Verdict == judge.Error && step.Summary != report.Reason {
-			out.WriteString("ERROR " + step.ID + ": " + indent(step.Summary) + "\n")
+		if step.Verdict == judge.Error && step.Summary != c.Reason {
+			c.say("error", step.ID+": "+step.Summary)
 		}
 	}
-	for _, note := range report.Notes {
-		out.WriteString("NOTE " + indent(note) + "\n")
+	for _, note := range c.Notes {
+		c.say("note", note)
 	}
-	if !report.isV2 && report.Cluster != "" {
-		out.WriteString("NOTE `apiVersion: handsoff/v2` would add a simulated node, wait for the working state, and confirm findings that rest on timing\n")
+	if !c.isV2 && c.Cluster != "" {
+		c.say("note", whatV2Adds)
 	}
+}
 
-	var tally []string
-	for _, verdict := range []judge.Verdict{judge.Fail, judge.Error, judge.Inconclusive, judge.Warn, judge.Pass, judge.Skip} {
-		if counts[verdict] > 0 {
-			tally = append(tally, fmt.Sprintf("%d %s", counts[verdict], verdict))
+// tally counts the checks that were selected, or failed all the same.
+func (r Report) tally() string {
+	var counts []string
+	for _, verdict := range gravestFirst {
+		if count := len(r.idsOf(func(check Check) bool { return check.Verdict == verdict && check.Summary != ledger.NotSelected })); count > 0 {
+			counts = append(counts, fmt.Sprintf("%d %s", count, verdict))
 		}
 	}
-	fmt.Fprintf(&out, "\nhandsoff: %s for %s in %.1f s (%s); reports in %s\n",
-		strings.ToUpper(string(report.Verdict)), report.Operator, report.Seconds, strings.Join(tally, ", "), artifacts)
-	return Printable(out.String())
+	return strings.Join(counts, ", ")
 }
 
-// FindingsOf words what a check is charged with so far, or returns "".
-func FindingsOf(h *history.History, id string) string {
-	if !slices.ContainsFunc(judge.Findings(h), func(finding rule.Finding) bool { return finding.Check == id && !finding.Warning }) {
-		return ""
-	}
-	report := New(h)
-	i := slices.IndexFunc(report.Checks, func(check Check) bool { return check.ID == id })
-	if i < 0 || report.Checks[i].FindingCount == 0 {
-		return ""
-	}
-	return report.Failure(report.Checks[i])
+func (r Report) causesWith(verdict judge.Verdict) []Cause {
+	return slices.DeleteFunc(slices.Clone(r.Causes), func(cause Cause) bool { return cause.Verdict != verdict || !r.isShown(cause) })
 }
 
-// Failure words why a check failed, as the console does.
-func (r Report) Failure(check Check) string { return Printable(r.failure(check)) }
-
-// failure shows the first finding in full, and names a few more.
-func (r Report) failure(check Check) string {
-	if len(check.Findings) == 0 {
-		return indent(check.Summary) + "\n"
-	}
-	first := check.Findings[0]
-	text := first.Headline() + "\n" + row("why excluded", first.Why) + row("sizes", sizes(first.Sizes)) + row("fields", strings.Join(first.Fields, ", "))
-	for i, event := range first.Timeline {
-		if hidden := first.Writes - len(first.Timeline); hidden > 0 && i == rule.TimelineHead {
-			text += "  ... " + english.Plural(hidden, "more write", "") + "\n"
-		}
-		text += "  " + describe(event) + "\n"
-	}
-
-	if more := check.FindingCount - 1; more > 0 {
-		var names []string
-		for _, finding := range check.Findings[1:min(len(check.Findings), 1+examples)] {
-			if finding.Rule == "rbac" {
-				names = append(names, finding.Headline())
-			} else {
-				names = append(names, finding.Object.String())
-			}
-		}
-		if more > examples {
-			names = append(names, "...")
-		}
-		text += row(fmt.Sprintf("and %d more", more), strings.Join(names, ", "))
-	}
-	if first.Allow != "" {
-		text += row("to allow it", first.AllowKey+": ["+first.Allow+"]")
-	}
-	if len(first.Timeline) > 0 {
-		text += row("evidence", fmt.Sprintf("ledger.jsonl:%d, logs/%s.log", first.Timeline[0].Ledger, r.Operator))
-	}
-	return text + row("rerun", r.rerun(check))
+// isShown leaves out a warning of checks that did not act. It may be no more than a sign of that, as with a grant that is not used.
+func (r Report) isShown(cause Cause) bool {
+	acted := func(check Check) bool { return check.Verdict != judge.Skip && slices.Contains(cause.Checks, check.ID) }
+	return slices.ContainsFunc(r.Checks, acted) || cause.Verdict == judge.Fail || cause.WouldFail()
 }
 
-// rerun is the command that gives a check's first finding again.
-func (r Report) rerun(check Check) string {
-	words := slices.Concat([]string{"handsoff", "run", "-f", r.Profile}, r.Flags, []string{"--only", check.ID})
-	if len(check.Findings) > 0 && check.Findings[0].Fault != "" {
-		words = append(words, "--seed", fmt.Sprint(r.Seed), "--fault", check.Findings[0].Fault)
-	}
-	return shellescape.QuoteCommand(words)
+// failedWithNoFinding lists the checks whose own assertion failed.
+func (r Report) failedWithNoFinding() []Check {
+	return slices.DeleteFunc(slices.Clone(r.Checks), func(check Check) bool { return check.Verdict != judge.Fail || len(check.Findings) > 0 })
 }
 
-func describe(event rule.Event) string {
-	if event.Status == 0 {
-		return event.Verb + "  " + event.Effect
-	}
-	text := fmt.Sprintf("%+.3fs  %s %s -> %d  %s", event.Seconds, event.Verb, policy.Bytes(event.Bytes), event.Status, event.Effect)
-	if event.Writer != "" {
-		text += " (by " + event.Writer + ")"
-	}
-	return text
+func (r Report) warnedWithNoFinding() []Check {
+	return slices.DeleteFunc(slices.Clone(r.Checks), func(check Check) bool {
+		isElsewhere := len(check.Warnings) > 0 || strings.HasPrefix(check.Summary, judge.NotExercised) || strings.HasPrefix(check.Summary, judge.FromBaseline)
+		return check.Verdict != judge.Warn || isElsewhere
+	})
 }
-
-func sizes(series []int) string {
-	const shown = 3
-	words := make([]string, len(series))
-	for i, size := range series {
-		words[i] = policy.Bytes(size).String()
-	}
-	if len(words) > 2*shown {
-		words = slices.Concat(words[:shown], []string{"..."}, words[len(words)-shown:])
-	}
-	return strings.Join(words, "; ")
-}
-
-func row(label, text string) string {
-	if text == "" {
-		return ""
-	}
-	return fmt.Sprintf("  %-12s  %s\n", label, indent(text))
-}
-
-func indent(text string) string { return strings.ReplaceAll(text, "\n", "\n    ") }

@@ -18,10 +18,11 @@ import (
 )
 
 const (
-	junitFile = "junit_handsoff.xml"
-	jsonFile  = "report.json"
-	pageFile  = "report.html"
-	rolesFile = "least-rbac.yaml"
+	junitFile    = "junit_handsoff.xml"
+	jsonFile     = "report.json"
+	markdownFile = "summary.md"
+	pageFile     = "report.html"
+	rolesFile    = "least-rbac.yaml"
 )
 
 // Folder is the artifacts folder, held by one run.
@@ -114,6 +115,7 @@ func (f *Folder) write(report Report) error {
 	theirs, _ := os.ReadFile(filepath.Join(f.Dir, metadataFile))
 	return errors.Join(
 		f.replace(junitFile, junit), f.replace(jsonFile, text.Bytes()), f.replace(metadataFile, report.metadata(theirs)), f.replace(pageFile, page),
+		f.replace(markdownFile, report.markdown()),
 	)
 }
 

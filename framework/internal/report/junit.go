@@ -58,7 +58,11 @@ const runCase = "handsoff/run"
 
 func (r Report) junit() ([]byte, error) {
 	suite := junitSuite{Name: "handsoff", Time: r.Seconds, Timestamp: r.Started.Format(time.RFC3339)}
-	run := Check{Result: judge.Result{ID: runCase, Verdict: judge.Pass, Summary: r.Cluster, Notes: slices.Concat(r.Refused, r.Notes), Seconds: r.Seconds, Measures: r.Peaks.Measures()}}
+	run := Check{Result: judge.Result{ID: runCase, Verdict: judge.Pass, Summary: r.Cluster, Seconds: r.Seconds, Measures: r.Peaks.Measures()}}
+	for _, each := range slices.Concat(r.ReachLines(), r.StaleLines()) {
+		run.Notes = append(run.Notes, each.Label+": "+each.Text)
+	}
+	run.Notes = append(run.Notes, r.Notes...)
 	if r.Reason != "" {
 		run.Verdict, run.Summary = cmp.Or(r.reasonIs, judge.Error), r.Reason
 	}
@@ -101,6 +105,7 @@ func (r Report) junitCase(check Check) junitCase {
 	for _, exception := range check.Exceptions {
 		testCase.SystemOut = strings.TrimSpace(testCase.SystemOut + "\nexception, " + Printable(exception.String()))
 	}
+	testCase.SystemOut = strings.TrimSpace(testCase.SystemOut + "\n" + r.Accepted(check))
 	if check.Summary == r.Reason && !strings.HasPrefix(check.ID, "handsoff/") {
 		// The whole text, which may quote a log, stands with the run and the step.
 		summary = headline

@@ -30,7 +30,7 @@ var (
 
 var pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{
 	"plain":  Printable,
-	"upper":  func(verdict judge.Verdict) string { return strings.ToUpper(string(verdict)) },
+	"upper":  upper,
 	"bytes":  func(size int) string { return policy.Bytes(size).String() },
 	"number": func(count int) string { return humanize.Comma(int64(count)) },
 	"plural": func(count int, noun string) string { return english.Plural(count, noun, "") },
@@ -58,7 +58,7 @@ type page struct {
 	Table  *writeTable
 }
 
-// briefFindings is how many findings of each check the brief page shows.
+// briefFindings is how many findings of each cause the brief page shows.
 const briefFindings = 5
 
 // briefPage takes the same short time however long the ledger is.
@@ -121,7 +121,15 @@ func (p page) Results() []judge.Result {
 	return results
 }
 
-// HasSection reports whether a check has one among the findings.
-func (p page) HasSection(id string) bool {
-	return slices.ContainsFunc(p.Sections, func(section findingSection) bool { return section.ID == id })
+// CauseOf returns the id of a check's worst cause, or "".
+func (p page) CauseOf(check string) string {
+	for _, section := range p.Sections {
+		if slices.Contains(section.Checks, check) {
+			return section.ID
+		}
+	}
+	return ""
 }
+
+// OwnFailures lists the checks that failed with no finding, and so have no cause.
+func (p page) OwnFailures() []Check { return p.failedWithNoFinding() }

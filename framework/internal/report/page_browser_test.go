@@ -39,10 +39,13 @@ func (b *browser) expectNoSidewaysScrolling() {
 func TestBrowserShowsARealRun(t *testing.T) {
 	b := inBrowser(t, ledgertest.Save(t, ledgertest.Format1(t)))
 	b.Expect(evaluate[string](b, `document.body.innerText`)).To(HavePrefix("FAIL faulty"))
+	b.Expect(b.visible("#reached dd")).To(ContainElement(ContainSubstring("children: ConfigMap")))
+	b.Expect(b.visible("#findings h3")).To(ConsistOf(ContainSubstring("out of scope: patch of Namespace (label demo/in-use)")))
+	b.Expect(b.visible(".next dd")).To(ContainElement(HavePrefix("- {check: scope, verbs: [patch], kind: Namespace")))
 	b.Expect(b.visible(".event")).To(HaveExactElements(ContainSubstring("PATCH 46 B → 200 adds label demo/in-use line 69"), ContainSubstring("changes nothing")))
 	b.Expect(b.visible(".diff .added")).To(ConsistOf(`    demo/in-use: "true"` + "\n"))
 
-	b.Expect(b.visible(".finding > summary")).To(HaveLen(3))
+	b.Expect(b.visible(".finding > summary")).To(HaveLen(1))
 	b.click(".further > summary")
 	b.Expect(b.visible(".finding > summary")).To(HaveLen(4))
 	b.enter("#finding-filter", "BYSTANDERS qr0klcb")

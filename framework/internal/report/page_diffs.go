@@ -62,7 +62,7 @@ func illustrate(sections []findingSection, h *history.History, saved *ledger.Rea
 	return nil
 }
 
-// exhibitsOf takes the checks in turn, so that one with many findings cannot use up the budget of the others' first.
+// exhibitsOf takes the causes in turn, so that one with many findings cannot use up the budget of the others' first.
 func exhibitsOf(sections []findingSection, h *history.History) []exhibit {
 	writes, most := map[int][]*history.Write{}, 0
 	for _, section := range sections {

@@ -1,15 +1,14 @@
 package report
 
 import (
-	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/framework/internal/report/chart"
 	"github.com/handsoff-e2e/handsoff/framework/internal/report/objectdiff"
 )
 
-// findingSection is a check that failed or has warnings.
+// findingSection is a cause, with a card for each of its findings.
 type findingSection struct {
-	Check
+	Cause
 	Cards []findingCard
 	// Unlisted counts the findings that have no card.
 	Unlisted int
@@ -35,29 +34,23 @@ type timelineRow struct {
 	Absence string
 }
 
-// findingSections puts failures first, and shows at most so many findings and as many warnings of each check.
-func findingSections(report Report, most int) []findingSection {
-	var failed, warned []findingSection
-	for _, check := range report.Checks {
-		section := findingSection{Check: check, Unlisted: max(0, check.FindingCount-most) + max(0, len(check.Warnings)-most)}
-		for _, finding := range check.Findings[:min(most, len(check.Findings))] {
+// cardsOnAPage is shared among the causes, each of which gets at least one.
+const cardsOnAPage = 2000
+
+// findingSections shows at most so many findings of each cause.
+func findingSections(report Report, most int) (sections []findingSection) {
+	most = max(1, min(most, cardsOnAPage/max(1, len(report.Causes))))
+	for _, cause := range report.Causes {
+		if !report.isShown(cause) {
+			continue
+		}
+		first := cause.Findings[0]
+		section := findingSection{Cause: cause, Unlisted: max(0, cause.FindingCount-most), Rerun: report.rerun(first.Check, first)}
+		for _, finding := range cause.Findings[:min(most, len(cause.Findings))] {
 			section.Cards = append(section.Cards, cardOf(finding))
 		}
-		for _, warning := range check.Warnings[:min(most, len(check.Warnings))] {
-			section.Cards = append(section.Cards, cardOf(warning))
-		}
-		if len(section.Cards) > 0 {
-			section.Rerun = report.rerun(check)
-		}
-		if check.Verdict == judge.Fail {
-			failed = append(failed, section)
-		} else if len(section.Cards) > 0 {
-			warned = append(warned, section)
-		}
-	}
-	sections := append(failed, warned...)
-	if len(sections) > 0 && len(sections[0].Cards) > 0 {
-		sections[0].Cards[0].Open = true
+		section.Cards[0].Open = len(sections) == 0 && !first.Warning
+		sections = append(sections, section)
 	}
 	return sections
 }

@@ -16,36 +16,40 @@ type editSeries struct {
 	Check   string
 	Control rule.Object
 	Edits   int
-	Charts  []chart.Chart
+	// Step is what each of them is called.
+	Step   string
+	Charts []chart.Chart
 }
 
 func editSeriesOf(h *history.History) []editSeries {
 	var all []editSeries
 	for _, c := range h.Copies {
 		var edits []int
-		end := h.Last.Seq + 1
+		end, noun := h.Last.Seq+1, "edit"
 		for _, step := range c.Steps {
-			switch step.Entry.Action {
-			case ledger.SeriesEdit:
+			switch action := step.Entry.Action; {
+			case action.IsChurn():
+				edits, noun = append(edits, step.Entry.Began), "round"
+			case action == ledger.SeriesEdit:
 				edits = append(edits, step.Entry.Began)
-			case ledger.Measure:
+			case action == ledger.Measure:
 				end = min(end, step.Seq)
 			}
 		}
 		if len(edits) == 0 {
 			continue
 		}
-		stored := chart.Chart{Title: "Stored, with its children", Step: "edit", Sizes: size.Measure(h, c, end).Stored.Sizes}
+		stored := chart.Chart{Title: "Stored, with its children", Step: noun, Sizes: size.Measure(h, c, end).Stored.Sizes}
 		all = append(all, editSeries{
 			Check: c.Check, Control: rule.Object{Kind: h.Kind(c.Object), Namespace: c.Object.Namespace, Name: c.Object.Name},
-			Edits: len(edits), Charts: append(requestCharts(h, c, edits, end), stored),
+			Edits: len(edits), Step: noun, Charts: append(requestCharts(h, c, edits, end, noun), stored),
 		})
 	}
 	return all
 }
 
 // requestCharts gives each limit that applies a chart of its own. edits holds the entry after which each was sent.
-func requestCharts(h *history.History, c *history.Copy, edits []int, end int) []chart.Chart {
+func requestCharts(h *history.History, c *history.Copy, edits []int, end int, noun string) []chart.Chart {
 	var charts []chart.Chart
 	for _, w := range c.Writes {
 		next, _ := slices.BinarySearch(edits, w.Seq)
@@ -59,7 +63,7 @@ func requestCharts(h *history.History, c *history.Copy, edits []int, end int) []
 			if w.Verb == "patch" {
 				title = "Largest patch"
 			}
-			i, charts = len(charts), append(charts, chart.Chart{Title: title, Step: "edit", Sizes: make([]int, len(edits)), Limit: limit, LimitKey: key})
+			i, charts = len(charts), append(charts, chart.Chart{Title: title, Step: noun, Sizes: make([]int, len(edits)), Limit: limit, LimitKey: key})
 		}
 		charts[i].Sizes[next-1] = max(charts[i].Sizes[next-1], w.Bytes)
 	}

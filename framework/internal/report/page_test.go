@@ -82,20 +82,24 @@ func TestWithoutContentThePageGivesTheChangedPaths(t *testing.T) {
 	))
 }
 
+func causeOf(findings ...rule.Finding) []Cause {
+	return []Cause{{Cause: judge.Cause{Verdict: judge.Fail, Findings: findings}, FindingCount: len(findings)}}
+}
+
 func TestAFindingNeedsNoTimelineAndNoName(t *testing.T) {
 	findings := []rule.Finding{{Rule: "rbac", Message: "it may do anything"}, {Message: "it lists all", Timeline: []rule.Event{{Verb: "LIST", Ledger: 99}}}}
 	report := Report{Verdict: judge.Fail, Checks: []Check{
 		{Result: judge.Result{ID: "rbac/wide", Verdict: judge.Fail, Findings: findings}, FindingCount: len(findings)},
 		{Result: judge.Result{ID: "mine/own", Verdict: judge.Fail, Summary: "expected no write"}},
-	}}
+	}, Causes: causeOf(findings...)}
 	NewWithT(t).Expect(fullPage(report, history.New(), ledgertest.Reader(""))).To(And(
 		ContainSubstring("<summary>it may do anything</summary>"), ContainSubstring("<b>LIST</b>"), ContainSubstring("<pre>expected no write</pre>"),
 	))
 }
 
 func TestThePageGivesAFaultItsCommandAndAnExceptionItsReason(t *testing.T) {
-	finding := rule.Finding{Message: "it never ends", Fault: "edit/kill/2", Fields: []string{"/status/<b>"}}
-	report := Report{Verdict: judge.Fail, Profile: "my.yaml", Seed: 7, Checks: []Check{
+	finding := rule.Finding{Check: "deep/kill", Message: "it never ends", Fault: "edit/kill/2", Fields: []string{"/status/<b>"}}
+	report := Report{Verdict: judge.Fail, Profile: "my.yaml", Seed: 7, Causes: causeOf(finding), Checks: []Check{
 		{Result: judge.Result{ID: "deep/kill", Verdict: judge.Fail, Findings: []rule.Finding{finding}}, FindingCount: 1},
 		{Result: judge.Result{ID: "quiet/idle", Verdict: judge.Pass, Exceptions: []rule.Exception{{Key: "heartbeats", Entry: "/status/at every 5s", Reason: "liveness"}}}},
 	}}
@@ -105,16 +109,19 @@ func TestThePageGivesAFaultItsCommandAndAnExceptionItsReason(t *testing.T) {
 	))
 }
 
-func TestDiffsEndWithTheirBudgetAndEachCheckGetsItsTurn(t *testing.T) {
+func TestDiffsEndWithTheirBudgetAndEachCauseGetsItsTurn(t *testing.T) {
 	s, bulk := ledgertest.NewScript(t, "op"), strings.Repeat(strings.Repeat("x", 100)+"\n", 50)
 	for i := range findingsKept {
 		decoy := s.Copy(ledgertest.Created, ledger.Decoy, strings.Repeat("d", i+1))
 		s.Annotate(decoy, bulk)
 		s.Annotate(decoy, "")
 	}
-	s.Annotate(s.Copy(ledgertest.Growth, ledger.Decoy, "last"), "the other check")
+	last := s.Copy(ledgertest.Growth, ledger.Decoy, "final")
+	s.Add(ledger.Entry{Response: &ledger.Response{
+		Request: s.Send(ledger.Request{Verb: "update", Object: last, Body: "the other cause"}), Status: http.StatusBadRequest,
+	}})
 	text := pageText(t, s.Finish())
-	NewWithT(t).Expect(text).To(And(ContainSubstring("are only in the ledger"), ContainSubstring("demo/note: the other check")))
+	NewWithT(t).Expect(text).To(And(ContainSubstring("are only in the ledger"), ContainSubstring("<pre>the other cause</pre>")))
 	NewWithT(t).Expect(len(text)).To(BeNumerically("<", 2*shownBudget))
 }
 

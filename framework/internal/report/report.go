@@ -1,18 +1,21 @@
-// Package report presents a judgement: on the console, as JSON and as JUnit.
+// Package report presents a judgement: on the console, as JSON, JUnit, Markdown and a page.
 package report
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/redact"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/size"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 )
 
 const (
@@ -51,13 +54,45 @@ type Report struct {
 	Notes             []string       `json:"notes,omitempty"`
 	Chores            []judge.Result `json:"chores"`
 	Checks            []Check        `json:"checks"`
-	Causes            []judge.Cause  `json:"causes"`
+
+	// Complete says that the run came to its end, and that this is its last report. Only that can be a baseline.
+	Complete bool `json:"complete"`
+	// Watches has the kind of each.
+	Watches []string          `json:"watches"`
+	Reached []evidence.Extent `json:"reached"`
+	// LongestWatchedSeconds is the longest life of one of the operator's processes.
+	LongestWatchedSeconds float64 `json:"longestWatchedSeconds"`
+	WritesPerChange       int     `json:"writesPerChange"`
+	Causes                []Cause `json:"causes"`
+	// Unjudged is what the other rules would find in the writes that are out of scope. A baseline needs it.
+	Unjudged      []policy.Signature `json:"unjudged,omitempty"`
+	UnusedWaivers []string           `json:"unusedWaivers,omitempty"`
+	Baseline      *Comparison        `json:"baseline,omitempty"`
+
+	// Verbose has the console give every cause in full, and a line for each check.
+	Verbose bool `json:"-"`
 }
 
 // Check is a check's result, with the number of its findings before the list was cut.
 type Check struct {
 	judge.Result
 	FindingCount int `json:"findingCount"`
+}
+
+// Cause is one, with the number of its findings before the list was cut.
+type Cause struct {
+	judge.Cause
+	FindingCount int `json:"findingCount"`
+}
+
+// Last is New for a ledger that gets no more entries. It takes longer.
+func Last(h *history.History) Report {
+	report := New(h)
+	_, report.Complete = h.Phase(ledger.PhaseJudge)
+	if report.Complete && slices.ContainsFunc(report.Causes, func(cause Cause) bool { return cause.FailsScope() }) {
+		report.Unjudged = judge.Unjudged(h)
+	}
+	return report
 }
 
 // New judges a ledger.
@@ -68,7 +103,20 @@ func New(h *history.History) Report {
 		Version: formatVersion, Verdict: judgement.Verdict, Reason: judgement.Reason, reasonIs: judgement.ReasonIs, Notes: judgement.Notes,
 		Operator: h.Operator, Profile: h.Profile, Flags: h.Flags, Seed: h.Seed, Cluster: seed.Entry.Detail, Peaks: size.PeaksOf(h),
 		Provider: h.Cluster.Provider, KubernetesVersion: h.Cluster.Version, Chores: judgement.Chores,
-		Causes: judgement.Causes, Refused: judgement.Refused, isV2: h.Policy.IsV2(), Started: h.Started, Seconds: h.Last.At.Round(time.Millisecond).Seconds(),
+		Refused: judgement.Refused, isV2: h.Policy.IsV2(), Started: h.Started, Seconds: h.Last.At.Round(time.Millisecond).Seconds(),
+	}
+	report.Reached, report.LongestWatchedSeconds = evidence.Extents(h), h.LongestWatched().Round(time.Millisecond).Seconds()
+	report.WritesPerChange, report.UnusedWaivers = judgement.WritesPerChange, judgement.UnusedWaivers
+	for _, watch := range h.Policy.Watches {
+		report.Watches = append(report.Watches, watch.Kind)
+	}
+	if baseline := h.Policy.Baseline; baseline != nil {
+		report.Baseline = &Comparison{File: baseline.File, Measures: baseline.Measures, Gone: judgement.Gone}
+	}
+	report.Causes = make([]Cause, len(judgement.Causes))
+	for i, cause := range judgement.Causes {
+		report.Causes[i] = Cause{Cause: cause, FindingCount: len(cause.Findings)}
+		report.Causes[i].Findings = kept(cause.Findings)
 	}
 	report.charged = map[rule.Object]bool{}
 	for _, result := range judgement.Checks {
@@ -76,13 +124,13 @@ func New(h *history.History) Report {
 			report.charged[finding.Object] = true
 		}
 		check := Check{Result: result, FindingCount: len(result.Findings)}
-		check.Findings = check.Findings[:min(len(check.Findings), findingsKept)]
-		check.Warnings = check.Warnings[:min(len(check.Warnings), findingsKept)]
-		check.Known, check.Waived = check.Known[:min(len(check.Known), findingsKept)], check.Waived[:min(len(check.Waived), findingsKept)]
+		check.Findings, check.Warnings, check.Known, check.Waived = kept(check.Findings), kept(check.Warnings), kept(check.Known), kept(check.Waived)
 		report.Checks = append(report.Checks, check)
 	}
 	return report
 }
+
+func kept(findings []rule.Finding) []rule.Finding { return findings[:min(len(findings), findingsKept)] }
 
 // Masked returns the report of a live run, whose History holds names as they are, fit to be published.
 func (r Report) Masked(secrets *redact.Secrets) Report {

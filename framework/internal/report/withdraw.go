@@ -32,6 +32,7 @@ func (f *Folder) Retract(report Report, cause error) (Report, error) {
 	if report.Verdict != judge.Fail {
 		report.Verdict = judge.Error
 	}
+	report.Complete = false
 	report.Reason, report.reasonIs = cmp.Or(report.Reason, cause.Error()), judge.Error
 	err := f.withdraw()
 	_ = f.write(report) // It is likely to fail for the same cause.
@@ -40,7 +41,7 @@ func (f *Folder) Retract(report Report, cause error) (Report, error) {
 
 // withdraw needs no room on the disk.
 func (f *Folder) withdraw() (err error) {
-	for _, name := range []string{junitFile, jsonFile, pageFile, rolesFile} {
+	for _, name := range []string{junitFile, jsonFile, pageFile, markdownFile, rolesFile} {
 		err = errors.Join(err, discard(filepath.Join(f.Dir, name)))
 	}
 	return errors.Join(err, f.withdrawVerdict())

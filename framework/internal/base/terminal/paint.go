@@ -17,6 +17,7 @@ const (
 
 var verdictStyles = map[string]style{
 	"PASS": green, "FAIL": red, "ERROR": red, "WARN": yellow, "INCONCLUSIVE": yellow, "NO VERDICT": yellow, "SKIP": faint, "NOTE": faint,
+	"KNOWN": yellow, "GONE": yellow, "UNUSED": yellow, "WAIVED": faint, "EXCEPTION": faint,
 }
 
 // An operator's own words are indented in a summary, so these never match them.

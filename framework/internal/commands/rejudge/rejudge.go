@@ -23,10 +23,15 @@ func Apply(h *history.History, terms Terms) error {
 		checks = append(checks, check.ID)
 	}
 	asked, err := terms.policy(h.Policy, checks)
+	if err != nil {
+		return err
+	}
+	asked.Baseline, err = terms.baseline(h.Operator, h.Policy)
 	if err != nil || same(asked, h.Policy) {
 		return err
 	}
-	was := judge.Judge(h).Verdict
+	before := judge.Judge(h)
+	was := before.Verdict
 	h.Annotate(ledger.Note, fmt.Sprintf("judged again with %s; the run's own verdict was %s", terms, was))
 	for watch := range asked.Watches {
 		comparePace(h, asked.Pace(watch), h.Policy.Pace(watch))
@@ -44,7 +49,30 @@ func Apply(h *history.History, terms Terms) error {
 		keepPace(&asked.Watches[i].Limits, h.Policy.Watches[i].Limits)
 	}
 	h.Policy = asked
+	if cause, found := neverShownAgain(h, before); found {
+		h.Annotate(ledger.Missing, "on its own terms the run gave no second showing to cause "+cause.ID+" ("+cause.Says+"); run again")
+	}
 	return nil
+}
+
+// neverShownAgain finds a failure that now only warns for want of a second showing, which the run had no reason to give it.
+func neverShownAgain(h *history.History, before judge.Judgement) (judge.Cause, bool) {
+	if !h.RemarksOn("").Has(ledger.ShownAgain) {
+		return judge.Cause{}, false
+	}
+	var tried []policy.Signature
+	for _, cause := range before.Causes {
+		if cause.Verdict == judge.Fail || cause.Verdict == judge.Warn {
+			tried = append(tried, cause.Signatures...)
+		}
+	}
+	for _, cause := range judge.Judge(h).Causes {
+		isUntried := func(s policy.Signature) bool { return !s.Warning && !slices.Contains(tried, s) }
+		if cause.Verdict == judge.Warn && slices.ContainsFunc(cause.Signatures, isUntried) {
+			return cause, true
+		}
+	}
+	return judge.Cause{}, false
 }
 
 // same compares as the ledger stores them, where an empty list is an absent one.

@@ -54,7 +54,7 @@ func TestAProfileChangesTheVerdictOnlyAsFarAsTheRunShows(t *testing.T) {
 		says    string
 	}{
 		"an allow entry":           {allowed, judge.Pass, "the run's own verdict was fail"},
-		"a whole profile":          {allowed + ownPace + oneWatch, judge.Pass, "judged again with the limits, `allow` and `refusals` of"},
+		"a whole profile":          {allowed + ownPace + oneWatch, judge.Pass, "judged again with the limits and exceptions of"},
 		"a shorter window":         {allowed + "limits: {window: 100ms}", judge.Pass, "the run's own pace stands: 6 edits, a window of 1s"},
 		"a longer window":          {allowed + "limits: {window: 2s}", judge.Inconclusive, "limits.window is 2s, and the run watched for 1s"},
 		"more edits":               {allowed + "limits: {edits: 7}", judge.Inconclusive, "limits.edits is 7, and the run had 6"},

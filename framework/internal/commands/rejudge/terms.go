@@ -10,14 +10,18 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/report"
 )
 
 // Terms is what the user wants otherwise than the run had it. The zero value changes nothing.
 type Terms struct {
-	// Profile, if set, names the file whose limits, `allow` and `refusals` replace the run's.
+	// Profile, if set, names the file whose limits, `allow`, `refusals`, `waivers` and `failOn` replace the run's.
 	Profile string
 	// Sizes beat every other limit, a watch's and a resource's too. A zero field is unset.
 	Sizes policy.Sizes
+	// Earlier, if set, replaces the run's baseline. NoBaseline drops that.
+	Earlier    *report.Earlier
+	NoBaseline bool
 }
 
 // policy returns the run's policy as the terms would have it, and leaves that unchanged.
@@ -45,6 +49,26 @@ func (t Terms) policy(run policy.Policy, checks []string) (policy.Policy, error)
 	asked.Limits = t.imposeSizes(asked.Limits)
 	for i := range asked.Watches {
 		asked.Watches[i].Limits = t.imposeSizes(asked.Watches[i].Limits)
+	}
+	return asked, nil
+}
+
+// baseline returns the run's own if the one that is asked for has the same content.
+func (t Terms) baseline(operator string, run policy.Policy) (*policy.Baseline, error) {
+	switch {
+	case t.NoBaseline:
+		return nil, nil
+	case t.Earlier == nil:
+		return run.Baseline, nil
+	}
+	asked, err := t.Earlier.For(operator, run.Watches)
+	if err != nil || run.Baseline == nil {
+		return asked, err
+	}
+	renamed := *asked
+	renamed.File = run.Baseline.File
+	if same(policy.Policy{Baseline: &renamed}, policy.Policy{Baseline: run.Baseline}) {
+		return run.Baseline, nil
 	}
 	return asked, nil
 }
@@ -79,7 +103,12 @@ func (t Terms) imposeSizes(limits policy.Limits) policy.Limits {
 func (t Terms) String() string {
 	var parts []string
 	if t.Profile != "" {
-		parts = append(parts, "the limits, `allow` and `refusals` of "+t.Profile)
+		parts = append(parts, "the limits and exceptions of "+t.Profile)
+	}
+	if t.Earlier != nil {
+		parts = append(parts, "the baseline "+t.Earlier.File)
+	} else if t.NoBaseline {
+		parts = append(parts, "no baseline")
 	}
 	for _, size := range []struct {
 		name  string

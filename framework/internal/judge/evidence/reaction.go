@@ -70,12 +70,24 @@ func Calm(h *history.History, copies []*history.Copy, repeated WriteKinds, now, 
 	return ""
 }
 
+// heartbeatHint needs several writes in a row that move the same timestamp and nothing else, at the even pace of a timer.
 func heartbeatHint(w *history.Write) string {
-	changes := w.Changes()
-	if len(changes) == 0 || slices.ContainsFunc(changes, func(change ledger.Change) bool { return change.Nature != ledger.Time }) {
+	const beats, quickest = 4, 100 * time.Millisecond
+	end := slices.Index(w.Target.Writes, w) + 1
+	if end < beats || len(w.Changes()) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("; if %s is a heartbeat, declare it under `heartbeats`", changes[0].Path)
+	last, field := w.Target.Writes[end-beats:end], w.Changes()[0].Path
+	period := (w.At - last[0].At) / (beats - 1)
+	for i, each := range last {
+		changes := each.Changes()
+		isOther := len(changes) == 0 || changes[0].Path != field || slices.ContainsFunc(changes, func(change ledger.Change) bool { return change.Nature != ledger.Time })
+		isUneven := i > 0 && (each.At-last[i-1].At-period).Abs() > period/4
+		if isOther || isUneven || period < quickest {
+			return ""
+		}
+	}
+	return fmt.Sprintf("; it moves %s every %s, so if that is a heartbeat, declare it under `heartbeats`", field, period.Round(quickest))
 }
 
 // Ignored says that a control drew no reaction, with the remedy that the evidence supports.

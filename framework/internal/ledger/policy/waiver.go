@@ -78,8 +78,8 @@ type Baseline struct {
 	// File is its report's path as the user gave it.
 	File   string       `json:"file"`
 	Causes []KnownCause `json:"causes,omitempty"`
-	// Masked is what the other rules would have found in the writes that were out of scope.
-	Masked   []Signature `json:"masked,omitempty"`
+	// Unjudged is what the other rules would have found in the writes that were out of scope.
+	Unjudged []Signature `json:"unjudged,omitempty"`
 	Measures Measures    `json:"measures"`
 }
 
@@ -105,7 +105,7 @@ func (b *Baseline) Knows(s Signature) bool {
 		return false
 	}
 	covers := func(known Signature) bool { return known.Covers(s) }
-	return slices.ContainsFunc(b.Masked, covers) ||
+	return slices.ContainsFunc(b.Unjudged, covers) ||
 		slices.ContainsFunc(b.Causes, func(cause KnownCause) bool { return slices.ContainsFunc(cause.Signatures, covers) })
 }
 

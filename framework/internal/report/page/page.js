@@ -42,7 +42,7 @@ function filterFindings(terms) {
   const sections = [...document.querySelectorAll("#findings article")];
   for (const section of sections) {
     const cards = [...section.querySelectorAll(".finding")];
-    for (const card of cards) card.hidden = !matches(section.querySelector(".id"), card);
+    for (const card of cards) card.hidden = !matches(section.querySelector("h3"), card);
     section.hidden = cards.length > 0 ? cards.every((card) => card.hidden) : !matches(section);
     const further = section.querySelector(".further");
     if (further) further.open = further.firstElementChild.hidden = terms.length > 0;

@@ -40,7 +40,7 @@ func runProcess() (int, error) {
 	process.TuneCollector()
 
 	lifeline := json.NewDecoder(os.Stdin)
-	var config session.Config
+	var config session.Start
 	if err := lifeline.Decode(&config); err != nil {
 		return session.ExitError, fmt.Errorf("reading the runner's configuration: %w", err)
 	}

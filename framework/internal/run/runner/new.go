@@ -28,8 +28,8 @@ import (
 )
 
 // newRun loads the profile and opens the ledger. A wrong profile ends the run's context, so that it is reported like any other end.
-func newRun(ctx context.Context, abort context.CancelCauseFunc, config session.Config, specsOver chan struct{}) (*run, error) {
-	secrets := &redact.Secrets{}
+func newRun(ctx context.Context, abort context.CancelCauseFunc, start session.Start, specsOver chan struct{}) (*run, error) {
+	config, secrets := start.Config, &redact.Secrets{}
 	logSet := logs.NewSet(secrets)
 	klog.SetLogger(textlogger.NewLogger(textlogger.NewConfig(textlogger.Output(logSet.Open("handsoff")))))
 	ctrllog.SetLogger(logr.Discard())
@@ -37,7 +37,7 @@ func newRun(ctx context.Context, abort context.CancelCauseFunc, config session.C
 	if injectsFaults(config) {
 		config.Deep.Seed = cmp.Or(config.Deep.Seed, 1+mathrand.Uint64N(1e6))
 	}
-	loaded, err := loadProfile(config)
+	loaded, err := loadProfile(config, start.Earlier)
 	if err != nil {
 		abort(err)
 		loaded = &profile.Profile{}
@@ -61,7 +61,7 @@ func newRun(ctx context.Context, abort context.CancelCauseFunc, config session.C
 	reviewer := &reviewer{journal: journal, secrets: secrets}
 	r.publisher = &publisher{
 		journal: journal, reviewer: reviewer, artifacts: artifacts, remasker: remasker, logs: logSet,
-		checks: config.Checks, outdated: make(chan struct{}, 1),
+		checks: config.Checks, verbose: config.Verbose, outdated: make(chan struct{}, 1),
 	}
 	r.planner = &planner{journal: journal, profile: loaded, checks: config.Checks}
 	r.wait = &waiter{ctx: ctx, journal: journal, profile: loaded, reviewer: reviewer, progress: r.progress, publishSoon: r.publisher.publishSoon}
@@ -74,7 +74,7 @@ func injectsFaults(config session.Config) bool {
 	return slices.ContainsFunc(config.Checks, func(check session.Check) bool { return check.Selected && check.IsDeep() })
 }
 
-func loadProfile(config session.Config) (*profile.Profile, error) {
+func loadProfile(config session.Config, earlier *report.Earlier) (*profile.Profile, error) {
 	if config.Refusal != "" {
 		return nil, yamlfile.CommandLine.Errorf("%s", config.Refusal)
 	}
@@ -82,7 +82,15 @@ func loadProfile(config session.Config) (*profile.Profile, error) {
 	for _, check := range config.Checks {
 		options.Checks = append(options.Checks, check.ID)
 	}
-	return profile.Load(config.Profile, options)
+	loaded, err := profile.Load(config.Profile, options)
+	if err != nil || earlier == nil {
+		return loaded, err
+	}
+	// In the ledger it gives `handsoff report` the same verdict, with no file to find.
+	if loaded.Policy.Baseline, err = earlier.For(loaded.Operator.Name, loaded.Policy.Watches); err != nil {
+		return nil, yamlfile.CommandLine.Errorf("%v", err)
+	}
+	return loaded, nil
 }
 
 func headerOf(config session.Config, p *profile.Profile) ledger.Header {

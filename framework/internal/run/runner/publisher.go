@@ -31,6 +31,7 @@ type publisher struct {
 	remasker  *ledger.Remasker
 	logs      *logs.Set
 	checks    []session.Check
+	verbose   bool
 
 	// mu keeps an older report from replacing a newer one.
 	mu       sync.Mutex
@@ -86,7 +87,8 @@ func (p *publisher) publishLast() (report.Report, error) {
 	// The lock is kept, as a spec's last call may still come.
 	p.mu.Lock()
 	err := errors.Join(p.remask(), p.publishLogs())
-	result := p.reviewer.report()
+	result := p.reviewer.lastReport()
+	result.Verbose = p.verbose
 	writeLast := func(h *history.History) error { return p.artifacts.WriteLast(result, h) }
 	if err = errors.Join(err, history.Review(p.journal, writeLast), p.artifacts.Close()); err != nil {
 		return p.artifacts.Retract(result, err)

@@ -33,6 +33,10 @@ func (r *reviewer) report() report.Report {
 	}).Masked(r.secrets)
 }
 
+func (r *reviewer) lastReport() report.Report {
+	return history.Review(r.journal, report.Last).Masked(r.secrets)
+}
+
 // findingsOf words what a check is charged with, or returns "".
 func (r *reviewer) findingsOf(check string) string {
 	return r.secrets.Alias(history.Review(r.journal, func(h *history.History) string {

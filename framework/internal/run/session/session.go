@@ -21,6 +21,16 @@ const RunnerVariable = "HANDSOFF_INTERNAL_CONDUCTOR"
 // Finished is what the owner writes when the checks have acted. A lifeline that closes without it means an interruption.
 const Finished = "finished"
 
+// BaselineUsage describes the flag for Config.Baseline.
+const BaselineUsage = "an earlier run's report.json, whose causes are shown as known and fail nothing"
+
+// Start is the first thing that the owner writes.
+type Start struct {
+	Config
+	// Earlier is the content of the Config's Baseline.
+	Earlier *report.Earlier
+}
+
 // Session is a running runner, as its owner holds it.
 type Session struct {
 	// Dir is what Dial takes.
@@ -33,6 +43,15 @@ type Session struct {
 
 // Open starts this program again, with args, as the runner.
 func Open(config Config, args []string, stdout, stderr io.Writer) (_ *Session, err error) {
+	start := Start{Config: config}
+	// The baseline may be the very report that this run replaces.
+	if config.Baseline != "" && config.Refusal == "" {
+		if earlier, err := report.ReadEarlier(config.Baseline); err != nil {
+			start.Refusal = err.Error()
+		} else {
+			start.Earlier = &earlier
+		}
+	}
 	if config.Artifacts != "" {
 		// The runner may never get to the folder. If it does, it tells what is wrong with it.
 		_ = report.Withdraw(config.Artifacts)
@@ -71,7 +90,8 @@ func Open(config Config, args []string, stdout, stderr io.Writer) (_ *Session, e
 		_ = os.RemoveAll(s.Dir) // It is gone already, unless the runner was killed.
 		close(s.ended)
 	}()
-	return s, json.NewEncoder(s.lifeline).Encode(config)
+	start.Dir = config.Dir
+	return s, json.NewEncoder(s.lifeline).Encode(start)
 }
 
 // Refuse has a runner report a call that cannot be run, so that CI finds a failing report and not none.

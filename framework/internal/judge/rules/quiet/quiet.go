@@ -63,15 +63,21 @@ func bursts(run *rule.Run) []rule.Finding {
 	return found.Findings()
 }
 
-// describeReactions leaves out the writes that quiet/idle is charged with.
-func describeReactions(run *rule.Run, _ rule.Evidence) string {
-	analysis, most, aside := loops.In(run), 0, ""
+// MostPerChange counts the writes to one object for one change. It leaves out those that quiet/idle is charged with.
+func MostPerChange(run *rule.Run) (most int) {
+	analysis := loops.In(run)
 	for _, s := range analysis.All {
-		if analysis.IsPartOfLoop(s) {
-			aside = ", its loop aside"
-		} else if s.ToOneObjectOfACopy() {
+		if !analysis.IsPartOfLoop(s) && s.ToOneObjectOfACopy() {
 			most = max(most, len(s.Writes()))
 		}
+	}
+	return most
+}
+
+func describeReactions(run *rule.Run, _ rule.Evidence) string {
+	analysis, most, aside := loops.In(run), MostPerChange(run), ""
+	if slices.ContainsFunc(analysis.All, analysis.IsPartOfLoop) {
+		aside = ", its loop aside"
 	}
 	if most == 0 && aside == "" {
 		return "it wrote to no control or child, and to no shared object more often than its inputs explain"

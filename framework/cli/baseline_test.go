@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/ledgertest"
+)
+
+func saveFile(t *testing.T, name, text string) string {
+	path := filepath.Join(t.TempDir(), name)
+	NewWithT(t).Expect(os.WriteFile(path, []byte(text), 0o644)).To(Succeed())
+	return path
+}
+
+// reportOf judges a ledger, and returns its folder and its report.json.
+func reportOf(t *testing.T, ledger string) (dir, report string) {
+	dir = ledgertest.Save(t, ledger)
+	callReport(dir)
+	text, err := os.ReadFile(filepath.Join(dir, "report.json"))
+	NewWithT(t).Expect(err).To(Succeed())
+	return dir, string(text)
+}
+
+func TestABaselineLetsOnlyItsOwnCausesPass(t *testing.T) {
+	g := NewWithT(t)
+	dir, text := reportOf(t, ledgertest.Format1(t))
+	baseline := "--baseline=" + saveFile(t, "known.json", text)
+	code, output := callReport(dir, baseline)
+	g.Expect(code).To(Equal(0))
+	g.Expect(output).To(And(
+		MatchRegexp(`KNOWN \w{8} out of scope: patch of Namespace \(label demo/in-use\)`),
+		ContainSubstring("largest patch 57 B (was 57 B)"), ContainSubstring("writes per change 1 (was 1)"), Not(ContainSubstring("PASS size")),
+	))
+	g.Expect(os.ReadFile(filepath.Join(dir, "junit_handsoff.xml"))).To(And(ContainSubstring(`failures="0"`), ContainSubstring("known: ")))
+	expectReport(t, 0, "PASS size/growth: level over", dir, baseline, "--verbose")
+
+	// Only a check that was selected can show that a cause is gone.
+	changes := strings.NewReplacer("demo~1in-use", "demo~1taken", `"scope/bystanders","kind":"skipped"`, `"scope/bystanders","kind":"note"`)
+	other := ledgertest.Save(t, changes.Replace(ledgertest.Format1(t)))
+	expectReport(t, 1, "patch of Namespace (label demo/taken)", other, baseline)
+	expectReport(t, 1, "(label demo/in-use); renew the baseline", other, baseline)
+}
+
+func TestABadBaselineIsRefusedWithTheCause(t *testing.T) {
+	ledger := ledgertest.Format1(t)
+	dir, text := reportOf(t, ledger)
+	_, unfinished := reportOf(t, ledger[:len(ledger)/2])
+	for says, path := range map[string]string{
+		"absent.json: no such file":              filepath.Join(dir, "absent.json"),
+		"it is a folder":                         dir,
+		"it is empty":                            saveFile(t, "b.json", ""),
+		"it is cut short, after 100 bytes":       saveFile(t, "b.json", text[:100]),
+		"its run was cut short":                  saveFile(t, "b.json", unfinished),
+		"it is not the report.json of a run":     filepath.Join(dir, "metadata.json"),
+		"of a run: invalid character '<'":        filepath.Join(dir, "junit_handsoff.xml"),
+		"an earlier handsoff wrote it":           saveFile(t, "b.json", `{"version": 1, "verdict": "fail", "operator": "faulty"}`),
+		"it has format 2":                        saveFile(t, "b.json", `{"version": 2, "verdict": "fail"}`),
+		`on "other", and this operator is "faul`: saveFile(t, "b.json", strings.Replace(text, `"operator": "faulty"`, `"operator": "other"`, 1)),
+		"an operator for Widget":                 saveFile(t, "b.json", strings.ReplaceAll(text, `"ConfigMap"`, `"Widget"`)),
+	} {
+		expectReport(t, 2, says, dir, "--baseline", path)
+	}
+	NewWithT(t).Expect(os.ReadFile(filepath.Join(dir, "report.json"))).To(BeEquivalentTo(text))
+}
+
+func TestThePrintedWaiverNeedsOnlyItsReason(t *testing.T) {
+	dir := ledgertest.Save(t, ledgertest.Format1(t))
+	_, output := callReport(dir)
+	profile := "waivers:\n" + regexp.MustCompile(`to waive it +(.*)`).FindStringSubmatch(output)[1] + "\n"
+	expectReport(t, 2, "my.yaml:2: waivers[0]: a waiver needs a reason", dir, "-f", saveFile(t, "my.yaml", profile))
+
+	profile = strings.Replace(profile, `reason: ""`, "reason: it labels its namespaces", 1) + "- {check: size, kind: Pod, reason: stale}"
+	path := saveFile(t, "my.yaml", profile)
+	expectReport(t, 0, "(label demo/in-use); it labels its namespaces", dir, "-f", path)
+	expectReport(t, 0, `UNUSED this waiver matched nothing: {check: size, kind: Pod, reason: "stale"}`, dir, "-f", path)
+
+	// A baseline must not keep a waiver alive.
+	expectReport(t, 1, "FAIL scope/bystanders", dir, "--baseline", filepath.Join(dir, "report.json"))
+}
+
+func TestABadWaiverIsRefusedWithTheCause(t *testing.T) {
+	dir := ledgertest.Save(t, ledgertest.Format1(t))
+	for profile, says := range map[string]string{
+		"waivers: [{kind: Pod, reason: r}]":                                           "a waiver needs `check`",
+		"waivers: [{check: scop, kind: Pod, reason: r}]":                              `unknown check "scop"`,
+		"waivers: [{check: scope, reason: r}]":                                        "`skip` is for a whole check",
+		"waivers: [{check: scope, kind: Pod/status, reason: r}]":                      "name one kind",
+		"waivers: [{check: scope, verbs: [write], reason: r}]":                        `"write" is not a verb`,
+		"waivers: [{check: scope, kind: Pod, target: kid, reason: r}]":                `"kid" is not a target`,
+		"waivers: [{check: scope, fields: [metadata.labels], reason: r}]":             "is not a JSON pointer",
+		"waivers: [{check: scope, kind: Pod, fields: [], reason: r}]":                 "the list is empty",
+		"waivers: [{check: scope, fields: [/spec], changesNothing: true, reason: r}]": "has no `fields`",
+		"failOn: [residue/mark]":                                                      `failOn[0]: unknown check "residue/mark"`,
+	} {
+		expectReport(t, 2, says, dir, "-f", saveFile(t, "my.yaml", profile))
+	}
+}
