@@ -80,7 +80,8 @@ func TestEachReleaseOfACommandHasItsOwnCRDsRolesAndWebhooks(t *testing.T) {
 	r.write("earlier.yaml", earlierManifests)
 	r.finish(0)
 	r.Expect(r.report.with("pass")).To(ContainElements("upgrade/decoys", "scope/preexisting", "rbac/refused"))
-	r.Expect(r.artifact("ledger.jsonl")).To(And(ContainSubstring(`{"operator":"faulty-earlier","verb":"patch"`), Not(ContainSubstring(`"name":"cluster-admin","rules"`))))
+	r.Expect(r.artifact("ledger.jsonl")).To(ContainSubstring(`{"operator":"faulty-earlier","verb":"patch"`))
+	r.Expect(r.artifact("ledger.jsonl")).To(And(ContainSubstring(`"grant":{`), Not(MatchRegexp(`"grant":\{[^\n]*cluster-admin`))))
 	r.expectNoCredentialInTheArtifacts()
 }
 

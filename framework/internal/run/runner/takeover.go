@@ -69,7 +69,8 @@ func (s *stage) proveTakeOver(controls []*fixture.Object) error {
 		c := h.Copy(edited.Token)
 		inputs := evidence.Inputs(c)
 		if s.usual.edit.Writes > 0 && evidence.WorkFor(h, c, inputs[len(inputs)-1], math.MaxInt, nil).Writes == 0 {
-			return fmt.Sprintf("%s changed nothing for an edit of %s %s, which %s had handled", h.Operator, h.Kind(c.Object), c.Object.Path(), h.EarlierRelease)
+			return fmt.Sprintf("%s changed nothing for an edit of %s %s, which %s had handled",
+				h.Operator, h.Kind(c.Object), c.Object.Path(), h.EarlierRelease)
 		}
 		return ""
 	})

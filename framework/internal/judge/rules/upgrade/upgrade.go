@@ -41,9 +41,13 @@ var inherited = rule.Once(func(run *rule.Run) []*history.Copy {
 
 func describeTakeOver(run *rule.Run, _ rule.Evidence) string {
 	workloads := map[*history.Object]bool{}
+	runsPods := func(owner *history.Object) bool { return isWorkload(run.History, owner) }
 	for _, c := range inherited(run) {
 		for _, object := range Workloads(run.History, c) {
-			workloads[object] = true
+			// A workload's own pods are not counted beside it.
+			if !slices.ContainsFunc(run.Ancestors(object, ledger.Lineage{}), runsPods) {
+				workloads[object] = true
+			}
 		}
 	}
 	return fmt.Sprintf("it took over %s from %s, and rolled none", english.Plural(len(workloads), "workload", ""), run.EarlierRelease)
