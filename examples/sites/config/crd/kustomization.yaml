@@ -1,0 +1,1 @@
+resources: [bases/sites.example_sites.yaml]

@@ -1,0 +1,1 @@
+resources: [../crd, ../rbac, ../manager]
