@@ -53,9 +53,6 @@ func (s *stage) rehearse() (err error) {
 		return err
 	}
 	*s.usual = usualWork{creation: creation, edit: edit, control: r.control}
-	if s.needsWorkingState() {
-		r.watch.Note("a control reached its working state after %.1f s, and again after an edit of %s", r.took.Seconds(), s.watch.Editor.Path)
-	}
 	return nil
 }
 
