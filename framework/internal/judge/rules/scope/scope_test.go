@@ -209,6 +209,18 @@ func TestFormerMatches(t *testing.T) {
 			l.Create(jt.ConfigMap("child"), jt.OwnedBy("control"))
 			l.Step(ledger.CaughtUp, control)
 		})},
+		"an update that removes the last finalizer": {Steps: func(l *jt.Ledger) {
+			control := formerMatch(l)
+			l.Step(ledger.Delete, control, jt.Deleting)
+			l.Write(ledger.Request{Verb: "update", Object: control})
+			l.Store(control, jt.Gone)
+		}},
+		"an update in vain before that": {Fails: left, Steps: func(l *jt.Ledger) {
+			control := formerMatch(l)
+			l.Step(ledger.Delete, control, jt.Deleting)
+			l.Repeat(2, 0, func(int) { l.Write(ledger.Request{Verb: "update", Object: control}) })
+			l.Store(control, jt.Gone)
+		}},
 		"usual work that meets an exit": {Steps: justAfterExit(adding("/status/ready", 1))},
 		"removing its mark for an exit": {Steps: justAfterExit(jt.Removes("/metadata/annotations/state"))},
 	})

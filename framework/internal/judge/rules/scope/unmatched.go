@@ -49,6 +49,8 @@ func (s scope) removesItsOwn(w *history.Write) bool {
 		return created || w.Part == "" && (w.Response.Status == http.StatusNotFound || w.Target.Name == "")
 	case w.Created():
 		return false
+	case letsGo(w):
+		return true
 	case w.Stored() == nil:
 		// A conflict shows that it was still working from an older version.
 		return w.OnlyRemoves || w.Response.Status == http.StatusConflict && w.Verb != "create"
@@ -56,6 +58,15 @@ func (s scope) removesItsOwn(w *history.Write) bool {
 	return !slices.ContainsFunc(w.Changes(), func(change ledger.Change) bool {
 		return change.Op != ledger.Remove || !created && !s.wroteBefore(w, change)
 	})
+}
+
+// letsGo reports whether a write removed the last finalizer. No version shows that, as the API server deletes the object instead.
+func letsGo(w *history.Write) bool {
+	found := w.Target.Before(w.Seq)
+	if !w.Response.OK() || w.Subresource != "" || found == nil || !found.Deleting || !w.Target.Latest().Deleted {
+		return false
+	}
+	return !slices.ContainsFunc(w.Target.Writes, func(later *history.Write) bool { return later.Seq > w.Seq && later.Response.OK() })
 }
 
 func (s scope) wroteBefore(w *history.Write, removed ledger.Change) bool {
