@@ -69,7 +69,7 @@ func TestNeitherAWaiverNorABaselineCoversASecondThing(t *testing.T) {
 			l.Store(other)
 			l.Patch(other, jt.Adds(hash))
 		}), "out of scope: patch of ConfigMap (annotation hash)"},
-		"another clause of the filter": {excludedBy("label paused is absent"), excludedBy("namespace does not match a"), "(annotation hash)"},
+		"another clause of the filter":    {excludedBy("label paused is absent"), excludedBy("namespace does not match a"), "(annotation hash)"},
 		"an effect, where there was none": {toDecoy(), stamp, "(annotation hash)"},
 		"a loop on the decoy": {
 			stamp, then(stamp, "decoy1", func(l *jt.Ledger, decoy ledger.Ref) { l.Loop(jt.Patch(decoy), hash) }), "repeated: patch of ConfigMap (annotation hash)",

@@ -40,10 +40,9 @@ func changesAtRestart(run *rule.Run) []rule.Finding {
 func (r restart) unprompted(run *rule.Run) (writes []*history.Write) {
 	changeAnyway := r.fieldsThatChangeAnyway(run)
 	// Where size has found growth, more of it at a restart is no new fault.
-	grows := size.Grows(run)
 	for _, w := range scope.Sort(run).Allowed {
 		c := w.SoleCopy()
-		if w.Process != r.Seq || c == nil || !w.Alters() || w.Object.IsEvent() || w.Object.IsLease() || grows && w.AddsBytes() {
+		if w.Process != r.Seq || c == nil || !w.Alters() || w.Object.IsEvent() || w.Object.IsLease() || size.Explains(run, w) {
 			continue
 		}
 		// A control that cannot reach its working state is still waiting, and its status may say at any time that the wait is over.

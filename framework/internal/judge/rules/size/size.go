@@ -2,8 +2,6 @@
 package size
 
 import (
-	"slices"
-
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 )
@@ -38,11 +36,4 @@ var Family = rule.Family{
 		{ID: largeInputID, Rule: rule.Only(largeInputID, overflows), Pass: describeLargeInput},
 		{ID: neighboursID, Rule: escalations, Pass: describeNeighbours, NotExercised: idleNeighbours, Doubt: exitedNeighbour},
 	},
-}
-
-// Grows reports whether a check that is not waived has found growth.
-func Grows(run *rule.Run) bool {
-	escalates := len(escalations(run)) > 0 && !run.Waived(neighboursID)
-	growth := GrowthOver(ledger.SeriesEdit, ledger.RelatedRound, ledger.MetadataRound)(run)
-	return escalates || slices.ContainsFunc(growth, func(finding rule.Finding) bool { return !run.Waived(finding.Check) })
 }
