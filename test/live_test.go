@@ -11,16 +11,23 @@ import (
 
 // coreFaults names a planted fault of each family. `make test-core` runs these live.
 var coreFaults = map[string]string{
-	"scope":    "fault-writes-after-a-restart",
-	"size":     "fault-patches-a-journal-that-names-the-large-control",
-	"quiet":    "fault-is-woken-by-its-own-timestamp-in-status",
-	"preserve": "fault-adds-its-finalizer-with-no-lock",
-	"residue":  "fault-leaves-its-finalizer-on-a-former-match",
-	"secret":   "fault-logs-a-secret",
-	"restart":  "fault-misses-what-changed-while-it-was-down",
-	"events":   "fault-posts-30-events-for-one-change",
-	"rbac":     "fault-lists-across-the-cluster-although-confined-to-a-namespace",
-	"deep":     "deep-never-retries",
+	"scope":     "fault-writes-after-a-restart",
+	"size":      "fault-patches-a-journal-that-names-the-large-control",
+	"quiet":     "fault-is-woken-by-its-own-timestamp-in-status",
+	"preserve":  "fault-adds-its-finalizer-with-no-lock",
+	"residue":   "fault-leaves-its-finalizer-on-a-former-match",
+	"secret":    "fault-logs-a-secret",
+	"restart":   "fault-misses-what-changed-while-it-was-down",
+	"events":    "fault-posts-30-events-for-one-change",
+	"rbac":      "fault-lists-across-the-cluster-although-confined-to-a-namespace",
+	"collision": "collision-adopts-by-name",
+	"coexist":   "coexist-replaces-what-has-a-sidecar",
+	"failure":   "failure-needs-its-credentials-to-let-go",
+	"churn":     "churn-keeps-a-history-of-its-metadata",
+	"resync":    "resync-stamps-the-time",
+	"reads":     "reads-lists-secrets-when-any-changes",
+	"upgrade":   "upgrade-hashes-its-release-into-the-pod-template",
+	"deep":      "deep-never-retries",
 }
 
 // quickFaults are the two that run under -short.
@@ -82,6 +89,10 @@ func TestEachFamilyHasACoreFault(t *testing.T) {
 	}
 	for family, name := range coreFaults {
 		g.Expect(cases).To(HaveKey(name))
-		g.Expect(recordingOf(name, cases[name]).storedVerdicts(t)).To(ContainElement(HavePrefix("fail "+family+"/")), name)
+		worst := "fail "
+		if family == "reads" {
+			worst = "warn "
+		}
+		g.Expect(recordingOf(name, cases[name]).storedVerdicts(t)).To(ContainElement(HavePrefix(worst+family+"/")), name)
 	}
 }
