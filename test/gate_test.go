@@ -46,3 +46,17 @@ func TestABaselineGatesOnWhatIsNew(t *testing.T) {
 		}
 	})
 }
+
+// TestARunThatFailedIsItsOwnBaseline takes cases in which one failure keeps other rules from finding more.
+func TestARunThatFailedIsItsOwnBaseline(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"fault-writes-after-a-restart", "fault-tries-and-rbac-refuses", "coexist-replaces-what-has-a-sidecar"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := newCall(t, "report", "_artifacts")
+			recording{name: name}.unpack(r)
+			r.expectExitCode(1)
+			r.Expect(r.judgeAgain(0, "--baseline", r.artifactPath("report.json"))).To(And(ContainSubstring("KNOWN "), Not(ContainSubstring("GONE "))))
+		})
+	}
+}

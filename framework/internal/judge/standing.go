@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
-	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/scope"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
@@ -101,26 +100,29 @@ func goneFrom(run *rule.Run, judgement Judgement) (gone []policy.KnownCause) {
 	return gone
 }
 
-// Unjudged lists what the other rules would find if the writes that are out of scope were not. Once a baseline has
-// those writes they are judged like any other, and what was true of them all along must not then count as new.
+// Unjudged lists what the rules would find next, if all that they have found were known. A failure keeps other rules from
+// its writes, as one that is out of scope does. What was true of those all along must not count as new against a baseline.
 func Unjudged(h *history.History) (signatures []policy.Signature) {
-	seen := map[policy.Signature]bool{}
-	for _, finding := range Findings(h) {
-		for _, s := range finding.Signatures() {
-			seen[s] = true
-		}
+	known, seen := policy.Baseline{}, map[policy.Signature]bool{}
+	if h.Policy.Baseline != nil {
+		known = *h.Policy.Baseline
 	}
 	lenient := *h
-	lenient.Policy.Waivers = append(slices.Clone(h.Policy.Waivers), policy.Waiver{Check: scope.Family.Name, Subresource: "*"})
-	for _, finding := range Findings(&lenient) {
-		for _, s := range finding.Signatures() {
-			if !seen[s] && finding.Standing != rule.Waived {
-				seen[s], signatures = true, append(signatures, s)
+	lenient.Policy.Baseline = &known
+	for round, uncovers := 0, true; uncovers; round++ {
+		uncovers = false
+		for _, finding := range Findings(&lenient) {
+			for _, s := range finding.Signatures() {
+				if seen[s] || finding.Standing == rule.Waived {
+					continue
+				}
+				seen[s], uncovers = true, uncovers || !s.Warning || !finding.Warning
+				known.Unjudged = append(slices.Clip(known.Unjudged), s)
+				if round > 0 {
+					signatures = append(signatures, s)
+				}
 			}
 		}
 	}
 	return signatures
 }
-
-// FailsScope reports whether the cause keeps writes from the other rules.
-func (c Cause) FailsScope() bool { return c.Rule == scope.Family.Name && c.Verdict == Fail }

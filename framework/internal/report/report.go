@@ -3,7 +3,6 @@ package report
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -64,7 +63,7 @@ type Report struct {
 	LongestWatchedSeconds float64 `json:"longestWatchedSeconds"`
 	WritesPerChange       int     `json:"writesPerChange"`
 	Causes                []Cause `json:"causes"`
-	// Unjudged is what the other rules would find in the writes that are out of scope. A baseline needs it.
+	// Unjudged is what the rules would find next, if all the causes were known. A baseline needs it.
 	Unjudged      []policy.Signature `json:"unjudged,omitempty"`
 	UnusedWaivers []string           `json:"unusedWaivers,omitempty"`
 	Baseline      *Comparison        `json:"baseline,omitempty"`
@@ -89,7 +88,7 @@ type Cause struct {
 func Last(h *history.History) Report {
 	report := New(h)
 	_, report.Complete = h.Phase(ledger.PhaseJudge)
-	if report.Complete && slices.ContainsFunc(report.Causes, func(cause Cause) bool { return cause.FailsScope() }) {
+	if report.Complete && report.Verdict == judge.Fail {
 		report.Unjudged = judge.Unjudged(h)
 	}
 	return report

@@ -78,7 +78,7 @@ type Baseline struct {
 	// File is its report's path as the user gave it.
 	File   string       `json:"file"`
 	Causes []KnownCause `json:"causes,omitempty"`
-	// Unjudged is what the other rules would have found in the writes that were out of scope.
+	// Unjudged is what its failures kept the other rules from finding.
 	Unjudged []Signature `json:"unjudged,omitempty"`
 	Measures Measures    `json:"measures"`
 }
