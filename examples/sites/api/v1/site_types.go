@@ -54,7 +54,7 @@ type SiteList struct {
 // DeepCopy returns a Site that shares no memory with this one.
 func (s *Site) DeepCopy() *Site {
 	copied := *s
-	s.DeepCopyInto(&copied.ObjectMeta)
+	copied.ObjectMeta = *s.ObjectMeta.DeepCopy()
 	copied.Status.Conditions = slices.Clone(s.Status.Conditions)
 	return &copied
 }

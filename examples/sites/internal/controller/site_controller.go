@@ -30,7 +30,7 @@ const (
 // SiteReconciler keeps a Site's children.
 type SiteReconciler struct {
 	client.Client
-	// APIReader passes the cache by.
+	// APIReader bypasses the cache.
 	APIReader client.Reader
 }
 
