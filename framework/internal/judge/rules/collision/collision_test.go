@@ -74,6 +74,12 @@ func TestNamesake(t *testing.T) {
 			l.Store(child, jt.Sets("/data/drift", 1), jt.By("someone"))
 			l.Patch(child, jt.Sets("/data/hash", 2))
 		})},
+		"a late stage of its own work": {Steps: func(l *jt.Ledger) {
+			l.Add(ledger.Entry{Copy: &ledger.Copy{Token: "rehearsed", Role: ledger.Control, Object: jt.ConfigMap("rehearsed")}})
+			l.Step(ledger.Create, jt.ConfigMap("rehearsed"), jt.Matching)
+			l.Delete(l.Create(jt.ConfigMap("rehearsed-scratch"), jt.Naming("rehearsed")), jt.Gone)
+			beside(ledger.HinderedControl, func(l *jt.Ledger, child, _ ledger.Ref) { l.Delete(child, jt.Gone) })(l)
+		}},
 		"a child for an excluded namesake": {Fails: "is outside the filter", Steps: beside(ledger.Decoy, func(l *jt.Ledger, _, _ ledger.Ref) {
 			l.Create(elsewhere("control-config"), jt.Naming("control"))
 		})},
