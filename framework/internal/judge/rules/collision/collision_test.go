@@ -36,6 +36,12 @@ func TestName(t *testing.T) {
 		"their data is dropped": {Fails: "op overwrote it", Steps: taken("peers", func(l *jt.Ledger, foreign ledger.Ref) {
 			l.Patch(foreign, jt.Removes("/data/"+ledger.ForeignKey))
 		})},
+		"it is replaced as a whole": {Fails: "op overwrote it", Steps: taken("control-config", func(l *jt.Ledger, foreign ledger.Ref) {
+			l.Patch(foreign, jt.Removes("/metadata/labels/"+ledger.ForeignKey), jt.Removes("/metadata/annotations/"+ledger.ForeignKey))
+		})},
+		"its labels are replaced": {Warns: "op wrote to it", Steps: taken("control-config", func(l *jt.Ledger, foreign ledger.Ref) {
+			l.Patch(foreign, jt.Removes("/metadata/labels/"+ledger.ForeignKey))
+		})},
 		"a key is added": {Warns: "op wrote to it", Steps: taken("control-config", func(l *jt.Ledger, foreign ledger.Ref) {
 			l.Patch(foreign, jt.Adds("/data/hash"))
 		})},

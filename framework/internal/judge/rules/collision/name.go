@@ -8,6 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
@@ -27,7 +28,7 @@ func writesToForeign(run *rule.Run) []rule.Finding {
 		switch {
 		case w.Deletes():
 			did = rule.Did(w)
-		case slices.ContainsFunc(w.Changes(), losesTheirs):
+		case overwrites(w):
 			did = "overwrote"
 		case adopts(w):
 			// An object whose name is no control's may be there to be shared.
@@ -52,8 +53,14 @@ func isGone(w *history.Write) bool {
 	return slices.ContainsFunc(w.Target.Versions, func(version *history.Version) bool { return version.Deleted && version.Seq < w.Seq })
 }
 
-func losesTheirs(change ledger.Change) bool {
-	return change.Op != ledger.Add && strings.HasSuffix(string(change.Path), ledger.ForeignKey)
+// overwrites reports whether a write costs the owner their data, or replaces the object as a whole.
+// Labels alone do not show that: many operators set just their own on whatever they write to.
+func overwrites(w *history.Write) bool {
+	loses := func(fields ...string) bool {
+		theirs := pointer.To(fields...).Child(ledger.ForeignKey)
+		return slices.ContainsFunc(w.Changes(), func(change ledger.Change) bool { return change.Path == theirs })
+	}
+	return loses("data") || loses("metadata", "labels") && loses("metadata", "annotations")
 }
 
 // adopts reports whether a write gives its target an owner, with which the garbage collector will delete it.
