@@ -44,7 +44,7 @@ func TestABaselineLetsOnlyItsOwnCausesPass(t *testing.T) {
 	changes := strings.NewReplacer("demo~1in-use", "demo~1taken", `"scope/bystanders","kind":"skipped"`, `"scope/bystanders","kind":"note"`)
 	other := ledgertest.Save(t, changes.Replace(ledgertest.Format1(t)))
 	expectReport(t, 1, "patch of Namespace (label demo/taken)", other, baseline)
-	expectReport(t, 1, "(label demo/in-use); renew the baseline", other, baseline)
+	expectReport(t, 1, "(label demo/in-use); a check that was not selected", other, baseline)
 }
 
 func TestABadBaselineIsRefusedWithTheCause(t *testing.T) {
@@ -78,7 +78,7 @@ func TestThePrintedWaiverNeedsOnlyItsReason(t *testing.T) {
 	profile = strings.Replace(profile, `reason: ""`, "reason: it labels its namespaces", 1) + "- {check: size, kind: Pod, reason: stale}"
 	path := saveFile(t, "my.yaml", profile)
 	expectReport(t, 0, "(label demo/in-use); it labels its namespaces", dir, "-f", path)
-	expectReport(t, 0, `UNUSED this waiver matched nothing: {check: size, kind: Pod, reason: "stale"}`, dir, "-f", path)
+	expectReport(t, 0, `UNUSED this waiver matched nothing in the checks that were selected: {check: size, kind: Pod, reason: "stale"}`, dir, "-f", path)
 
 	// A baseline must not keep a waiver alive.
 	expectReport(t, 1, "FAIL scope/bystanders", dir, "--baseline", filepath.Join(dir, "report.json"))

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 )
 
@@ -112,13 +113,23 @@ func (r Report) Figures() []figure {
 
 // StaleLines points out what the profile and the baseline still excuse, and this run did not find.
 func (r Report) StaleLines() (lines []line) {
+	remedy, where := "renew the baseline, or it may come back unseen", ""
+	if slices.ContainsFunc(r.Checks, isLeftOut) {
+		// One check's objects may show another's finding.
+		remedy, where = "a check that was not selected may still find it", " in the checks that were selected"
+	}
 	if r.Baseline != nil {
 		for _, gone := range r.Baseline.Gone {
-			lines = append(lines, line{"gone", gone.ID + " " + gone.Says + "; renew the baseline, or it may come back unseen"})
+			lines = append(lines, line{"gone", gone.ID + " " + gone.Says + "; " + remedy})
 		}
 	}
 	for _, waiver := range r.UnusedWaivers {
-		lines = append(lines, line{"unused", "this waiver matched nothing: " + waiver})
+		lines = append(lines, line{"unused", "this waiver matched nothing" + where + ": " + waiver})
 	}
 	return lines
+}
+
+// isLeftOut is true of a check that a run makes by default, and this one did not.
+func isLeftOut(check Check) bool {
+	return check.Summary == ledger.NotSelected && ledger.FamilyOf(check.ID) != "deep"
 }
