@@ -65,9 +65,10 @@ func (c *churn) awaitAnswer(usual *habit, began int) error {
 		*usual, patience = answers, c.usualPause()
 		// Silence says nothing until the operator has handled a later control.
 		if s.wait.within(firstNudge, reacted) != "" {
-			if err := c.catchUpApart(); err != nil {
+			if err := s.catchUpApart(); err != nil {
 				return err
 			}
+			s.barrierControl = nil
 		}
 	}
 	if *usual == answers && s.wait.within(patience, reacted) != "" {
@@ -78,17 +79,6 @@ func (c *churn) awaitAnswer(usual *habit, began int) error {
 		return slices.ContainsFunc(evidence.Responses(h, h.Copy(c.control.Token), began), (*history.Write).Alters)
 	})
 	return nil
-}
-
-// catchUpApart keeps the later control out of the namespace, where its companions would be related objects too.
-func (c *churn) catchUpApart() (err error) {
-	s := c.stage
-	if !s.holdsControlName() {
-		if s.barrierControl, err = s.addControl(fixture.Order{Alone: true}); err != nil {
-			return err
-		}
-	}
-	return s.catchUpWith(c.control)
 }
 
 // usualPause is how long the operator may be silent before a stage of its work.

@@ -76,7 +76,7 @@ func (e *series) prolong(next round) (ended bool, err error) {
 			hadTimeToTidy = true
 		}
 		if e.isOverdue() {
-			e.giveUp(fmt.Sprintf("sizes were still rising after %d %s, which took %s: too few to tell a leak from a history with a cap",
+			e.stage.lacks(fmt.Sprintf("sizes were still rising after %d %s, which took %s: too few to tell a leak from a history with a cap",
 				e.rounds, e.unit, e.elapsed().Round(time.Second)))
 			return false, nil
 		}
@@ -191,10 +191,4 @@ func (e *series) awaitOtherChecks() {
 		}
 		return ""
 	})
-}
-
-// giveUp makes the check inconclusive. The operator may be well, so the other checks keep their patience.
-func (e *series) giveUp(missing string) {
-	e.stage.missing = missing
-	e.stage.journal.Remark(e.stage.id.Check, ledger.Missing, missing)
 }

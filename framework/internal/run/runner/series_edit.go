@@ -61,7 +61,7 @@ func (e *editSeries) edit() (goesOn bool, err error) {
 	case missing == "":
 		s.wait.pace.observe(responses[len(responses)-1].At - sent)
 	case s.watch.Editor.Named:
-		e.giveUp(missing)
+		e.stage.lacks(missing)
 		return false, nil
 	default:
 		e.notExercised(missing + "; name a field that it acts on with `change`")
@@ -70,7 +70,7 @@ func (e *editSeries) edit() (goesOn bool, err error) {
 
 	s.awaitDone(e.control)
 	if refusal := e.keepsBeingRefused(); refusal != "" && e.refusedForSize() == "" {
-		e.giveUp(refusal)
+		e.stage.lacks(refusal)
 		return false, nil
 	}
 	return true, nil

@@ -53,6 +53,12 @@ func (s *stage) giveUp(missing string) {
 	s.journal.Remark(s.id.Check, ledger.Missing, missing)
 }
 
+// lacks is giveUp for evidence whose absence says nothing of the other checks', which keep their full time.
+func (s *stage) lacks(missing string) {
+	s.missing = missing
+	s.journal.Remark(s.id.Check, ledger.Missing, missing)
+}
+
 // settle gathers the evidence that a pass needs, and records it.
 func (s *stage) settle() error {
 	held, err := s.barrier()

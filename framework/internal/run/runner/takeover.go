@@ -29,12 +29,6 @@ func (r *run) inherit() {
 	}
 }
 
-// lacks is giveUp for evidence whose absence says nothing of the other checks', which keep their full time.
-func (s *stage) lacks(missing string) {
-	s.missing = missing
-	s.journal.Remark(s.id.Check, ledger.Missing, missing)
-}
-
 // takeOver shows that the operator works on the controls that it has inherited. It comes after the rehearsal, which finds the edit.
 func (r *run) takeOver() error {
 	return each(r.legacies, func(l *legacy) error {
