@@ -23,13 +23,18 @@ func TestQuota(t *testing.T) {
 	}
 	every := func(pause time.Duration) func(int) time.Duration { return func(int) time.Duration { return pause } }
 	doubling := func(try int) time.Duration { return 5 * time.Millisecond << try }
+	behind := func(queue time.Duration) func(int) time.Duration {
+		return func(try int) time.Duration { return max(queue, doubling(try)) }
+	}
 	nothing := func(*jt.Ledger, ledger.Ref, int) {}
 	newMessage := func(l *jt.Ledger, control ledger.Ref, try int) { l.Patch(control, jt.Sets("/status/message", try)) }
 	jt.Run(t, "failure/quota", jt.Cases{
 		"a back-off":                      {Passes: "it backed off while a quota refused its ConfigMap", Steps: retries(14, doubling, nothing)},
 		"a back-off, with new messages":   {Steps: retries(14, doubling, newMessage)},
 		"no back-off":                     {Fails: "does not back off", Steps: retries(60, every(100*time.Millisecond), nothing)},
-		"no back-off, for a new message":  {Fails: "each changes its /status/message", Steps: retries(12, every(500*time.Millisecond), newMessage)},
+		"no back-off, for a new message":  {Fails: "each changes its /status/message", Steps: retries(24, every(500*time.Millisecond), newMessage)},
+		"a back-off behind a quick queue": {Steps: retries(14, behind(900*time.Millisecond), nothing)},
+		"a back-off behind a slow queue":  {Steps: retries(14, behind(3*time.Second), nothing)},
 		"a fixed interval":                {Warns: "every 2s", Steps: retries(30, every(2*time.Second), nothing)},
 		"tries that other inputs explain": {Steps: retries(60, every(100*time.Millisecond), func(l *jt.Ledger, control ledger.Ref, _ int) { l.Step(ledger.Edit, control) })},
 		"no try":                          {Warns: "not exercised", Steps: retries(0, doubling, nothing)},

@@ -10,16 +10,44 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 )
 
 const (
-	// A retry is hasty if it comes within one hasteShare of a window. A back-off that starts at
-	// nothing, and grows by half each time, is past that after three such shares.
+	// A retry is hasty if it comes within one hasteShare of a window, and a run of them must last hastyShares.
 	hasteShare  = 5
 	hastyShares = 4
 	// steadyPauses of one length show a fixed interval.
 	steadyPauses = 3
+	// firstRetry is where a work queue's back-off starts. Tries within onePass may be those of one reconcile.
+	firstRetry = 5 * time.Millisecond
+	onePass    = 50 * time.Millisecond
 )
+
+// retry is a try that followed another by the same process.
+type retry struct {
+	*history.Write
+	pause time.Duration
+	// early says that an exponential back-off would by then have waited twice as long. Before
+	// that, evenly spaced tries show only how long the operator's queue takes to come round.
+	early bool
+}
+
+func retriesAmong(tries []*history.Write) (retries []retry) {
+	var backOff, passBegan time.Duration
+	for i, w := range tries {
+		if i == 0 || w.Process != tries[i-1].Process {
+			backOff, passBegan = firstRetry, w.At
+			continue
+		}
+		pause := w.At - tries[i-1].At
+		retries = append(retries, retry{Write: w, pause: pause, early: 2*pause < backOff})
+		if w.At-passBegan >= onePass {
+			backOff, passBegan = min(2*backOff, time.Hour), w.At
+		}
+	}
+	return retries
+}
 
 // refusedTries lists the writes that the recorder refused for a starved control.
 func refusedTries(run *rule.Run, c *history.Copy) []*history.Write {
@@ -37,12 +65,14 @@ func hastyRetries(run *rule.Run) (findings []rule.Finding) {
 			continue
 		}
 		finding, kind := rule.Finding{Object: run.ObjectOf(c.Object)}, run.Kind(tries[0].Object)
-		if hasty := hastyRuns(run, tries, haste); len(hasty) > 0 {
+		// The back-off is the reconcile's, and timing decides which of the refused kinds show its lack.
+		finding = finding.Stating(policy.Signature{Target: policy.OnSample, Detail: "no back-off"})
+		if hasty := hastyRuns(run, retriesAmong(tries), haste); len(hasty) > 0 {
 			first := hasty[0]
 			finding.Message = fmt.Sprintf("a quota refuses a %s of %s, and %s does not back off: %d tries in %.1f s with no input%s",
 				kind, finding.Object, run.Operator, len(first), span(first).Seconds(), wakesItself(run, c, first))
 			findings = append(findings, finding.With(run, slices.Concat(hasty...)))
-		} else if interval := fixedInterval(tries, haste); interval > 0 {
+		} else if interval := fixedInterval(retriesAmong(tries), haste); interval > 0 {
 			finding.Warning, finding.Message = true, fmt.Sprintf("a quota refuses a %s of %s, and %s tries again every %s, with no back-off",
 				kind, finding.Object, run.Operator, interval.Round(haste/2))
 			findings = append(findings, finding.With(run, tries))
@@ -54,17 +84,21 @@ func hastyRetries(run *rule.Run) (findings []rule.Finding) {
 func span(writes []*history.Write) time.Duration { return writes[len(writes)-1].At - writes[0].At }
 
 // hastyRuns returns each run of quick tries that no back-off explains, and in which the harness did nothing.
-func hastyRuns(run *rule.Run, tries []*history.Write, haste time.Duration) (hasty [][]*history.Write) {
-	first := 0
-	for i := 1; i <= len(tries); i++ {
-		if i < len(tries) && tries[i].At-tries[i-1].At < haste && run.IntervalOf(tries[i].Seq) == run.IntervalOf(tries[first].Seq) {
-			continue
+func hastyRuns(run *rule.Run, retries []retry, haste time.Duration) (hasty [][]*history.Write) {
+	var open []*history.Write
+	end := func() {
+		if len(open) > 0 && span(open) >= hastyShares*haste {
+			hasty = append(hasty, open)
 		}
-		if span(tries[first:i]) >= hastyShares*haste {
-			hasty = append(hasty, tries[first:i])
-		}
-		first = i
+		open = nil
 	}
+	for _, r := range retries {
+		if !r.early || r.pause >= haste || len(open) > 0 && run.IntervalOf(r.Seq) != run.IntervalOf(open[0].Seq) {
+			end()
+		}
+		open = append(open, r.Write)
+	}
+	end()
 	return hasty
 }
 
@@ -80,20 +114,19 @@ func wakesItself(run *rule.Run, c *history.Copy, tries []*history.Write) string 
 }
 
 // fixedInterval returns the pause that several tries in a row have kept to within a tenth, or 0.
-func fixedInterval(tries []*history.Write, haste time.Duration) time.Duration {
+func fixedInterval(retries []retry, haste time.Duration) time.Duration {
 	var last time.Duration
 	steady := 0
-	for i := 1; i < len(tries); i++ {
-		pause := tries[i].At - tries[i-1].At
-		if pause < haste {
+	for _, r := range retries {
+		if r.pause < haste {
 			continue
 		}
-		if (pause - last).Abs() > pause/10 {
+		if (r.pause - last).Abs() > r.pause/10 {
 			steady = 0
 		}
-		steady, last = steady+1, pause
-		if steady == steadyPauses {
-			return pause
+		steady, last = steady+1, r.pause
+		if steady >= steadyPauses && r.early {
+			return r.pause
 		}
 	}
 	return 0
