@@ -1,8 +1,13 @@
 package judge
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 )
 
 // chargeToSituations gives a check that brings a situation about what the general rules found only there.
@@ -34,9 +39,28 @@ func chargeToSituations(run *rule.Run, findings []rule.Finding) []rule.Finding {
 			finding.RestsOnTiming = finding.RestsOnTiming || checkWithID(run, finding.Check).RestsOnTiming
 			finding.Check, finding.Message = situation.ID, situation.Situation+", "+finding.Message
 		}
+		if situation.ID == finding.Check && finding.Rule != ledger.FamilyOf(situation.ID) {
+			finding.Check = cmp.Or(ordinaryCheckOf(findings, finding), finding.Check)
+		}
 		charged = append(charged, finding)
 	}
 	return charged
+}
+
+// ordinaryCheckOf is for a rule that charges whichever check made the copy. It names one that found the same act with no situation.
+func ordinaryCheckOf(findings []rule.Finding, finding rule.Finding) string {
+	for _, other := range findings {
+		if other.Rule != finding.Rule || other.Warning != finding.Warning || AddedInV2(other.Check) {
+			continue
+		}
+		isNew := func(s policy.Signature) bool {
+			return !slices.ContainsFunc(other.Signatures(), func(known policy.Signature) bool { return known.Act == s.Act && known.Field == s.Field })
+		}
+		if !slices.ContainsFunc(finding.Signatures(), isNew) {
+			return other.Check
+		}
+	}
+	return ""
 }
 
 // situationOf returns the copy that a finding is about, and its check if that has a situation.

@@ -89,6 +89,10 @@ func TestNamesake(t *testing.T) {
 		"a child for an excluded namesake": {Fails: "is outside the filter", Steps: beside(ledger.Decoy, func(l *jt.Ledger, _, _ ledger.Ref) {
 			l.Create(elsewhere("control-config"), jt.Naming("control"))
 		})},
+		"a write that every decoy gets": {Also: []string{"scope/created", "scope/created"}, Steps: beside(ledger.Decoy, func(l *jt.Ledger, _, namesake ledger.Ref) {
+			l.Patch(l.Announce(ledger.Copy{Token: "decoy", Check: "scope/created", Role: ledger.Decoy, Object: jt.ConfigMap("decoy")}))
+			l.Patch(namesake)
+		})},
 		"the namesake is ignored": {Fails: "wrote nothing for", Steps: beside(ledger.HinderedControl, func(l *jt.Ledger, _, namesake ledger.Ref) {
 			l.Step(ledger.Delete, namesake, jt.Gone)
 		})},
