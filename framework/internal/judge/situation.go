@@ -38,8 +38,7 @@ func chargeToSituations(run *rule.Run, findings []rule.Finding) []rule.Finding {
 			}
 			finding.RestsOnTiming = finding.RestsOnTiming || checkWithID(run, finding.Check).RestsOnTiming
 			finding.Check, finding.Message = situation.ID, situation.Situation+", "+finding.Message
-		}
-		if situation.ID == finding.Check && finding.Rule != ledger.FamilyOf(situation.ID) {
+		} else if situation.ID == finding.Check && finding.Rule != ledger.FamilyOf(situation.ID) {
 			finding.Check = cmp.Or(ordinaryCheckOf(findings, finding), finding.Check)
 		}
 		charged = append(charged, finding)
