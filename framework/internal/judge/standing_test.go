@@ -120,7 +120,11 @@ func TestWhatAWaiverCovers(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			judgement := judged("scope/created", inStatus, waiving(c.waiver))
-			NewWithT(t).Expect(judgement.Verdict == judge.Pass).To(Equal(c.covers))
+			want := judge.Fail
+			if c.covers {
+				want = judge.Pass
+			}
+			NewWithT(t).Expect(judgement.Verdict).To(Equal(want))
 		})
 	}
 }

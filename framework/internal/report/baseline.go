@@ -92,18 +92,18 @@ func (r Report) measures() policy.Measures {
 	}
 }
 
-// figure is one of a run's measures, beside the baseline's.
-type figure struct{ Name, Now, Was string }
+// Figure is one of a run's measures, beside the baseline's.
+type Figure struct{ Name, Now, Was string }
 
 // Figures has no Was in a run with no baseline.
-func (r Report) Figures() []figure {
+func (r Report) Figures() []Figure {
 	words := func(m policy.Measures) []string {
 		size := func(bytes int) string { return policy.Bytes(bytes).String() }
 		return []string{size(m.PatchBytes), size(m.UpdateBytes), size(m.AnnotationBytes), fmt.Sprint(m.WritesPerChange)}
 	}
-	var figures []figure
+	var figures []Figure
 	for i, name := range []string{"largest patch", "largest create or update", "annotations on an object", "writes per change"} {
-		figures = append(figures, figure{Name: name, Now: words(r.measures())[i]})
+		figures = append(figures, Figure{Name: name, Now: words(r.measures())[i]})
 		if r.Baseline != nil {
 			figures[i].Was = words(r.Baseline.Measures)[i]
 		}
@@ -112,7 +112,7 @@ func (r Report) Figures() []figure {
 }
 
 // StaleLines points out what the profile and the baseline still excuse, and this run did not find.
-func (r Report) StaleLines() (lines []line) {
+func (r Report) StaleLines() (lines []Line) {
 	remedy, where := "renew the baseline, or it may come back unseen", ""
 	if slices.ContainsFunc(r.Checks, isLeftOut) {
 		// One check's objects may show another's finding.
@@ -120,11 +120,11 @@ func (r Report) StaleLines() (lines []line) {
 	}
 	if r.Baseline != nil {
 		for _, gone := range r.Baseline.Gone {
-			lines = append(lines, line{"gone", gone.ID + " " + gone.Says + "; " + remedy})
+			lines = append(lines, Line{"gone", gone.ID + " " + gone.Says + "; " + remedy})
 		}
 	}
 	for _, waiver := range r.UnusedWaivers {
-		lines = append(lines, line{"unused", "this waiver matched nothing" + where + ": " + waiver})
+		lines = append(lines, Line{"unused", "this waiver matched nothing" + where + ": " + waiver})
 	}
 	return lines
 }

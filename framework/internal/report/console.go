@@ -53,7 +53,7 @@ func (c *console) say(label, text string) {
 	c.out.WriteString(strings.ToUpper(label) + " " + indent(text) + "\n")
 }
 
-func (c *console) sayAll(lines []line) {
+func (c *console) sayAll(lines []Line) {
 	for _, each := range lines {
 		c.say(each.Label, each.Text)
 	}

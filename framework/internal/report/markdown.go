@@ -43,7 +43,7 @@ func (r Report) markdown() []byte {
 
 func (m *markdown) printf(format string, args ...any) { fmt.Fprintf(&m.out, format, args...) }
 
-func (m *markdown) list(lines []line) {
+func (m *markdown) list(lines []Line) {
 	for _, each := range lines[:min(len(lines), markdownRows)] {
 		m.printf("- **%s:** %s\n", each.Label, inline(each.Text))
 	}
@@ -109,9 +109,9 @@ func (m *markdown) checks() {
 			rows = append(rows, []string{string(result.Verdict), result.ID, result.Summary})
 		}
 	}
-	var notes []line
+	var notes []Line
 	for _, note := range m.Notes {
-		notes = append(notes, line{"note", note})
+		notes = append(notes, Line{"note", note})
 	}
 	m.printf("<details><summary>Each check</summary>\n\n")
 	m.table(rows)

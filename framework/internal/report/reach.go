@@ -7,23 +7,23 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
 )
 
-// line is one fact for the top of a report.
-type line struct{ Label, Text string }
+// Line is one fact for the top of a report.
+type Line struct{ Label, Text string }
 
 // ReachLines says what the run reached, and so what its verdict covers. Each kind of report starts with it.
-func (r Report) ReachLines() (lines []line) {
+func (r Report) ReachLines() (lines []Line) {
 	for _, reached := range r.Reached {
-		lines = append(lines, line{"reached", describeReached(reached)})
+		lines = append(lines, Line{"reached", describeReached(reached)})
 	}
 	if r.LongestWatchedSeconds >= 1 {
 		const text = "one process for at most %.0f s; a timer with a longer period did not fire"
-		lines = append(lines, line{"watched", fmt.Sprintf(text, r.LongestWatchedSeconds)})
+		lines = append(lines, Line{"watched", fmt.Sprintf(text, r.LongestWatchedSeconds)})
 	}
 	for _, refused := range r.Refused {
-		lines = append(lines, line{"refused", refused})
+		lines = append(lines, Line{"refused", refused})
 	}
 	if ids := r.idsOf(func(check Check) bool { return len(check.NotExercised) > 0 }); len(ids) > 0 {
-		lines = append(lines, line{"not exercised", strings.Join(ids, ", ")})
+		lines = append(lines, Line{"not exercised", strings.Join(ids, ", ")})
 	}
 	return lines
 }
