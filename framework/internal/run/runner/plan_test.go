@@ -10,6 +10,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kube"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile/filter"
 	"github.com/handsoff-e2e/handsoff/framework/internal/run/fixture"
@@ -55,7 +56,7 @@ func TestRoundsOfACheck(t *testing.T) {
 	} {
 		g := NewWithT(t)
 		command := &profile.Profile{Operator: profile.Operator{Command: []string{"op"}}}
-		p := &planner{journal: newJournal(), profile: command, noControllerManager: true}
+		p := &planner{journal: newJournal(), profile: command, checks: []session.Check{{ID: "a/b"}}, noControllerManager: true}
 		var rounds []int
 		for _, id := range p.plan(session.Plan{Check: "a/b", Need: c.need}, []*fixture.Watch{c.watch}, nil) {
 			rounds = append(rounds, id.Round)
@@ -80,4 +81,18 @@ func TestACheckThatTheProfileSkipsHasNoStage(t *testing.T) {
 	watches := []*fixture.Watch{watchWith()}
 	g.Expect(p.plan(session.Plan{Check: "a/b"}, watches, nil)).To(BeEmpty())
 	g.Expect(p.plan(session.Plan{Check: "c/d"}, watches, nil)).To(HaveLen(1))
+}
+
+func TestAV1ProfileKeepsItsChecks(t *testing.T) {
+	old, users := session.Check{ID: "scope/created"}, session.Check{ID: "collision/my-own"}
+	added, upgrade := session.Check{ID: "collision/name"}, session.Check{ID: "upgrade/workloads"}
+	named := session.Check{ID: "failure/quota", Named: true}
+	all := []session.Check{old, users, added, upgrade, named}
+
+	g, p := NewWithT(t), &profile.Profile{}
+	g.Expect(checksFor(p, all)).To(ConsistOf(old, users, named))
+	p.Operator.UpgradeFrom = &profile.Operator{}
+	g.Expect(checksFor(p, all)).To(ConsistOf(old, users, upgrade, named))
+	p.Policy.APIVersion = policy.V2
+	g.Expect(checksFor(p, all)).To(Equal(all))
 }
