@@ -115,6 +115,7 @@ type report struct {
 	Version                  int
 	Verdict, Reason, Cluster string
 	Notes                    []string
+	Reached                  []struct{ Edited string }
 	Checks                   []check
 }
 

@@ -41,8 +41,8 @@ func workingCases() caseTable {
 		"rejects an edit of the first field": {
 			scenario: inV2(widgets("rejects-edited-text", "widget.yaml")), args: only("size/request"),
 			expect: func(r *run) {
-				r.Expect(r.report.Notes).To(ContainElements(
-					ContainSubstring("/spec/text is not edited"), HaveSuffix("and again after an edit of /spec/size")))
+				r.Expect(r.report.Notes).To(ContainElement(ContainSubstring("/spec/text is not edited")))
+				r.Expect(r.report.Reached).To(ConsistOf(HaveField("Edited", "/spec/size")))
 			},
 		},
 		"takes longer than the window": {
