@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/rand"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/failure"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/record/recorder"
@@ -61,6 +62,12 @@ func (s *stage) createStarvedControls() error {
 		}})
 		return err
 	})
+}
+
+// awaitRetries allows limits.timeout for the retries to show whether they back off.
+func (w *waiter) awaitRetries() {
+	_, timeout := w.longestLimits()
+	w.within(timeout, failure.Undecided)
 }
 
 // exceedsQuota refuses to create a kind of child for a copy, in the API server's words.

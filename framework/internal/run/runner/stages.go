@@ -130,6 +130,7 @@ func (all *stages) screen(when string, act func(*stage) error) error {
 // watchFor lets a window pass, and then shows that the operator did not sleep through it.
 func (all *stages) watchFor(window time.Duration, when string) error {
 	all.wait.rest(window)
+	all.wait.awaitRetries()
 	if all.wait.gaveUpOnRun.Load() {
 		return nil
 	}

@@ -50,17 +50,40 @@ func retriesAmong(tries []*history.Write) (retries []retry) {
 }
 
 // refusedTries lists the writes that the recorder refused for a starved control.
-func refusedTries(run *rule.Run, c *history.Copy) []*history.Write {
+func refusedTries(h *history.History, c *history.Copy) []*history.Write {
 	if c.Role != ledger.StarvedControl {
 		return nil
 	}
-	return slices.DeleteFunc(run.OwnWrites(c.Writes), func(w *history.Write) bool { return !w.Response.Injected || w.SoleCopy() != c })
+	return slices.DeleteFunc(h.OwnWrites(c.Writes), func(w *history.Write) bool { return !w.Response.Injected || w.SoleCopy() != c })
 }
+
+// Undecided says so while a control's retries keep an even pace that a back-off could still explain.
+// Only the first process is waited for, as a restart begins the back-off anew.
+func Undecided(h *history.History, now time.Duration) string {
+	for _, c := range h.Copies {
+		tries, window := refusedTries(h, c), h.Policy.Pace(c.Watch).Window
+		retries := retriesAmong(tries)
+		if len(retries) < 2 || tries[0].Process != tries[len(tries)-1].Process {
+			continue
+		}
+		last, before := retries[len(retries)-1], retries[len(retries)-2]
+		if last.pause > window || isLonger(last.pause, before.pause) || isLonger(now-last.At, last.pause) {
+			continue
+		}
+		if first := slices.IndexFunc(retries, func(r retry) bool { return r.early }); first < 0 || last.At-retries[first].At < hastyShares*window/hasteShare {
+			return h.Operator + " retries at an even pace, which may yet turn out to be a back-off"
+		}
+	}
+	return ""
+}
+
+// isLonger is halfway between an even pace and a doubling.
+func isLonger(pause, before time.Duration) bool { return 2*pause > 3*before }
 
 // hastyRetries fails retries that stay quick while nothing else wakes the operator, and warns of those at a fixed interval.
 func hastyRetries(run *rule.Run) (findings []rule.Finding) {
 	for _, c := range run.Copies {
-		tries, haste := refusedTries(run, c), run.Policy.Pace(c.Watch).Window/hasteShare
+		tries, haste := refusedTries(run.History, c), run.Policy.Pace(c.Watch).Window/hasteShare
 		if len(tries) == 0 {
 			continue
 		}
@@ -134,7 +157,7 @@ func fixedInterval(retries []retry, haste time.Duration) time.Duration {
 
 func refusedKinds(run *rule.Run) (kinds []string) {
 	for _, c := range run.Copies {
-		if tries := refusedTries(run, c); len(tries) > 0 && !slices.Contains(kinds, run.Kind(tries[0].Object)) {
+		if tries := refusedTries(run.History, c); len(tries) > 0 && !slices.Contains(kinds, run.Kind(tries[0].Object)) {
 			kinds = append(kinds, run.Kind(tries[0].Object))
 		}
 	}
