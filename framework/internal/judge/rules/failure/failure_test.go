@@ -69,7 +69,8 @@ func TestOnlyAnEvenPaceIsWatchedFurther(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			l := jt.New("failure/quota")
 			retries(c.tries, c.pause, nothing)(l)
-			NewWithT(t).Expect(failure.Undecided(l.History, l.History.Last.At+c.silence) != "").To(Equal(c.undecided))
+			undecided := failure.Undecided(l.History, l.History.Last.At+c.silence) != ""
+			NewWithT(t).Expect(undecided).To(Equal(c.undecided))
 		})
 	}
 }
