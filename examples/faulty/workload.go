@@ -15,11 +15,13 @@ func (o *operator) workload(e event) *unstructured.Unstructured {
 	workload, labels := o.child(e, "app"), map[string]any{"app": string(e.GetUID())}
 	workload.SetAPIVersion("apps/v1")
 	workload.SetKind("Deployment")
+	// A kubelet pulls one image at a time, and removes no pod that waits for its turn.
+	container := map[string]any{"name": "main", "image": "example.invalid/main:v1", "imagePullPolicy": "Never"}
 	workload.Object["spec"] = map[string]any{
 		"selector": map[string]any{"matchLabels": labels},
 		"template": map[string]any{
 			"metadata": map[string]any{"labels": labels},
-			"spec":     map[string]any{"containers": []any{map[string]any{"name": "main", "image": "example.invalid/main:v1"}}},
+			"spec":     map[string]any{"containers": []any{container}},
 		},
 	}
 	return workload
