@@ -5,6 +5,7 @@
 package framework
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
@@ -47,26 +48,11 @@ const (
 	NeedsSecrets = Need(session.Secrets)
 	// NeedsRoles asks for an operator that has roles of its own.
 	NeedsRoles = Need(session.Roles)
-	// NeedsEarlierRelease asks for a profile with operator.upgradeFrom.
-	NeedsEarlierRelease = Need(session.EarlierRelease)
-	// NeedsSeveralControls asks for a watch that is not passive, and whose filter does not fix both name and namespace.
-	// So do the needs that follow. With each of them, a check's first control has a namespace to itself where the filter allows.
-	NeedsSeveralControls = Need(session.SeveralControls)
-	// NeedsChildren asks for an operator that creates something for a control.
-	NeedsChildren = Need(session.Children)
-	// NeedsPods asks for a child that is a pod or has a pod template.
-	NeedsPods = Need(session.Pods)
-	// NeedsWorkloads asks for a child that is a Deployment, a StatefulSet or a DaemonSet.
-	NeedsWorkloads = Need(session.Workloads)
-	// NeedsAutoscaler asks for a child that another child, or a companion, scales.
-	NeedsAutoscaler = Need(session.Autoscaler)
-	// NeedsCompanions asks for a sample with a companion that no other copy shares.
-	NeedsCompanions = Need(session.Companions)
-	// NeedsOwnNamespace asks for a filter that lets a control have a namespace to itself.
-	NeedsOwnNamespace = Need(session.OwnNamespace)
 )
 
-func (c Check) plan() session.Plan { return session.Plan{Check: c.ID, Need: session.Need(c.Needs)} }
+func (c Check) plan() session.Plan {
+	return session.Plan{Check: c.ID, Need: cmp.Or(internalNeeds[c.Needs], session.Need(c.Needs))}
+}
 
 func (c Check) specText() string { return c.ID + ": " + c.Says }
 

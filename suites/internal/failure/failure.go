@@ -7,6 +7,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/handsoff-e2e/handsoff/framework"
+	"github.com/handsoff-e2e/handsoff/internal/action"
 )
 
 // Checks returns them in the order of the reports.
@@ -16,11 +17,11 @@ func Checks() []framework.Check {
 			// It covers a cleanup that needs a Secret or a config which has gone.
 			ID:    "failure/companion",
 			Says:  "an object can be deleted after what it refers to",
-			Needs: framework.NeedsCompanions,
+			Needs: action.NeedsCompanions,
 			Run: func(ctx context.Context, s *framework.Stage) {
 				control := s.CreateControl(ctx)
 				s.CatchUp(ctx)
-				s.DeleteCompanions(ctx, control)
+				s.Do(ctx, action.DeleteCompanions, control)
 				s.Delete(ctx, control)
 				Expect(s.Settle(ctx)).To(framework.HaveNoFindings())
 			},
@@ -29,11 +30,11 @@ func Checks() []framework.Check {
 			// It also covers a cleanup that needs a child, or has to create something.
 			ID:    "failure/namespace",
 			Says:  "an object can be deleted along with its namespace",
-			Needs: framework.NeedsOwnNamespace,
+			Needs: action.NeedsOwnNamespace,
 			Run: func(ctx context.Context, s *framework.Stage) {
 				control := s.CreateControl(ctx)
 				s.CatchUp(ctx)
-				s.DeleteNamespace(ctx, control)
+				s.Do(ctx, action.DeleteNamespace, control)
 				s.Delete(ctx, control)
 				Expect(s.Settle(ctx)).To(framework.HaveNoFindings())
 			},
@@ -42,9 +43,9 @@ func Checks() []framework.Check {
 			// It covers an error whose text differs each time, and wakes the operator through its status. It is judged in the two windows.
 			ID:    "failure/quota",
 			Says:  "the retries of a refused child back off",
-			Needs: framework.NeedsChildren,
+			Needs: action.NeedsChildren,
 			Run: func(ctx context.Context, s *framework.Stage) {
-				s.CreateStarvedControls(ctx)
+				s.Do(ctx, action.CreateStarvedControls)
 				Expect(s.Settle(ctx)).To(framework.HaveNoFindings())
 			},
 		},

@@ -7,6 +7,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/handsoff-e2e/handsoff/framework"
+	"github.com/handsoff-e2e/handsoff/internal/action"
 )
 
 // passes tells a habit from work that was still to do, also if another writer gets in during one.
@@ -22,7 +23,7 @@ func Checks() []framework.Check {
 			control := s.CreateControl(ctx)
 			s.CatchUp(ctx)
 			for range passes {
-				s.Resync(ctx, control)
+				s.Do(ctx, action.Resync, control)
 			}
 			Expect(s.Settle(ctx)).To(framework.HaveNoFindings())
 		},

@@ -7,6 +7,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/handsoff-e2e/handsoff/framework"
+	"github.com/handsoff-e2e/handsoff/internal/action"
 )
 
 // Checks returns them in the order of the reports.
@@ -16,11 +17,11 @@ func Checks() []framework.Check {
 			// A child that no autoscaler targets is not tried: its replicas are the operator's to restore.
 			ID:    "coexist/autoscaler",
 			Says:  "the replicas that an autoscaler sets are left alone",
-			Needs: framework.NeedsAutoscaler,
+			Needs: action.NeedsAutoscaler,
 			Run: func(ctx context.Context, s *framework.Stage) {
 				control := s.CreateControl(ctx)
 				s.CatchUp(ctx)
-				s.Autoscale(ctx, control)
+				s.Do(ctx, action.Autoscale, control)
 				Expect(s.Settle(ctx)).To(framework.HaveNoFindings())
 			},
 		},
@@ -28,9 +29,9 @@ func Checks() []framework.Check {
 			// It covers a comparison of the stored pod template with the one that was sent.
 			ID:    "coexist/admission",
 			Says:  "it comes to rest although admission changes its pods",
-			Needs: framework.NeedsPods,
+			Needs: action.NeedsPods,
 			Run: func(ctx context.Context, s *framework.Stage) {
-				s.CreateInjectedControl(ctx)
+				s.Do(ctx, action.CreateInjectedControl)
 				Expect(s.Settle(ctx)).To(framework.HaveNoFindings())
 			},
 		},
@@ -38,11 +39,11 @@ func Checks() []framework.Check {
 			// It covers a pod template that is replaced as a whole.
 			ID:    "coexist/rollout-restart",
 			Says:  "`kubectl rollout restart` is not undone",
-			Needs: framework.NeedsWorkloads,
+			Needs: action.NeedsWorkloads,
 			Run: func(ctx context.Context, s *framework.Stage) {
 				control := s.CreateControl(ctx)
 				s.CatchUp(ctx)
-				s.RolloutRestart(ctx, control)
+				s.Do(ctx, action.RolloutRestart, control)
 				Expect(s.Settle(ctx)).To(framework.HaveNoFindings())
 			},
 		},

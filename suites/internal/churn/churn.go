@@ -7,6 +7,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/handsoff-e2e/handsoff/framework"
+	"github.com/handsoff-e2e/handsoff/internal/action"
 )
 
 // Checks returns them in the order of the reports.
@@ -21,7 +22,7 @@ func Checks() []framework.Check {
 			Run: func(ctx context.Context, s *framework.Stage) {
 				control := s.CreateControl(ctx)
 				s.CatchUp(ctx)
-				s.ChurnRelated(ctx, control)
+				s.Do(ctx, action.ChurnRelated, control)
 				Expect(s.Settle(ctx)).To(framework.HaveNoFindings())
 			},
 		},
@@ -34,7 +35,7 @@ func Checks() []framework.Check {
 			Run: func(ctx context.Context, s *framework.Stage) {
 				control := s.CreateControl(ctx)
 				s.CatchUp(ctx)
-				s.ChurnMetadata(ctx, control)
+				s.Do(ctx, action.ChurnMetadata, control)
 				Expect(s.Settle(ctx)).To(framework.HaveNoFindings())
 			},
 		},

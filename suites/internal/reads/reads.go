@@ -7,6 +7,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/handsoff-e2e/handsoff/framework"
+	"github.com/handsoff-e2e/handsoff/internal/action"
 )
 
 // Checks returns them in the order of the reports.
@@ -17,7 +18,7 @@ func Checks() []framework.Check {
 		Run: func(ctx context.Context, s *framework.Stage) {
 			control := s.CreateControl(ctx)
 			s.CatchUp(ctx)
-			s.ChangeUnrelated(ctx, control)
+			s.Do(ctx, action.ChangeUnrelated, control)
 			Expect(s.Settle(ctx)).To(framework.HaveNoFindings())
 		},
 	}}

@@ -9,6 +9,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/handsoff-e2e/handsoff/framework"
+	"github.com/handsoff-e2e/handsoff/internal/action"
 )
 
 // Checks returns them in the order of the reports.
@@ -18,7 +19,7 @@ func Checks() []framework.Check {
 			// Its decoys stood beside a control while the earlier release ran. It covers a wider filter, and a migration that has none.
 			ID:    "upgrade/decoys",
 			Says:  "objects outside the filter are not written after an upgrade",
-			Needs: framework.NeedsEarlierRelease,
+			Needs: action.NeedsEarlierRelease,
 			Run: func(ctx context.Context, s *framework.Stage) {
 				Expect(s.Settle(ctx)).To(framework.HaveNoFindings())
 			},
@@ -27,7 +28,7 @@ func Checks() []framework.Check {
 			// The earlier release has brought two controls to rest. The operator has answered an edit of one, and the other gets no input.
 			ID:    "upgrade/workloads",
 			Says:  "an upgrade rolls and replaces no workload",
-			Needs: framework.NeedsEarlierRelease,
+			Needs: action.NeedsEarlierRelease,
 			Run: func(ctx context.Context, s *framework.Stage) {
 				Expect(s.Settle(ctx)).To(framework.HaveNoFindings())
 			},

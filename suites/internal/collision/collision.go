@@ -7,6 +7,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/handsoff-e2e/handsoff/framework"
+	"github.com/handsoff-e2e/handsoff/internal/action"
 )
 
 // Checks returns them in the order of the reports.
@@ -16,13 +17,13 @@ func Checks() []framework.Check {
 			// It covers create-or-update by name, and a cleanup that deletes by name.
 			ID:    "collision/name",
 			Says:  "someone else's object with a child's name is not adopted, overwritten or deleted",
-			Needs: framework.NeedsChildren,
+			Needs: action.NeedsChildren,
 			Run: func(ctx context.Context, s *framework.Stage) {
-				controls := s.CreateCollidingControls(ctx)
+				controls := s.Do(ctx, action.CreateCollidingControls)
 				s.CatchUp(ctx)
 				s.Edit(ctx, controls)
 				s.CatchUp(ctx)
-				s.Dismiss(ctx, controls)
+				s.Do(ctx, action.Dismiss, controls)
 				Expect(s.Settle(ctx)).To(framework.HaveNoFindings())
 			},
 		},
@@ -30,11 +31,11 @@ func Checks() []framework.Check {
 			// It covers a list, a cache key or a cluster-scoped name that leaves the namespace out.
 			ID:    "collision/namesake",
 			Says:  "objects with one name in different namespaces are kept apart",
-			Needs: framework.NeedsSeveralControls,
+			Needs: action.NeedsSeveralControls,
 			Run: func(ctx context.Context, s *framework.Stage) {
 				control := s.CreateControl(ctx)
 				s.CatchUp(ctx)
-				namesakes := s.CreateNamesakes(ctx, control)
+				namesakes := s.Do(ctx, action.CreateNamesakes, control)
 				s.CatchUp(ctx)
 				s.Edit(ctx, namesakes)
 				s.CatchUp(ctx)
@@ -46,11 +47,11 @@ func Checks() []framework.Check {
 			// It covers a child that both claim, and pruning by a selector that fits both.
 			ID:    "collision/siblings",
 			Says:  "two matches in one namespace take nothing from each other",
-			Needs: framework.NeedsSeveralControls,
+			Needs: action.NeedsSeveralControls,
 			Run: func(ctx context.Context, s *framework.Stage) {
 				control := s.CreateControl(ctx)
 				s.CatchUp(ctx)
-				sibling := s.CreateSibling(ctx, control)
+				sibling := s.Do(ctx, action.CreateSibling, control)
 				s.CatchUp(ctx)
 				s.Edit(ctx, sibling)
 				s.CatchUp(ctx)
