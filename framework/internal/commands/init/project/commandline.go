@@ -57,7 +57,7 @@ func (p *Project) CommandLine() (line CommandLine) {
 	for _, arg := range shipped {
 		switch {
 		case slices.ContainsFunc(settings, func(setting Argument) bool { return setting.Name == arg.Name }), metricsServing.MatchString(arg.Name):
-		case path.IsAbs(arg.Value):
+		case path.IsAbs(arg.Value) && !urlPathFlag.MatchString(arg.Name):
 			line.Notes = append(line.Notes, "the container's "+strings.Join(arg.Words, " ")+" is left out, as that path is in its pod")
 		case IsCredential(arg.Name, arg.Value):
 			line.Notes = append(line.Notes, "the container's flag --"+arg.Name+" is left out, as its value is secret")
@@ -71,6 +71,8 @@ func (p *Project) CommandLine() (line CommandLine) {
 
 var (
 	metricsServing = regexp.MustCompile(`^metrics-(cert|secure)`)
+	urlPathFlag    = regexp.MustCompile(`(metrics|telemetry|healthz?|probe|readiness|liveness)-(path|endpoint)$`)
+	listenerPort   = regexp.MustCompile(`(metrics|healthz?|probe|pprof)-port$`)
 	listenerFlag   = regexp.MustCompile(`metrics|health|probe|status|pprof|debug|listen|bind|http|^addr`)
 	// surelyListens is for a flag whose default is not known.
 	surelyListens     = regexp.MustCompile(`(metrics|health|probe|status|pprof|listen).*addr(ess)?$`)
@@ -105,6 +107,8 @@ func (s localSettings) valueFor(flag Flag) string {
 	case electionFlag.MatchString(name) && !slices.ContainsFunc(s.flags, func(f Flag) bool { return electionNamespace.MatchString(f.Name) }):
 		// It would look for its namespace in the in-cluster config, which not every system can give a command.
 		return "false"
+	case listenerPort.MatchString(name):
+		return "0"
 	case !opensPort(flag):
 		return ""
 	case name == "health-probe-bind-address":

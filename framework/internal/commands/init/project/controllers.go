@@ -33,12 +33,13 @@ type Controller struct {
 func (p *Project) readControllers(resources []resource) (err error) {
 	var declared []Controller
 	for _, each := range resources {
-		kind := p.kindOf(each)
-		if each.API != nil && p.CRD(kind.GroupKind()) == nil {
+		kind, hasController := p.kindOf(each), each.Controller || len(each.Controllers) > 0
+		// An API with no controller may be the format of a config file, which never gets a CRD.
+		if each.API != nil && p.CRD(kind.GroupKind()) == nil && (hasController || len(p.CRDs) == 0) {
 			return yamlfile.Position{File: p.at(crdDir)}.Errorf(
 				"there is no CRD for %s yet; run `make manifests`, which also writes its roles, and then init again", kind.Kind)
 		}
-		if each.Controller || len(each.Controllers) > 0 {
+		if hasController {
 			declared = append(declared, Controller{Kind: kind, IsDeclared: true})
 		}
 	}

@@ -38,6 +38,23 @@ func TestAGroupThatRepeatsItsDomainFindsItsCRD(t *testing.T) {
 	f.Expect(f.load("p.yaml").Watches).To(HaveExactElements(HaveField("Kind.Group", "tea.example.com")))
 }
 
+func TestAnAPIWithNoControllerNeedsNoCRD(t *testing.T) {
+	f := scaffold(t)
+	f.write("PROJECT", `resources:
+  - {api: {}, controller: true, group: tea, domain: example.com, version: v1, kind: Kettle}
+  - {api: {}, group: config, domain: example.com, version: v1, kind: Configuration}`)
+	f.propose(plain)
+	f.Expect(kindsOf(f.load("p.yaml"))).To(HaveExactElements("Kettle"))
+}
+
+func TestAProbeKeepsItsPathAndLosesItsFixedPort(t *testing.T) {
+	f := chartOnly(t)
+	f.edit("charts/tea/templates/controller.yaml", `--strong, "--listen=:8080"`, "--probe-path=/readyz, --probe-port=6060, --leaves=/tin, --redis-port=6379")
+	f.write("tea-controller", "")
+	f.propose(Request{Profile: "p.yaml", Command: []string{"./tea-controller"}})
+	f.Expect(f.load("p.yaml").Operator.Command[1:]).To(HaveExactElements("--probe-path=/readyz", "--redis-port=6379", "--probe-port=0"))
+}
+
 func TestAProjectInASubfolderIsBuiltInItsModule(t *testing.T) {
 	f := scaffold(t)
 	f.write("go.mod", "module example.com/kettles")
