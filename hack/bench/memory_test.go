@@ -45,9 +45,13 @@ func (r *run) harnessBytes() (total float64) {
 		memory, _ := os.ReadFile(folder + "/smaps_rollup")
 		_, pss, _ := bytes.Cut(memory, []byte("\nPss_Anon:"))
 		var kibibytes float64
-		if _, err := fmt.Sscan(string(pss), &kibibytes); err == nil && bytes.Contains(environment, []byte(r.Dir)) {
+		if _, err := fmt.Sscan(string(pss), &kibibytes); err == nil && r.owns(environment) {
 			total += kibibytes * 1024
 		}
 	}
 	return total
+}
+
+func (r *run) owns(environment []byte) bool {
+	return r != nil && (bytes.Contains(environment, []byte(r.artifacts())) || r.keptBy.owns(environment))
 }

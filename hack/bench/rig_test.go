@@ -5,8 +5,10 @@ package bench
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,17 +21,21 @@ import (
 )
 
 // bin holds handsoff, the compiled suite, the operators and the baseline. make bench builds them.
-var bin, _ = filepath.Abs("../../bin/bench")
+var bin = inRepository("bin/bench")
 
-var stamperDir, _ = filepath.Abs("../../examples/stamper")
+func inRepository(path string) string {
+	root, _ := filepath.Abs("../..") // go test has just entered this folder.
+	return filepath.Join(root, path)
+}
 
 const (
-	configMaps = "configmap.yaml"
-	pods       = "../kopf/pod.yaml"
+	configMaps = "examples/stamper/configmap.yaml"
+	pods       = "examples/kopf/pod.yaml"
+	v2         = "apiVersion: handsoff/v2\n"
 )
 
 func stamperProfile() string {
-	return fmt.Sprintf("name: stamper\noperator: {command: [stamper, --leader-namespace=stamper-system], rbac: [%q]}\n", filepath.Join(stamperDir, "config/base/rbac.yaml")) +
+	return fmt.Sprintf("name: stamper\noperator: {command: [stamper, --leader-namespace=stamper-system], rbac: [%q]}\n", inRepository("examples/stamper/config/base/rbac.yaml")) +
 		watching(configMaps)
 }
 
@@ -39,22 +45,24 @@ func faultyProfile(with, sample string) string {
 }
 
 func watching(sample string) string {
-	return fmt.Sprintf("watches: [{sample: %q, filter: {labels: demo/managed=true}}]\n", filepath.Join(stamperDir, sample))
+	return fmt.Sprintf("watches: [{sample: %q, filter: {labels: demo/managed=true}}]\n", inRepository(sample))
 }
 
 // run is one call of a program in bin, with a folder of its own.
 type run struct {
 	*exec.Cmd
 	tb testing.TB
+	// keptBy is the run that started its kept cluster, whose daemon counts towards its memory.
+	keptBy *run
 
 	took   time.Duration
 	output string
 	// peak is the harness's memory in bytes, if that was asked for.
 	peak   float64
 	report struct {
-		Verdict, Reason string
-		Notes           []string
-		Checks          []struct{ ID, Verdict, Summary string }
+		Verdict, Reason, KubernetesVersion string
+		Notes                              []string
+		Checks                             []struct{ ID, Verdict, Summary string }
 	}
 }
 
@@ -122,6 +130,18 @@ func (r *run) artifactBytes() (total float64) {
 	return total
 }
 
+// saveArtifacts copies them and the output to a folder that stays, and returns its path or why there is none.
+func (r *run) saveArtifacts() string {
+	dir, err := os.MkdirTemp(filepath.Dir(bin), "saved-")
+	if err == nil {
+		err = errors.Join(os.WriteFile(filepath.Join(dir, "output.txt"), []byte(r.output), 0o644), os.CopyFS(dir, os.DirFS(r.artifacts())))
+	}
+	if err != nil {
+		return err.Error()
+	}
+	return dir
+}
+
 const megabyte = 1e6
 
 // figures holds a value from each round, by its unit.
@@ -131,9 +151,13 @@ func (f figures) add(unit string, value float64) { f[unit] = append(f[unit], val
 
 func (f figures) report(b *testing.B) {
 	b.ReportMetric(0, "ns/op")
-	for unit, values := range f {
-		slices.Sort(values)
-		b.ReportMetric(values[len(values)/2], unit)
-		b.Logf("%s: %.2f", unit, values)
+	for _, unit := range slices.Sorted(maps.Keys(f)) {
+		b.ReportMetric(median(f[unit]), unit)
+		b.Logf("%s: %.2f", unit, slices.Sorted(slices.Values(f[unit])))
 	}
+}
+
+func median(values []float64) float64 {
+	sorted := slices.Sorted(slices.Values(values))
+	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }

@@ -3,50 +3,151 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	. "github.com/onsi/gomega"
 	"golang.org/x/sync/errgroup"
 )
 
 var (
 	soakRuns     = flag.Int("soak.runs", 100, "how many in all; the second half run beside busy cores")
-	soakTogether = flag.Int("soak.together", 2, "how many run at once")
+	soakTogether = flag.Int("soak.together", 2*runtime.NumCPU(), "how many run at once; they mostly wait")
 	soakSeed     = flag.Uint64("soak.seed", 0, "decides the order of the runs and of their specs (default a new one)")
 	soakSpinners = flag.Int("soak.spinners", runtime.NumCPU(), "threads that keep the cores busy; 0 where other work does")
+	soakSubjects = flag.String("soak.subjects", "", "a regexp that chooses subjects by name")
 )
 
-// subjects gives each fault the one family that must fail. The first is the correct example.
-var subjects = []struct{ fault, family string }{
-	{}, {"flickers", "scope"}, {"grows-child-list", "size"}, {"idle-patch-loop", "quiet"}, {"drops-annotations", "preserve"}, {"rewrites-at-start", "restart"},
+// subject is an operator that gets all the default checks, with default limits.
+type subject struct {
+	name, profile string
+	// fails is the one family that must fail, or "" for a correct operator.
+	fails string
+}
+
+func subjects() []subject {
+	v1Fault := func(with, family string) subject {
+		return subject{"v1/" + with, faultyProfile(with, configMaps), family}
+	}
+	v2Fault := func(with, family string) subject {
+		return subject{"v2/" + with, v2 + faultyProfile(with, configMaps), family}
+	}
+	return []subject{
+		{name: "v1/stamper", profile: stamperProfile()},
+		v1Fault("flickers", "scope"),
+		v1Fault("grows-child-list", "size"),
+		v1Fault("drops-annotations", "preserve"),
+		v1Fault("rewrites-at-start", "restart"),
+
+		{name: "v2/stamper", profile: v2 + stamperProfile()},
+		{name: "v2/slow-in-stages", profile: v2 + slowProfile()},
+		{name: "v2/sites", profile: v2 + sitesProfile(), fails: "scope"},
+		v2Fault("idle-patch-loop", "quiet"),
+		v2Fault("collision-adopts", "collision"),
+		v2Fault("rollout-replaces-metadata", "coexist"),
+		v2Fault("quota-reports-anew", "failure"),
+		v2Fault("history-per-metadata-change", "churn"),
+		v2Fault("resync-stamps", "resync"),
+	}
+}
+
+// slowProfile has an operator that takes two seconds over each change, and shows its stage in the status.
+func slowProfile() string {
+	return fmt.Sprintf(`name: faulty
+operator: {command: [faulty, --labels=demo/managed=true, --with=finishes-late, --resource=widgets.v1.demo.example]}
+setup: [%q]
+watches: [{sample: %q, filter: {labels: demo/managed=true}, ready: 'object.status.detail.startsWith("done")'}]
+`, inRepository("test/testdata/crds.yaml"), inRepository("test/testdata/widget.yaml"))
+}
+
+// sitesProfile has the tutorial's operator, which waits for its pods, with its one bug.
+func sitesProfile() string {
+	return fmt.Sprintf(`name: sites
+operator: {command: [sites], kustomize: %q}
+watches: [{sample: %q, filter: {labels: sites.example/managed=true}}]
+`, inRepository("examples/sites/config/default"), inRepository("examples/sites/config/samples/site.yaml"))
 }
 
 // procsValues are those of `handsoff run --procs`. 0 stands for Ginkgo, which starts the checks in a random order.
-var procsValues = []int{1, 2, 8, 0}
+// With 1 or 2 a v2 run would do little but wait for minutes, so only v1 gets those.
+func (s subject) procsValues() []int {
+	if strings.HasPrefix(s.profile, v2) {
+		return []int{4, 8, 0}
+	}
+	return []int{1, 2, 8, 0}
+}
+
+type outcome string
+
+const (
+	right        outcome = "right"
+	wrong        outcome = "wrong"
+	inconclusive outcome = "inconclusive"
+)
+
+func (s subject) outcomeOf(r *run) outcome {
+	switch passed := r.ProcessState.Success(); {
+	case r.report.Verdict == "inconclusive" && !passed:
+		return inconclusive
+	case s.fails == "" && passed && r.report.Verdict == "pass":
+		return right
+	case !passed && slices.Equal(r.failedFamilies(), []string{s.fails}):
+		return right
+	}
+	return wrong
+}
+
+// tally counts the outcomes on an idle machine, and on a busy one.
+type tally struct{ idle, busy map[outcome]int }
+
+func (t tally) String() string {
+	words := func(count map[outcome]int) string {
+		return fmt.Sprintf("%d right, %d wrong, %d inconclusive", count[right], count[wrong], count[inconclusive])
+	}
+	return "idle " + words(t.idle) + "; busy " + words(t.busy)
+}
+
+type soak struct {
+	subjects []subject
+	random   *rand.Rand
+
+	mu    sync.Mutex
+	tally tally
+}
 
 func TestSoak(t *testing.T) {
-	seed := *soakSeed
-	if seed == 0 {
-		seed = rand.Uint64N(1e6) + 1
-	}
+	g := NewWithT(t)
+	chosen, err := regexp.Compile(*soakSubjects)
+	g.Expect(err).To(Succeed())
+	seed := cmp.Or(*soakSeed, rand.Uint64N(1e6)+1)
 	t.Log("seed", seed)
-	random := rand.New(rand.NewPCG(seed, 0))
-	t.Run("idle", func(t *testing.T) { soak(t, random, *soakRuns/2, false) })
+	s := &soak{
+		subjects: slices.DeleteFunc(subjects(), func(s subject) bool { return !chosen.MatchString(s.name) }),
+		random:   rand.New(rand.NewPCG(seed, 0)),
+		tally:    tally{idle: map[outcome]int{}, busy: map[outcome]int{}},
+	}
+	g.Expect(s.subjects).NotTo(BeEmpty(), "-soak.subjects matches none")
+
+	t.Run("idle", func(t *testing.T) { s.half(t, *soakRuns/2, s.tally.idle) })
 	t.Run("busy", func(t *testing.T) {
 		for range *soakSpinners {
 			go spin(t.Context())
 		}
-		soak(t, random, *soakRuns-*soakRuns/2, true)
+		s.half(t, *soakRuns-*soakRuns/2, s.tally.busy)
 	})
+	t.Log(s.tally)
+	g.Expect(s.tally.idle[wrong]+s.tally.busy[wrong]).To(BeZero(), "wrong verdicts")
+	g.Expect(s.tally.idle[inconclusive]).To(BeZero(), "inconclusive runs on an idle machine")
 }
 
 func spin(ctx context.Context) {
@@ -55,54 +156,38 @@ func spin(ctx context.Context) {
 	}
 }
 
-func soak(t *testing.T, random *rand.Rand, runs int, busy bool) {
+// half runs each subject before any runs again, and prints the totals after each run, so that a soak may be cut short.
+func (s *soak) half(t *testing.T, runs int, count map[outcome]int) {
+	var order []int
+	for len(order) < runs {
+		order = append(order, s.random.Perm(len(s.subjects))...)
+	}
 	var group errgroup.Group
 	group.SetLimit(*soakTogether)
-	var mu sync.Mutex
-	tally := map[string]int{}
-	for _, i := range random.Perm(runs) {
-		subject, procs := subjects[i%len(subjects)], procsValues[i/len(subjects)%len(procsValues)]
-		profile, specSeed := stamperProfile(), random.Uint32()
-		if subject.fault != "" {
-			profile = faultyProfile(subject.fault, configMaps)
-		}
-		r := byHandsoff(t, profile, fmt.Sprint("--procs=", procs))
-		if procs == 0 {
-			r = byGinkgo(t, profile, 2, "--randomize-all", fmt.Sprint("--seed=", specSeed))
-		}
+	for _, i := range order[:runs] {
+		subject := s.subjects[i]
+		r, how := s.prepare(t, subject)
 		group.Go(func() error {
-			outcome := r.finish().outcome(subject.family)
-			t.Logf("%-12s %-18s procs %d, seed %d, %s", outcome, subject.fault, procs, specSeed, r.took.Round(time.Second))
-			if outcome == "wrong" || outcome == "inconclusive" && !busy {
-				t.Errorf("%s\nits artifacts are in %s", r.output, r.saveArtifacts())
+			outcome := subject.outcomeOf(r.finish())
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			count[outcome]++
+			fmt.Printf("%-12s %-30s %-24s %6s | %s\n", outcome, subject.name, how, r.took.Round(time.Second), s.tally)
+			if outcome != right {
+				fmt.Printf("    %s %v %s\n    see %s\n", r.report.Verdict, r.failedFamilies(), r.report.Reason, r.saveArtifacts())
 			}
-			mu.Lock()
-			defer mu.Unlock()
-			tally[outcome]++
 			return nil
 		})
 	}
 	_ = group.Wait() // None returns an error.
-	t.Log(tally)
 }
 
-func (r *run) outcome(family string) string {
-	switch passed := r.ProcessState.Success(); {
-	case r.report.Verdict == "inconclusive" && !passed:
-		return "inconclusive"
-	case family == "" && passed && r.report.Verdict == "pass", !passed && slices.Equal(r.failedFamilies(), []string{family}):
-		return "right"
+func (s *soak) prepare(t *testing.T, subject subject) (r *run, how string) {
+	values := subject.procsValues()
+	if procs := values[s.random.IntN(len(values))]; procs > 0 {
+		how = fmt.Sprint("--procs=", procs)
+		return byHandsoff(t, subject.profile, how), how
 	}
-	return "wrong"
-}
-
-func (r *run) saveArtifacts() string {
-	dir, err := os.MkdirTemp(filepath.Dir(bin), "soak-")
-	if err == nil {
-		err = os.CopyFS(dir, os.DirFS(r.artifacts()))
-	}
-	if err != nil {
-		return err.Error()
-	}
-	return dir
+	seed := fmt.Sprint("--seed=", s.random.Uint32())
+	return byGinkgo(t, subject.profile, 2, "--randomize-all", seed), "ginkgo " + seed
 }
