@@ -105,9 +105,14 @@ func judgeCheck(run *rule.Run, declared ledger.Check, all []rule.Finding, runDou
 	}
 
 	result.Notes = append(result.Notes, said[ledger.Skipped]...)
-	result.NotExercised = notExercised(run, check, declared.ID)
-	for _, reason := range result.NotExercised {
+	for _, reason := range notExercised(run, check, declared.ID) {
 		said[ledger.Warning] = append(said[ledger.Warning], NotExercised+reason)
+	}
+	// The check's action may have said so too.
+	for _, warning := range said[ledger.Warning] {
+		if reason, found := strings.CutPrefix(warning, NotExercised); found {
+			result.NotExercised = append(result.NotExercised, reason)
+		}
 	}
 	switch {
 	case len(result.Warnings) > 0:

@@ -171,3 +171,9 @@ func TestAnExceptionIsShownWithTheCheckThatItMattersTo(t *testing.T) {
 		"preserve/race":     "owns: services",
 	}))
 }
+
+func TestACheckIsNotExercisedIfItsActionSaysSo(t *testing.T) {
+	l := jt.New(created)
+	l.Remark(created, ledger.Warning, judge.NotExercised+"no reaction")
+	NewWithT(t).Expect(l.Finish().Checks[0].NotExercised).To(HaveExactElements("no reaction"))
+}

@@ -85,19 +85,29 @@ func workingState(h *history.History, watch int, controls []*history.Copy) (stat
 
 // editedField is the one of the last edit, since the rehearsal may have tried others.
 func editedField(h *history.History, controls []*history.Copy) (field string, ignored bool) {
-	last, answered := 0, map[string]bool{}
+	last := 0
 	for _, c := range controls {
 		for _, step := range c.Steps {
-			if step.Entry.Field == "" {
-				continue
-			}
-			if step.Seq > last {
+			if step.Entry.Field != "" && step.Seq > last {
 				last, field = step.Seq, string(step.Entry.Field)
 			}
-			answered[string(step.Entry.Field)] = answered[string(step.Entry.Field)] || Reaction(h, c, step.Entry.Began) != nil
 		}
 	}
-	return field, field != "" && !answered[field]
+	return field, field != "" && !slices.ContainsFunc(controls, func(c *history.Copy) bool { return answersEdit(h, c, field) })
+}
+
+// answersEdit leaves out a write that comes after the harness's next step, as it may answer that.
+func answersEdit(h *history.History, c *history.Copy, field string) bool {
+	for i, step := range c.Steps {
+		if string(step.Entry.Field) != field {
+			continue
+		}
+		w := Reaction(h, c, step.Entry.Began)
+		if w != nil && (i+1 == len(c.Steps) || w.Seq <= c.Steps[i+1].Entry.Began) {
+			return true
+		}
+	}
+	return false
 }
 
 func childKinds(h *history.History, controls []*history.Copy) []string {

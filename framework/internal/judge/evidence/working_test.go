@@ -146,3 +146,17 @@ func TestWorkFor(t *testing.T) {
 	status(later, jt.Sets("/status/phase", 2))
 	g.Expect(workOn("b").Covers(usual)).To(BeTrue())
 }
+
+func TestAWriteForALaterStepDoesNotAnswerAnEdit(t *testing.T) {
+	g, l := NewWithT(t), jt.New("scope/created")
+	control := l.Control("a")
+	edit := ledger.Step{Action: ledger.Edit, Object: control, Field: "/data/v"}
+	l.AddStep(edit, jt.Grows(1))
+	l.Step(ledger.Delete, control)
+	l.Patch(control)
+	g.Expect(evidence.Extents(l.History)).To(HaveExactElements(HaveField("EditIgnored", true)))
+
+	l.AddStep(edit, jt.Grows(1))
+	l.Patch(control)
+	g.Expect(evidence.Extents(l.History)).To(HaveExactElements(HaveField("EditIgnored", false)))
+}
