@@ -1,6 +1,9 @@
 package filter
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // anyOfClause holds when one of its branches does.
 type anyOfClause []Filter
@@ -14,10 +17,14 @@ func (c anyOfClause) String() string {
 }
 
 func (c anyOfClause) violation(s Subject) string {
-	reasons := make([]string, len(c))
-	for i, branch := range c {
-		if reasons[i] = branch.Why(s); reasons[i] == "" {
+	var reasons []string
+	for _, branch := range c {
+		reason := branch.Why(s)
+		if reason == "" {
 			return ""
+		}
+		if !slices.Contains(reasons, reason) {
+			reasons = append(reasons, reason)
 		}
 	}
 	return strings.Join(reasons, ", and ")

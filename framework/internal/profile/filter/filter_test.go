@@ -45,6 +45,9 @@ func TestNearMisses(t *testing.T) {
 		},
 		"an exclusion":      {Spec{ExcludeNamespaces: []string{"kube-system", "free-*"}}, namespace, "t-T", []string{"kube-system", "free-T"}},
 		"a name as a field": {Spec{Fields: selector("metadata.namespace!=default")}, namespace, "free-T", []string{"default"}},
+		"an absent field": {
+			Spec{Fields: selector("!spec.class")}, class, "|", []string{"|", "|", "|", "other|"},
+		},
 		"branches": {
 			Spec{AnyOf: []Spec{{Fields: selector("spec.class=a")}, {Annotations: selector("class=k8s.io/a")}}}, class, "a|",
 			[]string{"|", "other|", "|", "A|", "xa|", "ax|", "|", "|other", "|", "|K8S.IO/A", "|xk8s.io/a", "|k8s.io/ax"},
@@ -66,6 +69,11 @@ func TestNearMisses(t *testing.T) {
 			g.Expect(shown).To(Equal(c.misses))
 		})
 	}
+}
+
+func TestBranchesOnOneKeyGiveOneReason(t *testing.T) {
+	f, _ := Compile(Spec{AnyOf: []Spec{{Fields: selector("spec.class=b")}, {Fields: selector("!spec.class")}}}, Namespaced)
+	NewWithT(t).Expect(f.Why(sample())).To(Equal(`field spec.class is "a"`))
 }
 
 func TestAFieldKeepsItsType(t *testing.T) {

@@ -63,6 +63,9 @@ func (c keyClause) nearMisses(s Subject) []Subject {
 		current = c.values[0]
 	}
 	switch {
+	case c.negated && len(c.values) == 0 && c.source == fields:
+		// Nothing shows the type of a field that is absent, so the API server picks from these.
+		return c.with(s, c.key, "true", "false", "", "other")
 	case c.negated && len(c.values) == 0:
 		return c.with(s, c.key, "true", "false", "")
 	case c.negated:
