@@ -54,7 +54,7 @@ func detailsOf(signatures []policy.Signature) (details []string) {
 
 func firstFew(items []string) string {
 	if more := len(items) - rule.ItemsNamed; more > 0 {
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:rule.ItemsNamed], ", "), more)
+		return fmt.Sprintf("%s and %d more", rule.Enumerate(items[:rule.ItemsNamed]), more)
 	}
-	return strings.Join(items, ", ")
+	return rule.Enumerate(items)
 }

@@ -89,7 +89,7 @@ func causeRows(cause Cause) string {
 // showFindings shows the first in full, and names a few more.
 func (r Report) showFindings(check string, findings []rule.Finding, count int) string {
 	first := findings[0]
-	text := first.Headline() + "\n" + row("why excluded", first.Why) + row("sizes", sizes(first.Sizes)) + row("fields", strings.Join(first.Fields, ", "))
+	text := first.Headline() + "\n" + row("why excluded", first.Why) + row("sizes", sizes(first.Sizes)) + row("fields", rule.Enumerate(first.Fields))
 	for i, event := range first.Timeline {
 		if hidden := first.Writes - len(first.Timeline); hidden > 0 && i == rule.TimelineHead {
 			text += "  ... " + english.Plural(hidden, "more write", "") + "\n"

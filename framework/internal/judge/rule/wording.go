@@ -96,3 +96,11 @@ func WriterOf(author *history.Write, version *history.Version) string {
 	}
 	return "another writer"
 }
+
+// Enumerate joins items with commas, or with semicolons if they have commas of their own, as "get, list on pods" has.
+func Enumerate(items []string) string {
+	if slices.ContainsFunc(items, func(item string) bool { return strings.Contains(item, ", ") }) {
+		return strings.Join(items, "; ")
+	}
+	return strings.Join(items, ", ")
+}
