@@ -27,6 +27,10 @@ func selection(views []history.View, scope filter.Scope) (spec filter.Spec, untr
 		if key.fields == "" && view.Object.Name != "" {
 			key.fields = "metadata.name=" + view.Object.Name
 		}
+		if key.fields == "metadata.namespace="+view.Object.Namespace {
+			// The view's namespace says that already.
+			key.fields = ""
+		}
 		if !compiles(filter.Spec{Labels: selector(key.labels)}) {
 			untranslated, key.labels = append(untranslated, key.labels), ""
 		}

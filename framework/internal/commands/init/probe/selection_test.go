@@ -29,6 +29,10 @@ func TestAFilterPassesAllThatTheWatchesSelect(t *testing.T) {
 			want:  filter.Spec{Labels: selector("k=v")},
 		},
 		"one of them with no selector": {views: []history.View{view("a", "k=v", ""), view("", "", "")}},
+		"a namespace that is also a selector": {
+			views: []history.View{view("a", "", "metadata.namespace=a")},
+			want:  filter.Spec{Namespaces: []string{"a"}},
+		},
 		"different selectors": {
 			views: []history.View{view("", "k=v", ""), view("a", "", "spec.nodeName=n")},
 			want:  filter.Spec{AnyOf: []filter.Spec{{Fields: selector("spec.nodeName=n"), Namespaces: []string{"a"}}, {Labels: selector("k=v")}}},

@@ -62,7 +62,7 @@ func (p *Project) findInstall(binary string) *Install {
 	return nil
 }
 
-// candidates lists first what is named like an operator, and then what is nearest.
+// candidates lists first what is named like an operator, then what is nearest, and then what is no variant such as app-prometheus.yaml.
 func (p *Project) candidates() (all []*Install) {
 	for _, dir := range p.found.kustomizations {
 		all = append(all, &Install{Kustomize: dir})
@@ -79,7 +79,11 @@ func (p *Project) candidates() (all []*Install) {
 	rank := func(install *Install) []int {
 		name := filepath.Base(install.path())
 		isLikely := controllerName.MatchString(name) || slices.Contains([]string{p.Name, "default", "deploy", "install", "manifests", "dist"}, name)
-		return []int{lastIf(!isLikely), depth(install.path())}
+		extraWords := 0
+		if len(install.Manifests) == 1 {
+			extraWords = strings.Count(filepath.Base(install.Manifests[0]), "-")
+		}
+		return []int{lastIf(!isLikely), depth(install.path()), extraWords}
 	}
 	slices.SortStableFunc(all, func(a, b *Install) int { return slices.Compare(rank(a), rank(b)) })
 	return all

@@ -27,6 +27,9 @@ type Program struct {
 
 // findProgram prefers the package that the binary was built from, and then the usual names.
 func findProgram(root, name, binary string) *Program {
+	if program := readProgram(root, filepath.Join(root, packageOf(binary))); program != nil && program.Built(binary) {
+		return program
+	}
 	var dirs []string
 	for _, dir := range []string{"cmd/manager", "cmd/controller", "cmd/operator", "cmd/" + name, "cmd", "."} {
 		dirs = append(dirs, filepath.Join(root, dir))
@@ -44,6 +47,15 @@ func findProgram(root, name, binary string) *Program {
 		}
 	}
 	return first
+}
+
+// packageOf returns the folder of a Go binary's main package within its module, or "".
+func packageOf(binary string) string {
+	info, err := buildinfo.ReadFile(binary)
+	if err != nil {
+		return ""
+	}
+	return strings.TrimPrefix(info.Path, info.Main.Path)
 }
 
 var moduleLine = regexp.MustCompile(`(?m)^module\s+"?([^\s"]+)`)

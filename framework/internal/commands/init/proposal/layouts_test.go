@@ -2,6 +2,7 @@ package proposal
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -206,6 +207,24 @@ func init() {
 	f.Expect(p.Operator.Build).To(ContainElement("./cmd/controller"))
 	f.Expect(p.Operator.Command[1:]).To(HaveExactElements(
 		"--kubeconfig=$(KUBECONFIG)", "--status-addr=127.0.0.1:0", "--metrics-listen-address=127.0.0.1:0", "--leader-election-namespace=default"))
+}
+
+func TestThePlainestOfSeveralInstallsIsTaken(t *testing.T) {
+	f := emptyFolder(t)
+	f.write("manifests/copier-ha-prometheus.yaml", deployed("copier", ""))
+	f.write("manifests/copier-native.yaml", deployed("copier", ""))
+	f.propose(plain)
+	f.Expect(f.files()["p.yaml"]).To(ContainSubstring("manifests: [manifests/copier-native.yaml]"))
+}
+
+func TestABinaryLeadsToItsPackageWhereverThatIs(t *testing.T) {
+	f := emptyFolder(t)
+	f.write("deploy/all.yaml", deployed("copier", "--strong"))
+	f.write("go.mod", "module example.com/copier")
+	f.write("brain/main.go", "package main\nfunc main() {}")
+	f.Expect(exec.Command("go", "build", "-o", "renamed", "./brain").CombinedOutput()).Error().To(Succeed())
+	f.propose(Request{Profile: "p.yaml", Command: []string{"./renamed"}})
+	f.Expect(f.load("p.yaml").Operator.Command).To(HaveExactElements("./renamed", "--strong"))
 }
 
 func TestThePlainestSampleIsTakenWithWhatItRefersTo(t *testing.T) {
