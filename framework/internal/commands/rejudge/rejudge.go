@@ -7,9 +7,9 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
@@ -102,17 +102,10 @@ func heldBack(w *history.Write) bool {
 	return w.Response.Status == http.StatusForbidden && strings.HasPrefix(w.Response.Message, "handsoff ")
 }
 
-// endedWithBacklog reports whether the operator, at its quickest, needed longer for its objects
-// than its last process lived. A run waits for that only until it has a finding.
+// endedWithBacklog can be true of a run that failed, since a finding ends the wait for a backlog.
 func endedWithBacklog(h *history.History) bool {
-	var reactions []time.Duration
-	for _, held := range h.Evidence {
-		reactions = append(reactions, held.Entry.Reaction)
-	}
-	process := h.Process(h.Operator)
 	ended, finished := h.Phase(ledger.PhaseJudge)
-	return finished && len(reactions) > 0 && len(process.Views) > 0 &&
-		process.Views[0].At+slices.Min(reactions)*time.Duration(process.Received()) > ended.At
+	return finished && ended.At < evidence.BacklogEnd(h)
 }
 
 // DoubtUnknownChecks keeps a pass from a run with a check that only a newer release has the rule for.

@@ -117,6 +117,15 @@ func TestLooserTermsDoNotPassWhatTheRunCutShort(t *testing.T) {
 	})
 }
 
+func TestABacklogCountsOnlyUpToTheTimeout(t *testing.T) {
+	h := stored(t)
+	for i := range h.Evidence {
+		h.Evidence[i].Entry.Reaction = time.Second
+	}
+	h.Policy.Limits.Timeout = policy.Duration(time.Second)
+	NewWithT(t).Expect(judged(t, h, profileOf(t, allowed)).Verdict).To(Equal(judge.Pass))
+}
+
 func TestNoPartOfALedgerPasses(t *testing.T) {
 	g, text := NewWithT(t), ledgertest.Format1(t)
 	h, reader := history.New(), ledgertest.Reader(text)
