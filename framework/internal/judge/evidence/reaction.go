@@ -70,6 +70,12 @@ func Calm(h *history.History, copies []*history.Copy, repeated WriteKinds, now, 
 	return ""
 }
 
+// MovesOnlyTime reports whether a write changes timestamps, and nothing else.
+func MovesOnlyTime(w *history.Write) bool {
+	changes := w.Changes()
+	return len(changes) > 0 && !slices.ContainsFunc(changes, func(change ledger.Change) bool { return change.Nature != ledger.Time })
+}
+
 // heartbeatHint needs several writes in a row that move the same timestamp and nothing else, at the even pace of a timer.
 func heartbeatHint(w *history.Write) string {
 	const beats, quickest = 4, 100 * time.Millisecond
@@ -80,8 +86,7 @@ func heartbeatHint(w *history.Write) string {
 	last, field := w.Target.Writes[end-beats:end], w.Changes()[0].Path
 	period := (w.At - last[0].At) / (beats - 1)
 	for i, each := range last {
-		changes := each.Changes()
-		isOther := len(changes) == 0 || changes[0].Path != field || slices.ContainsFunc(changes, func(change ledger.Change) bool { return change.Nature != ledger.Time })
+		isOther := !MovesOnlyTime(each) || each.Changes()[0].Path != field
 		isUneven := i > 0 && (each.At-last[i-1].At-period).Abs() > period/4
 		if isOther || isUneven || period < quickest {
 			return ""

@@ -49,8 +49,8 @@ var In = rule.Once(func(run *rule.Run) *Analysis {
 			a.endingLate = append(a.endingLate, s)
 		}
 	}
-	a.looping = KindsOf(a.Loops)
-	a.unaided = KindsOf(slices.DeleteFunc(slices.Clone(a.Loops), a.metSlowReplies))
+	a.looping = kindsOf(a.Loops)
+	a.unaided = kindsOf(slices.DeleteFunc(slices.Clone(a.Loops), a.metSlowReplies))
 	return a
 })
 
@@ -64,8 +64,8 @@ func (a *Analysis) WriteLimit(s *Sequence) int {
 	return limit
 }
 
-// KindsOf returns the kinds of write that the sequences repeat.
-func KindsOf(sequences []*Sequence) evidence.WriteKinds {
+// kindsOf returns the kinds of write that the sequences repeat.
+func kindsOf(sequences []*Sequence) evidence.WriteKinds {
 	kinds := evidence.WriteKinds{}
 	for _, s := range sequences {
 		for _, w := range s.Repeated() {

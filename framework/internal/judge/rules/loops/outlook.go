@@ -20,11 +20,11 @@ type Outlook struct {
 // Outlook takes nothing over from a first showing, so that the second one watches for just as long.
 func (a *Analysis) Outlook() Outlook {
 	loops, bursts := a.ofThisShowing(a.Loops), a.ofThisShowing(a.Bursts)
-	outlook := Outlook{Kinds: KindsOf(slices.Concat(loops, bursts))}
-	looping, settled := KindsOf(loops), evidence.WriteKinds{}
+	outlook := Outlook{Kinds: kindsOf(slices.Concat(loops, bursts))}
+	looping, settled := kindsOf(loops), evidence.WriteKinds{}
 	for _, s := range loops {
 		if !settled[s.kind()] && (s.wasSlowed() || a.isBeyondDoubt(s)) {
-			maps.Copy(settled, KindsOf([]*Sequence{s}))
+			maps.Copy(settled, kindsOf([]*Sequence{s}))
 		}
 	}
 	for _, s := range a.All {

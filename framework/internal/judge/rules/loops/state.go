@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
@@ -59,7 +60,7 @@ func (t *subjectState) outcomeOf(w *history.Write) outcome {
 		return progress
 	case len(changes) == 0:
 		return nothing
-	case !slices.ContainsFunc(changes, func(change ledger.Change) bool { return change.Nature != ledger.Time }):
+	case evidence.MovesOnlyTime(w):
 		return timeOnly
 	case !slices.ContainsFunc(changes, ledger.Change.Substantial):
 		return orderOnly

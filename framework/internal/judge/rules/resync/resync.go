@@ -89,7 +89,10 @@ func (h *habit) finding(run *rule.Run, c *history.Copy, passes int) rule.Finding
 		finding.Fields = rule.FieldsOf(h.writes)
 		// The first may have added the field that the others change.
 		last := h.writes[len(h.writes)-1]
-		did = fmt.Sprintf("wrote to %s, which %s%s", finding.Object, rule.EffectOf(last), heartbeatHint(last))
+		did = fmt.Sprintf("wrote to %s, which %s", finding.Object, rule.EffectOf(last))
+		if evidence.MovesOnlyTime(last) {
+			did += fmt.Sprintf("; if %s is a heartbeat, declare it under `heartbeats`", last.Changes()[0].Path)
+		}
 	case first.Response.OK():
 		did = fmt.Sprintf("sent %s for %s, which changes nothing", nameOf(first), finding.Object)
 	default:
@@ -109,14 +112,6 @@ func nameOf(w *history.Write) string {
 		name += " of " + w.Subresource
 	}
 	return name
-}
-
-func heartbeatHint(w *history.Write) string {
-	changes := w.Changes()
-	if len(changes) == 0 || slices.ContainsFunc(changes, func(change ledger.Change) bool { return change.Nature != ledger.Time }) {
-		return ""
-	}
-	return fmt.Sprintf("; if %s is a heartbeat, declare it under `heartbeats`", changes[0].Path)
 }
 
 func describePasses(run *rule.Run, _ rule.Evidence) string {
