@@ -59,7 +59,7 @@ func Judge(h *history.History) Judgement {
 	}
 
 	judgement := Judgement{
-		Refused: evidence.Refusals(h), Notes: slices.Concat(said[ledger.Note], unreachable(h), marksLeft(run)),
+		Refused: evidence.Refusals(h), Notes: slices.Concat(said[ledger.Note], unreachable(h), rivalBalancer(h), marksLeft(run)),
 		Chores: judgeSteps(h, said.First(ledger.Error)), Checks: []Result{}, WritesPerChange: quiet.MostPerChange(run),
 	}
 	findings, unjudged := setAsideUnjudged(run, findingsOf(run))
@@ -105,4 +105,17 @@ func unreachable(h *history.History) (notes []string) {
 		}
 	}
 	return notes
+}
+
+// rivalBalancer warns that findings may come from the simulated node doing the operator's job.
+func rivalBalancer(h *history.History) []string {
+	isAddress := func(change ledger.Change) bool { return change.Path.Within("/status/loadBalancer") }
+	byNode := func(v *history.Version) bool { return slices.Contains(v.Managers, "kubelet") }
+	for _, w := range h.Writes {
+		if h.Cluster.SimulatedNode && w.Object.Is("services") && slices.ContainsFunc(w.Changes(), isAddress) && slices.ContainsFunc(w.Target.Versions, byNode) {
+			return []string{"both " + w.Operator + " and the simulated node gave addresses to Services; " +
+				"to leave that to the operator, set `cluster: {controllers: [-load-balancer]}`"}
+		}
+	}
+	return nil
 }

@@ -177,3 +177,14 @@ func TestACheckIsNotExercisedIfItsActionSaysSo(t *testing.T) {
 	l.Remark(created, ledger.Warning, judge.NotExercised+"no reaction")
 	NewWithT(t).Expect(l.Finish().Checks[0].NotExercised).To(HaveExactElements("no reaction"))
 }
+
+func TestAnOperatorThatDoesTheNodesJobIsToldHowToStopThat(t *testing.T) {
+	g, l := NewWithT(t), jt.New(created)
+	l.Cluster(ledger.Cluster{SimulatedNode: true})
+	service := ledger.Ref{Resource: "services", Namespace: "ns", Name: "web"}
+	l.Store(service, jt.By("kubelet"), jt.Adds("/status/loadBalancer/ingress"))
+	l.Patch(service, jt.Adds("/metadata/annotations/a"))
+	g.Expect(l.Finish().Notes).To(BeEmpty())
+	l.Patch(service, jt.Sets("/status/loadBalancer/ingress/0/ip", 1))
+	g.Expect(l.Finish().Notes).To(ContainElement(ContainSubstring("[-load-balancer]")))
+}

@@ -6,8 +6,11 @@ import (
 	"strings"
 
 	"github.com/spf13/pflag"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/yamlfile"
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/node"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/providers/local"
 )
 
@@ -42,10 +45,22 @@ func (p *Profile) LocalOptions() local.Options {
 		for _, operator := range p.Operators() {
 			options.Without = append(options.Without, builtInControllers(operator.Command)...)
 		}
+		if slices.ContainsFunc(p.Watches, isOfBalancerClass) {
+			options.Without = append(options.Without, node.LoadBalancer)
+		}
 	}
 	slices.Sort(options.Controllers)
 	slices.Sort(options.Without)
 	return options
+}
+
+// isOfBalancerClass reports whether the sample names the class of its load balancer. Any other must then leave it alone.
+func isOfBalancerClass(watch Watch) bool {
+	if watch.Kind.GroupKind() != (schema.GroupKind{Kind: "Service"}) {
+		return false
+	}
+	_, hasClass := pointer.Pointer("/spec/loadBalancerClass").Get(watch.Control.Object.Object)
+	return hasClass
 }
 
 // builtInControllers lists those that a command runs, if it is kube-controller-manager. That may stand in a shell's script.

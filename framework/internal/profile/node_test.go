@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/providers/local"
 )
@@ -50,4 +52,17 @@ func TestTheClusterRunsNoControllerThatAnOperatorIs(t *testing.T) {
 		SimulatedNode: true, Controllers: []string{"resourcequota"}, Without: []string{"daemonset", "job", "scheduler", "statefulset"},
 	}))
 	g.Expect(builtInControllers([]string{"kube-controller-manager", "--controllers=*,-job"})).To(And(ContainElement("deployment"), Not(ContainElement("job"))))
+}
+
+func TestAServiceWithAClassIsLeftToTheOperator(t *testing.T) {
+	for class, without := range map[string][]string{"": nil, "example.com/balancer": {"load-balancer"}} {
+		service := &unstructured.Unstructured{Object: map[string]any{}}
+		if class != "" {
+			service.Object["spec"] = map[string]any{"loadBalancerClass": class}
+		}
+		watch := Watch{Kind: schema.GroupVersionKind{Version: "v1", Kind: "Service"}}
+		watch.Control.Object = service
+		p := Profile{Cluster: Cluster{Node: SimulatedNode}, Watches: []Watch{watch}}
+		NewWithT(t).Expect(p.LocalOptions().Without).To(Equal(without))
+	}
 }
