@@ -227,6 +227,16 @@ func TestABinaryLeadsToItsPackageWhereverThatIs(t *testing.T) {
 	f.Expect(f.load("p.yaml").Operator.Command).To(HaveExactElements("./renamed", "--strong"))
 }
 
+func TestWhereNothingDrawsAWriteTheKindWithAStatusIsEnabled(t *testing.T) {
+	f := chartOnly(t)
+	f.edit("charts/tea/templates/crds.yaml", "            spec: {type", "            status: {type: object, properties: {phase: {type: string}}}\n            spec: {type")
+	ignored := func(kind string) probe.Watched {
+		return probe.Watched{Kind: schema.GroupVersionKind{Group: "tea.example.com", Version: "v1", Kind: kind}}
+	}
+	f.propose(plain, ignored("Cup"), ignored("Kettle"))
+	f.Expect(kindsOf(f.load("p.yaml"))).To(HaveExactElements("Kettle"))
+}
+
 func TestThePlainestSampleIsTakenWithWhatItRefersTo(t *testing.T) {
 	object := func(kind, name, spec string) string {
 		return "{apiVersion: tea.example.com/v1, kind: " + kind + ", metadata: {name: " + name + ", namespace: shop}, spec: {" + spec + "}}\n---\n"

@@ -49,6 +49,15 @@ func (p *Proposal) readyHint(kind schema.GroupVersionKind) string {
 	return conditionIsTrue("Ready")
 }
 
+// reportsProgress tells a custom kind that the operator works on from one that only configures another.
+func (p *Proposal) reportsProgress(kind schema.GroupVersionKind) bool {
+	props := sample.Schema(p.project.CRD(kind.GroupKind()), kind.Version)
+	return props != nil && slices.ContainsFunc([]string{"conditions", "phase", "state"}, func(name string) bool {
+		_, exists := props.Properties["status"].Properties[name]
+		return exists
+	})
+}
+
 func conditionIsTrue(name string) string {
 	return fmt.Sprintf(`object.status.conditions.exists(c, c.type == %q && c.status == "True")`, name)
 }

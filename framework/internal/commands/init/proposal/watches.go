@@ -128,6 +128,7 @@ func (p *Proposal) takeWatches(seen []probe.Watched) {
 func (p *Proposal) putEnabledFirst() {
 	for _, isLikely := range []func(watch) bool{
 		func(w watch) bool { return !w.isOff() },
+		func(w watch) bool { return p.reportsProgress(w.kind) },
 		func(w watch) bool { return p.project.CRD(w.kind.GroupKind()) != nil },
 		func(w watch) bool { return w.kind.Kind != "Namespace" },
 		func(watch) bool { return true },
