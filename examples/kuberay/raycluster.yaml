@@ -1,0 +1,18 @@
+apiVersion: ray.io/v1
+kind: RayCluster
+metadata:
+  name: $(NAME)
+spec:
+  headGroupSpec:
+    template:
+      spec:
+        containers:
+          - {name: head, image: "example.invalid/ray:v1"}
+  workerGroupSpecs:
+    - groupName: workers
+      replicas: 1
+      maxReplicas: 5
+      template:
+        spec:
+          containers:
+            - {name: worker, image: "example.invalid/ray:v1"}
