@@ -106,6 +106,11 @@ func TestACommandMayManageItsOwnCertificate(t *testing.T) {
 	r.expectNoCredentialInTheArtifacts()
 }
 
+func TestACommandFindsThePodWhoseNameItIsTold(t *testing.T) {
+	t.Parallel()
+	asShipped{with: "reads-own-pod", values: "ownPod: true", operator: "webhooks: false", more: v2}.prepare(t, "--only", "scope/created").finish(0)
+}
+
 func TestWebhooksThatCannotAnswerEndTheRunWithTheCause(t *testing.T) {
 	t.Parallel()
 	_, taken := listenOnLoopback(t)

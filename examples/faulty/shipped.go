@@ -24,6 +24,18 @@ var asShipped = map[string]trait{
 	"in-cluster-only":    {start: connectInCluster},
 	"defaulting-webhook": {start: admitter(defaultText).serveInPod},
 	"own-certificate":    {start: issueCertificate},
+	"reads-own-pod":      {start: readOwnPod},
+}
+
+func readOwnPod(ctx context.Context, o *operator) error {
+	pod := &corev1.Pod{}
+	if err := o.Get(ctx, client.ObjectKey{Namespace: os.Getenv("POD_NAMESPACE"), Name: os.Getenv("POD_NAME")}, pod); err != nil {
+		return err
+	}
+	if string(pod.UID) != os.Getenv("POD_UID") || pod.Spec.NodeName != "" {
+		return fmt.Errorf("the Pod %s is not this process", pod.Name)
+	}
+	return nil
 }
 
 func connectInCluster(_ context.Context, o *operator) error {

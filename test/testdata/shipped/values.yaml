@@ -4,3 +4,5 @@ port: 9443
 conversion: false
 # Whether the webhooks are served by a workload of their own.
 split: false
+# Whether the container is told which pod is its own, and may read that.
+ownPod: false

@@ -59,7 +59,7 @@ func (r envResolver) valueOf(ctx context.Context, variable corev1.EnvVar, earlie
 	case from == nil:
 		return expand(variable.Value, earlier), true, nil
 	case from.FieldRef != nil:
-		return r.field(from.FieldRef.FieldPath), true, nil
+		return r.field(ctx, from.FieldRef.FieldPath), true, nil
 	case from.ConfigMapKeyRef != nil:
 		ref := from.ConfigMapKeyRef
 		source := &corev1.ConfigMapEnvSource{LocalObjectReference: ref.LocalObjectReference, Optional: ref.Optional}
@@ -107,15 +107,19 @@ func (r envResolver) dataOf(ctx context.Context, source corev1.EnvFromSource) (m
 	return data, nil
 }
 
-// field is the downward API of a pod that does not exist.
-func (r envResolver) field(path string) string {
+// field is the downward API of a pod that does not run.
+func (r envResolver) field(ctx context.Context, path string) string {
+	pod := ownPod(r.Replaced)
 	path, key, _ := strings.Cut(strings.TrimSuffix(path, "']"), "['")
 	switch path {
 	case "metadata.namespace":
-		return r.Workload.GetNamespace()
+		return pod.Namespace
 	case "metadata.name":
-		return r.Workload.GetName() + "-0"
+		return pod.Name
 	case "metadata.uid":
+		if r.cluster.Get(ctx, client.ObjectKeyFromObject(pod), pod) == nil {
+			return string(pod.UID)
+		}
 		return string(uuid.NewUUID())
 	case "metadata.labels":
 		return r.Pod.Labels[key]

@@ -5,6 +5,9 @@ rules:
   - {apiGroups: [demo.example], resources: [widgets], verbs: [get, list, watch, patch]}
   - {apiGroups: [""], resources: [secrets], resourceNames: [certificate], verbs: [get, update]}
   - {apiGroups: [admissionregistration.k8s.io], resources: [mutatingwebhookconfigurations], verbs: [patch]}
+  {{- if .Values.ownPod }}
+  - {apiGroups: [""], resources: [pods], verbs: [get]}
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -44,6 +47,10 @@ spec:
             - {name: WEBHOOK_PORT, value: "{{ $.Values.port }}"}
             - {name: POD_IP, valueFrom: {fieldRef: {fieldPath: status.podIP}}}
             - {name: POD_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}
+            {{- if $.Values.ownPod }}
+            - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
+            - {name: POD_UID, valueFrom: {fieldRef: {fieldPath: metadata.uid}}}
+            {{- end }}
             - {name: SELECTOR, valueFrom: {configMapKeyRef: {name: settings, key: selector}}}
           volumeMounts: [{name: certificate, mountPath: /var/faulty/certs}]
       volumes: [{name: certificate, secret: {secretName: certificate}}]
