@@ -31,16 +31,16 @@ var (
 // subject is an operator that gets all the default checks, with default limits.
 type subject struct {
 	name, profile string
-	// fails is the one family that must fail, or "" for a correct operator.
-	fails string
+	// fails lists the families that must fail, in order. No other may.
+	fails []string
 }
 
 func subjects() []subject {
 	v1Fault := func(with, family string) subject {
-		return subject{"v1/" + with, faultyProfile(with, configMaps), family}
+		return subject{"v1/" + with, faultyProfile(with, configMaps), []string{family}}
 	}
 	v2Fault := func(with, family string) subject {
-		return subject{"v2/" + with, v2 + faultyProfile(with, configMaps), family}
+		return subject{"v2/" + with, v2 + faultyProfile(with, configMaps), []string{family}}
 	}
 	return []subject{
 		{name: "v1/stamper", profile: stamperProfile()},
@@ -51,7 +51,8 @@ func subjects() []subject {
 
 		{name: "v2/stamper", profile: v2 + stamperProfile()},
 		{name: "v2/slow-in-stages", profile: v2 + slowProfile()},
-		{name: "v2/sites", profile: v2 + sitesProfile(), fails: "scope"},
+		// Its finalizer also lands on the decoys of collision/namesake.
+		{name: "v2/sites", profile: v2 + sitesProfile(), fails: []string{"collision", "scope"}},
 		v2Fault("idle-patch-loop", "quiet"),
 		v2Fault("collision-adopts", "collision"),
 		v2Fault("rollout-replaces-metadata", "coexist"),
@@ -99,9 +100,9 @@ func (s subject) outcomeOf(r *run) outcome {
 	switch passed := r.ProcessState.Success(); {
 	case r.report.Verdict == "inconclusive" && !passed:
 		return inconclusive
-	case s.fails == "" && passed && r.report.Verdict == "pass":
+	case s.fails == nil && passed && r.report.Verdict == "pass":
 		return right
-	case !passed && slices.Equal(r.failedFamilies(), []string{s.fails}):
+	case s.fails != nil && !passed && slices.Equal(r.failedFamilies(), s.fails):
 		return right
 	}
 	return wrong

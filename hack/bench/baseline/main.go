@@ -37,6 +37,8 @@ func main() {
 	Expect(os.WriteFile(filepath.Join(dir, "policy.json"), []byte(policy), 0o600)).To(Succeed())
 	auditLog, cluster := filepath.Join(dir, "audit.log"), &envtest.Environment{UseExistingCluster: new(false)}
 	cluster.ControlPlane.GetAPIServer().Configure().Set("audit-policy-file", filepath.Join(dir, "policy.json")).Set("audit-log-path", auditLog).Set("bind-address", "127.0.0.1")
+	// These are handsoff's own settings. With no default route, as in a network namespace, the API server does not start otherwise.
+	cluster.ControlPlane.GetAPIServer().Configure().Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none")
 	config, err := cluster.Start()
 	Expect(err).To(Succeed())
 	defer func() { Expect(cluster.Stop()).To(Succeed()) }()
