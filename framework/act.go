@@ -8,10 +8,12 @@ import (
 	"os"
 	"runtime/debug"
 	"slices"
+	"sync"
 
 	"github.com/onsi/gomega"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
 	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
 )
 
@@ -58,7 +60,7 @@ func seedAndStart(ctx context.Context, client *session.Client, checks []Check) e
 		if check.Seed == nil {
 			continue
 		}
-		failure, _, err := perform(ctx, client, stages, check.Seed)
+		failure, _, err := perform(ctx, client, stages, check.Seed, false)
 		if err != nil {
 			return err
 		}
@@ -86,7 +88,8 @@ func (c Check) act(ctx context.Context, client *session.Client) (err error) {
 
 	beginErr := client.Begin(ctx, c.ID)
 	stages, planErr := client.Plan(ctx, c.plan())
-	failure, own, runErr := perform(ctx, client, stages, c.Run)
+	// Someone else's Run may keep state between its calls.
+	failure, own, runErr := perform(ctx, client, stages, c.Run, slices.Contains(judge.BuiltInChecks(), c.ID))
 	ending.Crash = ""
 	if own {
 		ending.Failure = failure
@@ -99,13 +102,25 @@ func (c Check) act(ctx context.Context, client *session.Client) (err error) {
 
 // perform calls act for every stage, also after one has failed, so that the ledger gets all the
 // findings. It returns the first failure, and whether that is one that the ledger does not show.
-func perform(ctx context.Context, client *session.Client, stages []session.StageID, act func(context.Context, *Stage)) (failure string, own bool, err error) {
-	for _, id := range stages {
-		stage := &Stage{client: client, id: id}
-		failed := failureOf(func() { act(ctx, stage) })
-		stage.do(ctx, session.Leave, Objects{})
-		if failed != "" && failure == "" {
-			failure, own = string(failed), !stage.objected
+func perform(ctx context.Context, client *session.Client, ids []session.StageID, act func(context.Context, *Stage), atOnce bool) (failure string, own bool, err error) {
+	stages, failures := make([]Stage, len(ids)), make([]failedAssertion, len(ids))
+	var group sync.WaitGroup
+	for i, id := range ids {
+		stages[i] = Stage{client: client, id: id}
+		play := func() {
+			failures[i] = failureOf(func() { act(ctx, &stages[i]) })
+			stages[i].do(ctx, session.Leave, Objects{})
+		}
+		if atOnce {
+			group.Go(play)
+		} else {
+			play()
+		}
+	}
+	group.Wait()
+	for i, stage := range stages {
+		if failures[i] != "" && failure == "" {
+			failure, own = string(failures[i]), !stage.objected
 		}
 		err = errors.Join(err, stage.err)
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	procsUsage   = "how many checks act at once (default 8)"
+	procsUsage   = "how many checks act at once (default 64)"
 	verboseUsage = "show every cause in full, and a line for each check"
 )
 

@@ -17,7 +17,6 @@ func Checks() []framework.Check {
 			ID:   "events/idle",
 			Says: "Events stop when inputs stop",
 			Run: func(ctx context.Context, s *framework.Stage) {
-				s.CreateControl(ctx)
 				Expect(s.Settle(ctx)).To(framework.HaveNoFindings())
 			},
 		},

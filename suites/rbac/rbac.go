@@ -17,7 +17,6 @@ func Checks() []framework.Check {
 			ID:   "rbac/refused",
 			Says: "RBAC refuses none of its requests",
 			Run: func(ctx context.Context, s *framework.Stage) {
-				s.CreateControl(ctx)
 				Expect(s.Settle(ctx)).To(framework.HaveNoFindings())
 			},
 		},
@@ -27,7 +26,6 @@ func Checks() []framework.Check {
 			Says:  "its roles grant nothing that it does not use",
 			Needs: framework.NeedsRoles,
 			Run: func(ctx context.Context, s *framework.Stage) {
-				s.CreateControl(ctx)
 				Expect(s.Settle(ctx)).To(framework.HaveNoFindings())
 			},
 		},

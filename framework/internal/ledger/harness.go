@@ -144,10 +144,14 @@ const (
 	Due Action = "due"
 	// HandOver marks a control that the earlier release has brought to its working state and to rest.
 	HandOver Action = "hand-over"
+	// Compare ends a resync's pass. A later control follows with no resync, to show what the operator changes for that alone.
+	Compare Action = "compare"
 )
 
 // Sends reports whether the action is a request. The others mark a moment.
-func (a Action) Sends() bool { return a != Measure && a != CaughtUp && a != Due && a != HandOver }
+func (a Action) Sends() bool {
+	return a != Measure && a != CaughtUp && a != Due && a != HandOver && a != Compare
+}
 
 // Evidence records that the conditions for a pass held, for a check or for a phase.
 type Evidence struct {

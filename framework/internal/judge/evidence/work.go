@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -41,13 +42,22 @@ type Work struct {
 	Writes int
 
 	byTarget map[target]int
+	// tries also counts the writes that changed nothing, and refused those that failed.
+	tries, refused int
 }
 
 // WorkFor returns the work for a control from an input up to the entry until. Repeated kinds of write are no work.
 func WorkFor(h *history.History, c *history.Copy, input Input, until int, repeated WriteKinds) Work {
 	work := Work{Last: input.At, byTarget: map[target]int{}}
 	for _, w := range writesFor(h, c) {
-		if w.Seq <= input.Entry.Began || w.Seq >= until || !advances(h, w) || repeated[KindOf(w)] || h.IsHeartbeat(w, c) {
+		if w.Seq <= input.Entry.Began || w.Seq >= until || !isTry(h, w) || repeated[KindOf(w)] || h.IsHeartbeat(w, c) {
+			continue
+		}
+		work.tries++
+		if !w.Response.OK() {
+			work.refused++
+		}
+		if !advances(h, w) {
 			continue
 		}
 		if before := c.Self.Before(w.Seq); before == nil || before.NotWorking == "" {
@@ -60,9 +70,13 @@ func WorkFor(h *history.History, c *history.Copy, input Input, until int, repeat
 	return work
 }
 
+func isTry(h *history.History, w *history.Write) bool {
+	return w.Operator == h.Operator && !w.InFlight() && !w.Object.IsEvent() && !w.Object.IsLease()
+}
+
 // advances reports whether a write of the operator's changed more than a timestamp or an order.
 func advances(h *history.History, w *history.Write) bool {
-	if w.Operator != h.Operator || w.InFlight() || !w.Alters() || w.Object.IsEvent() || w.Object.IsLease() {
+	if !isTry(h, w) || !w.Alters() {
 		return false
 	}
 	return w.Created() || w.Deletes() || slices.ContainsFunc(w.Changes(), ledger.Change.Substantial)
@@ -76,6 +90,11 @@ func (w Work) Covers(usual Work) bool {
 		}
 	}
 	return true
+}
+
+// Repeats reports whether the work took the same writes as an earlier one, with no conflict in either. Then none is still to come.
+func (w Work) Repeats(earlier Work) bool {
+	return w.tries == earlier.tries && w.refused+earlier.refused == 0 && maps.Equal(w.byTarget, earlier.byTarget)
 }
 
 // Reaches reports whether the work has got to each kind of object that the usual work does.

@@ -118,7 +118,7 @@ func (h *History) IsHeartbeat(w *Write, c *Copy) bool {
 }
 
 func (h *History) addRequest(request ledger.Request) {
-	h.ensureProcess(request.Operator).Requests++
+	h.ensureProcess(request.Operator).addRequest(h.Last, request)
 	if request.IsSession() {
 		h.addSession(request)
 		return

@@ -13,11 +13,7 @@ import (
 const ignoredRounds = 3
 
 // churn is a series whose rounds an operator may rightly ignore.
-type churn struct {
-	*series
-	// answered says that some round has drawn a write that changed something.
-	answered bool
-}
+type churn struct{ *series }
 
 // habit is how the operator has taken one kind of input so far.
 type habit int
@@ -32,10 +28,11 @@ func (s *stage) newChurn(control *fixture.Object) *churn {
 	c := &churn{series: s.newSeries(control, "rounds")}
 	// What is left of the creation would pass for a reaction to the first round.
 	c.rest()
+	c.isIgnored = true
 	return c
 }
 
-func (c *churn) isEnough() bool { return !c.answered && c.rounds >= ignoredRounds || c.isSlow() }
+func (c *churn) isEnough() bool { return c.isIgnored && c.rounds >= ignoredRounds || c.isSlow() }
 
 func (s *stage) churnMetadata(control *fixture.Object) error {
 	c, toChange := s.newChurn(control), untried
@@ -60,22 +57,22 @@ func (c *churn) awaitAnswer(usual *habit, began int) error {
 		}
 		return ""
 	}
-	patience := max(s.lookout(), pauseFactor*s.wait.pace.quantile(0.9))
+	patience := c.usualPause()
 	if *usual == untried {
-		*usual, patience = answers, c.usualPause()
-		// Silence says nothing until the operator has handled a later control.
-		if s.wait.within(firstNudge, reacted) != "" {
-			if err := s.catchUpApart(); err != nil {
-				return err
-			}
-			s.barrierControl = nil
-		}
+		*usual, patience = answers, firstNudge
 	}
 	if *usual == answers && s.wait.within(patience, reacted) != "" {
-		*usual = ignores
+		// Silence says nothing until the operator has handled a later control.
+		if err := s.catchUpApart(); err != nil {
+			return err
+		}
+		s.follower = nil
+		if s.wait.within(c.usualPause(), reacted) != "" {
+			*usual = ignores
+		}
 	}
 	s.awaitCalm(s.calmPeriod(), c.control)
-	c.answered = c.answered || history.Read(s.journal, func(h *history.History) bool {
+	c.isIgnored = c.isIgnored && !history.Read(s.journal, func(h *history.History) bool {
 		return slices.ContainsFunc(evidence.Responses(h, h.Copy(c.control.Token), began), (*history.Write).Alters)
 	})
 	return nil

@@ -145,18 +145,20 @@ func (c *relatedChurn) awaitSettled(objects []*fixture.Object) {
 // Only then do the rounds have an edit, or what grows with each edit would be found here too.
 func (c *relatedChurn) tryEdit(arrived []*fixture.Object) error {
 	s := c.stage
-	began, answered := s.journal.Seq(), c.answered
+	began, wasIgnored := s.journal.Seq(), c.isIgnored
 	if err := c.wakeByEdit(); err != nil {
 		return err
 	}
 	s.wait.within(s.lookout(), isWorking(c.control))
-	s.awaitCalm(c.usualPause(), c.control)
+	if !s.hasDoneAll(c.control) {
+		s.awaitCalm(c.usualPause(), c.control)
+	}
 	c.needsEdit = history.Read(s.journal, func(h *history.History) bool {
 		return slices.ContainsFunc(evidence.Responses(h, h.Copy(c.control.Token), began), func(w *history.Write) bool {
 			return slices.ContainsFunc(arrived, func(object *fixture.Object) bool { return slices.Contains(w.Mentions, c.related.OwnToken(object)) })
 		})
 	})
-	c.answered = answered || c.needsEdit
+	c.isIgnored = wasIgnored && !c.needsEdit
 	return nil
 }
 

@@ -50,7 +50,7 @@ func (all *stages) replaysFor(suspects []judge.Suspect) (replays []*stage) {
 	for id, first := range all.byID {
 		if slices.ContainsFunc(suspects, func(suspect judge.Suspect) bool { return suspect.AroseIn(id.Check, id.Watch) }) {
 			again := all.newStage(id, "")
-			again.calls = first.calls
+			again.calls, again.isReplay = first.calls, true
 			replays = append(replays, again)
 		}
 	}

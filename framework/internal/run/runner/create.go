@@ -22,7 +22,7 @@ func (s *stage) create(order fixture.Order) (*fixture.Object, error) {
 	return s.watch.Create(s.ctx, order)
 }
 
-// createLargeControl makes no barrier control, since an operator may rightly reject the input without a write.
+// createLargeControl makes no follower, since an operator may rightly reject the input without a write.
 func (s *stage) createLargeControl() error {
 	if s.watch.Large == nil {
 		return errors.New("the check does not declare that it needs a large input")
@@ -31,7 +31,7 @@ func (s *stage) createLargeControl() error {
 	return err
 }
 
-// createMarkedControl makes no barrier control either, since an operator may reject a Secret that has been tampered with.
+// createMarkedControl makes no follower either, since an operator may reject a Secret that has been tampered with.
 func (s *stage) createMarkedControl() error {
 	if !s.watch.HasSecrets() && s.id.Need == session.Secrets {
 		// The Secrets are those that the operator will generate.
@@ -43,7 +43,7 @@ func (s *stage) createMarkedControl() error {
 	return err
 }
 
-// addControl makes a control that is no barrier control.
+// addControl makes a control that is no follower.
 func (s *stage) addControl(order fixture.Order) (*fixture.Object, error) {
 	order.Draft, order.Role = s.watch.Spec.Control, cmp.Or(order.Role, ledger.Control)
 	control, err := s.create(order)
@@ -53,13 +53,14 @@ func (s *stage) addControl(order fixture.Order) (*fixture.Object, error) {
 	return control, err
 }
 
-func (s *stage) createControl(order fixture.Order) (err error) {
+func (s *stage) createControl(order fixture.Order) error {
 	// A control may leave the filter by its namespace's labels, and must take no other along.
 	order.Alone = s.id.Need == session.Exits && len(s.objects) == 0 &&
 		!maps.Equal(s.watch.Exits[s.id.Round].NamespaceLabels, s.watch.Spec.Control.NamespaceLabels)
 	order.Alone = order.Alone || s.isSituation() && s.calls[0].Verb == session.CreateControl && len(s.objects) == 0
 	order.Beside, s.reserved = s.reserved, ""
-	s.barrierControl, err = s.addControl(order)
+	control, err := s.addControl(order)
+	s.follower, s.needsCompany = &follower{control: control}, false
 	return err
 }
 
@@ -143,6 +144,7 @@ func (s *stage) changeWhileDown() error {
 	for edits := 0; err == nil && edits < rehearsals; edits++ {
 		if err = s.catchUpWith(control); err == nil {
 			_, err = s.factory.Edit(s.ctx, ledger.Rehearsal, control)
+			s.edited = control
 		}
 	}
 	if err == nil && s.holdsControlName() {

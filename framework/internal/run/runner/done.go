@@ -113,7 +113,8 @@ func (s *stage) awaitWork(control *fixture.Object) (finished bool) {
 		}
 		work := evidence.WorkFor(h, c, last, math.MaxInt, repeated)
 		if work.Covers(usual) && (practised || !inSeries) {
-			finished = practised && work.Writes == 1
+			// An edit that was cut short would lower the bar for the next, so several writes must be those for the first such edit.
+			finished = practised && (work.Writes == 1 || work.Repeats(firstWorkLike(h, c, inputs, repeated)))
 			return ""
 		}
 		since := now - max(s.calmPeriod(), min(pauseFactor*usual.Pause, s.lookout()))
@@ -129,4 +130,26 @@ func (s *stage) awaitWork(control *fixture.Object) (finished bool) {
 		s.requireWorking(control, 0)
 	}
 	return finished
+}
+
+// firstWorkLike returns the work for the first edit of a series that set the value which the last one did.
+func firstWorkLike(h *history.History, c *history.Copy, inputs []evidence.Input, repeated evidence.WriteKinds) evidence.Work {
+	first := len(inputs) - 1
+	for first >= 2 && inputs[first-2].Entry.Action == ledger.SeriesEdit {
+		first -= 2
+	}
+	return evidence.WorkFor(h, c, inputs[first], inputs[first+1].Entry.Began, repeated)
+}
+
+// hasDoneAll reports whether a control's last input has drawn all the work after which, in the rehearsal, no more came.
+func (s *stage) hasDoneAll(control *fixture.Object) bool {
+	return history.Read(s.journal, func(h *history.History) bool {
+		c := h.Copy(control.Token)
+		inputs := evidence.Inputs(c)
+		last, usual := inputs[len(inputs)-1], s.usual.edit
+		if len(inputs) == 1 {
+			usual = s.usual.creation
+		}
+		return s.looksOutAfter(usual) && c.LastInputBefore(math.MaxInt).Seq == last.Seq && evidence.WorkFor(h, c, last, math.MaxInt, nil).Covers(usual)
+	})
 }

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -45,6 +46,8 @@ type pace struct {
 	mu sync.Mutex
 	// reactions is sorted.
 	reactions []time.Duration
+	// rehearsed is the slowest reaction in a rehearsal, when nothing else went on.
+	rehearsed time.Duration
 	// warm is set once the operator has started. Before that, a reaction's time says little.
 	warm atomic.Bool
 }
@@ -54,6 +57,20 @@ func (p *pace) observe(reaction time.Duration) {
 	defer p.mu.Unlock()
 	at, _ := slices.BinarySearch(p.reactions, reaction)
 	p.reactions = slices.Insert(p.reactions, at, reaction)
+}
+
+func (p *pace) observeAlone(reaction time.Duration) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.rehearsed = max(p.rehearsed, reaction)
+}
+
+// alone is how long the operator takes over an object at its best, with no time in a queue.
+func (p *pace) alone() time.Duration {
+	quick := p.quantile(0.1)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return min(quick, cmp.Or(p.rehearsed, quick))
 }
 
 // quantile returns the reaction that this share of all were faster than.

@@ -26,3 +26,13 @@ func TestCalmGoesByTheQuickerReactions(t *testing.T) {
 		NewWithT(t).Expect(p.calm(window)).To(Equal(c.want), name)
 	}
 }
+
+func TestTimeInAQueueIsNoPartOfABacklog(t *testing.T) {
+	g := NewWithT(t)
+	var p pace
+	p.observe(3 * time.Second)
+	g.Expect(p.alone()).To(Equal(3*time.Second), "with no rehearsal")
+	p.observeAlone(time.Millisecond)
+	p.observeAlone(time.Second)
+	g.Expect(p.alone()).To(Equal(time.Second), "by the slower of two watches")
+}

@@ -107,7 +107,7 @@ func (s *stage) awaitNeighbours(control *fixture.Object) {
 			return
 		}
 		// One that is later than this is still judged, and one that never writes draws a warning.
-		patience := max(s.limits().Window, history.Read(s.journal, s.wait.backlog))
+		patience := max(s.limits().Window, history.Read(s.journal, s.wait.longestBacklog))
 		s.wait.within(patience, func(h *history.History, _ time.Duration) string {
 			if !evidence.WroteTo(h.Copy(control.Token), neighbour.Name) {
 				return neighbour.Name + " wrote nothing for the control"

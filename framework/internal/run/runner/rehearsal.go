@@ -22,8 +22,6 @@ type usualWork struct {
 type rehearsal struct {
 	*stage
 	control *fixture.Object
-	// thorough says that the watch needs the working state, or would if that could be reached.
-	thorough bool
 	// took is how long the control needed to get there.
 	took time.Duration
 }
@@ -35,13 +33,15 @@ func (s *stage) rehearse() (err error) {
 	if s.watch.Spec.Passive {
 		return nil
 	}
-	r := rehearsal{stage: s, thorough: s.needsWorkingState() || s.env.Profile.Policy.Watches[s.id.Watch].Unreachable != ""}
+	r := rehearsal{stage: s}
 	if r.control, err = s.addControl(fixture.Order{}); err != nil {
 		return err
 	}
-	if _, err := s.awaitReaction(r.control); err != nil || s.missing != "" {
+	reaction, err := s.awaitReaction(r.control)
+	if err != nil || s.missing != "" {
 		return err
 	}
+	s.wait.pace.observeAlone(reaction)
 	creation, _ := r.awaitRest(0, s.timeout())
 	s.requireWorking(r.control, 0)
 	if s.missing != "" {
@@ -58,7 +58,7 @@ func (s *stage) rehearse() (err error) {
 
 // findEdit settles on the first field whose edit the operator acts on, and which keeps the control in its working state.
 func (r *rehearsal) findEdit() (evidence.Work, error) {
-	if !r.thorough || r.watch.Editor.Named {
+	if !r.isThorough() || r.watch.Editor.Named {
 		work, broken, err := r.tryEditor(r.timeout())
 		if broken != "" {
 			r.giveUp(fmt.Sprintf("after an edit of %s, %s%s", r.watch.Editor.Path, broken, r.inItsOwnWords(r.control)))
@@ -102,7 +102,7 @@ func (r *rehearsal) findEdit() (evidence.Work, error) {
 // tryEditor returns the work for the first edit. It goes through all of the field's values, as an operator may refuse to scale down.
 func (r *rehearsal) tryEditor(patience time.Duration) (first evidence.Work, broken string, err error) {
 	first, broken, err = r.edit(patience)
-	for n := 1; r.thorough && n < r.watch.Editor.Cycle() && broken == "" && err == nil; n++ {
+	for n := 1; r.isThorough() && n < r.watch.Editor.Cycle() && broken == "" && err == nil; n++ {
 		_, broken, err = r.edit(patience)
 	}
 	return first, broken, err
@@ -153,12 +153,20 @@ func (r *rehearsal) awaitRest(input int, patience time.Duration) (work evidence.
 	return work, broken
 }
 
-// restPeriod is how long the rehearsal looks out for a later stage. Without the working state, only several writes suggest one.
+// isThorough reports whether the watch needs the working state, or would if that could be reached.
+func (s *stage) isThorough() bool {
+	return s.needsWorkingState() || s.env.Profile.Policy.Watches[s.id.Watch].Unreachable != ""
+}
+
+// looksOutAfter reports whether the rehearsal waits for a later stage of the work. Without the working state, only several writes suggest one.
+func (s *stage) looksOutAfter(work evidence.Work) bool { return s.isThorough() || work.Writes > 1 }
+
+// restPeriod is how long no more must come.
 func (r *rehearsal) restPeriod(work evidence.Work) time.Duration {
 	switch window := r.lookout(); {
-	case r.thorough:
+	case r.isThorough():
 		return window / 2
-	case work.Writes > 1:
+	case r.looksOutAfter(work):
 		return max(r.calmPeriod(), window/5)
 	}
 	return r.calmPeriod()

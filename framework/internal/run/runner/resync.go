@@ -40,19 +40,22 @@ func (s *stage) resync(control *fixture.Object) error {
 	}
 	// The later control may have been the cause, as for an operator that counts its matches. One more, with no resync, tells.
 	s.awaitStillness(control)
+	s.factory.Mark(ledger.Compare, control)
 	return s.catchUpApart()
 }
 
 // catchUpApart is catchUp by way of a control in another namespace, which gives the stage's own no reason for a pass.
-func (s *stage) catchUpApart() (err error) {
+func (s *stage) catchUpApart() error {
 	if s.missing != "" {
 		return nil
 	}
-	s.barrierControl = nil
-	if !s.holdsControlName() {
-		if s.barrierControl, err = s.addControl(fixture.Order{Alone: true}); err != nil {
+	s.follower = nil
+	if !s.holdsControlName() && !s.mayShareFollower() {
+		control, err := s.addControl(fixture.Order{Alone: true})
+		if err != nil {
 			return err
 		}
+		s.follower = &follower{control: control}
 	}
 	return s.catchUp()
 }

@@ -36,6 +36,8 @@ type series struct {
 	began  time.Duration
 	// queued is the time that it has waited for other series.
 	queued time.Duration
+	// isProlonged says that a size was rising after the planned rounds, and isIgnored that no round has changed anything.
+	isProlonged, isIgnored bool
 }
 
 // round gives the operator the next input, waits for the whole reaction, and reports whether another may follow.
@@ -64,7 +66,7 @@ func (e *series) prolong(next round) (ended bool, err error) {
 	asked := e.stage.journal.Now()
 	e.stage.wait.prolonged.Lock()
 	defer e.stage.wait.prolonged.Unlock()
-	e.queued = e.stage.journal.Now() - asked
+	e.queued, e.isProlonged = e.stage.journal.Now()-asked, true
 
 	bound, hadTimeToTidy := e.rounds+furtherEdits, false
 	for growth := e.growth(); growth.Rising(); growth = e.growth() {
@@ -134,8 +136,13 @@ func (e *series) notExercised(reason string) {
 	e.stage.journal.Remark(e.stage.id.Check, ledger.Warning, "not exercised: "+reason)
 }
 
+// rest leaves room for a stage that is later than usual, where one may come or a finding would rest on its absence.
 func (e *series) rest() {
-	e.stage.awaitCalm(max(e.stage.calmPeriod(), e.stage.lookout()/restsPerWindow), e.control)
+	period := e.stage.calmPeriod()
+	if e.isProlonged || !e.isIgnored && !e.stage.hasDoneAll(e.control) {
+		period = max(period, e.stage.lookout()/restsPerWindow)
+	}
+	e.stage.awaitCalm(period, e.control)
 }
 
 func (e *series) elapsed() time.Duration { return e.stage.journal.Now() - e.began - e.queued }

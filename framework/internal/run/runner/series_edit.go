@@ -55,7 +55,7 @@ func (e *editSeries) edit() (goesOn bool, err error) {
 		if err := s.catchUp(); err != nil {
 			return false, err
 		}
-		s.barrierControl, patience = nil, min(patience, s.limits().Window)
+		s.follower, patience = nil, min(patience, s.limits().Window)
 	}
 	switch missing := s.wait.within(patience, reacted); {
 	case missing == "":

@@ -28,7 +28,7 @@ func (s *stage) timeout() time.Duration {
 		return briefWait
 	}
 	timeout := s.limits().Timeout
-	return timeout + min(history.Read(s.journal, s.wait.backlog), maxBacklogTimeouts*timeout)
+	return timeout + min(history.Read(s.journal, s.wait.longestBacklog), maxBacklogTimeouts*timeout)
 }
 
 // await waits for a piece of evidence. Once one is missing, the stage waits for no other.
@@ -70,7 +70,7 @@ func (s *stage) settle() error {
 
 // catchUp waits until the operator has dealt with the steps so far.
 func (s *stage) catchUp() error {
-	if s.barrierControl != nil || !s.holdsControlName() {
+	if s.follower != nil || !s.holdsControlName() {
 		_, err := s.barrier()
 		return err
 	}
@@ -78,11 +78,11 @@ func (s *stage) catchUp() error {
 	return nil
 }
 
-// catchUpWith is catchUp for a control that is no barrier control, and that more steps will follow on.
+// catchUpWith is catchUp for a control that is no follower, and that more steps will follow on.
 func (s *stage) catchUpWith(control *fixture.Object) error {
 	s.awaitDelivery(control)
 	err := s.catchUp()
-	s.barrierControl = nil
+	s.follower = nil
 	return err
 }
 
@@ -90,22 +90,13 @@ func (s *stage) catchUpWith(control *fixture.Object) error {
 func (s *stage) barrier() (ledger.Evidence, error) {
 	held := ledger.Evidence{Check: s.id.Check, Watch: s.id.Watch}
 	var displaced evidence.Reach
-	if s.barrierControl == nil {
+	if s.follower == nil {
 		displaced = s.reachDisplaced()
-		if err := s.follow(); err != nil {
-			return held, err
-		}
 	}
-
-	var err error
-	if s.watch.Spec.Passive {
-		held.Reaction, err = s.awaitResumption(s.barrierControl)
-	} else {
-		held.Reaction, err = s.awaitReaction(s.barrierControl)
-	}
-	if err != nil {
+	if err := s.awaitFollower(); err != nil {
 		return held, err
 	}
+	held.Reaction = s.follower.reaction
 	reach := s.reach(s.excluded)
 	s.reach(s.others)
 	held.Delivered, held.Filtered = reach.Delivered+displaced.Delivered, reach.Filtered+displaced.Filtered
@@ -115,18 +106,6 @@ func (s *stage) barrier() (ledger.Evidence, error) {
 	s.await(func(h *history.History, _ time.Duration) string { return evidence.Recorded(h, upTo) })
 	s.markCaughtUp()
 	return held, context.Cause(s.ctx)
-}
-
-// follow gives the operator work that comes after all of the stage's steps.
-func (s *stage) follow() error {
-	if done, err := s.overtake(); done || err != nil {
-		return err
-	}
-	err := s.createControl(fixture.Order{})
-	if s.isSituation() {
-		s.pacer = s.barrierControl
-	}
-	return err
 }
 
 func (s *stage) reach(objects func(*history.History) []*history.Object) (reach evidence.Reach) {

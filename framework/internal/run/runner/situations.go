@@ -3,7 +3,6 @@ package runner
 import (
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
@@ -70,27 +69,6 @@ func (s *stage) unmetNeed() string {
 		return "a control cannot have a namespace to itself"
 	}
 	return ""
-}
-
-// overtake edits the stage's last plain control, where it has one. That shows as much as a new one, for less work.
-func (s *stage) overtake() (done bool, err error) {
-	if s.pacer == nil || s.usual.edit.Writes == 0 {
-		return false, nil
-	}
-	began, err := s.factory.Edit(s.ctx, ledger.Edit, s.pacer)
-	if err != nil {
-		return false, err
-	}
-	silent := s.wait.within(s.lookout(), func(h *history.History, _ time.Duration) string {
-		if evidence.Reaction(h, h.Copy(s.pacer.Token), began) == nil {
-			return stillOpen
-		}
-		return ""
-	})
-	if silent == "" {
-		s.barrierControl = s.pacer
-	}
-	return silent == "", nil
 }
 
 // awaitSeen waits until the operator was sent the latest step on each of the objects whose kind it watches.

@@ -32,15 +32,17 @@ type stage struct {
 	agenda     *agenda
 	disturbers *disturbers
 	bystanders *bystanders
-	// usual is the watch's. It is set before any check acts.
-	usual *usualWork
+	// These are the watch's. usual is set before any check acts.
+	usual     *usualWork
+	followers *sharedFollowers
 
 	// objects are known to the spec by their index.
 	objects []*fixture.Object
-	// barrierControl was made after every other step, so a reaction to it shows that the operator is past those.
-	barrierControl *fixture.Object
-	// pacer is an earlier barrier control that no situation has touched.
-	pacer *fixture.Object
+	// follower is nil once a step has come after it. edited is the control that the last step was an edit of.
+	follower *follower
+	edited   *fixture.Object
+	// needsCompany says that no control has come to stand beside the stage's excluded objects, as an operator may list their namespace for one.
+	needsCompany bool
 	// reserved is the token of a namespace in which decoys wait for the next control.
 	reserved string
 	// everyExcluded extends the evidence from the stage's own objects to all that the filter excludes.
@@ -57,6 +59,8 @@ type stage struct {
 	missing string
 	// calls are kept for a second showing.
 	calls []session.Call
+	// isReplay says that this is one, whose findings must be on controls of its own.
+	isReplay bool
 	// undo lifts the stage's disturbers when it leaves.
 	undo []func()
 	// busy is held for a call, as an interrupted spec may leave while its last one still runs.
@@ -137,7 +141,11 @@ func (s *stage) act(call session.Call, given []*fixture.Object) error {
 		return nil
 	}
 
-	s.barrierControl = nil
+	s.follower, s.edited = nil, nil
+	if len(given) == 1 && (verb == session.Edit || verb == session.EditRepeatedly) {
+		defer func() { s.edited = given[0] }()
+	}
+	s.needsCompany = s.needsCompany || verb == session.CreateDecoys || verb == session.Unmatch
 	switch verb {
 	case session.CreateDecoys:
 		return s.createDecoys()

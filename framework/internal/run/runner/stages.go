@@ -21,8 +21,9 @@ type stages struct {
 	reviewer *reviewer
 
 	// watches is set by prepareWatches.
-	watches []*fixture.Watch
-	usual   []usualWork
+	watches   []*fixture.Watch
+	usual     []usualWork
+	followers []sharedFollowers
 	// dead holds the index of each watch that is left out. It is set before any check acts.
 	dead       map[int]bool
 	names      *fixedNames
@@ -36,6 +37,7 @@ type stages struct {
 
 func (all *stages) prepareWatches() error {
 	all.usual, all.dead = make([]usualWork, len(all.env.Profile.Watches)), map[int]bool{}
+	all.followers = make([]sharedFollowers, len(all.usual))
 	for i := range all.env.Profile.Watches {
 		watch, err := all.env.Factory.Watch(all.ctx, i)
 		if err != nil {
@@ -69,7 +71,7 @@ func (all *stages) ofControl(control *fixture.Object) *stage {
 
 func (all *stages) newStage(id session.StageID, when string) *stage {
 	return &stage{
-		id: id, watch: all.watches[id.Watch], usual: &all.usual[id.Watch], when: when,
+		id: id, watch: all.watches[id.Watch], usual: &all.usual[id.Watch], followers: &all.followers[id.Watch], when: when,
 		ctx: all.ctx, env: all.env, journal: all.env.Journal, factory: all.env.Factory, wait: all.wait, reviewer: all.reviewer,
 		names: all.names, agenda: &all.agenda, disturbers: &all.disturbers, bystanders: &all.bystanders,
 	}

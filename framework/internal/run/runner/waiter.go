@@ -86,14 +86,19 @@ func (w *waiter) delay(by time.Duration) recorder.Fault {
 	return recorder.Fault{Delay: by}
 }
 
-// backlog is how long the running process would need for all that it was sent, one object at a
-// time and at its best. A reaction to a later object does not show that it is through with earlier ones.
-func (w *waiter) backlog(h *history.History) time.Duration {
+// backlog is how long the running process would need for all that it was sent, at so long an object.
+// A reaction to a later object does not show that it is through with earlier ones.
+func (w *waiter) backlog(h *history.History, perObject time.Duration) time.Duration {
 	// Once the run has failed, more time would only add findings.
 	if w.reviewer.hasFailed() {
 		return 0
 	}
-	return w.pace.quantile(0.1) * time.Duration(h.Process(h.Operator).Received()-cameAndWent(h))
+	return perObject * time.Duration(h.Process(h.Operator).Received()-cameAndWent(h))
+}
+
+// longestBacklog goes by reactions that may have included time in a queue. It is for a wait that ends with its evidence.
+func (w *waiter) longestBacklog(h *history.History) time.Duration {
+	return w.backlog(h, w.pace.quantile(0.1))
 }
 
 // awaitCleanup allows limits.timeout for a control that was deleted while it matched, as the operator may be at work on it.

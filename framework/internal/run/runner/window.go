@@ -16,7 +16,7 @@ func (w *waiter) window() time.Duration {
 		if len(process.Views) == 0 {
 			return 0
 		}
-		return process.Views[0].At + w.backlog(h) - w.journal.Now()
+		return process.Views[0].At + w.backlog(h, w.pace.alone()) - w.journal.Now()
 	})
 	window, timeout := w.longestLimits()
 	return max(window, min(backlog, timeout))
@@ -34,6 +34,7 @@ func (w *waiter) longestLimits() (window, timeout time.Duration) {
 // rest lets a window pass, and goes on for as long as a late write may be part of a loop.
 func (w *waiter) rest(window time.Duration) {
 	w.letPass(window)
+	w.awaitQueue()
 	if w.restless.Load() {
 		return
 	}
@@ -70,6 +71,17 @@ func (w *waiter) letPass(window time.Duration) {
 			return
 		}
 	}
+}
+
+// awaitQueue allows limits.timeout for an operator that is seen to be still working through its objects, as one that throttles itself is.
+func (w *waiter) awaitQueue() {
+	window, timeout := w.longestLimits()
+	w.within(timeout, func(h *history.History, now time.Duration) string {
+		if !w.reviewer.hasFailed() && now-h.Process(h.Operator).Advanced.At < min(window, maxLookout)/2 {
+			return h.Operator + " is still working through its objects"
+		}
+		return ""
+	})
 }
 
 // awaitRest waits until no late write can still turn out to be part of a loop, and each loop has ended or is beyond doubt.

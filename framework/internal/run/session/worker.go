@@ -5,8 +5,8 @@ import (
 	"os"
 )
 
-// DefaultParallelism is how many checks act at once. More would only queue in the operator, and lengthen each wait for calm.
-const DefaultParallelism = 8
+// DefaultParallelism lets all the built-in checks act at once. The more of them wait together, the fewer controls they need.
+const DefaultParallelism = 64
 
 const workerVariable = "HANDSOFF_INTERNAL_WORKER"
 

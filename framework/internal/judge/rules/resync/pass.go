@@ -80,7 +80,7 @@ func sentBetween(run *rule.Run, from, to int, c *history.Copy) (sent []*history.
 // A later control follows each resync, to show that the operator is past it. If anything changed, a second one
 // follows with no resync. What the operator changes again then, it changes for the sake of those controls.
 func unprompted(run *rule.Run, c *history.Copy, began, end int) (writes []*history.Write) {
-	comparison, forOthers := secondControl(run, c, began), evidence.WriteKinds{}
+	comparison, forOthers := comparisonAfter(c, began), evidence.WriteKinds{}
 	for _, w := range scope.Sort(run).Allowed {
 		switch {
 		case w.Seq < began || w.Seq >= end || w.SoleCopy() != c:
@@ -93,15 +93,14 @@ func unprompted(run *rule.Run, c *history.Copy, began, end int) (writes []*histo
 	return slices.DeleteFunc(writes, func(w *history.Write) bool { return forOthers[evidence.KindOf(w)] })
 }
 
-// secondControl returns when the check announced its second control after an entry, which may be never.
-func secondControl(run *rule.Run, c *history.Copy, after int) int {
-	later := slices.DeleteFunc(slices.Clone(run.Copies), func(other *history.Copy) bool {
-		return other.Seq < after || other.Check != c.Check || other.Watch != c.Watch
-	})
-	if len(later) < 2 {
-		return math.MaxInt
+// comparisonAfter returns when the next one begins, which may be never.
+func comparisonAfter(c *history.Copy, after int) int {
+	for _, step := range c.Steps {
+		if step.Entry.Action == ledger.Compare && step.Seq > after {
+			return step.Seq
+		}
 	}
-	return later[1].Seq
+	return math.MaxInt
 }
 
 func isSubstantial(w *history.Write) bool {

@@ -63,11 +63,13 @@ func TestChanges(t *testing.T) {
 		})},
 		"a change for each later control": {Steps: atEach(func(l *jt.Ledger, control ledger.Ref, pass int) {
 			counts(l, control, 2*pass)
+			l.Step(ledger.Compare, control)
 			l.Control(fmt.Sprint("without-resync-", pass))
 			counts(l, control, 2*pass+1)
 		})},
 		"a timestamp for each later control": {Fails: "at 4 of 4", Steps: atEach(func(l *jt.Ledger, control ledger.Ref, pass int) {
 			stamps(l, control, 2*pass)
+			l.Step(ledger.Compare, control)
 			l.Control(fmt.Sprint("without-resync-", pass))
 			stamps(l, control, 2*pass+1)
 		})},
