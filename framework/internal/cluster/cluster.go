@@ -5,6 +5,7 @@ import (
 	"context"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/rest"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/logs"
@@ -50,6 +51,8 @@ type Access struct {
 	AuditLogs []audit.Log
 	// Images is nil for a cluster with no real nodes.
 	Images Images
+	// CRDKeeper is nil for a cluster that keeps no CRDs from run to run.
+	CRDKeeper CRDKeeper
 	// SimulatedNode says that pods become Ready, although no container runs.
 	SimulatedNode bool
 	// Shared says that the run did not make the cluster, and must leave it as it was.
@@ -69,4 +72,12 @@ type Images interface {
 	Load(ctx context.Context, name string) (loaded bool, err error)
 	// Publish hands over an image that was built in memory, and returns the reference for a pod.
 	Publish(ctx context.Context, name string, image v1.Image) (reference string, err error)
+}
+
+// CRDKeeper spares a run the install of the CRDs that the run before it had too.
+type CRDKeeper interface {
+	// HasCRD reports whether the cluster came with a CRD as this very manifest would create it.
+	HasCRD(manifest *unstructured.Unstructured) bool
+	// KeepCRD is for one that has just been created from the manifest, and is served.
+	KeepCRD(ctx context.Context, manifest *unstructured.Unstructured) error
 }

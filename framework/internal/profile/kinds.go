@@ -36,6 +36,16 @@ func (p *Profile) CRD(kind schema.GroupKind) *unstructured.Unstructured {
 	return nil
 }
 
+// CRDs returns all that the profile installs.
+func (p *Profile) CRDs() (crds []*unstructured.Unstructured) {
+	for _, object := range p.installs() {
+		if object.GroupVersionKind().GroupKind() == CRDKind {
+			crds = append(crds, object.Unstructured)
+		}
+	}
+	return crds
+}
+
 // Defines reports whether the object is the CRD of that kind.
 func Defines(object *unstructured.Unstructured, kind schema.GroupKind) bool {
 	group, _, _ := unstructured.NestedString(object.Object, "spec", "group")

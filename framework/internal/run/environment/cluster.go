@@ -34,7 +34,12 @@ func providerFor(p *profile.Profile, keep bool) cluster.Provider {
 		return &existing.Cluster{Kubeconfig: c.Kubeconfig, Context: c.Context, Registry: existing.Registry(c.Registry)}
 	}
 	if keep {
-		return &kept.Cluster{Version: c.Version, Options: p.LocalOptions()}
+		keptCluster := &kept.Cluster{Version: c.Version, Options: p.LocalOptions()}
+		// An earlier release must find none but its own.
+		if p.Operator.UpgradeFrom == nil {
+			keptCluster.CRDs = p.CRDs()
+		}
+		return keptCluster
 	}
 	return &local.Cluster{Version: c.Version, Options: p.LocalOptions(), NoAggregatedRoles: !p.UsesAggregatedRoles()}
 }
@@ -73,7 +78,7 @@ func (e *Environment) connect(ctx context.Context) error {
 		Secrets: e.Host.Secrets, Marker: e.marker(), Generated: e.generated, Shared: e.Access.Shared,
 	})
 	e.Factory.Run, e.Factory.Progress = e.ID, e.Host.Progress
-	e.Factory.HasNodes, e.Factory.Images = e.Access.HasNodes(), e.Access.Images
+	e.Factory.HasNodes, e.Factory.Images, e.Factory.CRDKeeper = e.Access.HasNodes(), e.Access.Images, e.Access.CRDKeeper
 
 	if wanted.Reuse != "" {
 		// What a kept run left would be in the way. In an existing cluster that may be a colleague's, so there it stays.

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/concurrently"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/audit"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
@@ -125,10 +126,10 @@ func (e *Environment) Launch(ctx context.Context) error {
 		}
 	}
 	start := func(o *operator) error { return e.failOn(ledger.OperatorDeployed, o.start(ctx)) }
-	if err := forEach(first, start); err != nil {
+	if err := concurrently.Each(first, start); err != nil {
 		return err
 	}
-	return forEach(rest, start)
+	return concurrently.Each(rest, start)
 }
 
 // RecordGenerated records where the credentials that the operator generated have gone. It must have stopped.

@@ -4,8 +4,7 @@ import (
 	"context"
 	"runtime"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/concurrently"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
 	"github.com/handsoff-e2e/handsoff/framework/internal/record/recorder"
 	"github.com/handsoff-e2e/handsoff/framework/internal/run/launcher"
@@ -45,14 +44,8 @@ func (o *operator) close() {
 func (e *Environment) underTest() *operator { return e.operators[0] }
 
 // eachOperator acts on all of them at once.
-func (e *Environment) eachOperator(act func(*operator) error) error { return forEach(e.operators, act) }
-
-func forEach(operators []*operator, act func(*operator) error) error {
-	var group errgroup.Group
-	for _, o := range operators {
-		group.Go(func() error { return act(o) })
-	}
-	return group.Wait()
+func (e *Environment) eachOperator(act func(*operator) error) error {
+	return concurrently.Each(e.operators, act)
 }
 
 // build takes the operators in turn, as two of them may be one program.

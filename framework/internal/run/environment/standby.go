@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/concurrently"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/record/recorder"
 	"github.com/handsoff-e2e/handsoff/framework/internal/run/launcher"
@@ -35,7 +36,7 @@ func (e *Environment) admitFromTheStart(ctx context.Context) error {
 	if err := e.AwaitRecorders(); err != nil {
 		return err
 	}
-	if err := forEach(servers, func(o *operator) error { return e.standBy(ctx, o) }); err != nil {
+	if err := concurrently.Each(servers, func(o *operator) error { return e.standBy(ctx, o) }); err != nil {
 		return err
 	}
 	for _, o := range servers {

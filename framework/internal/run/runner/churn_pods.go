@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/concurrently"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
@@ -96,7 +97,7 @@ func (e *evictor) replace() error {
 			evicted = append(evicted, pod)
 		}
 	}
-	if err := each(evicted, e.evict); err != nil {
+	if err := concurrently.Each(evicted, e.evict); err != nil {
 		return err
 	}
 	missing := s.wait.within(s.timeout(), func(h *history.History, _ time.Duration) string {

@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/concurrently"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
@@ -110,7 +111,7 @@ func (c *relatedChurn) arrive() ([]*fixture.Object, error) {
 func (c *relatedChurn) depart(arrived []*fixture.Object) error {
 	s := c.stage
 	began := s.journal.Seq()
-	if err := each(arrived, func(object *fixture.Object) error { return c.related.Delete(s.ctx, object) }); err != nil {
+	if err := concurrently.Each(arrived, func(object *fixture.Object) error { return c.related.Delete(s.ctx, object) }); err != nil {
 		return err
 	}
 	if err := c.pods.replace(); err != nil {

@@ -3,6 +3,7 @@ package runner
 import (
 	"slices"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/concurrently"
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
@@ -15,7 +16,7 @@ func (s *stage) scalings(control *fixture.Object) []fixture.Scaling {
 }
 
 func (s *stage) autoscale(control *fixture.Object) error {
-	if err := each(s.scalings(control), func(scaling fixture.Scaling) error { return s.factory.Scale(s.ctx, scaling) }); err != nil {
+	if err := concurrently.Each(s.scalings(control), func(scaling fixture.Scaling) error { return s.factory.Scale(s.ctx, scaling) }); err != nil {
 		return err
 	}
 	return s.provoke(control, fixture.Replicas)
@@ -23,7 +24,7 @@ func (s *stage) autoscale(control *fixture.Object) error {
 
 func (s *stage) rolloutRestart(control *fixture.Object) error {
 	workloads := slices.DeleteFunc(s.childrenOf(control), func(child ledger.Ref) bool { return !child.CanRollOut() })
-	if err := each(workloads, func(workload ledger.Ref) error { return s.factory.RolloutRestart(s.ctx, workload) }); err != nil {
+	if err := concurrently.Each(workloads, func(workload ledger.Ref) error { return s.factory.RolloutRestart(s.ctx, workload) }); err != nil {
 		return err
 	}
 	return s.provoke(control, ledger.PodTemplate)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/concurrently"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
@@ -30,7 +31,7 @@ func (r *run) confirm() error {
 	r.wait.forgetLoops()
 	r.stages.agenda.drop(whenIdle, whenIdleSlowly, whileDown)
 	replays := r.stages.replaysFor(suspects)
-	if err := each(replays, (*stage).replay); err != nil {
+	if err := concurrently.Each(replays, (*stage).replay); err != nil {
 		return err
 	}
 	if err := r.inOrder(r.idle, r.restart); err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/concurrently"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/upgrade"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
@@ -42,7 +43,7 @@ func (r *run) runEarlierRelease() error {
 	name := r.profile.Operator.UpgradeFrom.Name
 	r.enter(ledger.PhaseEarlier, name+", which makes the objects to take over")
 	failure := r.env.StartEarlierRelease(r.ctx)
-	_ = each(r.legacies, func(l *legacy) error { // A failure is kept in the legacy.
+	_ = concurrently.Each(r.legacies, func(l *legacy) error { // A failure is kept in the legacy.
 		if l.isOpen() && failure != nil {
 			l.missing = fmt.Sprintf("%s did not start: %v", name, failure)
 		} else if l.isOpen() {
@@ -206,7 +207,7 @@ func (e earlier) nudge(watch *fixture.Watch) error {
 	if err := watch.ChooseEditorOn(e.run.ctx, e.controls[0]); err != nil {
 		return err
 	}
-	return each(e.controls, func(control *fixture.Object) error {
+	return concurrently.Each(e.controls, func(control *fixture.Object) error {
 		_, err := e.run.env.Factory.Edit(e.run.ctx, ledger.Edit, control)
 		return err
 	})

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/rand"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/concurrently"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/failure"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
@@ -38,7 +39,7 @@ func (s *stage) deleteNamespace(control *fixture.Object) error {
 
 func (s *stage) deleteAround(control *fixture.Object, objects []ledger.Ref) error {
 	control.Excused = true
-	if err := each(objects, func(ref ledger.Ref) error { return s.factory.DeleteUnlessProtected(s.ctx, ref) }); err != nil {
+	if err := concurrently.Each(objects, func(ref ledger.Ref) error { return s.factory.DeleteUnlessProtected(s.ctx, ref) }); err != nil {
 		return err
 	}
 	s.awaitSeen(objects)
@@ -56,7 +57,7 @@ func (s *stage) createStarvedControls() error {
 	running, others := slices.Clone(kinds), slices.DeleteFunc(kinds, ledger.Ref.GetsSidecars)
 	running = slices.DeleteFunc(running, func(child ledger.Ref) bool { return !child.GetsSidecars() })
 	kinds = slices.Concat(running, others)
-	return each(kinds[:min(len(kinds), maxStarved)], func(child ledger.Ref) error {
+	return concurrently.Each(kinds[:min(len(kinds), maxStarved)], func(child ledger.Ref) error {
 		_, err := s.create(fixture.Order{Draft: s.watch.Spec.Control, Role: ledger.StarvedControl, Alone: true, Announce: func(token string) {
 			s.disturbers.add(exceedsQuota(s.journal, token, child.GroupResource()))
 		}})

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/concurrently"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kube"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
@@ -222,13 +223,13 @@ func (s *stage) remove(holder *fixture.Object, running bool) error {
 		}
 		return ""
 	}
-	if err := each(leaving, func(object *fixture.Object) error { return s.factory.Delete(s.ctx, object) }); err != nil {
+	if err := concurrently.Each(leaving, func(object *fixture.Object) error { return s.factory.Delete(s.ctx, object) }); err != nil {
 		return err
 	}
 	if running && s.wait.within(s.limits().Window, gone) == "" {
 		return nil
 	}
-	if err := each(leaving, func(object *fixture.Object) error { return s.factory.Purge(s.ctx, object) }); err != nil {
+	if err := concurrently.Each(leaving, func(object *fixture.Object) error { return s.factory.Purge(s.ctx, object) }); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(s.ctx, s.limits().Timeout)

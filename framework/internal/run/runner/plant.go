@@ -3,6 +3,7 @@ package runner
 import (
 	"slices"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/concurrently"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/deep"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
@@ -40,7 +41,7 @@ func (s *stage) eachMember(control *fixture.Object, act func(member *fixture.Obj
 		}
 		members = append(members, child)
 	}
-	return each(members, func(member *fixture.Object) error { return act(member, slices.Contains(children, member.Ref)) })
+	return concurrently.Each(members, func(member *fixture.Object) error { return act(member, slices.Contains(children, member.Ref)) })
 }
 
 // interposals is how often the harness gets in first on one object for one edit. Each time draws another pass.

@@ -3,6 +3,7 @@ package runner
 import (
 	"slices"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/concurrently"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kube"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
@@ -43,7 +44,7 @@ func (r *run) restart() error {
 }
 
 func (r *run) changeWhileDown() error {
-	return each(r.stages.agenda.itemsFor(whileDown), func(it item) (err error) {
+	return concurrently.Each(r.stages.agenda.itemsFor(whileDown), func(it item) (err error) {
 		if control := r.stages.names.successorOf(it.control); control != nil {
 			_, err = r.env.Factory.Edit(r.ctx, ledger.DownEdit, control)
 		}

@@ -5,8 +5,7 @@ import (
 	"fmt"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/concurrently"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/run/environment"
@@ -170,7 +169,7 @@ func (s *stage) act(call session.Call, given []*fixture.Object) error {
 	case session.CreateStarvedControls:
 		return s.createStarvedControls()
 	}
-	return each(given, func(object *fixture.Object) error { return s.change(verb, object) })
+	return concurrently.Each(given, func(object *fixture.Object) error { return s.change(verb, object) })
 }
 
 func (s *stage) change(verb session.Verb, object *fixture.Object) error {
@@ -228,16 +227,7 @@ func (s *stage) abortOn(err error) error {
 	return err
 }
 
-// each acts on all the items at once.
-func each[T any](items []T, act func(T) error) error {
-	var group errgroup.Group
-	for _, item := range items {
-		group.Go(func() error { return act(item) })
-	}
-	return group.Wait()
-}
-
-// inOrder is each for an action that adds to the stage's objects.
+// inOrder replaces concurrently.Each for an action that adds to the stage's objects.
 func inOrder[T any](items []T, act func(T) error) error {
 	for _, item := range items {
 		if err := act(item); err != nil {

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/concurrently"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/run/environment"
 	"github.com/handsoff-e2e/handsoff/framework/internal/run/fixture"
@@ -84,7 +85,7 @@ func (all *stages) live() []*fixture.Watch {
 
 // proveAlive gathers the evidence on every watch, for the run as a whole.
 func (all *stages) proveAlive(when string) error {
-	return each(all.live(), func(watch *fixture.Watch) error {
+	return concurrently.Each(all.live(), func(watch *fixture.Watch) error {
 		s := all.ofPhase(watch, when)
 		return s.inTurn(s.proveAlive)
 	})
@@ -112,7 +113,7 @@ func (all *stages) screen(when string, act func(*stage) error) error {
 		s.screening = true
 		screened = append(screened, s)
 	}
-	if err := each(screened, func(s *stage) error { return s.inTurn(func() error { return act(s) }) }); err != nil {
+	if err := concurrently.Each(screened, func(s *stage) error { return s.inTurn(func() error { return act(s) }) }); err != nil {
 		return err
 	}
 	anyWorks := slices.ContainsFunc(screened, func(s *stage) bool { return s.missing == "" })

@@ -5,6 +5,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/concurrently"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
@@ -58,7 +59,7 @@ func (r *run) meetWebhooks() error {
 	if r.wait.hopeless() || len(mutating)+len(webhooks(evidence.Validating)) == 0 {
 		return nil
 	}
-	return each(r.stages.live(), func(watch *fixture.Watch) error {
+	return concurrently.Each(r.stages.live(), func(watch *fixture.Watch) error {
 		if len(mutating) > 0 {
 			missing, err := watch.ProbeWebhooks(r.ctx, mutating, r.profile.Policy.Pace(watch.Index).Timeout)
 			if err != nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/concurrently"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/upgrade"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
@@ -31,7 +32,7 @@ func (r *run) inherit() {
 
 // takeOver shows that the operator works on the controls that it has inherited. It comes after the rehearsal, which finds the edit.
 func (r *run) takeOver() error {
-	return each(r.legacies, func(l *legacy) error {
+	return concurrently.Each(r.legacies, func(l *legacy) error {
 		if !l.isOpen() || l.id.Check != upgrade.WorkloadsID || r.stages.dead[l.id.Watch] || r.wait.hopeless() {
 			return nil
 		}

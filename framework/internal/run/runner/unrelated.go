@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/concurrently"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rules/reads"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
@@ -42,7 +43,7 @@ func (s *stage) changeUnrelatedNow(control *fixture.Object) error {
 	kinds := s.watch.UnrelatedKinds(control)
 	create := func() ([]*fixture.Object, error) {
 		made := make([]*fixture.Object, len(kinds))
-		err := each(kinds, func(kind schema.GroupResource) (err error) {
+		err := concurrently.Each(kinds, func(kind schema.GroupResource) (err error) {
 			made[slices.Index(kinds, kind)], err = s.watch.CreateUnrelated(s.ctx, kind, control)
 			return err
 		})
@@ -66,7 +67,7 @@ func (s *stage) changeUnrelatedNow(control *fixture.Object) error {
 	for round := 0; round < reads.Rounds && s.missing == ""; round++ {
 		s.factory.Mark(ledger.Unrelated, control)
 		began := s.journal.Seq()
-		if err := each(latest, func(object *fixture.Object) error { return s.factory.EditUnrelated(s.ctx, object) }); err != nil {
+		if err := concurrently.Each(latest, func(object *fixture.Object) error { return s.factory.EditUnrelated(s.ctx, object) }); err != nil {
 			return err
 		}
 		if latest, err = create(); err != nil {

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"sync"
 	"syscall"
 	"time"
 
@@ -37,11 +38,19 @@ type Spec struct {
 	NoControllerManager bool
 }
 
+// Request is what a run asks of the daemon. One of an earlier release cannot decode it, and so is replaced.
+type Request struct {
+	Spec Spec
+	CRDs []CRD
+}
+
 // Loan is the way into a kept cluster. It is empty if that was made for another Spec.
 type Loan struct {
 	Server, Token string
 	CA            []byte
 	Notes         []string
+	// CRDs are those of the Request that the cluster has already.
+	CRDs []CRD
 }
 
 // startDaemon returns at once. The daemon's socket is open by then.
@@ -92,6 +101,9 @@ type daemon struct {
 	fresh local.Snapshot
 	// down is closed once nothing is left but this process.
 	down chan struct{}
+
+	mu   sync.Mutex
+	crds map[CRD]local.Snapshot
 }
 
 func (d *daemon) keep() {
@@ -101,6 +113,7 @@ func (d *daemon) keep() {
 	d.life, d.stop = context.WithCancelCause(signalled)
 	secrets := &redact.Secrets{}
 	d.logs, d.up, d.down = logs.NewSet(secrets), make(chan struct{}), make(chan struct{})
+	d.crds = map[CRD]local.Snapshot{}
 	d.cluster = &local.Cluster{Version: d.Spec.Version, Options: d.Spec.Options}
 
 	listener, err := process.InheritedListener()

@@ -15,6 +15,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/rpccall"
 
 	"al.essio.dev/pkg/shellescape"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/rest"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/cache"
@@ -28,7 +29,7 @@ import (
 const Name = "local"
 
 // protocol goes up with any change to the service or to how the cluster is started, so that an older daemon is replaced.
-const protocol = 3
+const protocol = 4
 
 const (
 	socketFile     = "keeper.sock"
@@ -40,13 +41,16 @@ type Cluster struct {
 	// Version and Options are as for local.Cluster.
 	Version string
 	local.Options
+	// CRDs are those that the run will install. Any that the last run had too stay.
+	CRDs []*unstructured.Unstructured
 
 	host   cluster.Host
 	dir    string
 	lock   *os.File
 	daemon *rpc.Client
 	// lent says that the daemon's cluster has come up.
-	lent bool
+	lent     bool
+	keptCRDs []CRD
 }
 
 // Up takes the kept cluster, or starts one if there is none of the kind.
@@ -66,7 +70,7 @@ func (c *Cluster) Up(ctx context.Context, host cluster.Host) (access cluster.Acc
 	} else if loan, err = c.replace(ctx, spec); err != nil {
 		return access, err
 	}
-	c.lent = true
+	c.lent, c.keptCRDs = true, loan.CRDs
 	ended := c.daemon.Go(serviceName+".Watch", rpccall.None(false), new(rpccall.None), nil).Done
 	// After Down this comes too late to matter.
 	go func() { host.Fail(fmt.Errorf("the kept cluster ended: %w", (<-ended).Error)) }()
@@ -78,7 +82,7 @@ func (c *Cluster) Up(ctx context.Context, host cluster.Host) (access cluster.Acc
 	return cluster.Access{
 		Admin:       &rest.Config{Host: loan.Server, BearerToken: loan.Token, QPS: -1, TLSClientConfig: rest.TLSClientConfig{CAData: loan.CA}},
 		Description: "kept local " + c.Describe(set.Version), Version: "v" + set.Version, SimulatedNode: c.SimulatedNode,
-		AuditLogs: []audit.Log{audit.File(filepath.Join(c.dir, local.AuditFile))}, NoControllerManager: spec.NoControllerManager,
+		AuditLogs: []audit.Log{audit.File(filepath.Join(c.dir, local.AuditFile))}, NoControllerManager: spec.NoControllerManager, CRDKeeper: c,
 	}, nil
 }
 
@@ -170,7 +174,11 @@ func (c *Cluster) borrow(ctx context.Context, spec Spec) (Loan, error) {
 	if err := c.dial(); err != nil {
 		return Loan{}, err
 	}
-	return rpccall.Do[Loan](ctx, c.daemon, serviceName+".Borrow", spec)
+	request := Request{Spec: spec}
+	for _, manifest := range c.CRDs {
+		request.CRDs = append(request.CRDs, identify(manifest))
+	}
+	return rpccall.Do[Loan](ctx, c.daemon, serviceName+".Borrow", request)
 }
 
 func (c *Cluster) stop(ctx context.Context) error {

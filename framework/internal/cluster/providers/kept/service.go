@@ -14,15 +14,17 @@ const serviceName = "Keeper"
 // service answers the one run, or the one `handsoff clean`, that holds the lock.
 type service struct{ *daemon }
 
-// Borrow waits for the cluster, and removes what the last run left in it.
-func (s service) Borrow(spec Spec, loan *Loan) error {
-	if !reflect.DeepEqual(spec, s.Spec) {
+// Borrow waits for the cluster, and removes what the last run left in it, but for the CRDs that this one wants too.
+func (s service) Borrow(request Request, loan *Loan) error {
+	if !reflect.DeepEqual(request.Spec, s.Spec) {
 		return nil
 	}
 	select {
 	case <-s.up:
+		state, kept := s.firstStateWith(request.CRDs)
 		*loan = s.loan
-		return s.cluster.Restore(s.life, s.fresh)
+		loan.CRDs = kept
+		return s.cluster.Restore(s.life, state)
 	case <-s.life.Done():
 		return context.Cause(s.life)
 	}

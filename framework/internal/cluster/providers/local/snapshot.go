@@ -13,14 +13,39 @@ import (
 	"go.etcd.io/etcd/server/v3/etcdserver/api/v3client"
 )
 
+const registry = "/registry/"
+
 // Snapshot is every object as etcd stores it, by its key.
 type Snapshot map[string]string
 
 // Snapshot leaves out the API server's own Leases, which it keeps renewing.
-func (c *Cluster) Snapshot(ctx context.Context) (Snapshot, error) {
+func (c *Cluster) Snapshot(ctx context.Context) (Snapshot, error) { return c.snapshotUnder(ctx, "") }
+
+// SnapshotOfCRD has the APIServices of its group too, without which the group would drop out of discovery for a moment.
+func (c *Cluster) SnapshotOfCRD(ctx context.Context, name string) (Snapshot, error) {
+	key := "apiextensions.k8s.io/customresourcedefinitions/" + name
+	crds, err := c.snapshotUnder(ctx, key)
+	if err != nil {
+		return nil, err
+	}
+	const apiServices = "apiregistration.k8s.io/apiservices/"
+	snapshot, err := c.snapshotUnder(ctx, apiServices)
+	if err != nil {
+		return nil, err
+	}
+	_, group, _ := strings.Cut(name, ".")
+	maps.DeleteFunc(snapshot, func(key, _ string) bool {
+		_, groupOfService, _ := strings.Cut(strings.TrimPrefix(key, registry+apiServices), ".")
+		return groupOfService != group
+	})
+	snapshot[registry+key] = crds[registry+key]
+	return snapshot, nil
+}
+
+func (c *Cluster) snapshotUnder(ctx context.Context, prefix string) (Snapshot, error) {
 	etcd := v3client.New(c.etcd.Server)
 	defer etcd.Close()
-	stored, err := etcd.Get(ctx, "/registry/", clientv3.WithPrefix())
+	stored, err := etcd.Get(ctx, registry+prefix, clientv3.WithPrefix())
 	if err != nil {
 		return nil, fmt.Errorf("reading etcd: %w", err)
 	}
@@ -69,5 +94,5 @@ func urgency(key string) int {
 }
 
 func hasAnyPrefix(key string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(key, "/registry/"+prefix) })
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(key, registry+prefix) })
 }
