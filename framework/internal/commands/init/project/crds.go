@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -89,7 +90,12 @@ func (p *Project) addCRDs(files []manifest) error {
 			return err
 		}
 	}
+	// One that ships CRDs lacks only those that it has a use for. The others in its repository are for development.
+	shipsCRDs := p.Install != nil && slices.ContainsFunc(p.Install.objects, isCRD)
 	for _, file := range files {
+		if shipsCRDs && !slices.ContainsFunc(file.objects, p.Install.mayUse) {
+			continue
+		}
 		isNeeded, err := p.learnCRDs(file.objects)
 		if err != nil {
 			return err
@@ -99,6 +105,25 @@ func (p *Project) addCRDs(files []manifest) error {
 		}
 	}
 	return nil
+}
+
+// mayUse reports whether one of its roles names the CRD's resource, or one of its objects is of that kind.
+func (i *Install) mayUse(definition yamlfile.Object) bool {
+	crd, err := decode[apiextensionsv1.CustomResourceDefinition](definition)
+	names := func(list []string, name string) bool {
+		return slices.Contains(list, name) || slices.Contains(list, "*")
+	}
+	grants := func(rule rbacv1.PolicyRule) bool {
+		return names(rule.APIGroups, crd.Spec.Group) && names(rule.Resources, crd.Spec.Names.Plural)
+	}
+	return err != nil || slices.ContainsFunc(i.objects, func(object yamlfile.Object) bool {
+		kind := object.GroupVersionKind().GroupKind()
+		if kind.Group != rbacv1.GroupName {
+			return kind == storedKind(crd).GroupKind()
+		}
+		role, _ := decode[rbacv1.ClusterRole](object) // A Role has the same rules, and a binding has none.
+		return slices.ContainsFunc(role.Rules, grants)
+	})
 }
 
 func decode[T any](object yamlfile.Object) (typed T, _ error) {

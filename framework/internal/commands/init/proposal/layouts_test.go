@@ -281,3 +281,20 @@ func TestOneControllerOfKubernetesRunsBesideTheOthers(t *testing.T) {
 	f.Expect(p.Operator.Command[1:]).To(HaveExactElements("--controllers=statefulset", "--secure-port=0", "--kubeconfig=$(KUBECONFIG)", "--leader-elect=false"))
 	f.Expect(p.LocalOptions().Without).To(HaveExactElements("statefulset"))
 }
+
+func TestAnInstallWithCRDsGetsOnlyTheOthersThatItMayUse(t *testing.T) {
+	crd := func(kind string) string {
+		return `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: ` + strings.ToLower(kind) + `s.more.example.com},
+  spec: {group: more.example.com, scope: Namespaced, names: {kind: ` + kind + `, plural: ` + strings.ToLower(kind) + `s},
+    versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}`
+	}
+	f := chartOnly(t)
+	f.write("charts/tea/crds/pot.yaml", crd("Pot"))
+	f.write("charts/tea/templates/saucers.yaml", `{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: saucers},
+  rules: [{apiGroups: [more.example.com], resources: [saucers], verbs: [get]}]}`)
+	f.write("third-party/saucer.yaml", crd("Saucer"))
+	f.write("third-party/dashboard.yaml", crd("Dashboard"))
+	f.write("tea-controller", "")
+	f.propose(Request{Profile: "p.yaml", Command: []string{"./tea-controller"}})
+	f.Expect(f.files()["p.yaml"]).To(And(ContainSubstring("third-party/saucer.yaml"), Not(ContainSubstring("dashboard"))))
+}
