@@ -106,7 +106,7 @@ func TestACommandMayManageItsOwnCertificate(t *testing.T) {
 	r.expectNoCredentialInTheArtifacts()
 }
 
-func TestACommandFindsThePodWhoseNameItIsTold(t *testing.T) {
+func TestACommandFindsThePodAndTheDeploymentWhoseNamesItIsTold(t *testing.T) {
 	t.Parallel()
 	asShipped{with: "reads-own-pod", values: "ownPod: true", operator: "webhooks: false", more: v2}.prepare(t, "--only", "scope/created").finish(0)
 }

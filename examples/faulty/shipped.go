@@ -8,6 +8,7 @@ import (
 	"os"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -35,7 +36,7 @@ func readOwnPod(ctx context.Context, o *operator) error {
 	if string(pod.UID) != os.Getenv("POD_UID") || pod.Spec.NodeName != "" {
 		return fmt.Errorf("the Pod %s is not this process", pod.Name)
 	}
-	return nil
+	return o.Get(ctx, client.ObjectKey{Namespace: pod.Namespace, Name: os.Getenv("DEPLOYMENT")}, &appsv1.Deployment{})
 }
 
 func connectInCluster(_ context.Context, o *operator) error {

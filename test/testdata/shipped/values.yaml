@@ -4,5 +4,5 @@ port: 9443
 conversion: false
 # Whether the webhooks are served by a workload of their own.
 split: false
-# Whether the container is told which pod is its own, and may read that.
+# Whether the container is told which Pod and Deployment are its own, and may read those.
 ownPod: false

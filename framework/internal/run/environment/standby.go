@@ -59,7 +59,7 @@ func (e *Environment) admitFromTheStart(ctx context.Context) error {
 
 // standBy runs a replica of the operator that serves its webhooks and can change nothing. It sets endStandby if that works.
 func (e *Environment) standBy(ctx context.Context, o *operator) error {
-	gate := &readOnly{released: make(chan struct{})}
+	gate := &readOnly{released: make(chan struct{}), isCertificate: o.webhookServer().MountsAsCertificate}
 	proxy, err := recorder.Start(recorder.Config{
 		Upstream: e.Access.Admin, AuditPrefix: e.auditPrefix() + "standby-", Sink: gate, Tokens: e.Factory.Tokens,
 		ErrorLog: log.New(e.Host.Logs.Open("recorder"), "", log.LstdFlags),
@@ -99,12 +99,18 @@ type readOnly struct {
 	released  chan struct{}
 	requests  atomic.Int64
 	firstHeld atomic.Pointer[time.Time]
+	// issuing says that a held write is of its own certificate, which it will not listen without.
+	issuing       atomic.Bool
+	isCertificate func(ledger.Ref) bool
 }
 
 func (r *readOnly) Admit(arrival recorder.Arrival) (recorder.Admission, error) {
 	admission := recorder.Admission{Seq: int(r.requests.Add(1))}
 	if arrival.Write || arrival.IsSession() {
 		r.firstHeld.CompareAndSwap(nil, new(time.Now()))
+		if r.isCertificate(arrival.Object) {
+			r.issuing.Store(true)
+		}
 		<-r.released
 		admission.Refusal = "a standby replica does not write"
 	}
@@ -116,5 +122,5 @@ func (*readOnly) Deliver(ledger.Delivery) {}
 
 func (r *readOnly) isStuck() bool {
 	since := r.firstHeld.Load()
-	return since != nil && time.Since(*since) > heldWritePatience
+	return r.issuing.Load() || since != nil && time.Since(*since) > heldWritePatience
 }

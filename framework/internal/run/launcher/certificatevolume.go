@@ -17,6 +17,7 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/yamlfile"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kube"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile/workload"
 	"github.com/handsoff-e2e/handsoff/framework/internal/run/fixture"
 )
@@ -46,6 +47,12 @@ func certificateVolumes(replaced *workload.Replaced, shipped []yamlfile.Object) 
 		}
 	}
 	return found
+}
+
+func (c *command) MountsAsCertificate(object ledger.Ref) bool {
+	return object.IsSecret() && slices.ContainsFunc(c.webhook.volumes, func(volume certificateVolume) bool {
+		return volume.secret == client.ObjectKey{Namespace: object.Namespace, Name: object.Name}
+	})
 }
 
 func holdsOtherData(secret *unstructured.Unstructured) bool {

@@ -73,7 +73,7 @@ func (c *command) Install(ctx context.Context, factory *fixture.Factory) (users 
 		c.identity, err = factory.Identity(ctx, holder)
 		return []string{c.identity.User()}, err
 	}
-	c.installOwnPod(ctx)
+	c.installSelf(ctx)
 	if c.containerEnv, err = containerEnv(ctx, factory.Client, c.replaced, c.operator.Env); err != nil {
 		return nil, c.operator.Position.Errorf("%v", err)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/logs"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/kube"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
 	"github.com/handsoff-e2e/handsoff/framework/internal/record/recorder"
@@ -22,6 +23,8 @@ type WebhookServer interface {
 	// StandBy starts a replica whose start and stop the ledger does not show, and returns once it answers.
 	// It returns neither stop nor an error if stuck says that it never will.
 	StandBy(ctx context.Context, endpoint recorder.Endpoint, stuck func() bool) (stop func(), err error)
+	// MountsAsCertificate reports whether the object is a Secret from which it may take its certificate.
+	MountsAsCertificate(object ledger.Ref) bool
 	// Close lets other runs have its ports. It comes after the last Stop.
 	Close()
 }

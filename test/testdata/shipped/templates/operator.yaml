@@ -7,6 +7,7 @@ rules:
   - {apiGroups: [admissionregistration.k8s.io], resources: [mutatingwebhookconfigurations], verbs: [patch]}
   {{- if .Values.ownPod }}
   - {apiGroups: [""], resources: [pods], verbs: [get]}
+  - {apiGroups: [apps], resources: [deployments], verbs: [get]}
   {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -50,6 +51,7 @@ spec:
             {{- if $.Values.ownPod }}
             - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
             - {name: POD_UID, valueFrom: {fieldRef: {fieldPath: metadata.uid}}}
+            - {name: DEPLOYMENT, value: {{ $name }} }
             {{- end }}
             - {name: SELECTOR, valueFrom: {configMapKeyRef: {name: settings, key: selector}}}
           volumeMounts: [{name: certificate, mountPath: /var/faulty/certs}]

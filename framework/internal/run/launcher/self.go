@@ -11,25 +11,34 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/yamlfile"
 	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/node"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile/workload"
 )
 
-// installOwnPod makes the Pod whose name the container is told, as many operators read theirs or make it an owner.
-// One that cannot be made stops nothing, since most want only the name.
-func (c *command) installOwnPod(ctx context.Context) {
-	pod := ownPod(c.replaced)
-	key := client.ObjectKeyFromObject(pod)
-	if !slices.ContainsFunc(c.replaced.Container.Env, isPodName) || c.factory.Client.Get(ctx, key, &corev1.Pod{}) == nil {
+// installSelf makes the Pod and the Deployment whose names the container is told, as many operators read
+// theirs or make it an owner. Neither runs. One that cannot be made stops nothing, since most want only the name.
+func (c *command) installSelf(ctx context.Context) {
+	variables, shipped := c.replaced.Container.Env, c.replaced.Workload
+	if slices.ContainsFunc(variables, isPodName) {
+		pod, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(ownPod(c.replaced)) // It fails only for what is no struct.
+		c.installUnlessThere(ctx, &unstructured.Unstructured{Object: pod})
+	}
+	// A StatefulSet with no replicas would delete the Pod.
+	if shipped.GetKind() == "Deployment" && slices.ContainsFunc(variables, func(v corev1.EnvVar) bool { return v.Value == shipped.GetName() }) {
+		deployment := shipped.DeepCopy()
+		pointer.To("spec", "replicas").Set(deployment.Object, int64(0))
+		c.installUnlessThere(ctx, deployment)
+	}
+}
+
+func (c *command) installUnlessThere(ctx context.Context, object *unstructured.Unstructured) {
+	if c.factory.Client.Get(ctx, client.ObjectKeyFromObject(object), object.DeepCopy()) == nil {
 		return
 	}
-	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(pod)
-	if err == nil {
-		err = c.factory.Install(ctx, []yamlfile.Object{{Unstructured: &unstructured.Unstructured{Object: content}, Position: c.operator.Position}})
-	}
-	if err != nil {
-		c.host.Note(fmt.Sprintf("%s runs without a Pod of its own: %v", c.operator.Name, err))
+	if err := c.factory.Install(ctx, []yamlfile.Object{{Unstructured: object, Position: c.operator.Position}}); err != nil {
+		c.host.Note(fmt.Sprintf("%s runs without a %s of its own: %v", c.operator.Name, object.GetKind(), err))
 	}
 }
 
