@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/concurrently"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
@@ -32,7 +33,7 @@ func (s *stage) createCollidingControls() error {
 		// A name that is not the control's is free only in a new namespace.
 		alone := slices.ContainsFunc(taken, func(child ledger.Ref) bool { return !strings.Contains(child.Name, s.usual.control.Token) })
 		_, err := s.addControl(fixture.Order{Role: ledger.HinderedControl, Alone: alone, Prepare: func(control *fixture.Object) error {
-			return each(taken, func(child ledger.Ref) error { return s.watch.PlantForeign(s.ctx, child, s.usual.control, control) })
+			return concurrently.Each(taken, func(child ledger.Ref) error { return s.watch.PlantForeign(s.ctx, child, s.usual.control, control) })
 		}})
 		return err
 	})
@@ -44,22 +45,32 @@ var clusterMachinery = []string{"admissionregistration.k8s.io", "apiextensions.k
 // foreseeableChildren are those whose name is known before their control exists, and free until then.
 func (s *stage) foreseeableChildren() []ledger.Ref {
 	model, first, children := s.usual.control, s.watch.First, s.usualChildren()
+	ofFirst := s.childrenOf(first)
 	return history.Read(s.journal, func(h *history.History) []ledger.Ref {
 		return slices.DeleteFunc(children, func(child ledger.Ref) bool {
 			writes := h.OwnWrites(h.Object(child).Writes)
-			// The operator is the controller of such a kind, whoever made the object.
-			reconciled := !child.Is("pods") && slices.ContainsFunc(writes, func(w *history.Write) bool { return w.Subresource == "status" })
 			generated := slices.ContainsFunc(writes, func(w *history.Write) bool { return w.Created() && w.Object.Name == "" })
 			inControl := model.Is("namespaces") && child.Namespace == model.Name
-			if reconciled || generated || inControl || slices.Contains(clusterMachinery, child.Group) {
+			if controlsKindOf(h, h.Object(child)) || generated || inControl || slices.Contains(clusterMachinery, child.Group) {
 				return true
 			}
 			if strings.Contains(child.Namespace+child.Name, model.Token) {
-				return h.Object(fixture.Counterpart(child, model, first)).Creator != h.Operator
+				// The first control shows whether the rest of the name varies, unless it got no such child for want of a webhook's defaults.
+				isSuch := func(other ledger.Ref) bool { return other.GroupResource() == child.GroupResource() }
+				return slices.ContainsFunc(ofFirst, isSuch) && h.Object(fixture.Counterpart(child, model, first)).Creator != h.Operator
 			}
 			return child.Namespace != model.Namespace || !s.watch.HasFreeNamespace()
 		})
 	})
+}
+
+// controlsKindOf reports whether the operator alone keeps the child's status, and so reconciles such an object whoever made it.
+func controlsKindOf(h *history.History, child *history.Object) bool {
+	writesStatus := slices.ContainsFunc(h.OwnWrites(child.Writes), func(w *history.Write) bool { return w.Subresource == "status" })
+	anotherDoes := slices.ContainsFunc(child.Versions, func(v *history.Version) bool {
+		return child.Author(v) == nil && slices.ContainsFunc(v.Changes, func(change ledger.Change) bool { return change.Path.Within("/status") })
+	})
+	return writesStatus && !anotherDoes && !child.Is("pods")
 }
 
 // ownExit returns a way out of the filter that takes no other control along.

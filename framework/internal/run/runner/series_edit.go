@@ -48,10 +48,13 @@ func (e *editSeries) edit() (goesOn bool, err error) {
 		return ""
 	}
 
-	patience := s.timeout()
-	// An operator may rightly ignore a field that the harness chose, and that must not cost a
-	// timeout. It has had its chance once it has handled a later control, and a window has passed.
-	if !s.watch.Editor.Named && e.rounds == 1 && s.wait.within(firstNudge, reacted) != "" {
+	patience, usualWait := s.timeout(), firstNudge
+	if e.rounds > 1 {
+		usualWait = max(s.lookout(), pauseFactor*s.wait.pace.quantile(0.9))
+	}
+	// An operator may rightly ignore a field that the harness chose, or a control that has run to its end, and that must
+	// not cost a timeout. It has had its chance once it has handled a later control, and a window has passed.
+	if !s.watch.Editor.Named && s.wait.within(min(patience, usualWait), reacted) != "" {
 		if err := s.catchUp(); err != nil {
 			return false, err
 		}
