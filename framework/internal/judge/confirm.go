@@ -97,11 +97,32 @@ func softenUnconfirmed(run *rule.Run, findings []rule.Finding) {
 			confirmed[finding.Rule] = confirmed[finding.Rule] || byCheck[finding.Check].both()
 		}
 	}
+	onAnotherWatch := recurredOnlyElsewhere(run, slices.DeleteFunc(slices.Clone(findings), func(f rule.Finding) bool { return !isSuspect(f) }), secondPass.Seq)
 	for i, finding := range findings {
 		// One fault may fall to two checks of a family in turn, as a loop that was cut short is a burst.
 		recurred := byCheck[finding.Check].both() || byFamily[finding.Rule].both() && !confirmed[finding.Rule]
-		if isSuspect(finding) && !recurred {
+		if isSuspect(finding) && (!recurred || onAnotherWatch(finding)) {
 			findings[i].Warning, findings[i].Message = true, "seen in only one of two tries: "+finding.Message
 		}
+	}
+}
+
+// recurredOnlyElsewhere tells the findings whose check has failed twice on another watch, and only once on theirs.
+func recurredOnlyElsewhere(run *rule.Run, suspects []rule.Finding, secondPass int) func(rule.Finding) bool {
+	type checkOnWatch struct {
+		check string
+		watch int
+	}
+	shown, confirmed := map[checkOnWatch]showings{}, map[string]bool{}
+	for _, finding := range suspects {
+		if c := copyOf(run, finding); c != nil {
+			key := checkOnWatch{finding.Check, c.Watch}
+			shown[key] = shown[key].plus(showingsOf(run, finding, secondPass))
+			confirmed[finding.Check] = confirmed[finding.Check] || shown[key].both()
+		}
+	}
+	return func(finding rule.Finding) bool {
+		c := copyOf(run, finding)
+		return c != nil && confirmed[finding.Check] && !shown[checkOnWatch{finding.Check, c.Watch}].both()
 	}
 }

@@ -38,6 +38,16 @@ func TestTheSecondShowing(t *testing.T) {
 	})
 }
 
+func TestAFindingMustRecurOnItsOwnWatch(t *testing.T) {
+	g, l := NewWithT(t), jt.New("quiet/per-change")
+	l.History.Policy.Watches = append(l.History.Policy.Watches, l.History.Policy.Watches[0])
+	burst(l, l.Announce(ledger.Copy{Token: "other", Watch: 1, Role: ledger.Control, Object: jt.ConfigMap("other")}))
+	showings(burst, burst, true)(l)
+	result := jt.Result(l.Finish(), "quiet/per-change")
+	g.Expect(result.Findings).To(HaveLen(2))
+	g.Expect(result.Warnings).To(HaveExactElements(HaveField("Message", And(HavePrefix("seen in only one"), ContainSubstring("ns/other")))))
+}
+
 func TestAWriteToADecoyNeedsNoSecondShowing(t *testing.T) {
 	toDecoy := func(l *jt.Ledger, _ ledger.Ref) { l.Patch(l.Decoy("d")) }
 	jt.Run(t, "scope/created", jt.Cases{"once": {Steps: showings(toDecoy, calm, true), Fails: "op wrote to it"}})
