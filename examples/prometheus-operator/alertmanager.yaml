@@ -1,0 +1,7 @@
+apiVersion: monitoring.coreos.com/v1
+kind: Alertmanager
+metadata:
+  name: $(NAME)
+spec:
+  replicas: 1
+  externalUrl: https://example.invalid/monitoring
