@@ -50,7 +50,7 @@ func (s *stage) churnMetadata(control *fixture.Object) error {
 
 // awaitAnswer waits for the reaction to what was sent after an entry, so that the operator cannot merge that with the next input.
 func (c *churn) awaitAnswer(usual *habit, began int) error {
-	s := c.stage
+	s, sent := c.stage, c.stage.journal.Now()
 	reacted := func(h *history.History, _ time.Duration) string {
 		if len(evidence.Responses(h, h.Copy(c.control.Token), began)) == 0 {
 			return stillOpen
@@ -70,6 +70,9 @@ func (c *churn) awaitAnswer(usual *habit, began int) error {
 		if s.wait.within(c.usualPause(), reacted) != "" {
 			*usual = ignores
 		}
+	}
+	if *usual == answers {
+		s.wait.pace.observeLatest(s.journal.Now() - sent)
 	}
 	s.awaitCalm(s.calmPeriod(), c.control)
 	c.isIgnored = c.isIgnored && !history.Read(s.journal, func(h *history.History) bool {

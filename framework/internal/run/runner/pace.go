@@ -46,17 +46,30 @@ type pace struct {
 	mu sync.Mutex
 	// reactions is sorted.
 	reactions []time.Duration
+	// latest holds the last few, oldest first.
+	latest []time.Duration
 	// rehearsed is the slowest reaction in a rehearsal, when nothing else went on.
 	rehearsed time.Duration
 	// warm is set once the operator has started. Before that, a reaction's time says little.
 	warm atomic.Bool
 }
 
+// latestReactions is how many quick ones in a row show that a queue has drained.
+const latestReactions = 3
+
 func (p *pace) observe(reaction time.Duration) {
+	p.observeLatest(reaction)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	at, _ := slices.BinarySearch(p.reactions, reaction)
 	p.reactions = slices.Insert(p.reactions, at, reaction)
+}
+
+// observeLatest is for an input that may draw less work than an edit.
+func (p *pace) observeLatest(reaction time.Duration) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.latest = append(p.latest[max(0, len(p.latest)+1-latestReactions):], reaction)
 }
 
 func (p *pace) observeAlone(reaction time.Duration) {
@@ -84,6 +97,13 @@ func (p *pace) quantile(share float64) time.Duration {
 }
 
 // calm goes by the quicker reactions, as the slower ones are mostly time spent behind other checks' objects.
+// Where all of them were, it comes back to the rehearsal's once the queue has drained.
 func (p *pace) calm(window time.Duration) time.Duration {
-	return max(minCalm, min(calmFactor*p.quantile(0.25), window))
+	typical := p.quantile(0.25)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.rehearsed > 0 && len(p.latest) == latestReactions {
+		typical = min(typical, max(p.rehearsed, slices.Max(p.latest)))
+	}
+	return max(minCalm, min(calmFactor*typical, window))
 }

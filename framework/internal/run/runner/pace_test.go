@@ -27,6 +27,22 @@ func TestCalmGoesByTheQuickerReactions(t *testing.T) {
 	}
 }
 
+func TestCalmComesBackToTheRehearsalsOnceAQueueHasDrained(t *testing.T) {
+	g := NewWithT(t)
+	var p pace
+	p.observeAlone(200 * time.Millisecond)
+	for range 40 {
+		p.observe(time.Second)
+	}
+	for range latestReactions {
+		g.Expect(p.calm(time.Minute)).To(Equal(calmFactor * time.Second))
+		p.observe(time.Millisecond)
+	}
+	g.Expect(p.calm(time.Minute)).To(Equal(calmFactor * 200 * time.Millisecond))
+	p.observe(time.Second)
+	g.Expect(p.calm(time.Minute)).To(Equal(calmFactor*time.Second), "and goes up with the first slow one")
+}
+
 func TestTimeInAQueueIsNoPartOfABacklog(t *testing.T) {
 	g := NewWithT(t)
 	var p pace
