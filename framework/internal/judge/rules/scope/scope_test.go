@@ -183,6 +183,12 @@ func adding(path pointer.Pointer, value uint32) jt.Change {
 	return jt.Changes(ledger.Change{Op: ledger.Add, Path: path, Value: value})
 }
 
+func madeByTheCluster(l *jt.Ledger, control ledger.Ref) ledger.Ref {
+	claim := jt.ConfigMap("claim")
+	l.Store(claim, jt.OwnedBy(control.Name), jt.By("kube-controller-manager"))
+	return claim
+}
+
 func TestFormerMatches(t *testing.T) {
 	const left = "no longer passes the filter"
 	jt.Run(t, created, jt.Cases{
@@ -220,6 +226,13 @@ func TestFormerMatches(t *testing.T) {
 			l.Step(ledger.Delete, control, jt.Deleting)
 			l.Repeat(2, 0, func(int) { l.Write(ledger.Request{Verb: "update", Object: control}) })
 			l.Store(control, jt.Gone)
+		}},
+		"deleting what the cluster made for it": {Fails: left, Steps: func(l *jt.Ledger) { l.Delete(madeByTheCluster(l, formerMatch(l))) }},
+		"doing that as its finalizer": {Steps: func(l *jt.Ledger) {
+			control := formerMatch(l)
+			claim := madeByTheCluster(l, control)
+			l.Step(ledger.Delete, control, jt.Deleting)
+			l.Delete(claim)
 		}},
 		"usual work that meets an exit": {Steps: justAfterExit(adding("/status/ready", 1))},
 		"removing its mark for an exit": {Steps: justAfterExit(jt.Removes("/metadata/annotations/state"))},

@@ -21,7 +21,7 @@ func (s scope) judgeFormerMatch(w *history.Write) (rule.Finding, bool) {
 	}
 	// What it made for several copies may be written for the others.
 	namesMatch := slices.ContainsFunc(w.Concerns, func(c *history.Copy) bool { return w.FoundCopy(c).IsMatch() })
-	if w.Shared && namesMatch || s.removesItsOwn(w) {
+	if w.Shared && namesMatch || s.removesItsOwn(w) || finalizes(w) {
 		return rule.Finding{}, false
 	}
 	c, target := w.Related[0], "it"
@@ -57,6 +57,14 @@ func (s scope) removesItsOwn(w *history.Write) bool {
 	}
 	return !slices.ContainsFunc(w.Changes(), func(change ledger.Change) bool {
 		return change.Op != ledger.Remove || !created && !s.wroteBefore(w, change)
+	})
+}
+
+// finalizes reports whether a write deletes what the cluster made for copies that are being deleted, such as a StatefulSet's claim.
+func finalizes(w *history.Write) bool {
+	return w.Deletes() && w.Part == "" && w.Target.Creator == "" && !slices.ContainsFunc(w.Related, func(c *history.Copy) bool {
+		found := w.FoundCopy(c)
+		return found == nil || !found.Deleting
 	})
 }
 
