@@ -45,6 +45,10 @@ func workingCases() caseTable {
 				r.Expect(r.report.Reached).To(ConsistOf(HaveField("Edited", "/spec/size")))
 			},
 		},
+		"does not recover from an edit of the first field": {
+			scenario: inV2(widgets("never-forgives-edit", "widget.yaml")), args: only("size/request"),
+			expect: func(r *run) { r.Expect(r.report.Reached).To(ConsistOf(HaveField("Edited", "/spec/size"))) },
+		},
 		"takes longer than the window": {
 			scenario: widgetsReadyWhen("finishes-late", `'object.status.detail.startsWith("done")'`), args: only("restart"),
 			expect: func(r *run) {

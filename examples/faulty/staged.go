@@ -14,6 +14,7 @@ import (
 var staged = map[string]trait{
 	"rejects-by-status":    {matched: acceptsText(""), unstamped: true},
 	"rejects-edited-text":  {matched: acceptsText("hello"), unstamped: true},
+	"never-forgives-edit":  {matched: failForGoodOnEditedText, unstamped: true},
 	"finishes-late":        {matched: finishLate, unstamped: true},
 	"child-is-refused":     {matched: storeMisnamedChild},
 	"renders-one-config":   {matched: renderConfig, unstamped: true},
@@ -34,6 +35,14 @@ func acceptsText(valid string) hook {
 		}
 		return setStatus(ctx, o, e, "Ready", hash(e.Unstructured))
 	}
+}
+
+// failForGoodOnEditedText is like a database that cannot be scaled back: undoing the edit does not help.
+func failForGoodOnEditedText(ctx context.Context, o *operator, e event) error {
+	if phase, _, _ := unstructured.NestedString(e.Object, "status", "phase"); phase == "Failed" {
+		return nil
+	}
+	return acceptsText("hello")(ctx, o, e)
 }
 
 // finishLate takes two seconds over each change. Its state is in the status, so that a restart resumes the work.

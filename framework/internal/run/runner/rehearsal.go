@@ -22,37 +22,42 @@ type usualWork struct {
 type rehearsal struct {
 	*stage
 	control *fixture.Object
-	// took is how long the control needed to get there.
-	took time.Duration
+	// creation is the work for the control, and took how long that needed.
+	creation evidence.Work
+	took     time.Duration
 }
 
 // maxIgnoredFields bounds the search for a field that the operator acts on.
 const maxIgnoredFields = 4
 
-func (s *stage) rehearse() (err error) {
+func (s *stage) rehearse() error {
 	if s.watch.Spec.Passive {
 		return nil
 	}
 	r := rehearsal{stage: s}
-	if r.control, err = s.addControl(fixture.Order{}); err != nil {
+	if err := r.bringUpControl(); err != nil || s.missing != "" {
 		return err
 	}
-	reaction, err := s.awaitReaction(r.control)
-	if err != nil || s.missing != "" {
-		return err
-	}
-	s.wait.pace.observeAlone(reaction)
-	creation, _ := r.awaitRest(0, s.timeout())
-	s.requireWorking(r.control, 0)
-	if s.missing != "" {
-		return nil
-	}
-	r.took = creation.Last - history.Read(s.journal, func(h *history.History) time.Duration { return h.Copy(r.control.Token).At })
 	edit, err := r.findEdit()
 	if err != nil || s.missing != "" {
 		return err
 	}
-	*s.usual = usualWork{creation: creation, edit: edit, control: r.control}
+	*s.usual = usualWork{creation: r.creation, edit: edit, control: r.control}
+	return nil
+}
+
+func (r *rehearsal) bringUpControl() (err error) {
+	if r.control, err = r.addControl(fixture.Order{}); err != nil {
+		return err
+	}
+	reaction, err := r.awaitReaction(r.control)
+	if err != nil || r.missing != "" {
+		return err
+	}
+	r.wait.pace.observeAlone(reaction)
+	r.creation, _ = r.awaitRest(0, r.timeout())
+	r.requireWorking(r.control, 0)
+	r.took = r.creation.Last - history.Read(r.journal, func(h *history.History) time.Duration { return h.Copy(r.control.Token).At })
 	return nil
 }
 
@@ -84,7 +89,7 @@ func (r *rehearsal) findEdit() (evidence.Work, error) {
 		default:
 			ignored = append(ignored, editor)
 		}
-		if err := r.undo(); err != nil || r.missing != "" {
+		if err := r.undo(patience); err != nil || r.missing != "" {
 			return work, err
 		}
 		if len(ignored) == maxIgnoredFields {
@@ -118,14 +123,23 @@ func (r *rehearsal) edit(patience time.Duration) (work evidence.Work, broken str
 	return work, broken, nil
 }
 
-func (r *rehearsal) undo() error {
+// undo replaces a control that does not recover, as when the operator has refused to scale it down.
+func (r *rehearsal) undo(patience time.Duration) error {
 	if err := r.factory.UndoEdits(r.ctx, r.control); err != nil {
 		return err
 	}
 	r.awaitDelivery(r.control)
-	r.awaitWorking(r.control)
-	r.awaitCalm(r.calmPeriod(), r.control)
-	return nil
+	if r.missing != "" || r.wait.within(patience, isWorking(r.control)) == "" {
+		r.awaitCalm(r.calmPeriod(), r.control)
+		return nil
+	}
+	// A fixed name is freed for the next control when that is made.
+	if !r.control.Draft.Fixed() {
+		if err := r.factory.Delete(r.ctx, r.control); err != nil {
+			return err
+		}
+	}
+	return r.bringUpControl()
 }
 
 // awaitRest returns the work for one of the control's inputs, once that is in its working state and no more has come
