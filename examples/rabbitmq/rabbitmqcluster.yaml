@@ -4,3 +4,5 @@ metadata:
   name: $(NAME)
 spec:
   replicas: 1
+  service:
+    annotations: {example.com/note: hello}

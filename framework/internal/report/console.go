@@ -23,7 +23,8 @@ const whatV2Adds = "`apiVersion: handsoff/v2` would add checks and a simulated n
 // console writes the summary that ends a run's output.
 type console struct {
 	Report
-	out strings.Builder
+	out      strings.Builder
+	logShown bool
 }
 
 // Console gives what the run reached, then the causes, and then the verdict. A pass fits on one screen unless it is Verbose.
@@ -120,7 +121,7 @@ func (c *console) otherChecks() {
 		case check.Verdict == judge.Skip:
 			skipped = append(skipped, check.ID)
 		case (check.Verdict == judge.Inconclusive || check.Verdict == judge.Error) && check.Summary != c.Reason:
-			c.say(string(check.Verdict), check.ID+": "+check.Summary)
+			c.say(string(check.Verdict), check.ID+": "+c.withLogOnce(check.Summary))
 		}
 		for _, exception := range check.Exceptions {
 			if check.Verdict != judge.Skip && !slices.Contains(exceptions, exception.String()) {
@@ -134,6 +135,16 @@ func (c *console) otherChecks() {
 	for _, exception := range exceptions {
 		c.say("exception", exception)
 	}
+}
+
+// withLogOnce cuts the operator's log from all summaries but the first, as many checks give up at the same time.
+func (c *console) withLogOnce(summary string) string {
+	before, _, hasLog := strings.Cut(summary, "\n"+c.Operator+"'s log ends:\n")
+	if c.logShown {
+		return before
+	}
+	c.logShown = hasLog
+	return summary
 }
 
 func (c *console) eachCheck() {

@@ -89,14 +89,11 @@ func (w *waiter) delay(by time.Duration) recorder.Fault {
 // backlog is how long the running process would need for all that it was sent, at so long an object.
 // A reaction to a later object does not show that it is through with earlier ones.
 func (w *waiter) backlog(h *history.History, perObject time.Duration) time.Duration {
-	// Once the run has failed, more time would only add findings.
-	if w.reviewer.hasFailed() {
-		return 0
-	}
 	return perObject * time.Duration(h.Process(h.Operator).Received()-cameAndWent(h))
 }
 
-// longestBacklog goes by reactions that may have included time in a queue. It is for a wait that ends with its evidence.
+// longestBacklog goes by reactions that may have included time in a queue. It is for a wait that ends
+// with its evidence, so it also holds in a run that has failed, whose other checks deserve their verdicts.
 func (w *waiter) longestBacklog(h *history.History) time.Duration {
 	return w.backlog(h, w.pace.quantile(0.1))
 }

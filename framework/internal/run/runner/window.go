@@ -13,7 +13,8 @@ import (
 func (w *waiter) window() time.Duration {
 	backlog := history.Read(w.journal, func(h *history.History) time.Duration {
 		process := h.Process(h.Operator)
-		if len(process.Views) == 0 {
+		// Once the run has failed, more time would only add findings.
+		if len(process.Views) == 0 || w.reviewer.hasFailed() {
 			return 0
 		}
 		return process.Views[0].At + w.backlog(h, w.pace.alone()) - w.journal.Now()
