@@ -34,7 +34,9 @@ const (
 
 // habit is one kind of write, over all the passes of a control.
 type habit struct {
-	kind    evidence.WriteKind
+	kind evidence.WriteKind
+	// reason is an Event's. Those of one creation in stages all differ.
+	reason  string
 	changes bool
 	writes  []*history.Write
 	passes  int
@@ -61,9 +63,9 @@ func habitsIn(passes []pass) (habits []*habit) {
 		counted := map[*habit]bool{}
 		for _, w := range p.writes {
 			kind, changes := evidence.KindOf(w), w.Alters() && !w.Object.IsEvent()
-			i := slices.IndexFunc(habits, func(h *habit) bool { return h.kind == kind && h.changes == changes })
+			i := slices.IndexFunc(habits, func(h *habit) bool { return h.kind == kind && h.reason == w.Reason && h.changes == changes })
 			if i < 0 {
-				i, habits = len(habits), append(habits, &habit{kind: kind, changes: changes})
+				i, habits = len(habits), append(habits, &habit{kind: kind, reason: w.Reason, changes: changes})
 			}
 			h := habits[i]
 			h.writes = append(h.writes, w)

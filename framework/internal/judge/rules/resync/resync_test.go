@@ -3,6 +3,7 @@ package resync_test
 import (
 	"fmt"
 	"net/http"
+	"strconv"
 	"testing"
 	"time"
 
@@ -94,6 +95,9 @@ func TestWritesInVain(t *testing.T) {
 		"an apply":  {Steps: sends("apply", "")},
 		"an Event": {Warns: "posted an Event (Synced) about ConfigMap ns/control", Steps: atEach(func(l *jt.Ledger, control ledger.Ref, _ int) {
 			l.Write(l.Event(control, "Synced"))
+		})},
+		"Events of a creation that is still going on": {Steps: atEach(func(l *jt.Ledger, control ledger.Ref, pass int) {
+			l.Write(l.Event(control, "CreatedPart"+strconv.Itoa(pass)))
 		})},
 		"a conflict": {Warns: "and got status 409", Steps: atEach(func(l *jt.Ledger, control ledger.Ref, _ int) {
 			l.Refuse(jt.Patch(control), ledger.Response{Status: http.StatusConflict})
