@@ -71,9 +71,10 @@ func BenchmarkProfiles(b *testing.B) {
 			r := byHandsoff(b, "", "-f", path).finishWatchingMemory()
 			ratio := r.took.Seconds() / seconds
 			// A round is long, so each run is printed as it ends.
-			fmt.Printf("%-12s %5.0f s %5.2f x %4.0f MB  %s %v\n", r.report.Verdict, r.took.Seconds(), ratio, r.peak/megabyte, path, r.failedFamilies())
+			fmt.Printf("%-12s %5.0f s %5.2f x %4.0f MB  %s %v; see %s\n",
+				r.report.Verdict, r.took.Seconds(), ratio, r.peak/megabyte, path, r.failedFamilies(), r.saveArtifacts())
 			if r.report.Verdict != "pass" && r.report.Verdict != "fail" {
-				b.Errorf("%s reached no verdict, so its time does not count; see %s", path, r.saveArtifacts())
+				b.Errorf("%s reached no verdict, so its time does not count", path)
 				continue
 			}
 			ratios.add(path, ratio)
