@@ -8,11 +8,12 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/tools/clientcmd"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 func TestAKeptLocalClusterIsEmptiedAndUsedAgain(t *testing.T) {
@@ -30,26 +31,22 @@ func TestAKeptLocalClusterIsEmptiedAndUsedAgain(t *testing.T) {
 	first := keep(messy, "scope/created,scope/bystanders").finish(1)
 	first.Expect(first.output.String()).To(ContainSubstring("--kubeconfig " + filepath.Join(cache, "local", "kubeconfig")))
 	pids := owner.processes()
-	admin := clientFor(t, filepath.Join(cache, "local", "kubeconfig"))
-	crd := &metav1.PartialObjectMetadata{
-		TypeMeta:   metav1.TypeMeta{APIVersion: "apiextensions.k8s.io/v1", Kind: "CustomResourceDefinition"},
-		ObjectMeta: metav1.ObjectMeta{Name: "widgets.demo.example"},
-	}
-	first.Expect(admin.Patch(t.Context(), crd, client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"labels":{"changed":"by-hand"}}}`)))).To(Succeed())
-	installed := crd.GetUID()
+	crds := crdsIn(t, filepath.Join(cache, "local", "kubeconfig"))
+	const widgetsCRD = "widgets.demo.example"
+	installed, err := crds.Patch(t.Context(), widgetsCRD, types.MergePatchType, []byte(`{"metadata":{"labels":{"changed":"by-hand"}}}`), metav1.PatchOptions{})
+	first.Expect(err).To(Succeed())
 
 	second := keep(widgets("", "widget.yaml"), "scope,rbac").finish(0)
 	second.Expect(second.output.String()).To(ContainSubstring("using the kept one"))
 	second.Expect(second.artifact("ledger.jsonl")).NotTo(Or(ContainSubstring("demo/in-use"), ContainSubstring("demo.example/cleanup")))
 	second.Expect(second.artifact("logs/kube-apiserver.log")).NotTo(BeEmpty())
 	second.Expect(owner.processes()).To(Equal(pids))
-	second.Expect(admin.Get(t.Context(), client.ObjectKeyFromObject(crd), crd)).To(Succeed())
-	second.Expect(crd.GetUID()).To(Equal(installed), "the CRD is kept")
-	second.Expect(crd.GetLabels()).NotTo(HaveKey("changed"), "as it was installed")
+	second.Expect(crds.Get(t.Context(), widgetsCRD, metav1.GetOptions{})).To(
+		And(HaveField("UID", installed.UID), HaveField("Labels", Not(HaveKey("changed")))), "the CRD is kept as it was installed")
 
 	around := keep(scenario{with: "goes-around", limits: "window: 10m"}, "scope/created").finish(3)
 	around.Expect(around.report.Reason).To(ContainSubstring("around the recorder"))
-	around.Expect(admin.Get(t.Context(), client.ObjectKeyFromObject(crd), crd)).To(Satisfy(apierrors.IsNotFound), "a run without the CRD does not find it")
+	around.Expect(crds.Get(t.Context(), widgetsCRD, metav1.GetOptions{})).Error().To(Satisfy(apierrors.IsNotFound), "a run without the CRD does not find it")
 
 	// The first of these needs a cluster of another kind. The second finds its node at work, and none of the first one's pods.
 	deployments := onTheNode("", "deployments.v1.apps", "deployment.yaml")
@@ -72,13 +69,10 @@ func TestAKeptLocalClusterIsEmptiedAndUsedAgain(t *testing.T) {
 	owner.Expect(filepath.Join(cache, "local")).NotTo(BeADirectory())
 }
 
-func clientFor(t *testing.T, kubeconfig string) client.Client {
-	g := NewWithT(t)
+func crdsIn(t *testing.T, kubeconfig string) metadata.ResourceInterface {
 	config, err := clientcmd.BuildConfigFromFlags("", kubeconfig)
-	g.Expect(err).To(Succeed())
-	c, err := client.New(config, client.Options{})
-	g.Expect(err).To(Succeed())
-	return c
+	NewWithT(t).Expect(err).To(Succeed())
+	return metadata.NewForConfigOrDie(config).Resource(apiextensionsv1.SchemeGroupVersion.WithResource("customresourcedefinitions"))
 }
 
 // installedKubernetes has a run install the binaries if need be, and returns their folder.

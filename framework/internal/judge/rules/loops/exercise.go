@@ -40,14 +40,24 @@ func SlowEditIgnored(run *rule.Run, _ string) (reasons []string) {
 
 // stepsOn reports whether a control of the watch got one of the steps, and lists the first write after each by the process that ran then.
 func stepsOn(run *rule.Run, watch int, actions ...ledger.Action) (made bool, reactions []*history.Write) {
-	for _, c := range run.Copies {
-		first := slices.IndexFunc(c.Steps, func(step history.Stamped[ledger.Step]) bool {
+	controls := slices.DeleteFunc(slices.Clone(run.Copies), func(c *history.Copy) bool { return c.Watch != watch || c.Role != ledger.Control })
+	answersCreations := slices.ContainsFunc(controls, func(c *history.Copy) bool {
+		first := evidence.Reaction(run.History, c, 0)
+		return first != nil && c.LastInputBefore(first.Seq).Entry.Action == ledger.Create
+	})
+	for _, c := range controls {
+		isSuch := func(step history.Stamped[ledger.Step]) bool {
 			return step.Entry.Object == c.Object && slices.Contains(actions, step.Entry.Action)
+		}
+		made = made || slices.ContainsFunc(c.Steps, isSuch)
+		// What follows a step that overtook the answer to the creation may be that answer.
+		answer := evidence.Reaction(run.History, c, 0)
+		first := slices.IndexFunc(c.Steps, func(step history.Stamped[ledger.Step]) bool {
+			return isSuch(step) && answer != nil && (!answersCreations || answer.Seq <= step.Entry.Began)
 		})
-		if c.Watch != watch || c.Role != ledger.Control || first < 0 {
+		if first < 0 {
 			continue
 		}
-		made = true
 		began := c.Steps[first].Entry.Began
 		if reaction := evidence.Reaction(run.History, c, began); reaction != nil && reaction.Process <= began {
 			reactions = append(reactions, reaction)

@@ -49,6 +49,12 @@ func TestPerChange(t *testing.T) {
 			burst(l, control, 1)
 			l.Step(ledger.Edit, control, jt.Sets("/data/key", 1))
 		})},
+		"an edit that overtakes the answer to a creation": {Warns: "not exercised: no edit", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+			burst(l, control, 1)
+			late := l.Control("late")
+			l.Step(ledger.Edit, late, jt.Sets("/data/key", 1))
+			burst(l, late, 1)
+		})},
 		"one for each pod that its Deployment starts at once": {Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			workload := l.Create(deployment, jt.OwnedBy("control"))
 			for ready := range 2 * limit {
