@@ -46,10 +46,24 @@ func EffectOf(w *history.Write) string {
 		return "deletes it"
 	case w.Verb == "create" || len(w.Target.Versions) == 0:
 		return "accepted"
-	case len(w.Changes()) == 0:
-		return "changes nothing"
+	case len(w.Changes()) > 0:
+		return DescribeChanges(w.Changes())
+	case removesLastFinalizer(w):
+		return "removes the last finalizer"
 	}
-	return DescribeChanges(w.Changes())
+	return "changes nothing"
+}
+
+// removesLastFinalizer goes by what followed: the API server stores no version for such a write, but deletes the object.
+func removesLastFinalizer(w *history.Write) bool {
+	found := w.Found()
+	if w.Subresource != "" || found == nil || !found.Deleting || len(found.Finalizers) == 0 {
+		return false
+	}
+	isAnothers := func(finalizer string) bool { return ledger.IsHarnessMark(finalizer) || ledger.IsBuiltInFinalizer(finalizer) }
+	went := func(next *history.Version) bool { return next.Deleted && next.Previous == found }
+	triedAgain := func(later *history.Write) bool { return later.Seq > w.Seq && later.Response.OK() && later.Found() == found }
+	return !slices.ContainsFunc(found.Finalizers, isAnothers) && slices.ContainsFunc(w.Target.Versions, went) && !slices.ContainsFunc(w.Target.Writes, triedAgain)
 }
 
 var changeVerbs = map[ledger.Op]string{ledger.Add: "adds", ledger.Remove: "removes", ledger.Replace: "changes"}
