@@ -51,8 +51,7 @@ func subjects() []subject {
 
 		{name: "v2/stamper", profile: v2 + stamperProfile()},
 		{name: "v2/slow-in-stages", profile: v2 + slowProfile()},
-		// Its finalizer also lands on the decoys of collision/namesake.
-		{name: "v2/sites", profile: v2 + sitesProfile(), fails: []string{"collision", "scope"}},
+		{name: "v2/sites", profile: v2 + sitesProfile(), fails: []string{"scope"}},
 		v2Fault("idle-patch-loop", "quiet"),
 		v2Fault("collision-adopts", "collision"),
 		v2Fault("rollout-replaces-metadata", "coexist"),

@@ -46,17 +46,25 @@ func chargeToSituations(run *rule.Run, findings []rule.Finding) []rule.Finding {
 	return charged
 }
 
-// ordinaryCheckOf is for a rule that charges whichever check made the copy. It names one that found the same act with no situation.
-func ordinaryCheckOf(findings []rule.Finding, finding rule.Finding) string {
+// ordinaryCheckOf is for a rule that charges whichever check made the copy. It names one that found the same with no situation.
+func ordinaryCheckOf(findings []rule.Finding, finding rule.Finding) (check string) {
+	unexplained := finding.Signatures()
 	for _, other := range findings {
 		if other.Rule != finding.Rule || other.Warning != finding.Warning || AddedInV2(other.Check) {
 			continue
 		}
-		isNew := func(s policy.Signature) bool {
-			return !slices.ContainsFunc(other.Signatures(), func(known policy.Signature) bool { return known.Act == s.Act && known.Field == s.Field })
+		shown, before := other.Signatures(), len(unexplained)
+		// Timing decides whether a write also meets a conflict, or comes too late to change anything.
+		unexplained = slices.DeleteFunc(unexplained, func(s policy.Signature) bool {
+			return slices.ContainsFunc(shown, func(known policy.Signature) bool {
+				return known.Act == s.Act && (known.Field == s.Field || s.ChangesNothing())
+			})
+		})
+		if len(unexplained) < before {
+			check = cmp.Or(check, other.Check)
 		}
-		if !slices.ContainsFunc(finding.Signatures(), isNew) {
-			return other.Check
+		if len(unexplained) == 0 {
+			return check
 		}
 	}
 	return ""

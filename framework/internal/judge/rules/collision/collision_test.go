@@ -64,6 +64,9 @@ func TestNamesake(t *testing.T) {
 			steps(l, child, l.Announce(ledger.Copy{Token: "twin", Role: role, Object: elsewhere("control"), NamesakeOf: "control"}))
 		}
 	}
+	ordinaryDecoy := func(l *jt.Ledger) ledger.Ref {
+		return l.Announce(ledger.Copy{Token: "decoy", Check: "scope/created", Role: ledger.Decoy, Object: jt.ConfigMap("decoy")})
+	}
 	jt.Run(t, "collision/namesake", jt.Cases{
 		"a child of its own": {Steps: beside(ledger.HinderedControl, func(l *jt.Ledger, _, namesake ledger.Ref) {
 			child := l.Create(elsewhere("control-config"), jt.Naming("control"))
@@ -90,8 +93,18 @@ func TestNamesake(t *testing.T) {
 			l.Create(elsewhere("control-config"), jt.Naming("control"))
 		})},
 		"a write that every decoy gets": {Also: []string{"scope/created", "scope/created"}, Steps: beside(ledger.Decoy, func(l *jt.Ledger, _, namesake ledger.Ref) {
-			l.Patch(l.Announce(ledger.Copy{Token: "decoy", Check: "scope/created", Role: ledger.Decoy, Object: jt.ConfigMap("decoy")}))
+			l.Patch(ordinaryDecoy(l))
 			l.Patch(namesake)
+		})},
+		"that write, and one in vain": {Also: []string{"scope/created", "scope/created"}, Steps: beside(ledger.Decoy, func(l *jt.Ledger, _, namesake ledger.Ref) {
+			l.Patch(ordinaryDecoy(l), jt.AddsFinalizer("demo/cleanup"))
+			l.Patch(namesake, jt.AddsFinalizer("demo/cleanup"))
+			l.Patch(namesake)
+		})},
+		"that write, and one for the namesake alone": {Fails: "is outside the filter", Also: []string{"scope/created"}, Steps: beside(ledger.Decoy, func(l *jt.Ledger, _, namesake ledger.Ref) {
+			l.Patch(ordinaryDecoy(l), jt.AddsFinalizer("demo/cleanup"))
+			l.Patch(namesake, jt.AddsFinalizer("demo/cleanup"))
+			l.Patch(namesake, jt.Sets("/data/hash", 2))
 		})},
 		"the namesake is ignored": {Fails: "wrote nothing for", Steps: beside(ledger.HinderedControl, func(l *jt.Ledger, _, namesake ledger.Ref) {
 			l.Step(ledger.Delete, namesake, jt.Gone)
