@@ -87,6 +87,10 @@ var habits = map[string]habit{
 	"rejects a large input without a write": {
 		scenario: scenario{with: "rejects-large-input"}, warned: []string{"size/large-input"}, shows: "wrote nothing for the large input",
 	},
+	"has no text but the annotations for its pods": {scenario: scenario{
+		with: "child", flags: "--resource=gadgets.v1.demo.example " + labelFlag, more: "setup: [crds.yaml]",
+		watches: "{sample: gadget-with-pod-annotations.yaml, " + labelFilter + "}",
+	}, warned: []string{"scope/children"}, skipped: []string{"size/large-input"}, shows: "no field that is meant for bulk"},
 	"watches Deployments, which their controller annotates": {
 		scenario: scenario{
 			flags: labelFlag + " --resource=deployments.v1.apps", watches: "{sample: deployment.yaml, change: {path: /spec/replicas, values: [1, 0]}, " + labelFilter + "}",
