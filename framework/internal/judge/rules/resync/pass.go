@@ -31,7 +31,7 @@ func passesOver(run *rule.Run, c *history.Copy) (passes []pass) {
 		}
 		end := endOfPass(run, c, step.Seq)
 		if sent := sentBetween(run, step.Seq, end, c); slices.Contains(sent, c.Self) {
-			passes = append(passes, pass{sent: sent, writes: unprompted(run, c, step.Seq, end)})
+			passes = append(passes, pass{sent: sent, writes: unprompted(run, c, step.Moment, end)})
 		}
 	}
 	return passes
@@ -79,14 +79,15 @@ func sentBetween(run *rule.Run, from, to int, c *history.Copy) (sent []*history.
 //
 // A later control follows each resync, to show that the operator is past it. If anything changed, a second one
 // follows with no resync. What the operator changes again then, it changes for the sake of those controls.
-func unprompted(run *rule.Run, c *history.Copy, began, end int) (writes []*history.Write) {
-	comparison, forOthers := comparisonAfter(c, began), evidence.WriteKinds{}
+func unprompted(run *rule.Run, c *history.Copy, began history.Moment, end int) (writes []*history.Write) {
+	comparison, forOthers := comparisonAfter(c, began.Seq), evidence.WriteKinds{}
 	for _, w := range scope.Sort(run).Allowed {
 		switch {
-		case w.Seq < began || w.Seq >= end || w.SoleCopy() != c:
+		case w.Seq < began.Seq || w.Seq >= end || w.SoleCopy() != c:
+		case w.At-w.Queued < began.At: // An Event that was raised before the resync, and waited in the client's queue.
 		case w.Seq > comparison:
 			forOthers[evidence.KindOf(w)] = forOthers[evidence.KindOf(w)] || isSubstantial(w)
-		case !isExcused(run, c, w) && !loops.In(run).OthersChanged(c, began, w.Seq):
+		case !isExcused(run, c, w) && !loops.In(run).OthersChanged(c, began.Seq, w.Seq):
 			writes = append(writes, w)
 		}
 	}

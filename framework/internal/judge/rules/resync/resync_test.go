@@ -99,6 +99,11 @@ func TestWritesInVain(t *testing.T) {
 		"Events of a creation that is still going on": {Steps: atEach(func(l *jt.Ledger, control ledger.Ref, pass int) {
 			l.Write(l.Event(control, "CreatedPart"+strconv.Itoa(pass)))
 		})},
+		"Events of the creation that a throttled client sends late": {Steps: atEach(func(l *jt.Ledger, control ledger.Ref, pass int) {
+			event := l.Event(control, "WaitingForApproval")
+			event.Queued = time.Duration(pass+1) * time.Second
+			l.Write(event)
+		})},
 		"a conflict": {Warns: "and got status 409", Steps: atEach(func(l *jt.Ledger, control ledger.Ref, _ int) {
 			l.Refuse(jt.Patch(control), ledger.Response{Status: http.StatusConflict})
 		})},
