@@ -60,9 +60,13 @@ func removesLastFinalizer(w *history.Write) bool {
 	if w.Subresource != "" || found == nil || !found.Deleting || len(found.Finalizers) == 0 {
 		return false
 	}
-	isAnothers := func(finalizer string) bool { return ledger.IsHarnessMark(finalizer) || ledger.IsBuiltInFinalizer(finalizer) }
+	isAnothers := func(finalizer string) bool {
+		return ledger.IsHarnessMark(finalizer) || ledger.IsBuiltInFinalizer(finalizer)
+	}
 	went := func(next *history.Version) bool { return next.Deleted && next.Previous == found }
-	triedAgain := func(later *history.Write) bool { return later.Seq > w.Seq && later.Response.OK() && later.Found() == found }
+	triedAgain := func(later *history.Write) bool {
+		return later.Seq > w.Seq && later.Response.OK() && later.Found() == found
+	}
 	return !slices.ContainsFunc(found.Finalizers, isAnothers) && slices.ContainsFunc(w.Target.Versions, went) && !slices.ContainsFunc(w.Target.Writes, triedAgain)
 }
 
