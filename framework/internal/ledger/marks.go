@@ -22,3 +22,6 @@ var builtInFinalizer = regexp.MustCompile(`^([\w.-]+\.)?(kubernetes|k8s)\.io(/|$
 
 // IsBuiltInFinalizer reports whether it is one of Kubernetes itself.
 func IsBuiltInFinalizer(name string) bool { return builtInFinalizer.MatchString(name) }
+
+// IsNoOperatorsFinalizer reports whether it is Kubernetes' or the harness's.
+func IsNoOperatorsFinalizer(name string) bool { return IsBuiltInFinalizer(name) || IsHarnessMark(name) }

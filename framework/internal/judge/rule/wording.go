@@ -60,14 +60,14 @@ func removesLastFinalizer(w *history.Write) bool {
 	if w.Subresource != "" || found == nil || !found.Deleting || len(found.Finalizers) == 0 {
 		return false
 	}
-	isAnothers := func(finalizer string) bool {
-		return ledger.IsHarnessMark(finalizer) || ledger.IsBuiltInFinalizer(finalizer)
+	if slices.ContainsFunc(found.Finalizers, ledger.IsNoOperatorsFinalizer) {
+		return false
 	}
 	went := func(next *history.Version) bool { return next.Deleted && next.Previous == found }
 	triedAgain := func(later *history.Write) bool {
 		return later.Seq > w.Seq && later.Response.OK() && later.Found() == found
 	}
-	return !slices.ContainsFunc(found.Finalizers, isAnothers) && slices.ContainsFunc(w.Target.Versions, went) && !slices.ContainsFunc(w.Target.Writes, triedAgain)
+	return slices.ContainsFunc(w.Target.Versions, went) && !slices.ContainsFunc(w.Target.Writes, triedAgain)
 }
 
 var changeVerbs = map[ledger.Op]string{ledger.Add: "adds", ledger.Remove: "removes", ledger.Replace: "changes"}

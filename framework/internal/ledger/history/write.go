@@ -53,6 +53,9 @@ func newWrite(at Moment, request ledger.Request, process int) *Write {
 // InFlight reports whether the write has no answer yet.
 func (w *Write) InFlight() bool { return w.Response.Status == 0 }
 
+// RaisedAt is when the operator meant to write. An Event may wait in its client's queue after that.
+func (w *Write) RaisedAt() time.Duration { return w.At - w.Queued }
+
 // Created reports whether the write brought its target into being.
 func (w *Write) Created() bool { return w.Response.Status == http.StatusCreated && w.Subresource == "" }
 

@@ -100,7 +100,7 @@ func (d *splitter) add(of subject, w *history.Write) {
 		d.states[of] = &subjectState{}
 	}
 	t, activity := d.states[of], d.activity(of)
-	previous, next := t.last, timedWrite{Write: w, at: w.At - w.Queued}
+	previous, next := t.last, timedWrite{Write: w, at: w.RaisedAt()}
 	interval, others := d.run.IntervalOf(w.Seq), d.othersLastInput(of, w)
 	if previous.Write != nil && previous.Process == w.Process {
 		next.follow(previous, d.run.Policy.Pace(watchOf(of.copy)).Window)

@@ -47,7 +47,7 @@ func (f finalizers) holding(version *history.Version) []string {
 }
 
 func (f finalizers) isOperators(name string) bool {
-	if ledger.IsBuiltInFinalizer(name) || ledger.IsHarnessMark(name) {
+	if ledger.IsNoOperatorsFinalizer(name) {
 		return false
 	}
 	// What its webhook adds passes no recorder.

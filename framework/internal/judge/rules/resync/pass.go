@@ -83,8 +83,7 @@ func unprompted(run *rule.Run, c *history.Copy, began history.Moment, end int) (
 	comparison, forOthers := comparisonAfter(c, began.Seq), evidence.WriteKinds{}
 	for _, w := range scope.Sort(run).Allowed {
 		switch {
-		case w.Seq < began.Seq || w.Seq >= end || w.SoleCopy() != c:
-		case w.At-w.Queued < began.At: // An Event that was raised before the resync, and waited in the client's queue.
+		case w.Seq < began.Seq || w.RaisedAt() < began.At || w.Seq >= end || w.SoleCopy() != c:
 		case w.Seq > comparison:
 			forOthers[evidence.KindOf(w)] = forOthers[evidence.KindOf(w)] || isSubstantial(w)
 		case !isExcused(run, c, w) && !loops.In(run).OthersChanged(c, began.Seq, w.Seq):
