@@ -55,6 +55,10 @@ func workingCases() caseTable {
 				r.Expect(r.report.with("pass")).To(ConsistOf("restart/unchanged", "restart/catch-up"))
 			},
 		},
+		"stalls before it makes its children": passing(
+			scenario{with: "stalls,runs-deployment,autoscales", limits: "window: 4s"}, "coexist/autoscaler", "coexist/autoscaler"),
+		"stalls and then fights its autoscaler": situation(
+			scenario{with: "stalls,sets-replicas,autoscales", limits: "window: 4s"}, "coexist/autoscaler", "fail", "faulty put them back"),
 		"has its child refused": {
 			scenario: impatient(inV2(scenario{with: "child-is-refused"})), args: only("scope/created"), code: 3,
 			expect: func(r *run) {

@@ -16,6 +16,7 @@ var staged = map[string]trait{
 	"rejects-edited-text":  {matched: acceptsText("hello"), unstamped: true},
 	"never-forgives-edit":  {matched: failForGoodOnEditedText, unstamped: true},
 	"finishes-late":        {matched: finishLate, unstamped: true},
+	"stalls":               {matched: inTurn(stamp, stall), unstamped: true},
 	"child-is-refused":     {matched: storeMisnamedChild},
 	"renders-one-config":   {matched: renderConfig, unstamped: true},
 	"bursts-until-restart": {matched: burstUntilRestart},
@@ -56,6 +57,17 @@ func finishLate(ctx context.Context, o *operator, e event) error {
 	}
 	o.requeue(e, 2*time.Second)
 	return setStatus(ctx, o, e, "Ready", started)
+}
+
+// stall stands for a busy machine. It begins after the first edit, so that the rehearsal does not learn the pause.
+func stall(_ context.Context, o *operator, e event) error {
+	if e.contentChanged {
+		o.memory.Store("edited", true)
+	}
+	if _, edited := o.memory.Load("edited"); edited && e.kind == created {
+		time.Sleep(time.Second)
+	}
+	return nil
 }
 
 func storeMisnamedChild(ctx context.Context, o *operator, e event) error {

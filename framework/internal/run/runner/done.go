@@ -90,7 +90,7 @@ func (s *stage) inItsOwnWords(control *fixture.Object) string {
 }
 
 // awaitWork waits for the working state, and for the writes that such an input has drawn before. The absence of those
-// is no fault, so it also ends once the operator has let its usual pause go by. It reports whether nothing can follow.
+// is no fault, so it also ends once the operator has let its longest pause go by. It reports whether nothing can follow.
 func (s *stage) awaitWork(control *fixture.Object) (finished bool) {
 	if s.missing != "" {
 		return false
@@ -117,10 +117,9 @@ func (s *stage) awaitWork(control *fixture.Object) (finished bool) {
 			finished = practised && (work.Writes == 1 || work.Repeats(firstWorkLike(h, c, inputs, repeated)))
 			return ""
 		}
-		since := now - max(s.calmPeriod(), min(pauseFactor*usual.Pause, s.lookout()))
-		// The rest may be in a busy operator's queue, but not for much longer than anything else has been.
-		mayBeQueued := now-work.Last < max(s.lookout(), pauseFactor*s.wait.pace.quantile(0.9)) && evidence.Busy(h, since, repeated)
-		if work.Last < since && (work.Reaches(usual) || !mayBeQueued) {
+		// A loop's writes are no work, but they show that the operator has got to their target.
+		reached := evidence.WorkFor(h, c, last, math.MaxInt, nil).Reaches(usual)
+		if now-work.Last > s.longestPause(h, now, usual, reached) {
 			return ""
 		}
 		s.wait.reviewer.findLoopsSoon()
@@ -130,6 +129,20 @@ func (s *stage) awaitWork(control *fixture.Object) (finished bool) {
 		s.requireWorking(control, 0)
 	}
 	return finished
+}
+
+// longestPause is how long the operator may be silent on a control whose work falls short of the usual.
+// Writes to one kind of object may have been merged. A kind that it has not reached suggests a stall or a queue.
+func (s *stage) longestPause(h *history.History, now time.Duration, usual evidence.Work, reachedEachKind bool) time.Duration {
+	pause := max(s.calmPeriod(), min(pauseFactor*usual.Pause, s.lookout()))
+	switch {
+	case reachedEachKind:
+		return pause
+	case evidence.Busy(h, now-pause, s.wait.reviewer.loops().Kinds):
+		// It will not be in the queue for much longer than anything else has been.
+		return max(pause, s.lookout(), pauseFactor*s.wait.pace.quantile(0.9))
+	}
+	return max(pause, s.lookout())
 }
 
 // firstWorkLike returns the work for the first edit of a series that set the value which the last one did.
