@@ -49,8 +49,13 @@ type Work struct {
 // WorkFor returns the work for a control from an input up to the entry until. Repeated kinds of write are no work.
 func WorkFor(h *history.History, c *history.Copy, input Input, until int, repeated WriteKinds) Work {
 	work := Work{Last: input.At, byTarget: map[target]int{}}
+	began := input.Entry.Began
+	if input.Entry.Action == ledger.Create {
+		// Its companions come first, and a quick operator has dealt with them by then.
+		began = c.Seq
+	}
 	for _, w := range writesFor(h, c) {
-		if w.Seq <= input.Entry.Began || w.Seq >= until || !isTry(h, w) || repeated[KindOf(w)] || h.IsHeartbeat(w, c) {
+		if w.Seq <= began || w.Seq >= until || !isTry(h, w) || repeated[KindOf(w)] || h.IsHeartbeat(w, c) {
 			continue
 		}
 		work.tries++

@@ -147,6 +147,16 @@ func TestWorkFor(t *testing.T) {
 	g.Expect(workOn("b").Covers(usual)).To(BeTrue())
 }
 
+func TestWorkOnACompanionMayPrecedeTheCreation(t *testing.T) {
+	g, l := NewWithT(t), newLedger()
+	control := jt.ConfigMap("a")
+	l.Add(ledger.Entry{Copy: &ledger.Copy{Token: "a", Role: ledger.Control, Object: control}})
+	l.Patch(l.Companion(control), jt.Sets("/data/state", 1))
+	l.Step(ledger.Create, control, jt.Matching)
+	c := l.History.Copy("a")
+	g.Expect(evidence.WorkFor(l.History, c, evidence.Inputs(c)[0], math.MaxInt, nil).Writes).To(Equal(1))
+}
+
 func TestAWriteForALaterStepDoesNotAnswerAnEdit(t *testing.T) {
 	g, l := NewWithT(t), jt.New("scope/created")
 	control := l.Control("a")
