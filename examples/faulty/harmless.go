@@ -171,7 +171,9 @@ func tidyUp(ctx context.Context, o *operator, e event) error {
 
 func keepHistory(length int) hook {
 	return func(ctx context.Context, o *operator, e event) error {
-		entries := append(strings.Fields(o.annotation(e.Unstructured, "history")), hash(e.Unstructured)+"@"+e.GetResourceVersion())
+		// Unpadded, a resourceVersion that gains a digit would grow a full history for another round of entries.
+		entry := fmt.Sprintf("%s@%07s", hash(e.Unstructured), e.GetResourceVersion())
+		entries := append(strings.Fields(o.annotation(e.Unstructured, "history")), entry)
 		return o.annotate(ctx, e.Unstructured, "history", strings.Join(entries[max(0, len(entries)-length):], " "))
 	}
 }
