@@ -62,7 +62,10 @@ type run struct {
 	report struct {
 		Verdict, Reason, KubernetesVersion string
 		Notes                              []string
-		Checks                             []struct{ ID, Verdict, Summary string }
+		Checks                             []struct {
+			ID, Verdict, Summary string
+			NotExercised         []string
+		}
 	}
 }
 
@@ -104,6 +107,15 @@ func (r *run) failedFamilies() (families []string) {
 	}
 	slices.Sort(families)
 	return slices.Compact(families)
+}
+
+func (r *run) notExercised() (ids []string) {
+	for _, check := range r.report.Checks {
+		if len(check.NotExercised) > 0 {
+			ids = append(ids, check.ID)
+		}
+	}
+	return ids
 }
 
 func (r *run) mustPass() *run {

@@ -33,14 +33,16 @@ type subject struct {
 	name, profile string
 	// fails lists the families that must fail, in order. No other may.
 	fails []string
+	// exercisesAll says that the situation of each check that is not skipped can arise, and so must.
+	exercisesAll bool
 }
 
 func subjects() []subject {
 	v1Fault := func(with, family string) subject {
-		return subject{"v1/" + with, faultyProfile(with, configMaps), []string{family}}
+		return subject{name: "v1/" + with, profile: faultyProfile(with, configMaps), fails: []string{family}}
 	}
 	v2Fault := func(with, family string) subject {
-		return subject{"v2/" + with, v2 + faultyProfile(with, configMaps), []string{family}}
+		return subject{name: "v2/" + with, profile: v2 + faultyProfile(with, configMaps), fails: []string{family}}
 	}
 	return []subject{
 		{name: "v1/stamper", profile: stamperProfile()},
@@ -51,7 +53,7 @@ func subjects() []subject {
 
 		{name: "v2/stamper", profile: v2 + stamperProfile()},
 		{name: "v2/slow-in-stages", profile: v2 + slowProfile()},
-		{name: "v2/sites", profile: v2 + sitesProfile(), fails: []string{"scope"}},
+		{name: "v2/sites", profile: v2 + sitesProfile(), fails: []string{"scope"}, exercisesAll: true},
 		v2Fault("idle-patch-loop", "quiet"),
 		v2Fault("collision-adopts", "collision"),
 		v2Fault("rollout-replaces-metadata", "coexist"),
@@ -99,6 +101,8 @@ func (s subject) outcomeOf(r *run) outcome {
 	switch passed := r.ProcessState.Success(); {
 	case r.report.Verdict == "inconclusive" && !passed:
 		return inconclusive
+	case s.exercisesAll && len(r.notExercised()) > 0:
+		return wrong
 	case s.fails == nil && passed && r.report.Verdict == "pass":
 		return right
 	case s.fails != nil && !passed && slices.Equal(r.failedFamilies(), s.fails):
@@ -174,7 +178,8 @@ func (s *soak) half(t *testing.T, runs int, count map[outcome]int) {
 			count[outcome]++
 			fmt.Printf("%-12s %-30s %-24s %6s | %s\n", outcome, subject.name, how, r.took.Round(time.Second), s.tally)
 			if outcome != right {
-				fmt.Printf("    %s %v %s\n    see %s\n", r.report.Verdict, r.failedFamilies(), r.report.Reason, r.saveArtifacts())
+				fmt.Printf("    %s %v %s\n    not exercised: %v\n    see %s\n",
+					r.report.Verdict, r.failedFamilies(), r.report.Reason, r.notExercised(), r.saveArtifacts())
 			}
 			return nil
 		})
