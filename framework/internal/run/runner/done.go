@@ -117,9 +117,10 @@ func (s *stage) awaitWork(control *fixture.Object) (finished bool) {
 			finished = practised && (work.Writes == 1 || work.Repeats(firstWorkLike(h, c, inputs, repeated)))
 			return ""
 		}
-		// A loop's writes are no work, but they show that the operator has got to their target.
-		reached := evidence.WorkFor(h, c, last, math.MaxInt, nil).Reaches(usual)
-		if now-work.Last > s.longestPause(h, now, usual, reached) {
+		silent, pause := now-work.Last, max(s.calmPeriod(), min(pauseFactor*usual.Pause, s.lookout()))
+		// Writes to one kind of object may have been merged, and a loop's too show that the operator has got to that kind.
+		reachedEachKind := func() bool { return evidence.WorkFor(h, c, last, math.MaxInt, nil).Reaches(usual) }
+		if silent > pause && (reachedEachKind() || silent > s.longestStall(h, now-pause, repeated)) {
 			return ""
 		}
 		s.wait.reviewer.findLoopsSoon()
@@ -131,18 +132,12 @@ func (s *stage) awaitWork(control *fixture.Object) (finished bool) {
 	return finished
 }
 
-// longestPause is how long the operator may be silent on a control whose work falls short of the usual.
-// Writes to one kind of object may have been merged. A kind that it has not reached suggests a stall or a queue.
-func (s *stage) longestPause(h *history.History, now time.Duration, usual evidence.Work, reachedEachKind bool) time.Duration {
-	pause := max(s.calmPeriod(), min(pauseFactor*usual.Pause, s.lookout()))
-	switch {
-	case reachedEachKind:
-		return pause
-	case evidence.Busy(h, now-pause, s.wait.reviewer.loops().Kinds):
-		// It will not be in the queue for much longer than anything else has been.
-		return max(pause, s.lookout(), pauseFactor*s.wait.pace.quantile(0.9))
+// longestStall is how long the operator may be silent on a control before its work has reached each usual kind of object.
+func (s *stage) longestStall(h *history.History, since time.Duration, repeated evidence.WriteKinds) time.Duration {
+	if evidence.Busy(h, since, repeated) {
+		return s.longestInQueue()
 	}
-	return max(pause, s.lookout())
+	return s.lookout()
 }
 
 // firstWorkLike returns the work for the first edit of a series that set the value which the last one did.

@@ -50,7 +50,7 @@ func (e *editSeries) edit() (goesOn bool, err error) {
 
 	patience, usualWait := s.timeout(), firstNudge
 	if e.rounds > 1 {
-		usualWait = max(s.lookout(), pauseFactor*s.wait.pace.quantile(0.9))
+		usualWait = s.longestInQueue()
 	}
 	// An operator may rightly ignore a field that the harness chose, or a control that has run to its end, and that must
 	// not cost a timeout. It has had its chance once it has handled a later control, and a window has passed.

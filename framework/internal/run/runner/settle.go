@@ -21,6 +21,11 @@ func (s *stage) calmPeriod() time.Duration { return s.wait.pace.calm(s.limits().
 // lookout is the time from which the rests between the stages of one reaction are derived.
 func (s *stage) lookout() time.Duration { return min(s.limits().Window, maxLookout) }
 
+// longestInQueue is how long work may wait behind other objects: not much longer than anything else has.
+func (s *stage) longestInQueue() time.Duration {
+	return max(s.lookout(), pauseFactor*s.wait.pace.quantile(0.9))
+}
+
 // timeout is how long one piece of evidence may take.
 func (s *stage) timeout() time.Duration {
 	_, gaveUp := s.wait.gaveUp.Load(s.id.Watch)
