@@ -11,7 +11,7 @@ import (
 
 // Documents returns the root node of each document in the file that is not empty.
 func Documents(path string) ([]*yaml.Node, error) {
-	text, err := readText(path)
+	text, err := ReadText(path)
 	if err != nil {
 		return nil, err
 	}
@@ -20,7 +20,7 @@ func Documents(path string) ([]*yaml.Node, error) {
 
 // Text returns a file that Documents accepts as plain UTF-8, for another program's parser.
 func Text(path string) ([]byte, error) {
-	text, err := readText(path)
+	text, err := ReadText(path)
 	if err != nil {
 		return nil, err
 	}

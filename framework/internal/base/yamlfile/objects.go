@@ -30,7 +30,7 @@ func Objects(path string) ([]Object, error) {
 	}
 	var objects []Object
 	for _, file := range files {
-		text, err := readText(file)
+		text, err := ReadText(file)
 		if err != nil {
 			return nil, err
 		}

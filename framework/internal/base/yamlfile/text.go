@@ -37,7 +37,8 @@ func fileError(path string, err error) error {
 	return Position{File: path}.Errorf("%v", err)
 }
 
-func readText(path string) ([]byte, error) {
+// ReadText is the one way to read a user's file. It returns UTF-8 with no byte order mark, and its errors name the file.
+func ReadText(path string) ([]byte, error) {
 	if err := CheckFile(path); err != nil {
 		return nil, err
 	}
