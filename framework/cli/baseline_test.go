@@ -96,6 +96,11 @@ func TestABadWaiverIsRefusedWithTheCause(t *testing.T) {
 		"waivers: [{check: scope, fields: [metadata.labels], reason: r}]":             "is not a JSON pointer",
 		"waivers: [{check: scope, kind: Pod, fields: [], reason: r}]":                 "the list is empty",
 		"waivers: [{check: scope, fields: [/spec], changesNothing: true, reason: r}]": "has no `fields`",
+		"waivers: [{check: scope, kinds: [Pod, apps/Job], reason: r}]":                "kinds[1]: name one kind",
+		"waivers: [{check: scope, kind: Pod, kinds: [Job], reason: r}]":               "`kind` or `kinds`, not both",
+		"waivers: [{check: scope, kind: Pod, roles: [decoys], reason: r}]":            `"decoys" is not a role`,
+		"waivers: [{check: scope, kind: Pod, roles: [], reason: r}]":                  "the list is empty",
+		"waivers: [{check: quiet, kind: Pod, upTo: 0, reason: r}]":                    "upTo: it must be at least 1",
 		"failOn: [residue/mark]":                                                      `failOn[0]: unknown check "residue/mark"`,
 	} {
 		expectReport(t, 2, says, dir, "-f", saveFile(t, "my.yaml", profile))

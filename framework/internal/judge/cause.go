@@ -21,12 +21,18 @@ type Cause struct {
 	Verdict Verdict `json:"verdict"`
 	Says    string  `json:"says"`
 	policy.Act
+	// Kinds is set, in place of the Act's Kind and Verb and of Fields, for a cause that spans kinds.
+	Kinds  []string `json:"kinds,omitempty"`
 	Fields []string `json:"fields,omitempty"`
 	Checks []string `json:"checks"`
 	// Findings has one for each object and check, cut down to this cause. The first is the worst.
 	Findings   []rule.Finding     `json:"-"`
 	Objects    int                `json:"objects"`
 	Signatures []policy.Signature `json:"signatures"`
+	// OnlyWarns says that neither its rule nor `failOn` makes it a failure.
+	OnlyWarns bool `json:"onlyWarns,omitempty"`
+	// InBaseline says how the baseline has the same write, where that does not cover this cause.
+	InBaseline string `json:"inBaseline,omitempty"`
 	// Waivers are the entries that would waive it, and Reasons those of the entries that do.
 	Waivers []string `json:"waivers,omitempty"`
 	Reasons []string `json:"reasons,omitempty"`
@@ -127,7 +133,12 @@ type place struct {
 	area string
 }
 
-func placeOf(s policy.Signature) place { return place{s.Act, areaOf(s.Field)} }
+func placeOf(s policy.Signature) place {
+	if s.SpansKinds() {
+		return place{Act: policy.Act{Rule: s.Rule}}
+	}
+	return place{s.Act, areaOf(s.Field)}
+}
 
 // places is a union-find.
 type places map[place]place
@@ -181,6 +192,7 @@ func groupsOf(findings []*rule.Finding) (groups []*group) {
 
 func (g *group) cause(run *rule.Run) Cause {
 	cause, objects := Cause{Verdict: cmp.Or(Verdict(g.findings[0].Standing), Warn)}, map[rule.Object]bool{}
+	var failures []policy.Signature
 	for _, whole := range g.findings {
 		finding := whole.Narrowed(run, func(s policy.Signature) bool { return g.signatures[s] })
 		cause.Findings, objects[finding.Object] = append(cause.Findings, finding), true
@@ -189,8 +201,13 @@ func (g *group) cause(run *rule.Run) Cause {
 			cause.Verdict = Fail
 		}
 		for _, s := range finding.Signatures() {
-			cause.Signatures = appendNew(cause.Signatures, s)
-			if s.Field != "" && s.Field != policy.WholeObject {
+			cause.Signatures = appendLargest(cause.Signatures, s)
+			if run.WouldFail(finding, s) {
+				failures = appendLargest(failures, s)
+			}
+			if s.SpansKinds() {
+				cause.Kinds = appendNew(cause.Kinds, s.Kind)
+			} else if s.Field != "" && s.Field != policy.WholeObject {
 				cause.Fields = appendNew(cause.Fields, s.Field)
 			}
 		}
@@ -198,16 +215,45 @@ func (g *group) cause(run *rule.Run) Cause {
 			cause.Reasons = appendNew(cause.Reasons, run.Policy.Waivers[i].Reason)
 		}
 	}
+	slices.Sort(cause.Kinds)
 	slices.Sort(cause.Fields)
 	slices.SortStableFunc(cause.Findings, func(a, b rule.Finding) int { return gravity(b) - gravity(a) })
-	cause.Act, cause.Objects = cause.Signatures[0].Act, len(objects)
-	cause.Says = describeCause(cause)
-	if cause.Verdict != Waived {
-		for _, waiver := range rule.WaiversFor(cause.Signatures) {
-			cause.Waivers = append(cause.Waivers, rule.FormatWaiver(waiver))
-		}
+	cause.Act, cause.Objects = placeOf(cause.Signatures[0]).Act, len(objects)
+	cause.Says, cause.OnlyWarns = describeCause(cause), failures == nil
+	if cause.Verdict == Fail {
+		cause.InBaseline = compareToBaseline(run.Policy.Baseline, failures)
+	}
+	switch {
+	case cause.Verdict == Waived:
+	case failures != nil:
+		// An entry that took in its warnings too would cover those once they fail.
+		cause.Waivers = formatWaiversFor(failures)
+	default:
+		cause.Waivers = formatWaiversFor(cause.Signatures)
 	}
 	return cause
+}
+
+func formatWaiversFor(signatures []policy.Signature) (entries []string) {
+	for _, waiver := range rule.WaiversFor(signatures) {
+		entries = append(entries, rule.FormatWaiver(waiver))
+	}
+	return entries
+}
+
+// appendLargest keeps one of the signatures that differ only in their Amount.
+func appendLargest(list []policy.Signature, s policy.Signature) []policy.Signature {
+	i := slices.IndexFunc(list, func(each policy.Signature) bool {
+		each.Amount = s.Amount
+		return each == s
+	})
+	if i < 0 {
+		return append(list, s)
+	}
+	if !s.IsWithin(list[i].Amount) {
+		list[i] = s
+	}
+	return list
 }
 
 // gravity picks a cause's example: a failure, and one whose writes had an effect.

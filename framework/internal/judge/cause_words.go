@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
@@ -18,6 +20,9 @@ var faults = map[string]string{
 
 // describeCause gives a line such as "out of scope: update of Widget/status: /status/conditions".
 func describeCause(cause Cause) string {
+	if cause.SpansKinds() {
+		return "no test of ownership: writes to someone else's " + english.WordSeries(cause.Kinds, "and")
+	}
 	what := strings.TrimSuffix(cause.Kind+"/"+cause.Subresource, "/")
 	target := cause.Signatures[0].Target
 	isMixed := slices.ContainsFunc(cause.Signatures, func(s policy.Signature) bool { return s.Target != target })

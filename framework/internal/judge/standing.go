@@ -4,8 +4,6 @@ import (
 	"slices"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
-	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
-	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 )
 
@@ -23,7 +21,7 @@ func byStanding(run *rule.Run, findings []rule.Finding) (divided []rule.Finding)
 		for _, standing := range []rule.Standing{"", rule.Known, rule.Waived} {
 			if present[standing] {
 				part := finding.Narrowed(run, func(s policy.Signature) bool { return standings[s] == standing })
-				part.Standing, part.Warning = standing, standing != "" || part.Warning && !isRaised(run, part.Check)
+				part.Standing, part.Warning = standing, standing != "" || !run.WouldFail(part, part.Signatures()[0])
 				divided = append(divided, part)
 			}
 		}
@@ -31,21 +29,11 @@ func byStanding(run *rule.Run, findings []rule.Finding) (divided []rule.Finding)
 	return divided
 }
 
-// isRaised holds only for a check that has acted. Without its action a warning may mean nothing, as with a grant that is not used.
-func isRaised(run *rule.Run, check string) bool {
-	named := func(name string) bool { return policy.Selects(name, check) }
-	return slices.ContainsFunc(run.Policy.FailOn, named) && wasSelected(run, check)
-}
-
-func wasSelected(run *rule.Run, check string) bool {
-	return !slices.Contains(run.RemarksOn(check)[ledger.Skipped], ledger.NotSelected)
-}
-
 // hasLooked reports whether a check that the name selects got as far as a verdict on the operator.
 func hasLooked(run *rule.Run, results []Result, name string) bool {
 	return slices.ContainsFunc(results, func(result Result) bool {
 		judged := result.Verdict == Pass || result.Verdict == Warn || result.Verdict == Fail
-		return policy.Selects(name, result.ID) && judged && len(result.NotExercised) == 0 && wasSelected(run, result.ID)
+		return policy.Selects(name, result.ID) && judged && len(result.NotExercised) == 0 && run.WasSelected(result.ID)
 	})
 }
 
@@ -89,7 +77,7 @@ func goneFrom(run *rule.Run, judgement Judgement) (gone []policy.KnownCause) {
 			sought = known.Signatures
 		}
 		isKnown := func(s policy.Signature) bool {
-			return slices.ContainsFunc(sought, func(each policy.Signature) bool { return each.Act == s.Act && each.Field == s.Field })
+			return slices.ContainsFunc(sought, func(each policy.Signature) bool { return each.IsSameWrite(s) && s.IsSameWrite(each) })
 		}
 		found := slices.ContainsFunc(judgement.Causes, func(cause Cause) bool { return slices.ContainsFunc(cause.Signatures, isKnown) })
 		looked := slices.ContainsFunc(known.Checks, func(check string) bool { return hasLooked(run, judgement.Checks, check) })
@@ -98,31 +86,4 @@ func goneFrom(run *rule.Run, judgement Judgement) (gone []policy.KnownCause) {
 		}
 	}
 	return gone
-}
-
-// Unjudged lists what the rules would find next, if all that they have found were known. A failure keeps other rules from
-// its writes, as one that is out of scope does. What was true of those all along must not count as new against a baseline.
-func Unjudged(h *history.History) (signatures []policy.Signature) {
-	known, seen := policy.Baseline{}, map[policy.Signature]bool{}
-	if h.Policy.Baseline != nil {
-		known = *h.Policy.Baseline
-	}
-	lenient := *h
-	lenient.Policy.Baseline = &known
-	for round, uncovers := 0, true; uncovers; round++ {
-		uncovers = false
-		for _, finding := range Findings(&lenient) {
-			for _, s := range finding.Signatures() {
-				if seen[s] || finding.Standing == rule.Waived {
-					continue
-				}
-				seen[s], uncovers = true, uncovers || !s.Warning || !finding.Warning
-				known.Unjudged = append(slices.Clip(known.Unjudged), s)
-				if round > 0 {
-					signatures = append(signatures, s)
-				}
-			}
-		}
-	}
-	return signatures
 }

@@ -5,10 +5,10 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
+	"sigs.k8s.io/yaml"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
 	jt "github.com/handsoff-e2e/handsoff/framework/internal/judge/judgetest"
-	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 )
@@ -21,17 +21,19 @@ func waiving(waivers ...policy.Waiver) func(*policy.Policy) {
 func waivingAll(earlier judge.Judgement) func(*policy.Policy) {
 	var waivers []policy.Waiver
 	for _, cause := range earlier.Causes {
-		waivers = append(waivers, rule.WaiversFor(cause.Signatures)...)
+		for _, entry := range cause.Waivers {
+			var waiver policy.Waiver
+			if err := yaml.UnmarshalStrict([]byte(entry), &waiver); err != nil {
+				panic(err)
+			}
+			waivers = append(waivers, waiver)
+		}
 	}
 	return waiving(waivers...)
 }
 
 func knowing(earlier judge.Judgement) func(*policy.Policy) {
-	baseline := &policy.Baseline{}
-	for _, cause := range earlier.Causes {
-		baseline.Causes = append(baseline.Causes, policy.KnownCause{ID: cause.ID, Checks: cause.Checks, Signatures: cause.Signatures})
-	}
-	return func(p *policy.Policy) { p.Baseline = baseline }
+	return func(p *policy.Policy) { p.Baseline = &policy.Baseline{Causes: judge.AsKnown(earlier.Causes)} }
 }
 
 // then adds steps on the object that the first steps have made.
@@ -116,6 +118,11 @@ func TestWhatAWaiverCovers(t *testing.T) {
 		"a glob":               {policy.Waiver{Check: "scope", Subresource: "status", Fields: []string{"/status/cond*"}}, true},
 		"the start of a key":   {policy.Waiver{Check: "scope", Subresource: "status", Fields: []string{"/status/cond"}}, false},
 		"the whole object":     {policy.Waiver{Check: "scope", Subresource: "status", Fields: []string{"/"}}, false},
+		"its role":             {policy.Waiver{Check: "scope", Subresource: "status", Roles: []policy.Role{policy.OfDecoy}}, true},
+		"another role":         {policy.Waiver{Check: "scope", Subresource: "status", Roles: []policy.Role{policy.OfFormerMatch}}, false},
+		"its kind of several":  {policy.Waiver{Check: "scope", Subresource: "status", Kinds: []string{"Pod", "ConfigMap"}}, true},
+		"other kinds":          {policy.Waiver{Check: "scope", Subresource: "status", Kinds: []string{"Pod", "Secret"}}, false},
+		"only warnings":        {policy.Waiver{Check: "scope", Subresource: "status", WarningOnly: true}, false},
 		"writes that are idle": {policy.Waiver{Check: "scope", Subresource: "status", ChangesNothing: true}, false},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -154,26 +161,6 @@ func TestWhatMatchesNothingIsPointedOutIfItsCheckRan(t *testing.T) {
 	g.Expect(judged("size/request", clean, baseline).Gone).To(BeEmpty())
 }
 
-func TestAKnownCauseMayFlip(t *testing.T) {
-	g := NewWithT(t)
-	once := judged("quiet/per-change", showings(burst, calm, true), nil)
-	g.Expect(once.Verdict).To(Equal(judge.Pass))
-	g.Expect(judged("quiet/per-change", showings(burst, burst, true), knowing(once)).Verdict).To(Equal(judge.Pass))
-	g.Expect(judged("quiet/idle", looping("/data/count"), knowing(once)).Verdict).To(Equal(judge.Pass))
-}
-
-func TestAKnownWarningDoesNotCoverItsFailure(t *testing.T) {
-	every := func(pause time.Duration) steps {
-		return jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
-			l.Phase(ledger.PhaseIdle)
-			l.Repeat(12, pause, func(int) { l.Patch(control) })
-		})
-	}
-	g, timer := NewWithT(t), judged("quiet/idle", every(15*time.Second), nil)
-	g.Expect(causesWith(timer, judge.Warn)).To(HaveLen(1))
-	g.Expect(judged("quiet/idle", every(time.Second), knowing(timer)).Verdict).To(Equal(judge.Fail))
-}
-
 func TestAKnownCauseNeedsNoSecondShowingAndConfirmsNoOther(t *testing.T) {
 	g, baseline := NewWithT(t), knowing(judged("quiet/per-change", jt.OnControl(burst), nil))
 	l := jt.New("quiet/per-change")
@@ -208,9 +195,18 @@ func TestFailOnRaisesAWarning(t *testing.T) {
 	raising := func(name string) func(*policy.Policy) { return func(p *policy.Policy) { p.FailOn = []string{name} } }
 	earlier := judged("scope/created", event, raising("quiet"))
 	g.Expect(earlier.Verdict).To(Equal(judge.Pass))
-	g.Expect(judged("scope/created", event, raising("scope")).Verdict).To(Equal(judge.Fail))
-	g.Expect(judged("scope/created", event, func(p *policy.Policy) {
-		raising("scope")(p)
-		knowing(earlier)(p)
-	}).Verdict).To(Equal(judge.Pass))
+	raised := judged("scope/created", event, raising("scope"))
+	g.Expect(raised.Verdict).To(Equal(judge.Fail))
+
+	raisedUnder := func(accept func(*policy.Policy)) judge.Verdict {
+		return judged("scope/created", event, func(p *policy.Policy) {
+			raising("scope")(p)
+			accept(p)
+		}).Verdict
+	}
+	g.Expect(raisedUnder(knowing(raised))).To(Equal(judge.Pass))
+	g.Expect(raisedUnder(waivingAll(raised))).To(Equal(judge.Pass))
+	g.Expect(raisedUnder(knowing(earlier))).To(Equal(judge.Fail), "the baseline has only a warning")
+	renewed := judged("scope/created", event, knowing(earlier))
+	g.Expect(raisedUnder(knowing(renewed))).To(Equal(judge.Fail), "the baseline has only a known warning")
 }

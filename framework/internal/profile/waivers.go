@@ -14,6 +14,7 @@ var (
 	// waiverVerbs has "admit" for what a mutating webhook does.
 	waiverVerbs = []string{"get", "list", "watch", "create", "update", "patch", "apply", "delete", "deletecollection", "admit", "*"}
 	targets     = []string{string(policy.OnSample), string(policy.OnCompanion), string(policy.OnChild), string(policy.OnOther)}
+	roles       = []string{string(policy.OfControl), string(policy.OfDecoy), string(policy.OfFormerMatch), string(policy.OfBystander)}
 )
 
 func (l *loader) loadWaivers() error {
@@ -41,19 +42,42 @@ func (l *loader) checkWaiver(key string, waiver policy.Waiver) error {
 	switch target := string(waiver.Target); {
 	case strings.TrimSpace(waiver.Reason) == "":
 		return l.errorf(key, "a waiver needs a reason, which the reports show")
-	case waiver.Kind == "" && waiver.Subresource == "" && len(waiver.Verbs)+len(waiver.Fields)+len(waiver.Details) == 0:
+	case waiver.Kind == "" && waiver.Subresource == "" && len(waiver.Kinds)+len(waiver.Verbs)+len(waiver.Fields)+len(waiver.Details) == 0:
 		return l.errorf(key, "say what it is for, with `kind`, `subresource`, `verbs`, `fields` or `details`; `skip` is for a whole check")
-	case strings.ContainsAny(waiver.Kind, "/*") || strings.ContainsFunc(waiver.Kind, unicode.IsSpace):
-		return l.errorf(key+".kind", "name one kind as the finding does, such as StatefulSet, not %q", waiver.Kind)
+	case waiver.Kind != "" && len(waiver.Kinds) > 0:
+		return l.errorf(key, "give `kind` or `kinds`, not both")
+	case l.positions.Has(key+".upTo") && waiver.UpTo < 1:
+		return l.errorf(key+".upTo", "it must be at least 1; leave the key out to cover any size or count")
 	case target != "" && !slices.Contains(targets, target):
 		return l.errorf(key+".target", "%q is not a target; %s", target, yamlfile.Suggest(target, targets))
 	case waiver.ChangesNothing && len(waiver.Fields) > 0:
 		return l.errorf(key, "a write that changes nothing has no `fields`")
 	}
+	return l.checkWaiverValues(key, waiver)
+}
+
+func (l *loader) checkWaiverValues(key string, waiver policy.Waiver) error {
+	lengths := map[string]int{
+		".verbs": len(waiver.Verbs), ".kinds": len(waiver.Kinds), ".roles": len(waiver.Roles),
+		".fields": len(waiver.Fields), ".details": len(waiver.Details),
+	}
 	// An empty list would be read as no list, and so cover everything.
-	for name, values := range map[string][]string{".verbs": waiver.Verbs, ".fields": waiver.Fields, ".details": waiver.Details} {
-		if l.positions.Has(key+name) && len(values) == 0 {
+	for name, length := range lengths {
+		if l.positions.Has(key+name) && length == 0 {
 			return l.errorf(key+name, "the list is empty; leave the key out to cover all")
+		}
+	}
+	if err := l.checkWaiverKind(key+".kind", waiver.Kind); err != nil {
+		return err
+	}
+	for i, kind := range waiver.Kinds {
+		if err := l.checkWaiverKind(indexed(key+".kinds", i), kind); err != nil {
+			return err
+		}
+	}
+	for i, role := range waiver.Roles {
+		if !slices.Contains(roles, string(role)) {
+			return l.errorf(indexed(key+".roles", i), "%q is not a role; %s", role, yamlfile.Suggest(string(role), roles))
 		}
 	}
 	for i, verb := range waiver.Verbs {
@@ -65,6 +89,13 @@ func (l *loader) checkWaiver(key string, waiver policy.Waiver) error {
 		if err := new(pointer.Pointer).UnmarshalText([]byte(field)); err != nil && field != policy.WholeObject {
 			return l.errorf(indexed(key+".fields", i), "%v", err)
 		}
+	}
+	return nil
+}
+
+func (l *loader) checkWaiverKind(key, kind string) error {
+	if strings.ContainsAny(kind, "/*") || strings.ContainsFunc(kind, unicode.IsSpace) {
+		return l.errorf(key, "name one kind as the finding does, such as StatefulSet, not %q", kind)
 	}
 	return nil
 }

@@ -72,14 +72,11 @@ func (e Earlier) For(operator string, watches []policy.Watch) (*policy.Baseline,
 	if !slices.ContainsFunc(watches, func(watch policy.Watch) bool { return slices.Contains(e.Report.Watches, watch.Kind) }) {
 		return nil, baselineError(e.File, "it is the report on an operator for %s, which this profile does not watch", strings.Join(e.Report.Watches, ", "))
 	}
-	baseline := &policy.Baseline{File: e.File, Unjudged: e.Report.Unjudged, Measures: e.Report.measures()}
+	var causes []judge.Cause
 	for _, cause := range e.Report.Causes {
-		// What only a waiver let pass must fail once that is taken away.
-		if cause.Verdict != judge.Waived {
-			baseline.Causes = append(baseline.Causes, policy.KnownCause{ID: cause.ID, Says: cause.Says, Checks: cause.Checks, Signatures: cause.Signatures})
-		}
+		causes = append(causes, cause.Cause)
 	}
-	return baseline, nil
+	return &policy.Baseline{File: e.File, Causes: judge.AsKnown(causes), Unjudged: e.Report.Unjudged, Measures: e.Report.measures()}, nil
 }
 
 func baselineError(file, format string, args ...any) error {

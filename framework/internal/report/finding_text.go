@@ -79,7 +79,7 @@ func checksOf(cause Cause) string {
 }
 
 func causeRows(cause Cause) string {
-	text := row("cause", cause.ID+" "+cause.Says)
+	text := row("cause", cause.ID+" "+cause.Says) + row("baseline", cause.InBaseline)
 	for _, waiver := range cause.Waivers {
 		text += row("to waive it", "- "+waiver)
 	}

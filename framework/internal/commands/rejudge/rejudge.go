@@ -67,7 +67,7 @@ func neverShownAgain(h *history.History, before judge.Judgement) (judge.Cause, b
 		}
 	}
 	for _, cause := range judge.Judge(h).Causes {
-		isUntried := func(s policy.Signature) bool { return !s.Warning && !slices.Contains(tried, s) }
+		isUntried := func(s policy.Signature) bool { return !s.Warning && !s.IsCoveredBy(tried) }
 		if cause.Verdict == judge.Warn && slices.ContainsFunc(cause.Signatures, isUntried) {
 			return cause, true
 		}

@@ -39,6 +39,8 @@ type Finding struct {
 	LeftBehind bool `json:"-"`
 	// RestsOnTiming is as for a Check, for a finding that differs from its check's others in that.
 	RestsOnTiming bool `json:"-"`
+	// Amount is the size or the count that broke a limit. A waiver or a baseline does not cover one that is far larger.
+	Amount int `json:"-"`
 	// Standing is set where a waiver or the baseline has it fail nothing. It is then a Warning too.
 	Standing Standing `json:"-"`
 
@@ -54,12 +56,13 @@ type Finding struct {
 type part struct {
 	message, why string
 	fields       []string
+	amount       int
 	writes       []*history.Write
 	signatures   []signed
 }
 
 func partOf(f Finding, writes []*history.Write) part {
-	return part{message: f.Message, why: f.Why, fields: f.Fields, writes: writes}
+	return part{message: f.Message, why: f.Why, fields: f.Fields, amount: f.Amount, writes: writes}
 }
 
 // Seq is the first entry that shows the finding.
@@ -91,7 +94,7 @@ func (f Finding) With(run *Run, writes []*history.Write) Finding {
 }
 
 // Stating is for a finding that neither its writes nor its Fields tell from another of its check.
-// It takes the Verb, Kind, Subresource, Target, Field and Detail of each signature. The Kind defaults to the Object's.
+// It takes the Verb, Kind, Subresource, Target, Role, Field and Detail of each signature. The Kind defaults to the Object's.
 func (f Finding) Stating(signatures ...policy.Signature) Finding {
 	f.stated = signatures
 	return f

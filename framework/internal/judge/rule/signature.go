@@ -33,6 +33,7 @@ func (r *Run) Sign(f Finding) Finding {
 	}
 	repeats := f.RestsOnTiming || r.builtIn[f.Check].RestsOnTiming || len(f.Sizes) > 0
 	for i, p := range f.parts {
+		common.Amount = p.amount
 		writes := r.OwnWrites(p.writes)
 		if len(f.Sizes) > 0 {
 			writes = thoseThatAdd(writes)
@@ -76,7 +77,7 @@ func (r *Run) signStated(common policy.Signature, f Finding) (signatures []signe
 	for _, stated := range f.stated {
 		s := common
 		s.Verb, s.Kind, s.Subresource, s.Target = stated.Verb, cmp.Or(stated.Kind, f.Object.Kind), stated.Subresource, stated.Target
-		s.Field, s.Detail = r.generalField(stated.Field), r.generalText(stated.Detail)
+		s.Role, s.Field, s.Detail = stated.Role, r.generalField(stated.Field), r.generalText(stated.Detail)
 		signatures = append(signatures, signed{Signature: s})
 	}
 	return signatures
@@ -149,6 +150,9 @@ func (r *Run) signRequest(s policy.Signature, p part, w *history.Write) policy.S
 	case len(w.Related) > 0:
 		s.Detail = r.generalText(valueInWhy.ReplaceAllString(p.why, ""))
 	}
+	if s.Target != policy.OnOther {
+		s.Role = r.roleOf(w, s.Rule == "scope")
+	}
 	return s
 }
 
@@ -169,6 +173,29 @@ func (r *Run) targetOf(w *history.Write) policy.Target {
 		return policy.OnChild
 	}
 	return policy.OnOther
+}
+
+// roleOf takes a former match for a control in all but a write that is out of scope,
+// since timing decides whether the last work for a control comes before or after it leaves the filter.
+func (r *Run) roleOf(w *history.Write, isOutOfScope bool) policy.Role {
+	started, _ := r.Phase(ledger.PhaseStart)
+	isDecoy := func(c *history.Copy) bool {
+		found := w.FoundCopy(c)
+		return c.Role == ledger.Decoy && !found.IsMatch() && (found == nil || found.LeftFilter <= started.Seq)
+	}
+	copies := w.Related
+	if w.Object.IsEvent() && w.Part == "" {
+		copies = w.Concerns
+	}
+	switch {
+	case slices.ContainsFunc(copies, isDecoy):
+		return policy.OfDecoy
+	case !isOutOfScope:
+		return policy.OfControl
+	case len(copies) > 0:
+		return policy.OfFormerMatch
+	}
+	return policy.OfBystander
 }
 
 // recurringAmong keeps what a loop or a trend consists of, and drops the real work that its first writes did.

@@ -1,13 +1,11 @@
 package rule
 
 import (
-	"maps"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/pointer"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 )
@@ -26,10 +24,22 @@ func (r *Run) StandingOf(f Finding, s policy.Signature) Standing {
 	switch {
 	case slices.ContainsFunc(r.Policy.Waivers, func(waiver policy.Waiver) bool { return r.Waives(waiver, f, s) }):
 		return Waived
-	case r.Policy.Baseline.Knows(s):
+	case r.Policy.Baseline.Knows(s, r.WouldFail(f, s)):
 		return Known
 	}
 	return ""
+}
+
+// WouldFail reports whether one of a finding's signatures is a failure, by its rule or by `failOn`. That raises only
+// the warnings of a check that has acted. Without its action one may mean nothing, as with a grant that is not used.
+func (r *Run) WouldFail(f Finding, s policy.Signature) bool {
+	named := func(name string) bool { return policy.Selects(name, f.origin) }
+	return !s.Warning || slices.ContainsFunc(r.Policy.FailOn, named) && r.WasSelected(f.origin)
+}
+
+// WasSelected reports whether the user asked for a check.
+func (r *Run) WasSelected(check string) bool {
+	return !slices.Contains(r.RemarksOn(check)[ledger.Skipped], ledger.NotSelected)
 }
 
 // Accepts reports whether waivers and the baseline cover all that a family's rule has found in one write.
@@ -50,7 +60,11 @@ func (r *Run) Waives(waiver policy.Waiver, f Finding, s policy.Signature) bool {
 	return slices.ContainsFunc([]string{f.origin, s.Rule, s.Situation}, named) &&
 		(len(waiver.Verbs) == 0 || slices.ContainsFunc(waiver.Verbs, hasVerb)) &&
 		(waiver.Kind == "" || waiver.Kind == s.Kind) &&
+		(len(waiver.Kinds) == 0 || slices.Contains(waiver.Kinds, s.Kind)) &&
 		(waiver.Target == "" || waiver.Target == s.Target) &&
+		(len(waiver.Roles) == 0 || slices.Contains(waiver.Roles, s.Role)) &&
+		(!waiver.WarningOnly || s.Warning) &&
+		s.IsWithin(waiver.UpTo) &&
 		matches(waiver.Subresource, s.Subresource) &&
 		(len(waiver.Details) == 0 || slices.ContainsFunc(waiver.Details, hasDetail)) &&
 		r.waivesField(waiver, s)
@@ -83,95 +97,4 @@ func matches(pattern, text string) bool {
 		}
 	}
 	return false
-}
-
-// WaiversFor returns the narrowest entries that cover signatures with one Act. They lack their reason.
-func WaiversFor(signatures []policy.Signature) (waivers []policy.Waiver) {
-	byTarget := map[policy.Target][]policy.Signature{}
-	for _, s := range signatures {
-		byTarget[s.Target] = append(byTarget[s.Target], s)
-	}
-	for _, target := range slices.Sorted(maps.Keys(byTarget)) {
-		waivers = append(waivers, waiversForOneTarget(byTarget[target])...)
-	}
-	return waivers
-}
-
-// waiversForOneTarget gives one entry, or one for each situation if nothing was found on ordinary objects.
-func waiversForOneTarget(signatures []policy.Signature) (waivers []policy.Waiver) {
-	act := signatures[0].Act
-	waiver := policy.Waiver{Kind: act.Kind, Target: signatures[0].Target, Subresource: act.Subresource}
-	if act.Verb != "" {
-		waiver.Verbs = []string{act.Verb}
-	}
-	var situations []string
-	for _, s := range signatures {
-		waiver.Fields, waiver.Details = append(waiver.Fields, s.Field), append(waiver.Details, s.Detail)
-		situations = append(situations, s.Situation)
-	}
-	someChangeNothing := slices.ContainsFunc(signatures, policy.Signature.ChangesNothing)
-	waiver.Fields, waiver.Details = keyFor(waiver.Fields, someChangeNothing), keyFor(waiver.Details, false)
-	waiver.ChangesNothing = someChangeNothing && len(waiver.Fields) == 0
-	if act.Verb != "apply" && act.Verb != "update" && slices.Equal(waiver.Fields, []string{policy.WholeObject}) {
-		waiver.Fields = nil
-	}
-	situations = keyFor(situations, false)
-	if situations == nil {
-		situations = []string{act.Rule}
-	}
-	for _, check := range situations {
-		waiver.Check = check
-		waivers = append(waivers, waiver)
-	}
-	return waivers
-}
-
-// keyFor sorts the values of a waiver's key. If one is empty the key must be left out, unless that value is covered anyway.
-func keyFor(values []string, emptyIsCovered bool) []string {
-	values = slices.Compact(slices.Sorted(slices.Values(values)))
-	switch {
-	case values[0] != "":
-		return values
-	case emptyIsCovered:
-		return values[1:]
-	}
-	return nil
-}
-
-// FormatWaiver gives an entry as a profile has it, in YAML's flow style. One with no reason gets an empty one to fill in.
-func FormatWaiver(waiver policy.Waiver) string {
-	pairs := []string{"check: " + scalar(waiver.Check)}
-	one := func(key, value string) {
-		if value != "" {
-			pairs = append(pairs, key+": "+scalar(value))
-		}
-	}
-	list := func(key string, values []string) {
-		var items []string
-		for _, value := range values {
-			items = append(items, scalar(value))
-		}
-		if items != nil {
-			pairs = append(pairs, key+": ["+strings.Join(items, ", ")+"]")
-		}
-	}
-	list("verbs", waiver.Verbs)
-	one("kind", waiver.Kind)
-	one("subresource", waiver.Subresource)
-	one("target", string(waiver.Target))
-	list("fields", waiver.Fields)
-	if waiver.ChangesNothing {
-		pairs = append(pairs, "changesNothing: true")
-	}
-	list("details", waiver.Details)
-	return "{" + strings.Join(pairs, ", ") + ", reason: " + strconv.Quote(waiver.Reason) + "}"
-}
-
-var plainScalar = regexp.MustCompile(`^[A-Za-z/][\w./~-]*$`)
-
-func scalar(text string) string {
-	if plainScalar.MatchString(text) && !strings.EqualFold(text, "null") {
-		return text
-	}
-	return strconv.Quote(text)
 }

@@ -42,7 +42,7 @@ func floodFindings(run *rule.Run) []rule.Finding {
 		if about := flood[0].SoleCopy(); !loops.In(run).IsLooping(flood[0]) {
 			_, limit := run.Policy.PerChange(about.Watch)
 			object := run.ObjectOf(about.Object)
-			found.AddAll(flood, rule.Finding{Object: object, Message: fmt.Sprintf(
+			found.AddAll(flood, rule.Finding{Object: object, Amount: len(flood), Message: fmt.Sprintf(
 				"%s posted %d Events%s for one change, over limits.eventsPerChange of %d, about %s",
 				run.Operator, len(flood), loops.ReasonsOf(flood), limit, object)})
 		}

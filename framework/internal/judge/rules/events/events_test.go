@@ -111,12 +111,12 @@ func TestPerChange(t *testing.T) {
 		"an edit that draws nothing": {Warns: "not exercised: no edit of a ConfigMap drew a write", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			l.Step(ledger.Edit, control, jt.Sets("/data/key", 1))
 		})},
-		"a flood that a slow machine spreads over two windows": {Fails: "op posted 21 Events", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+		"a flood that a slow machine spreads over two windows": {Fails: "op posted 30 Events", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			post(l, control, 30, 2*jt.Window/30)
 			l.Step(ledger.Delete, control)
 			l.Pause(2 * jt.Window)
 			l.Phase(ledger.PhaseIdle)
 		})},
-		"again with no input of its own": {Steps: twice(func(l *jt.Ledger, _ ledger.Ref) { l.Control("second") }), Fails: "op posted 21 Events"},
+		"again with no input of its own": {Steps: twice(func(l *jt.Ledger, _ ledger.Ref) { l.Control("second") }), Fails: "op posted 40 Events"},
 	})
 }

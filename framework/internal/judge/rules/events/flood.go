@@ -13,6 +13,7 @@ const eventsCarried = 5
 
 // Floods returns, for each copy that has one, the Events of the first change that drew too many.
 func Floods(run *rule.Run) (floods [][]*history.Write) {
+	var flooded []*tally
 	tallies := map[*history.Copy]*tally{}
 	for _, w := range scope.Sort(run).Allowed {
 		about := w.SoleCopy()
@@ -23,8 +24,13 @@ func Floods(run *rule.Run) (floods [][]*history.Write) {
 			tallies[about] = &tally{run: run, about: about, changes: 1}
 		}
 		if t := tallies[about]; !t.flooded && t.add(w) {
-			floods = append(floods, t.events)
+			flooded = append(flooded, t)
+		} else if t.flooded {
+			t.extend(w)
 		}
+	}
+	for _, t := range flooded {
+		floods = append(floods, t.events)
 	}
 	return floods
 }
@@ -73,6 +79,14 @@ func (t *tally) add(w *history.Write) bool {
 		t.inPass = 0
 	}
 	return t.flooded
+}
+
+// extend adds the rest of a flood, so that its whole size is known.
+func (t *tally) extend(w *history.Write) {
+	isSameChange := changesBefore(t.run, t.about, w.Seq) == t.changes && loops.In(t.run).OthersInputs(t.about, w.Seq) == t.byOthers
+	if isSameChange && w.Object.IsEvent() && w.Part == "" {
+		t.events = append(t.events, w)
+	}
 }
 
 func (t *tally) startAnew() { t.events, t.failures, t.inPass = nil, loops.Failures{}, 0 }

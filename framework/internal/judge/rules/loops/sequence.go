@@ -137,6 +137,9 @@ func (s *Sequence) Writes() []*history.Write {
 // Repeated returns the later half of the writes, which are no longer the reaction to an input.
 func (s *Sequence) Repeated() []*history.Write { return s.Writes()[len(s.writes)/2:] }
 
+// WritesPerInput allows for an operator that was behind, and answered several inputs at once.
+func (s *Sequence) WritesPerInput() int { return len(s.writes) / max(1, s.inputs) }
+
 // IsEvents reports whether the writes post Events.
 func (s *Sequence) IsEvents() bool { return s.writes[0].outcome == posting }
 

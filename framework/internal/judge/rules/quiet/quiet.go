@@ -57,7 +57,7 @@ func bursts(run *rule.Run) []rule.Finding {
 			continue
 		}
 		writes, object := s.Writes(), analysis.ObjectOf(s)
-		found.AddAll(writes, rule.Finding{Object: object, Fields: rule.FieldsOf(writes), Message: fmt.Sprintf(
+		found.AddAll(writes, rule.Finding{Object: object, Fields: rule.FieldsOf(writes), Amount: s.WritesPerInput(), Message: fmt.Sprintf(
 			"%s wrote %d times for one change, over limits.writesPerChange of %d, to %s", run.Operator, len(writes), analysis.WriteLimit(s), object)})
 	}
 	return found.Findings()

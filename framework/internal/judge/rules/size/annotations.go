@@ -32,7 +32,7 @@ var overflows = rule.Once(func(run *rule.Run) []rule.Finding {
 		}
 
 		if total, limit := tally.after(w), limitsFor(run.History, w).AnnotationBytes; total > int(limit) {
-			found.Add(w, rule.Finding{Check: check, Message: fmt.Sprintf("%s%s put %s of annotations on %s, over limits.annotationBytes of %s",
+			found.Add(w, rule.Finding{Check: check, Amount: total, Message: fmt.Sprintf("%s%s put %s of annotations on %s, over limits.annotationBytes of %s",
 				cause, run.Operator, policy.Bytes(total), target, limit)})
 		}
 	}

@@ -66,7 +66,7 @@ func (m measured) judge(run *rule.Run) (findings []rule.Finding) {
 // describe gives the first finding on what is stored the size of the control with all its children.
 func (m measured) describe(run *rule.Run, t trend, isFirst bool) rule.Finding {
 	control := run.ObjectOf(m.control.Object).String()
-	finding, where := rule.Finding{Sizes: t.Sizes}, "for "+control
+	finding, where := rule.Finding{Sizes: t.Sizes, Amount: t.bytesPerEdit()}, "for "+control
 	switch {
 	case t.shared, t.of == managedFields, !isFirst:
 		if objects := t.objects(run); objects != control {
@@ -124,6 +124,15 @@ func grownFields(writes []*history.Write) (fields []string) {
 	}
 	slices.Sort(fields)
 	return slices.Compact(fields)
+}
+
+// bytesPerEdit goes by the stretches that made the finding. Unlike the last size, it does not depend on the length of the series.
+func (t trend) bytesPerEdit() int {
+	var bytes, edits int
+	for _, r := range t.rises[:min(len(t.rises), risingStretches)] {
+		bytes, edits = bytes+r.bytes, edits+r.edits
+	}
+	return max(1, bytes/max(1, edits))
 }
 
 // objects names the one that grew last, and says if there are more.

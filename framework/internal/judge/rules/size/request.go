@@ -28,7 +28,7 @@ func largeBodies(run *rule.Run) []rule.Finding {
 			lastApplyWasIdle[key] = idle
 		}
 		if setting, limit, exceeded := bodyLimit(run.History, w, what != w.Verb); exceeded && !servesLargeInput(w) {
-			found.Add(w, rule.Finding{Message: fmt.Sprintf("%s sent a %s %s to %s, over limits.%s of %s",
+			found.Add(w, rule.Finding{Amount: w.Bytes, Message: fmt.Sprintf("%s sent a %s %s to %s, over limits.%s of %s",
 				run.Operator, policy.Bytes(w.Bytes), what, run.ObjectOf(w.Target.Ref), setting, limit)})
 		}
 	}
