@@ -13,7 +13,7 @@ type Object struct {
 	// Part and Copy are set where the harness made the object.
 	Part ledger.Part
 	Copy *Copy
-	// Creator is the operator or neighbour that created it, if one did.
+	// Creator is the operator or neighbour that created the name's last object, if one did. See Write.TargetCreator.
 	Creator  string
 	Versions []*Version
 	Steps    []Stamped[ledger.Step]
@@ -29,7 +29,8 @@ type Object struct {
 	// firstSeen is the Seq of the first version with its present uid, and firstCopy that of the first copy with its name.
 	firstSeen, firstCopy int
 	// claims is in the order of the resourceVersions that the writes were answered with.
-	claims []*Write
+	claims    []*Write
+	creations []creation
 }
 
 // Version is one stored state of an object.
@@ -174,13 +175,13 @@ func (h *History) addVersion(entry ledger.Version) {
 			version.LeftFilter = version.Seq
 		}
 	}
+	object.Versions = append(object.Versions, version)
 	if version.Previous == nil {
-		object.firstSeen, object.lineageFixed = version.Seq, false
+		object.firstSeen, object.lineageFixed, object.Creator = version.Seq, false, object.creatorOf(version)
 	}
 	if !object.lineageFixed {
 		object.lineage = entry.Lineage
 	}
-	object.Versions = append(object.Versions, version)
 	h.byUID[entry.UID] = object
 	for _, manager := range entry.Managers {
 		if len(h.Processes) == 0 && !slices.Contains(h.EarlierManagers, manager) {

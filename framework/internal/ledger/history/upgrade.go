@@ -36,6 +36,11 @@ func (h *History) handOver() {
 		if object.Creator == h.EarlierRelease {
 			object.Creator = h.Operator
 		}
+		for i, made := range object.creations {
+			if made.by == h.EarlierRelease {
+				object.creations[i].by = h.Operator
+			}
+		}
 	}
 }
 

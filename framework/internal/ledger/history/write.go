@@ -178,8 +178,10 @@ func (h *History) resolve(w *Write, item ledger.Item) {
 		ref.Namespace, ref.Name = item.Namespace, item.Name
 	}
 	object := h.ensureObject(ref)
+	w.resourceVersion = item.ResourceVersion
 	if w.Created() {
-		object.Creator, object.lineage, object.lineageFixed = w.Operator, w.Lineage, false
+		object.addCreation(w)
+		object.lineage, object.lineageFixed = w.Lineage, false
 		h.link(object)
 	}
 	if w.Verb == "deletecollection" {
@@ -187,7 +189,10 @@ func (h *History) resolve(w *Write, item ledger.Item) {
 		w.Related, w.Shared, w.Tokens = nil, false, nil
 	}
 	h.aim(w, ref)
-	if w.resourceVersion = item.ResourceVersion; item.ResourceVersion > 0 && !w.Deletes() {
+	// A version that the writer had been sent is not of its making, although the harness's own watch may show it only later.
+	sent := h.Process(w.Operator).Receipt(object)
+	isOld := sent.ResourceVersion == w.resourceVersion && sent.Seq < w.Seq
+	if w.resourceVersion > 0 && !w.Deletes() && !isOld {
 		object.claim(w)
 	}
 }

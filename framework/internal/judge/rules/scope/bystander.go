@@ -12,7 +12,7 @@ import (
 // judgeBystander takes writes that lead back to no copy.
 func (s scope) judgeBystander(w *history.Write) (rule.Finding, bool) {
 	needed := rule.AllowEntry(w)
-	if w.Part == ledger.Installed || s.hadMatched(w.Found()) && w.Target.Creator != s.Operator || rule.Permits(s.Policy.Allow, needed) {
+	if w.Part == ledger.Installed || s.hadMatched(w.Found()) && w.TargetCreator() != s.Operator || rule.Permits(s.Policy.Allow, needed) {
 		return rule.Finding{}, false
 	}
 	target := s.ObjectOf(w.Target.Ref)
@@ -48,5 +48,5 @@ func (s scope) isOwnBusiness(w *history.Write) bool {
 	sweepsNothing := w.Verb == "deletecollection" && w.Target.Name == "" && w.LabelSelector != ""
 	electsLeader := w.Object.IsLease() && !w.Deletes() && w.Object.Namespace != "kube-node-lease" &&
 		!slices.ContainsFunc(w.Changes(), func(change ledger.Change) bool { return !change.Path.Within("/spec") })
-	return w.Target.Creator == s.Operator || creates || sweepsNothing || electsLeader
+	return w.TargetCreator() == s.Operator || creates || sweepsNothing || electsLeader
 }

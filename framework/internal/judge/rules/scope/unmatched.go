@@ -43,7 +43,7 @@ func (s scope) judgeFormerMatch(w *history.Write) (rule.Finding, bool) {
 }
 
 func (s scope) removesItsOwn(w *history.Write) bool {
-	created := w.Target.Creator == s.Operator
+	created := w.TargetCreator() == s.Operator
 	switch {
 	case w.Deletes():
 		return created || w.Part == "" && (w.Response.Status == http.StatusNotFound || w.Target.Name == "")
@@ -62,7 +62,7 @@ func (s scope) removesItsOwn(w *history.Write) bool {
 
 // finalizes reports whether a write deletes what the cluster made for copies that are being deleted, such as a StatefulSet's claim.
 func finalizes(w *history.Write) bool {
-	return w.Deletes() && w.Part == "" && w.Target.Creator == "" && !slices.ContainsFunc(w.Related, func(c *history.Copy) bool {
+	return w.Deletes() && w.Part == "" && w.TargetCreator() == "" && !slices.ContainsFunc(w.Related, func(c *history.Copy) bool {
 		found := w.FoundCopy(c)
 		return found == nil || !found.Deleting
 	})

@@ -63,7 +63,7 @@ func (s scope) judgeEvent(w *history.Write) (rule.Finding, bool) {
 // inScopeByItself reports whether the target or an owner passes a filter now. What the
 // operator created does not count, or it could bring anything into scope by labelling it.
 func (s scope) inScopeByItself(w *history.Write) bool {
-	if w.Target.Creator != s.Operator && w.Found().IsMatch() {
+	if w.TargetCreator() != s.Operator && w.Found().IsMatch() {
 		return true
 	}
 	if w.Part != "" {
