@@ -193,3 +193,55 @@ func TestOneMissingTestOfOwnershipIsOneCause(t *testing.T) {
 		g.Expect(causesWith(further, judge.Fail)).To(ConsistOf("no test of ownership: writes to someone else's Job"))
 	})
 }
+
+func TestAnAcceptedLoopExcusesOnlyItsOwnWrites(t *testing.T) {
+	const seen pointer.Pointer = "/status/seen"
+	// Each loop is on a control of its own, after the steps.
+	stamping := func(l *jt.Ledger, control ledger.Ref) { l.Loop(jt.Patch(control), seen) }
+	posting := func(l *jt.Ledger, control ledger.Ref) {
+		l.Repeat(14, time.Second, func(int) { l.Write(l.Event(control, "Checked")) })
+	}
+	atResyncs := func(field pointer.Pointer) steps {
+		return jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+			l.Repeat(4, time.Second, func(pass int) {
+				l.Resync(control)
+				l.Control(fmt.Sprint("later-", pass))
+				l.Patch(control, jt.Sets(field, pass))
+			})
+		})
+	}
+	inABurst := func(field pointer.Pointer) steps {
+		return jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+			l.Repeat(25, time.Millisecond, func(round int) { l.Patch(control, jt.Sets(field, round)) })
+		})
+	}
+	inAFlood := func(reason string) steps {
+		return jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+			l.Repeat(25, time.Millisecond, func(int) { l.Write(l.Event(control, reason)) })
+		})
+	}
+	for check, c := range map[string]struct {
+		loop       func(*jt.Ledger, ledger.Ref)
+		own, other steps
+	}{
+		"resync/unchanged":  {stamping, atResyncs(seen), atResyncs("/status/passes")},
+		"quiet/per-change":  {stamping, inABurst(seen), inABurst("/data/count")},
+		"events/per-change": {posting, inAFlood("Checked"), inAFlood("Synced")},
+	} {
+		besideTheLoop := func(first steps) steps {
+			return func(l *jt.Ledger) {
+				first(l)
+				looper := l.Control("looper")
+				l.History.Copy("looper").Check = ""
+				l.Idle()
+				c.loop(l, looper)
+			}
+		}
+		earlier := judged(check, besideTheLoop(c.own), nil)
+		underEither(t, check, earlier, func(g Gomega, accept func(*policy.Policy)) {
+			g.Expect(jt.Charged(earlier)).To(ConsistOf(HaveSuffix("/idle")))
+			g.Expect(judged(check, besideTheLoop(c.own), accept).Verdict).To(Equal(judge.Pass))
+			g.Expect(jt.Result(judged(check, besideTheLoop(c.other), accept), check).Verdict).To(Equal(judge.Fail))
+		})
+	}
+}

@@ -109,19 +109,37 @@ func TestLooserTermsDoNotPassWhatTheRunCutShort(t *testing.T) {
 	})
 	t.Run("a slow operator's backlog", func(t *testing.T) {
 		h := stored(t)
-		for i := range h.Evidence {
-			h.Evidence[i].Entry.Reaction = time.Second
-		}
+		slowInTheChecks(h)
+		slowInTheRehearsal(h)
 		NewWithT(t).Expect(judged(t, h, profileOf(t, allowed))).To(And(
 			HaveField("Verdict", judge.Inconclusive), HaveField("Reason", ContainSubstring("did not wait for faulty"))))
 	})
 }
 
-func TestABacklogCountsOnlyUpToTheTimeout(t *testing.T) {
-	h := stored(t)
+func slowInTheChecks(h *history.History) {
 	for i := range h.Evidence {
 		h.Evidence[i].Entry.Reaction = time.Second
 	}
+}
+
+func slowInTheRehearsal(h *history.History) {
+	for _, c := range h.Copies {
+		if c.Check == "" {
+			c.Steps[0].At -= time.Second
+		}
+	}
+}
+
+func TestTimeInAQueueIsNoBacklog(t *testing.T) {
+	h := stored(t)
+	slowInTheChecks(h)
+	NewWithT(t).Expect(judged(t, h, profileOf(t, allowed)).Verdict).To(Equal(judge.Pass))
+}
+
+func TestABacklogCountsOnlyUpToTheTimeout(t *testing.T) {
+	h := stored(t)
+	slowInTheChecks(h)
+	slowInTheRehearsal(h)
 	h.Policy.Limits.Timeout = policy.Duration(time.Second)
 	NewWithT(t).Expect(judged(t, h, profileOf(t, allowed)).Verdict).To(Equal(judge.Pass))
 }

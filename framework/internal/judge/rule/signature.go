@@ -51,6 +51,14 @@ func (r *Run) Sign(f Finding) Finding {
 	return f
 }
 
+// SignaturesOf says what one write does, under no rule.
+func (r *Run) SignaturesOf(w *history.Write) (signatures []policy.Signature) {
+	for _, s := range r.signWrites(policy.Signature{}, part{}, []*history.Write{w}, false) {
+		signatures = append(signatures, s.Signature)
+	}
+	return signatures
+}
+
 // thoseThatAdd keeps the writes that made what is stored grow, unless it is the requests that grew.
 func thoseThatAdd(writes []*history.Write) []*history.Write {
 	const trend = 3

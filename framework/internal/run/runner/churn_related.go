@@ -170,18 +170,3 @@ func (c *relatedChurn) wakeByEdit() error {
 	}
 	return c.awaitAnswer(&c.toEdit, began)
 }
-
-// cameAndWent counts the objects of past rounds that the operator was sent. They are no backlog, as each round waited for it.
-func cameAndWent(h *history.History) (count int) {
-	for _, c := range h.Copies {
-		if _, churned := c.Step(ledger.RelatedRound); !churned {
-			continue
-		}
-		for _, member := range c.Members {
-			if !member.Exists() && member.Related[0] == c && h.Process(h.Operator).Receipt(member).Seq > 0 {
-				count++
-			}
-		}
-	}
-	return count
-}

@@ -89,7 +89,7 @@ func (w *waiter) delay(by time.Duration) recorder.Fault {
 // backlog is how long the running process would need for all that it was sent, at so long an object.
 // A reaction to a later object does not show that it is through with earlier ones.
 func (w *waiter) backlog(h *history.History, perObject time.Duration) time.Duration {
-	return perObject * time.Duration(h.Process(h.Operator).Received()-cameAndWent(h))
+	return perObject * time.Duration(evidence.Backlog(h))
 }
 
 // longestBacklog goes by reactions that may have included time in a queue. It is for a wait that ends

@@ -38,14 +38,13 @@ func describeCount(run *rule.Run, _ rule.Evidence) string {
 
 func floodFindings(run *rule.Run) []rule.Finding {
 	found := run.NewCollector()
-	for _, flood := range Floods(run) {
-		if about := flood[0].SoleCopy(); !loops.In(run).IsLooping(flood[0]) {
-			_, limit := run.Policy.PerChange(about.Watch)
-			object := run.ObjectOf(about.Object)
-			found.AddAll(flood, rule.Finding{Object: object, Amount: len(flood), Message: fmt.Sprintf(
-				"%s posted %d Events%s for one change, over limits.eventsPerChange of %d, about %s",
-				run.Operator, len(flood), loops.ReasonsOf(flood), limit, object)})
-		}
+	for _, flood := range floodsBut(run, loops.In(run).IsLooping) {
+		about := flood[0].SoleCopy()
+		_, limit := run.Policy.PerChange(about.Watch)
+		object := run.ObjectOf(about.Object)
+		found.AddAll(flood, rule.Finding{Object: object, Amount: len(flood), Message: fmt.Sprintf(
+			"%s posted %d Events%s for one change, over limits.eventsPerChange of %d, about %s",
+			run.Operator, len(flood), loops.ReasonsOf(flood), limit, object)})
 	}
 	return found.Findings()
 }

@@ -12,12 +12,17 @@ import (
 const eventsCarried = 5
 
 // Floods returns, for each copy that has one, the Events of the first change that drew too many.
-func Floods(run *rule.Run) (floods [][]*history.Write) {
+func Floods(run *rule.Run) [][]*history.Write {
+	return floodsBut(run, func(*history.Write) bool { return false })
+}
+
+// floodsBut does not count the Events that leftOut picks.
+func floodsBut(run *rule.Run, leftOut func(*history.Write) bool) (floods [][]*history.Write) {
 	var flooded []*tally
 	tallies := map[*history.Copy]*tally{}
 	for _, w := range scope.Sort(run).Allowed {
 		about := w.SoleCopy()
-		if about == nil || loops.In(run).FollowsFromRefusal(w) || w.Response.Injected {
+		if about == nil || loops.In(run).FollowsFromRefusal(w) || w.Response.Injected || w.Object.IsEvent() && leftOut(w) {
 			continue
 		}
 		if tallies[about] == nil {

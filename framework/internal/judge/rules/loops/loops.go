@@ -10,6 +10,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 )
 
 // Analysis sorts out the sequences that are more than a reaction.
@@ -22,6 +23,8 @@ type Analysis struct {
 	endingLate []*Sequence
 	// looping are the kinds of write in Loops, and unaided those that need no slow reply to loop.
 	looping, unaided evidence.WriteKinds
+	// repeated is what the writes of Loops do.
+	repeated []policy.Signature
 	// renewals may be those of a leader lock of no known shape.
 	renewals []*history.Write
 
@@ -49,7 +52,7 @@ var In = rule.Once(func(run *rule.Run) *Analysis {
 			a.endingLate = append(a.endingLate, s)
 		}
 	}
-	a.looping = kindsOf(a.Loops)
+	a.looping, a.repeated = kindsOf(a.Loops), a.signaturesOfLoops()
 	a.unaided = kindsOf(slices.DeleteFunc(slices.Clone(a.Loops), a.metSlowReplies))
 	return a
 })
@@ -74,12 +77,6 @@ func kindsOf(sequences []*Sequence) evidence.WriteKinds {
 	}
 	return kinds
 }
-
-// IsLooping reports whether a write is of a kind that some loop repeats.
-func (a *Analysis) IsLooping(w *history.Write) bool { return a.looping[evidence.KindOf(w)] }
-
-// IsPartOfLoop reports whether a sequence is a loop, or the same as one but cut short by the next input.
-func (a *Analysis) IsPartOfLoop(s *Sequence) bool { return a.looping[s.kind()] }
 
 // NeedsSlowReplies reports whether a loop showed only while the recorder held back replies.
 func (a *Analysis) NeedsSlowReplies(s *Sequence) bool {
