@@ -7,8 +7,8 @@ import (
 	"maps"
 	"os"
 	"path"
-	"regexp"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -18,6 +18,7 @@ import (
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	"helm.sh/helm/v4/pkg/engine"
+	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
 	"helm.sh/helm/v4/pkg/strvals"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/yamlfile"
@@ -65,12 +66,24 @@ func Helm(release Release) (Install, error) {
 	if err != nil {
 		return Install{}, err
 	}
+	for name, template := range files {
+		files[name] = splitAsHelm(template)
+	}
 	templates, err := parse(files)
 	return sortIntoSteps(crds, templates), err
 }
 
-// gluedSeparator is left by a template that trims the line break after ---. Helm splits there all the same.
-var gluedSeparator = regexp.MustCompile(`(?m)^---(\S)`)
+// splitAsHelm gives a rendered template the documents that Helm finds in it, which is more lenient than YAML.
+func splitAsHelm(template string) string {
+	documents := releaseutil.SplitManifests(template)
+	keys := slices.Collect(maps.Keys(documents))
+	sort.Sort(releaseutil.BySplitManifestsOrder(keys))
+	var inOrder []string
+	for _, key := range keys {
+		inOrder = append(inOrder, documents[key])
+	}
+	return strings.Join(inOrder, "---\n")
+}
 
 func parse(files map[string]string) ([]yamlfile.Object, error) {
 	var objects []yamlfile.Object
@@ -78,7 +91,7 @@ func parse(files map[string]string) ([]yamlfile.Object, error) {
 		if path.Base(name) == "NOTES.txt" {
 			continue
 		}
-		found, err := yamlfile.Parse(name+rendered, []byte(gluedSeparator.ReplaceAllString(files[name], "---\n$1")))
+		found, err := yamlfile.Parse(name+rendered, []byte(files[name]))
 		if err != nil {
 			return nil, err
 		}

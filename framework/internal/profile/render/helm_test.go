@@ -30,6 +30,20 @@ func TestASeparatorMayLoseItsLineBreak(t *testing.T) {
 	NewWithT(t).Expect(Helm(chartOf(t, map[string]string{"templates/all.yaml": trimmed}))).To(HaveField("Objects", HaveLen(3)))
 }
 
+func TestEachDocumentOfATemplateLosesTheSpaceAtItsStart(t *testing.T) {
+	template, want := "{{ if true }}\n", []string{"ConfigMap crds-are-no-templates"}
+	// Helm numbers the documents, and the tenth must not come before the second.
+	for name := 'a'; name <= 'l'; name++ {
+		template += "  " + configMap("doc-"+string(name), "---")
+		want = append(want, "ConfigMap doc-"+string(name))
+	}
+	install, err := Helm(chartOf(t, map[string]string{
+		"templates/all.yaml": template + "{{ end }}",
+		"crds/indented.yaml": "  apiVersion: v1\n  kind: ConfigMap\n  metadata: {name: crds-are-no-templates}\n",
+	}))
+	NewWithT(t).Expect(names(install.All()), err).To(Equal(want))
+}
+
 func TestAChartGivesWhatAnInstallWouldCreate(t *testing.T) {
 	g := NewWithT(t)
 	release := chartOf(t, map[string]string{
