@@ -77,24 +77,6 @@ func TestPinnedAssetsAreTakenAsTheyAre(t *testing.T) {
 	g.Expect(os.ReadDir(assets)).To(HaveLen(1))
 }
 
-func TestAGitHubReleaseNeedsADigest(t *testing.T) {
-	g, program := NewWithT(t), versionScript("1.34.1")
-	mux := http.NewServeMux()
-	server := httptest.NewServer(mux)
-	defer server.Close()
-	mux.HandleFunc("/program", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(program) })
-	for version, digest := range map[string]string{"1.34.1": fmt.Sprintf(`"sha256:%x"`, sha256.Sum256(program)), "1.30.0": "null"} {
-		mux.HandleFunc(fmt.Sprintf("/v%s-kwok.0-%s-%s", version, runtime.GOOS, runtime.GOARCH), func(w http.ResponseWriter, _ *http.Request) {
-			_, _ = fmt.Fprintf(w, `{"assets": [{"name": "kubectl", "digest": "sha256:00"}, {"name": %q, "browser_download_url": %q, "digest": %s}]}`,
-				controllerManager, server.URL+"/program", digest)
-		})
-	}
-	github, dir := publisher{server.URL, locateOnGitHub}, t.TempDir()
-	g.Expect(github.fetch(t.Context(), "1.30.0", dir)).To(MatchError(ContainSubstring("no kube-controller-manager with a checksum")))
-	g.Expect(github.fetch(t.Context(), "1.34.1", dir)).To(Succeed())
-	g.Expect(os.ReadFile(filepath.Join(dir, controllerManager))).To(Equal(program))
-}
-
 func TestAnUnknownVersionListsThoseThatExist(t *testing.T) {
 	serveEnvtest(t, false, "1.34.0", "1.34.1")
 	_, err := find(t, "1.34.3", new([]string))

@@ -3,7 +3,6 @@ package binaries
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -19,8 +18,8 @@ const (
 	mirrorVariable = "HANDSOFF_KUBERNETES_MIRROR"
 	// kubernetesReleases has the control plane for Linux only.
 	kubernetesReleases = "https://dl.k8s.io/release"
-	// kwokReleases has the unofficial builds for macOS that kwokctl uses.
-	kwokReleases = "https://api.github.com/repos/kwok-ci/k8s/releases/tags"
+	// kwokRepository has the unofficial builds for macOS that kwokctl uses.
+	kwokRepository = "https://api.github.com/repos/kwok-ci/k8s"
 
 	// lookupTimeout is all that a firewall costs which drops the connection.
 	lookupTimeout   = 10 * time.Second
@@ -40,7 +39,7 @@ type download struct{ url, sha256 string }
 func choosePublisher() publisher {
 	mirror := strings.TrimSuffix(os.Getenv(mirrorVariable), "/")
 	if mirror == "" && runtime.GOOS == "darwin" {
-		return publisher{kwokReleases, locateOnGitHub}
+		return publisher{kwokRepository, locateOnGitHub}
 	}
 	return publisher{cmp.Or(mirror, kubernetesReleases), locateInRelease}
 }
@@ -51,32 +50,6 @@ func locateInRelease(ctx context.Context, releases, version string) (download, e
 	// A mirror may have made the file with sha256sum, which adds the name.
 	checksum, _, _ := strings.Cut(strings.TrimSpace(string(text)), " ")
 	return download{url, checksum}, err
-}
-
-// locateOnGitHub takes the checksum that GitHub made at the upload, as the release has none of its own.
-func locateOnGitHub(ctx context.Context, tags, version string) (download, error) {
-	tag := fmt.Sprintf("v%s-kwok.0-%s-%s", version, runtime.GOOS, runtime.GOARCH)
-	text, err := lookUp(ctx, tags+"/"+tag)
-	if err != nil {
-		return download{}, err
-	}
-	var release struct {
-		Assets []struct {
-			Name   string `json:"name"`
-			URL    string `json:"browser_download_url"`
-			Digest string `json:"digest"`
-		} `json:"assets"`
-	}
-	if err := json.Unmarshal(text, &release); err != nil {
-		return download{}, fmt.Errorf("reading the release %s: %w", tag, err)
-	}
-	for _, asset := range release.Assets {
-		checksum, hasChecksum := strings.CutPrefix(asset.Digest, "sha256:")
-		if asset.Name == controllerManager && hasChecksum {
-			return download{asset.URL, checksum}, nil
-		}
-	}
-	return download{}, fmt.Errorf("the release %s has no %s with a checksum", tag, controllerManager)
 }
 
 // fetch puts the program into dir, and fails unless it has the published checksum.
