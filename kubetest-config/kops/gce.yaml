@@ -4,7 +4,6 @@ apiVersion: handsoff/v1
 kind: KopsCluster
 cloud: gce
 zones: [us-central1-b]
-version: "1.34"
 # The release that each minor version stands for. These are the ones that kops 1.37 recommends.
 releases: [1.32.13, 1.33.13, 1.34.11, 1.35.8, 1.36.4]
 flags:

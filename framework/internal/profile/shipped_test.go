@@ -94,7 +94,7 @@ func TestAFlagThatTheProgramHasAlreadyIsShared(t *testing.T) {
 func TestAChartIsRenderedForTheVersionThatTheClusterWillRun(t *testing.T) {
 	t.Setenv("HANDSOFF_NODE_IMAGE", "")
 	for cluster, want := range map[string]string{
-		"{}": "v1.37.0", "{version: '1.36'}": "v1.36.4", "{image: 'mine/node:v1.33.7'}": "v1.33.7",
+		"{}": "v1.34.11", "{version: '1.36'}": "v1.36.4", "{image: 'mine/node:v1.33.7'}": "v1.33.7",
 		"{image: 'mine/node:dev', version: '1.35'}": "v1.35.0", "{config: nodes.yaml}": "v1.32.2",
 		"{provider: kops, config: kops.yaml, registry: registry.example}": "v1.36.0",
 	} {

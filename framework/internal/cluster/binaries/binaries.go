@@ -16,7 +16,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/cache"
 )
 
-// DefaultVersion is installed where the user names none.
+// DefaultVersion is every provider's where the user names none, and the one that the tests run on.
 const DefaultVersion = "1.34"
 
 const (

@@ -44,7 +44,7 @@ func withEngines(t *testing.T, branches map[string]string) (c *instance, calls f
 
 func TestAMinorVersionHasAPublishedImage(t *testing.T) {
 	for version, want := range map[string]string{
-		"": "kindest/node:v1.37.0@", "1.37": "kindest/node:v1.37.0@", "1.36": "kindest/node:v1.36.4@", "v1.35": "kindest/node:v1.35.5@",
+		"": "kindest/node:v1.34.11@", "1.37": "kindest/node:v1.37.0@", "1.36": "kindest/node:v1.36.4@", "v1.35": "kindest/node:v1.35.5@",
 		"1.34": "kindest/node:v1.34.11@", "1.34.11": "kindest/node:v1.34.11@", "1.34.1": "kindest/node:v1.34.1$", "1.3": "kindest/node:v1.3.0$",
 	} {
 		NewWithT(t).Expect(stockImage(version)).To(MatchRegexp(want), version)

@@ -1,11 +1,14 @@
 package kind
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 
 	"sigs.k8s.io/kind/pkg/apis/config/defaults"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/binaries"
 )
 
 const stockRepository = "kindest/node"
@@ -25,10 +28,7 @@ var stockImages = []string{
 
 // stockImage returns kind's image for a minor or an exact version. For one that is not listed, it can only guess the tag.
 func stockImage(version string) string {
-	version = strings.TrimPrefix(version, "v")
-	if version == "" {
-		return defaults.Image
-	}
+	version = cmp.Or(strings.TrimPrefix(version, "v"), binaries.DefaultVersion)
 	if i := slices.IndexFunc(stockImages, func(image string) bool { return isOfVersion(image, version) }); i >= 0 {
 		return stockImages[i]
 	}
