@@ -110,6 +110,27 @@ func TestSimulatedNode(t *testing.T) {
 		b.Expect(b.client.Delete(b.t.Context(), pod)).To(Succeed())
 		b.await(pod, ready, gone)
 	})
+	b.run("containers are listed by name, and init containers in their order", func(b bench) {
+		pod := b.create("v1", "Pod", "several", `containers: [{name: web, image: w}, {name: agent, image: a}],
+			initContainers: [{name: unpack, image: u}, {name: migrate, image: m}]`)
+		b.await(pod, ready, "True")
+		b.Expect(b.read(pod, "{.status.containerStatuses[*].name}")).To(Equal("agent web"))
+		b.Expect(b.read(pod, "{.status.initContainerStatuses[*].name}")).To(Equal("unpack migrate"))
+	})
+	b.run("a pod is resized, and restarts only where its policy says so", func(b bench) {
+		const state = "{range .status.containerStatuses[0]}{.resources.requests.cpu} {.allocatedResources.memory} {.restartCount}{end}"
+		pod := b.create("v1", "Pod", "resized", `containers: [{name: main, image: m, resources: {requests: {cpu: 100m, memory: 1Gi}},
+			resizePolicy: [{resourceName: memory, restartPolicy: RestartContainer}]}]`)
+		resize := func(requests string) {
+			patch := fmt.Appendf(nil, `{"spec": {"containers": [{"name": "main", "resources": {"requests": %s}}]}}`, requests)
+			b.Expect(b.client.SubResource("resize").Patch(b.t.Context(), pod, client.RawPatch(types.StrategicMergePatchType, patch))).To(Succeed())
+		}
+		b.await(pod, ready, "True")
+		resize(`{"cpu": "200m"}`)
+		b.await(pod, state, "200m 1Gi 0")
+		resize(`{"memory": "2Gi"}`)
+		b.await(pod, state, "200m 2Gi 1")
+	})
 	b.run("a pod that is kept off is left as it is", func(b bench) {
 		never := "nodeSelector: {" + node.NeverLabel + ": 'true'}"
 		left := []*unstructured.Unstructured{
@@ -162,6 +183,26 @@ func TestSimulatedNode(t *testing.T) {
 		volume := kube.New("v1", "PersistentVolume", "", b.read(claim, "{.spec.volumeName}"))
 		b.Expect(b.client.Delete(b.t.Context(), claim)).To(Succeed())
 		b.await(volume, ready, gone)
+	})
+	b.run("a claim grows, unless its class was made to forbid that", func(b bench) {
+		fixed := kube.New("storage.k8s.io/v1", "StorageClass", "", "fixed")
+		fixed.Object["provisioner"] = "example.test/disks"
+		b.Expect(b.client.Create(b.t.Context(), fixed)).To(Succeed())
+		grow := func(class string) (*unstructured.Unstructured, error) {
+			claim := b.create("v1", "PersistentVolumeClaim", class,
+				"storageClassName: "+class+", accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}")
+			b.await(claim, "{.status.phase}", "Bound")
+			larger := client.RawPatch(types.MergePatchType, []byte(`{"spec": {"resources": {"requests": {"storage": "2Gi"}}}}`))
+			return claim, b.client.Patch(b.t.Context(), claim, larger)
+		}
+		_, err := grow("fixed")
+		b.Expect(err).To(MatchError(ContainSubstring("must support resize")))
+		claim, err := grow("standard")
+		b.Expect(err).To(Succeed())
+		b.await(claim, "{.status.capacity.storage}", "2Gi")
+
+		unnamed := b.create("v1", "PersistentVolumeClaim", "unnamed", "accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}")
+		b.Expect(b.read(unnamed, "{.spec.storageClassName}")).To(Equal(node.Name), "the default class stays")
 	})
 	b.run("a Job completes", func(b bench) {
 		job := b.create("batch/v1", "Job", "once", "completions: 2, template: {spec: {restartPolicy: Never, "+containers+"}}")

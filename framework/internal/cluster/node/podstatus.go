@@ -28,6 +28,8 @@ func setStatus(pod *corev1.Pod, phase corev1.PodPhase) {
 	for _, container := range pod.Spec.Containers {
 		setContainer(&status.ContainerStatuses, pod, container, runs)
 	}
+	// A kubelet sorts these, but not the init containers.
+	slices.SortFunc(status.ContainerStatuses, func(a, b corev1.ContainerStatus) int { return cmp.Compare(a.Name, b.Name) })
 
 	setCondition(status, corev1.PodScheduled, true, "")
 	setCondition(status, corev1.PodInitialized, true, "")
@@ -40,7 +42,7 @@ func setStatus(pod *corev1.Pod, phase corev1.PodPhase) {
 	}
 }
 
-// setContainer makes a container run or complete. A new image restarts it.
+// setContainer makes a container run or complete. A new image restarts it, and a resize may.
 func setContainer(statuses *[]corev1.ContainerStatus, pod *corev1.Pod, container corev1.Container, runs bool) *corev1.ContainerStatus {
 	i := slices.IndexFunc(*statuses, func(status corev1.ContainerStatus) bool { return status.Name == container.Name })
 	if i < 0 {
@@ -48,11 +50,13 @@ func setContainer(statuses *[]corev1.ContainerStatus, pod *corev1.Pod, container
 		*statuses = append(*statuses, corev1.ContainerStatus{Name: container.Name, Image: container.Image})
 	}
 	status, now := &(*statuses)[i], metav1.Now()
-	if runs && status.Image != container.Image {
+	if runs && (status.Image != container.Image || resizeRestarts(container, status.Resources)) {
 		status.Image, status.State = container.Image, corev1.ContainerState{}
 		status.RestartCount++
 	}
 	status.Ready, status.Started = runs, &runs
+	// The API server refuses to resize a pod whose node does not report these.
+	status.Resources, status.AllocatedResources = &container.Resources, container.Resources.Requests
 	status.ImageID = fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(status.Image)))
 	status.ContainerID = fmt.Sprintf("simulated://%x", sha256.Sum256(fmt.Append(nil, pod.UID, container.Name, status.RestartCount)))
 	switch {
@@ -64,6 +68,15 @@ func setContainer(statuses *[]corev1.ContainerStatus, pod *corev1.Pod, container
 		}}
 	}
 	return status
+}
+
+// resizeRestarts reports whether a resource has changed that the container cannot take while it runs.
+func resizeRestarts(container corev1.Container, current *corev1.ResourceRequirements) bool {
+	return current != nil && slices.ContainsFunc(container.ResizePolicy, func(policy corev1.ContainerResizePolicy) bool {
+		name, wanted := policy.ResourceName, container.Resources
+		isSame := current.Requests[name].Equal(wanted.Requests[name]) && current.Limits[name].Equal(wanted.Limits[name])
+		return !isSame && policy.RestartPolicy == corev1.RestartContainer
+	})
 }
 
 // passesReadinessGates waits as a kubelet would, since opening a gate may be the operator's job.

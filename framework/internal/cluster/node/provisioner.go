@@ -23,16 +23,23 @@ const (
 type provisioner struct{ client kubernetes.Interface }
 
 func startProvisioner(ctx context.Context, client kubernetes.Interface, log *log.Logger) error {
-	class := &storagev1.StorageClass{
-		ObjectMeta:  metav1.ObjectMeta{Name: Name, Annotations: map[string]string{defaultClassAnnotation: "true"}},
-		Provisioner: driver, AllowVolumeExpansion: new(true),
-	}
-	if _, err := client.StorageV1().StorageClasses().Create(ctx, class, metav1.CreateOptions{}); err != nil {
-		return fmt.Errorf("creating the default StorageClass: %w", err)
-	}
 	p, core := provisioner{client}, client.CoreV1().RESTClient()
+	defaultClass := metav1.ObjectMeta{Name: Name, Annotations: map[string]string{defaultClassAnnotation: "true"}}
+	if err := p.ensureClass(ctx, defaultClass); err != nil {
+		return err
+	}
 	go newController[*corev1.PersistentVolumeClaim](core, "persistentvolumeclaims", log).run(ctx, p.syncClaim)
 	go newController[*corev1.PersistentVolume](core, "persistentvolumes", log).run(ctx, p.reclaim)
+	return nil
+}
+
+// ensureClass leaves a class that exists as it is.
+func (p provisioner) ensureClass(ctx context.Context, metadata metav1.ObjectMeta) error {
+	class := &storagev1.StorageClass{ObjectMeta: metadata, Provisioner: driver, AllowVolumeExpansion: new(true)}
+	_, err := p.client.StorageV1().StorageClasses().Create(ctx, class, metav1.CreateOptions{})
+	if err != nil && !apierrors.IsAlreadyExists(err) {
+		return fmt.Errorf("creating the StorageClass %s: %w", class.Name, err)
+	}
 	return nil
 }
 
@@ -58,6 +65,10 @@ func classOf(claim *corev1.PersistentVolumeClaim) string {
 }
 
 func (p provisioner) provision(ctx context.Context, claim *corev1.PersistentVolumeClaim) error {
+	// Admission lets a claim grow only if its class exists and allows that. Operators look there too.
+	if err := p.ensureClass(ctx, metav1.ObjectMeta{Name: classOf(claim)}); err != nil {
+		return err
+	}
 	name := volumeName(claim)
 	_, err := p.client.CoreV1().PersistentVolumes().Create(ctx, &corev1.PersistentVolume{
 		ObjectMeta: metav1.ObjectMeta{Name: name, Annotations: map[string]string{provisionedByAnnotation: driver}},
