@@ -15,7 +15,7 @@ import (
 
 // baseControllers are those without which the API misbehaves. These names work in every version.
 var baseControllers = []string{
-	"namespace", "serviceaccount", "garbagecollector", "clusterrole-aggregation",
+	"namespace", "serviceaccount", "serviceaccount-token", "garbagecollector", "clusterrole-aggregation",
 	"root-ca-cert-publisher", "pvc-protection", "pv-protection",
 }
 
@@ -47,6 +47,7 @@ func (c *Cluster) startControllerManager() error {
 		"--kubeconfig="+kubeconfig, "--secure-port=0", "--leader-elect=false",
 		"--controllers="+strings.Join(c.controllers(), ","),
 		"--root-ca-file="+c.path("ca.crt"), "--kube-api-qps=10000", "--kube-api-burst=10000",
+		"--service-account-private-key-file="+c.path("signing.key"),
 		"--flex-volume-plugin-dir="+c.path("volume-plugins"),
 	)
 	if err == nil {
