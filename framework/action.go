@@ -34,12 +34,13 @@ var actionVerbs = map[action.Action]session.Verb{
 }
 
 var internalNeeds = map[Need]session.Need{
-	action.NeedsEarlierRelease:  session.EarlierRelease,
-	action.NeedsSeveralControls: session.SeveralControls,
-	action.NeedsChildren:        session.Children,
-	action.NeedsPods:            session.Pods,
-	action.NeedsWorkloads:       session.Workloads,
-	action.NeedsAutoscaler:      session.Autoscaler,
-	action.NeedsCompanions:      session.Companions,
-	action.NeedsOwnNamespace:    session.OwnNamespace,
+	action.NeedsEarlierRelease:     session.EarlierRelease,
+	action.NeedsSeveralControls:    session.SeveralControls,
+	action.NeedsChildren:           session.Children,
+	action.NeedsNamespacedChildren: session.NamespacedChildren,
+	action.NeedsPods:               session.Pods,
+	action.NeedsWorkloads:          session.Workloads,
+	action.NeedsAutoscaler:         session.Autoscaler,
+	action.NeedsCompanions:         session.Companions,
+	action.NeedsOwnNamespace:       session.OwnNamespace,
 }

@@ -3,8 +3,9 @@ package test
 func coexistCases() caseTable {
 	const autoscaler, admission, rollout = "coexist/autoscaler", "coexist/admission", "coexist/rollout-restart"
 	return caseTable{
-		"lives with other writers": passing(scenario{with: "runs-deployment,autoscales"}, "coexist", autoscaler, admission, rollout),
-		"owns its replicas":        passing(scenario{with: "sets-replicas"}, "coexist", admission, rollout),
+		"lives with other writers":   passing(scenario{with: "runs-deployment,autoscales"}, "coexist", autoscaler, admission, rollout),
+		"owns its replicas":          passing(scenario{with: "sets-replicas"}, "coexist", admission, rollout),
+		"keeps its workload stopped": situation(scenario{with: "hibernates,autoscales"}, autoscaler, "skip", "has a child to scale"),
 
 		"fights its autoscaler":       situation(scenario{with: "sets-replicas,autoscales"}, autoscaler, "fail", `faulty put them back`),
 		"undoes a rollout restart":    situation(scenario{with: "rollout-replaces-metadata"}, rollout, "fail", "faulty undid `kubectl rollout restart`"),

@@ -4,8 +4,10 @@ func failureCases() caseTable {
 	const companion, namespace, quota = "failure/companion", "failure/namespace", "failure/quota"
 	withSecret := func(with string) scenario { return impatient(widgets(with, "widget-with-secret.yaml")) }
 	return caseTable{
-		"copes":                    passing(withSecret("signs-out,quota-reports"), "failure", companion, namespace, quota),
-		"protects its credentials": passing(withSecret("protects-credentials"), "failure", companion, namespace),
+		"copes":                       passing(withSecret("signs-out,quota-reports"), "failure", companion, namespace, quota),
+		"protects its credentials":    passing(withSecret("protects-credentials"), "failure", companion, namespace),
+		"has no child in a namespace": situation(scenario{with: "keeps-cluster-role"}, quota, "skip", "makes no child in a namespace"),
+		"has children of both scopes": situation(scenario{with: "keeps-cluster-role,quota-reports"}, quota, "pass", "refused its ConfigMap;"),
 
 		"needs its credentials to let go": situation(withSecret("failure-needs-credentials"), companion, "fail", `^with its companions deleted first, .* cannot go`),
 		"needs a new object to let go":    situation(withSecret("failure-leaves-receipt"), namespace, "fail", `^with its namespace deleted, .* cannot go`),

@@ -13,6 +13,15 @@ var coexistTraits = map[string]trait{
 	"sets-replicas": {matched: deploy(func(_, stored *unstructured.Unstructured) {
 		_ = unstructured.SetNestedField(stored.Object, int64(1), "spec", "replicas") // Its spec is a map.
 	})},
+	// It keeps its workload stopped, which also stops a HorizontalPodAutoscaler.
+	"hibernates": {matched: func(ctx context.Context, o *operator, e event) error {
+		stop := func(workload *unstructured.Unstructured) {
+			_ = unstructured.SetNestedField(workload.Object, int64(0), "spec", "replicas") // Its spec is a map.
+		}
+		wanted := o.workload(e)
+		stop(wanted)
+		return o.ensureOwn(ctx, wanted, stop)
+	}},
 	"rollout-replaces-metadata": {matched: deploy(func(_, stored *unstructured.Unstructured) {
 		unstructured.RemoveNestedField(stored.Object, "spec", "template", "metadata", "annotations")
 	})},

@@ -34,6 +34,14 @@ var failureTraits = map[string]trait{
 		}
 		return nil
 	}},
+	// This one is harmless: it would not back off, but no quota covers its child.
+	"keeps-cluster-role": {matched: func(ctx context.Context, o *operator, e event) error {
+		role := newObject("rbac.authorization.k8s.io/v1", "ClusterRole", "", e.GetName()+"-reader")
+		if o.ensure(ctx, role, leaveAsItIs) != nil {
+			o.requeue(e, 50*time.Millisecond)
+		}
+		return nil
+	}},
 }
 
 func (o *operator) changeFinalizer(ctx context.Context, object *unstructured.Unstructured, change func(client.Object, string) bool) error {

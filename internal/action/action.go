@@ -54,6 +54,8 @@ const (
 	NeedsSeveralControls
 	// NeedsChildren asks for an operator that creates something for a control.
 	NeedsChildren
+	// NeedsNamespacedChildren asks for a child that is not cluster-scoped.
+	NeedsNamespacedChildren
 	// NeedsPods asks for a child that is a pod or has a pod template.
 	NeedsPods
 	// NeedsWorkloads asks for a child that is a Deployment, a StatefulSet or a DaemonSet.

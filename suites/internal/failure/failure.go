@@ -43,7 +43,7 @@ func Checks() []framework.Check {
 			// It covers an error whose text differs each time, and wakes the operator through its status. It is judged in the two windows.
 			ID:    "failure/quota",
 			Says:  "the retries of a refused child back off",
-			Needs: action.NeedsChildren,
+			Needs: action.NeedsNamespacedChildren,
 			Run: func(ctx context.Context, s *framework.Stage) {
 				s.Do(ctx, action.CreateStarvedControls)
 				Expect(s.Settle(ctx)).To(framework.HaveNoFindings())

@@ -50,9 +50,14 @@ func (s *stage) deleteAround(control *fixture.Object, objects []ledger.Ref) erro
 // maxStarved bounds the controls that are retried for the rest of the run.
 const maxStarved = 3
 
+// namespacedChildren are those of the usual children that a quota can refuse.
+func (s *stage) namespacedChildren() []ledger.Ref {
+	return slices.DeleteFunc(s.usualChildren(), func(child ledger.Ref) bool { return child.Namespace == "" })
+}
+
 // createStarvedControls leaves them out of the stage's objects, as they need never be calm.
 func (s *stage) createStarvedControls() error {
-	kinds, _ := onePerKind(s.usualChildren())
+	kinds, _ := onePerKind(s.namespacedChildren())
 	// A quota is most often on what runs pods.
 	running, others := slices.Clone(kinds), slices.DeleteFunc(kinds, ledger.Ref.GetsSidecars)
 	running = slices.DeleteFunc(running, func(child ledger.Ref) bool { return !child.GetsSidecars() })

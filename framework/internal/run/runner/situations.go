@@ -55,6 +55,8 @@ func (s *stage) unmetNeed() string {
 	switch need := s.id.Need; {
 	case need == session.Children && len(children) == 0:
 		return operator + " makes no child"
+	case need == session.NamespacedChildren && len(s.namespacedChildren()) == 0:
+		return operator + " makes no child in a namespace"
 	case need == session.Pods && !slices.ContainsFunc(children, ledger.Ref.GetsSidecars):
 		return operator + " makes no pod, and nothing with a pod template"
 	case need == session.Pods && s.env.Profile.Cluster.Provider != profile.Local:

@@ -65,6 +65,7 @@ const (
 	// Whether a watch meets the rest is known only after the rehearsal.
 	SeveralControls
 	Children
+	NamespacedChildren
 	Pods
 	Workloads
 	Autoscaler
