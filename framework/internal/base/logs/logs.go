@@ -15,7 +15,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -174,24 +173,4 @@ func (l *Log) mask(text []byte) []byte {
 		copy(masked[source[0]:], l.secrets.Mask(text[source[0]:source[1]]))
 	}
 	return masked
-}
-
-const (
-	tailLines = 15
-	tailWidth = 300
-)
-
-// Tail returns the last lines, for a message.
-func (l *Log) Tail() string { return l.TailOf(l.masked()) }
-
-// TailOf is Tail for output that was read in another way.
-func (l *Log) TailOf(output []byte) string {
-	lines := strings.Split(strings.TrimSpace(string(l.secrets.Mask(output))), "\n")
-	lines = lines[max(0, len(lines)-tailLines):]
-	for i, line := range lines {
-		if len(line) > tailWidth {
-			lines[i] = line[:tailWidth] + " ..."
-		}
-	}
-	return strings.ToValidUTF8(strings.Join(lines, "\n"), "")
 }

@@ -50,8 +50,8 @@ func runsOnce(pod corev1.Pod, name string) bool {
 	})
 }
 
-// tailLines is enough to hold a whole private key, which can be masked only whole.
-const tailLines = 200
+// tailLines reaches the cause of a crash above the stack of every goroutine. It also holds a whole private key, which can be masked only whole.
+const tailLines = 50_000
 
 func (g *Group) tail(ctx context.Context, pod corev1.Pod, container corev1.ContainerStatus) string {
 	// The kubelet may have started it again since the pod was read, or not yet.
