@@ -3,6 +3,7 @@ package test
 import (
 	"regexp"
 	"strings"
+	"testing"
 
 	. "github.com/onsi/gomega"
 )
@@ -56,6 +57,14 @@ func deepCases() caseTable {
 		table[name] = c
 	}
 	return table
+}
+
+// This is no case, since a recording holds only the outcome of the comparison.
+func TestDeepPassesAnOperatorWhosePodsHaveGeneratedNamesInThem(t *testing.T) {
+	t.Parallel()
+	r := prepare(t, scenario{with: "runs-pod", more: v2}.profile(), "--only=deep/refusals", "--fault=edit/500/1").finish(0)
+	r.Expect(r.report.with("pass")).To(ConsistOf("deep/refusals"))
+	r.Expect(r.artifact("ledger.jsonl")).To(ContainSubstring("kube-api-access-"))
 }
 
 func (f deepFault) scenario() scenario { return scenario{with: f.with, limits: deepLimits} }

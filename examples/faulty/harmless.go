@@ -36,6 +36,7 @@ var harmless = map[string]trait{
 	"tidies-late":         {matched: onInput(replaceChildLate)},
 	"own-lock":            {start: renewOwnLock},
 	"runs-workload":       {matched: onceReady(noteReady)},
+	"runs-pod":            {matched: keepPod},
 	"counter":             {matched: onInput(count)},
 	"small-snapshot":      {matched: when(isSmall, snapshotInput)},
 	"rejects-large-input": {matched: when(isSmall, stamp), unstamped: true},

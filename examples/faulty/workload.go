@@ -9,7 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// The hooks in this file run a Deployment for each match.
+// The hooks in this file run a Deployment or a Pod for each match.
 
 func (o *operator) workload(e event) *unstructured.Unstructured {
 	workload, labels := o.child(e, "app"), map[string]any{"app": string(e.GetUID())}
@@ -48,4 +48,15 @@ func noteReady(ctx context.Context, o *operator, e event) error {
 
 func deleteWorkload(ctx context.Context, o *operator, e event) error {
 	return client.IgnoreNotFound(o.Delete(ctx, o.workload(e)))
+}
+
+// keepPod makes a Pod, to which admission adds a volume with a generated name.
+func keepPod(ctx context.Context, o *operator, e event) error {
+	pod := o.child(e, "pod")
+	pod.SetKind("Pod")
+	if err := o.Get(ctx, client.ObjectKeyFromObject(pod), pod); !apierrors.IsNotFound(err) {
+		return err
+	}
+	pod.Object["spec"], _, _ = unstructured.NestedMap(o.workload(e).Object, "spec", "template", "spec")
+	return o.Create(ctx, pod)
 }

@@ -30,7 +30,10 @@ func Compare(undisturbed []Outcome, tried Outcome) []ledger.Difference {
 			differences = append(differences, ledger.Difference{Object: key, Op: ledger.Remove})
 			continue
 		}
+		generated, miscounted := compareGenerated(undisturbed, tried, key)
+		differences = append(differences, miscounted...)
 		paths := slices.AppendSeq(slices.Collect(maps.Keys(got.fields)), maps.Keys(undisturbed[0].After[key].fields))
+		paths = slices.DeleteFunc(paths, func(path pointer.Pointer) bool { return slices.ContainsFunc(generated, path.Within) })
 		for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
 			if op := compareField(undisturbed, tried, key, path); op != "" {
 				differences = append(differences, ledger.Difference{Object: got.ref, Path: path, Op: op})

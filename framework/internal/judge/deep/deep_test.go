@@ -61,3 +61,26 @@ func TestEndStatesDifferOnlyInWhatTheReferencesAgreeOn(t *testing.T) {
 		NewWithT(t).Expect(Compare(references, c.tried)).To(Equal(c.want), name)
 	}
 }
+
+func TestEntriesWithGeneratedNamesAreOnlyCounted(t *testing.T) {
+	pod := ledger.Ref{Resource: "pods", Name: "self"}
+	outcome := func(volumes ...string) Outcome {
+		fields := map[pointer.Pointer]string{"/spec/containers/main/image": "main"}
+		for _, name := range volumes {
+			fields[pointer.To("spec", "volumes", name, "name")] = name
+			fields[pointer.To("spec", "volumes", name, "defaultMode")] = "420"
+		}
+		return Outcome{After: State{pod: {pod, fields}}}
+	}
+	references := []Outcome{outcome("data", "kube-api-access-aaaaa"), outcome("data", "kube-api-access-bbbbb")}
+	differs := []ledger.Difference{{Object: pod, Path: "/spec/volumes", Op: ledger.Replace}}
+
+	g := NewWithT(t)
+	g.Expect(Compare(references, outcome("data", "kube-api-access-ccccc"))).To(BeEmpty())
+	g.Expect(Compare(references, outcome("data", "kube-api-access-ccccc", "extra"))).To(Equal(differs))
+	g.Expect(Compare(references, outcome("data"))).To(Equal(differs))
+	g.Expect(Compare(references, outcome("kube-api-access-ccccc"))).To(ConsistOf(
+		ledger.Difference{Object: pod, Path: "/spec/volumes/data/name", Op: ledger.Remove},
+		ledger.Difference{Object: pod, Path: "/spec/volumes/data/defaultMode", Op: ledger.Remove},
+	))
+}
