@@ -15,8 +15,8 @@ import (
 // answerTimeout bounds the wait for the answers to writes that were sent while the watch was broken.
 const answerTimeout = 10 * time.Second
 
-// recordGap runs after a new list has replaced a broken watch. The list shows only each object's last
-// version, so the record has a gap if there was another in between.
+// recordGap runs after a new list has replaced a broken watch. The record has a gap if
+// there was a version in between that could not be replayed.
 func (o *Observer) recordGap(resource schema.GroupResource, broke int, lastSeen uint64) {
 	listed := o.config.Journal.Seq()
 	ctx, cancel := context.WithTimeout(o.life, answerTimeout)

@@ -89,6 +89,19 @@ func (o *Observer) Track(ctx context.Context, resource schema.GroupVersionResour
 	return nil
 }
 
+// TrackIfWatched follows a resource that one of the profile's watches covers, and reports whether it does.
+func (o *Observer) TrackIfWatched(ctx context.Context, listed schema.GroupResource) bool {
+	for _, watch := range o.config.Profile.Watches {
+		if watch.Kind.Group != listed.Group {
+			continue
+		}
+		if resource, _, err := o.config.Client.Locate(watch.Kind); err == nil && resource.GroupResource() == listed {
+			return o.Track(ctx, resource) == nil
+		}
+	}
+	return false
+}
+
 // BeforeWrite follows a write's target and its owners. A resource that cannot be
 // listed is judged by its requests alone.
 func (o *Observer) BeforeWrite(resource schema.GroupVersionResource, target ledger.Ref, owners []metav1.OwnerReference) {
@@ -96,6 +109,11 @@ func (o *Observer) BeforeWrite(resource schema.GroupVersionResource, target ledg
 		return
 	}
 	_ = o.Track(o.life, resource)
+	o.TrackOwners(target, owners)
+}
+
+// TrackOwners follows the resources of an object's owners, and of theirs. owners adds to those that it is known to have.
+func (o *Observer) TrackOwners(target ledger.Ref, owners []metav1.OwnerReference) {
 	seen := map[ledger.Ref]bool{}
 	for owners = append(owners, o.snapshotOf(target).owners...); len(owners) > 0; owners = owners[1:] {
 		resource, namespaced, err := o.config.Client.Locate(schema.FromAPIVersionAndKind(owners[0].APIVersion, owners[0].Kind))
@@ -137,20 +155,27 @@ func (o *Observer) list(ctx context.Context, resource schema.GroupVersionResourc
 	if err != nil {
 		return "", err
 	}
-	present := map[ledger.Ref]bool{}
-	for i := range list.Items {
-		o.record(resource, &list.Items[i], false)
-		present[kube.Ref(resource, &list.Items[i])] = true
-	}
-	for _, gone := range o.missingFrom(resource.GroupResource(), present) {
-		gone.SetResourceVersion(list.GetResourceVersion())
-		o.record(resource, gone, true)
+	known := history.Read(o.config.Journal, func(h *history.History) history.Resource { return h.Resource(resource.GroupResource()) })
+	if known.Kind == "" {
+		o.recordList(resource, list)
+	} else {
+		o.replay(resource, known.Observed, list)
 	}
 	o.config.Journal.Record(ledger.Entry{Tracked: &ledger.Tracked{
 		Resource: ledger.Ref{Group: resource.Group, Resource: resource.Resource},
 		Kind:     strings.TrimSuffix(list.GetKind(), "List"), ResourceVersion: kube.Revision(list.GetResourceVersion()),
 	}})
 	return list.GetResourceVersion(), nil
+}
+
+func (o *Observer) recordList(resource schema.GroupVersionResource, list *unstructured.UnstructuredList) {
+	for i := range list.Items {
+		o.record(resource, &list.Items[i], false)
+	}
+	for _, gone := range o.missingFrom(resource, list) {
+		gone.SetResourceVersion(list.GetResourceVersion())
+		o.record(resource, gone, true)
+	}
 }
 
 // relistPause is the least time between two lists of one resource.
@@ -202,12 +227,16 @@ func (o *Observer) snapshotOf(ref ledger.Ref) snapshot {
 	return o.latest[ref]
 }
 
-func (o *Observer) missingFrom(resource schema.GroupResource, present map[ledger.Ref]bool) []*unstructured.Unstructured {
+func (o *Observer) missingFrom(resource schema.GroupVersionResource, list *unstructured.UnstructuredList) []*unstructured.Unstructured {
+	present := map[ledger.Ref]bool{}
+	for i := range list.Items {
+		present[kube.Ref(resource, &list.Items[i])] = true
+	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	var missing []*unstructured.Unstructured
 	for ref, known := range o.latest {
-		if ref.GroupResource() == resource && !present[ref] {
+		if ref.GroupResource() == resource.GroupResource() && !present[ref] {
 			missing = append(missing, known.object())
 		}
 	}
