@@ -3,7 +3,9 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
 	"net/http"
 	"os"
 
@@ -23,6 +25,7 @@ import (
 // asShipped are habits of an operator that expects to run in a pod, from its own manifests.
 var asShipped = map[string]trait{
 	"in-cluster-only":    {start: connectInCluster},
+	"logs-in-like-kopf":  {start: preferTokenFile},
 	"defaulting-webhook": {start: admitter(defaultText).serveInPod},
 	"own-certificate":    {start: issueCertificate},
 	"reads-own-pod":      {start: readOwnPod},
@@ -46,6 +49,21 @@ func connectInCluster(_ context.Context, o *operator) error {
 	}
 	config.QPS = o.config.QPS
 	return o.connect(config)
+}
+
+// preferTokenFile chooses as kopf does with no client library: a pod's token beats KUBECONFIG, and no variable says where to send it.
+func preferTokenFile(_ context.Context, o *operator) error {
+	const account = "/var/run/secrets/kubernetes.io/serviceaccount/"
+	token, err := os.ReadFile(account + corev1.ServiceAccountTokenKey)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return o.connect(&rest.Config{
+		Host: "https://kubernetes.default.svc", BearerToken: string(token), QPS: o.config.QPS,
+		TLSClientConfig: rest.TLSClientConfig{CAFile: account + corev1.ServiceAccountRootCAKey},
+	})
 }
 
 func defaultText(_ context.Context, _ *operator, object *unstructured.Unstructured) string {

@@ -40,6 +40,8 @@ periodics:
     spec:
       # Bind it to a Google service account that may administer the projects in the pool.
       serviceAccountName: handsoff-kops
+      # That binding needs no token file, and an unprivileged pod could not hide one from the operator.
+      automountServiceAccountToken: false
       containers:
         - image: us-central1-docker.pkg.dev/k8s-staging-test-infra/images/kubekins-e2e:v20260810-7619858115-master
           command: [hack/ginkgo-e2e.sh]

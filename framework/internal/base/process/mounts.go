@@ -2,11 +2,30 @@ package process
 
 import (
 	"errors"
+	"net/netip"
 	"os"
+	"os/exec"
 	"path/filepath"
 )
 
-// Mount shows a folder at another path, to one tree alone. That path need not exist.
+// Namespace is what one tree alone sees. The zero value is the machine's own. A Redirect needs Mounts.
+type Namespace struct {
+	Mounts   []Mount
+	Redirect Redirect
+}
+
+// Redirect sends the connections for one IPv4 address and port to another.
+type Redirect struct{ From, To netip.AddrPort }
+
+// Try returns ErrNoMounts if Start would. It runs no program.
+func (n Namespace) Try() error {
+	if _, err := n.Start(&exec.Cmd{}); errors.Is(err, ErrNoMounts) {
+		return err
+	}
+	return nil
+}
+
+// Mount shows a folder or a file at another path, which for a folder need not exist.
 type Mount struct{ Source, Target string }
 
 // ErrNoMounts says that the system does not let a tree have mounts of its own.

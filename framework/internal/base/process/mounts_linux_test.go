@@ -23,7 +23,7 @@ func TestAMountIsSeenByTheTreeAloneAndHidesNothing(t *testing.T) {
 	var output strings.Builder
 	cmd := exec.Command("sh", "-c", "cat new/deep/token file link; grep CapAmb /proc/self/status; touch folder/written")
 	cmd.Dir, cmd.Stdout, cmd.Stderr = parent, &output, &output
-	tree, err := StartTree(cmd, Mount{Source: source, Target: filepath.Join(parent, "new", "deep")})
+	tree, err := Namespace{Mounts: []Mount{{Source: source, Target: filepath.Join(parent, "new", "deep")}}}.Start(cmd)
 	if errors.Is(err, ErrNoMounts) && exec.Command("unshare", "--map-root-user", "--mount", "true").Run() != nil {
 		t.Skip(err)
 	}

@@ -9,4 +9,6 @@ import (
 
 func unshareMounts(*syscall.SysProcAttr) {}
 
+func (Redirect) install() error { return errors.ErrUnsupported }
+
 func mountAll([]Mount) error { return errors.New("only Linux has them") }

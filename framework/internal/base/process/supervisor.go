@@ -60,10 +60,16 @@ func supervise() error {
 	if err := orders.Decode(&order); err != nil {
 		return err
 	}
-	if len(order.Mounts) > 0 {
-		if err := mountAll(order.Mounts); err != nil {
+	if mounts := order.Namespace.Mounts; len(mounts) > 0 {
+		if err := mountAll(mounts); err != nil {
 			s.tell(report{Error: err.Error(), NoMounts: true})
 			return nil
+		}
+	}
+	if redirect := order.Namespace.Redirect; redirect.From.IsValid() {
+		// Few programs need it, and this line stands above their errors.
+		if err := redirect.install(); err != nil {
+			fmt.Fprintf(os.Stderr, "%s: %s leads nowhere on this system: %v\n", supervisorName, redirect.From, err)
 		}
 	}
 	keepDescendants()

@@ -35,7 +35,7 @@ type launch struct {
 	Path      string
 	Args, Env []string
 	Dir       string
-	Mounts    []Mount
+	Namespace Namespace
 }
 
 const terminate = "terminate"
@@ -57,9 +57,12 @@ const treeOutputDelay = 5 * time.Second
 //
 // A program that exits 0 may leave the work to processes in the background, and the tree lasts as long as they do.
 // One that fails takes them with it.
-func StartTree(cmd *exec.Cmd, mounts ...Mount) (*Tree, error) {
-	supervisor, lifeline, reports, err := startSupervisor(cmd, len(mounts) > 0)
-	if err != nil && len(mounts) > 0 {
+func StartTree(cmd *exec.Cmd) (*Tree, error) { return Namespace{}.Start(cmd) }
+
+// Start is StartTree in the namespace.
+func (n Namespace) Start(cmd *exec.Cmd) (*Tree, error) {
+	supervisor, lifeline, reports, err := startSupervisor(cmd, len(n.Mounts) > 0)
+	if err != nil && len(n.Mounts) > 0 {
 		return nil, fmt.Errorf("%w: %w", ErrNoMounts, cmp.Or(errors.Unwrap(err), err))
 	} else if err != nil {
 		return nil, fmt.Errorf("starting a supervisor for %s: %w", cmd.Path, err)
@@ -67,7 +70,7 @@ func StartTree(cmd *exec.Cmd, mounts ...Mount) (*Tree, error) {
 	t := &Tree{lifeline: lifeline, orders: gob.NewEncoder(lifeline), exits: make(chan Exit, 1), done: make(chan struct{})}
 	decoder := gob.NewDecoder(reports)
 	var first report
-	err = t.orders.Encode(launch{Path: cmd.Path, Args: cmd.Args, Env: cmd.Environ(), Dir: cmd.Dir, Mounts: mounts})
+	err = t.orders.Encode(launch{Path: cmd.Path, Args: cmd.Args, Env: cmd.Environ(), Dir: cmd.Dir, Namespace: n})
 	if err == nil {
 		err = decoder.Decode(&first)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/concurrently"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/record/podrecorder"
 	"github.com/handsoff-e2e/handsoff/framework/internal/record/recorder"
 	"github.com/handsoff-e2e/handsoff/framework/internal/run/launcher"
 )
@@ -62,7 +63,7 @@ func (e *Environment) standBy(ctx context.Context, o *operator) error {
 	gate := &readOnly{released: make(chan struct{}), isCertificate: o.webhookServer().MountsAsCertificate}
 	proxy, err := recorder.Start(recorder.Config{
 		Upstream: e.Access.Admin, AuditPrefix: e.auditPrefix() + "standby-", Sink: gate, Tokens: e.Factory.Tokens,
-		ErrorLog: log.New(e.Host.Logs.Open("recorder"), "", log.LstdFlags),
+		ErrorLog: log.New(e.Host.Logs.Open("recorder"), "", log.LstdFlags), Names: podrecorder.Names,
 	})
 	if err != nil {
 		return err

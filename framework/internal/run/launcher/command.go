@@ -8,7 +8,6 @@ import (
 	"io"
 	"maps"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -41,8 +40,11 @@ type command struct {
 	noMounts error
 }
 
-// Build also shows that the command is then there.
+// Build also shows that the command is then there, and may be started on this machine.
 func (c *command) Build(ctx context.Context) error {
+	if err := c.requireHiddenToken(); err != nil {
+		return err
+	}
 	if err := c.base.Build(ctx); err != nil {
 		return err
 	}
@@ -132,10 +134,11 @@ func (c *command) prepare(endpoint recorder.Endpoint, output io.Writer) (invocat
 	if err != nil {
 		return invocation{}, fmt.Errorf("making a home for %s: %w", c.operator.Name, err)
 	}
-	inCluster, err := writeInClusterConfig(filepath.Join(c.host.Dir, "account-"+c.operator.Name), endpoint, c.identity)
+	inCluster, err := c.writeInClusterConfig(endpoint)
 	if err != nil {
 		return invocation{}, fmt.Errorf("writing the in-cluster config of %s: %w", c.operator.Name, err)
 	}
+	inCluster.Mounts = append(inCluster.Mounts, coverKubeconfigs(kubeconfig)...)
 	port, err := process.FreePort()
 	if err != nil {
 		return invocation{}, err
@@ -151,7 +154,6 @@ func (c *command) prepare(endpoint recorder.Endpoint, output io.Writer) (invocat
 		}
 		replacements = append(replacements, c.webhook.replacements()...)
 		c.webhook.pointAtCertificate(env)
-		inCluster.mounts = append(inCluster.mounts, c.webhook.mounts()...)
 	}
 	for name, value := range env {
 		replacements = append(replacements, "$("+name+")", value)
@@ -178,15 +180,11 @@ func (c *command) prepare(endpoint recorder.Endpoint, output io.Writer) (invocat
 	return invocation{Cmd: cmd, relays: relays, inCluster: inCluster}, nil
 }
 
-// spawn starts the command, with the in-cluster config if the profile and the system allow that.
-func (c *command) spawn(prepared invocation) (tree *process.Tree, err error) {
-	if !c.operator.KubeconfigOnly && c.noMounts == nil {
-		tree, err = prepared.inCluster.start(prepared.Cmd)
-		if errors.Is(err, process.ErrNoMounts) {
-			c.noMounts = err
-		}
-	}
-	if c.operator.KubeconfigOnly || c.noMounts != nil {
+// spawn starts the command in its own namespace. If the system allows none it does without, unless that shows it the machine's token.
+func (c *command) spawn(prepared invocation) (*process.Tree, error) {
+	tree, err := prepared.inCluster.start(prepared.Cmd)
+	if errors.Is(err, process.ErrNoMounts) && !machineHasToken() {
+		c.noMounts = err
 		tree, err = process.StartTree(prepared.Cmd)
 	}
 	if err != nil {

@@ -42,7 +42,17 @@ func environment(inherited []string, home, kubeconfig string) []string {
 	return append(kept, "HOME="+home, "KUBECONFIG="+kubeconfig)
 }
 
+// clusterPrefixes begin the variables that hold a cluster's address or credentials.
+var clusterPrefixes = []string{
+	// The kubelet's.
+	"KUBERNETES_SERVICE_", "KUBERNETES_PORT",
+	// fabric8's.
+	"KUBERNETES_AUTH_", "KUBERNETES_CERTS_", "KUBERNETES_KEYSTORE_",
+	// Helm's, Ansible's and Terraform's.
+	"HELM_KUBE", "K8S_AUTH_", "KUBE_CONFIG_PATH", "KUBE_TOKEN", "KUBE_CLIENT_KEY_DATA", "KUBE_PASSWORD",
+}
+
 func leadsToCluster(variable string) bool {
 	return slices.Contains(profile.ClusterVariables, variable) ||
-		strings.HasPrefix(variable, "KUBERNETES_SERVICE_") || strings.HasPrefix(variable, "KUBERNETES_PORT") || strings.HasPrefix(variable, "HELM_KUBE")
+		slices.ContainsFunc(clusterPrefixes, func(prefix string) bool { return strings.HasPrefix(variable, prefix) })
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/record/podrecorder"
 	"github.com/handsoff-e2e/handsoff/framework/internal/run/relay"
 )
 
@@ -67,7 +68,7 @@ func noProxy(recorder string, lists ...string) string {
 		return "*"
 	}
 	lists = slices.DeleteFunc(slices.Compact(lists), func(list string) bool { return list == "" })
-	return strings.Join(append([]string{recorder}, lists...), ",")
+	return strings.Join(slices.Concat([]string{recorder}, podrecorder.Names, lists), ",")
 }
 
 // parseProxy takes a bare host and port for an HTTP proxy, as curl and Go do.

@@ -72,8 +72,9 @@ func TestAClientThatIgnoresNoProxyReachesTheRecorderAndTheProxy(t *testing.T) {
 
 func TestProxyVariables(t *testing.T) {
 	g, recorder := NewWithT(t), netip.MustParseAddrPort("127.0.0.1:6443")
-	g.Expect(variablesFor(t, "", recorder)).To(Equal(map[string]string{"NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}))
-	g.Expect(variablesFor(t, "", recorder, "no_proxy=.corp")).To(HaveKeyWithValue("NO_PROXY", "127.0.0.1,.corp"))
+	const direct = "127.0.0.1,kubernetes,kubernetes.default,kubernetes.default.svc,kubernetes.default.svc.cluster.local"
+	g.Expect(variablesFor(t, "", recorder)).To(Equal(map[string]string{"NO_PROXY": direct, "no_proxy": direct}))
+	g.Expect(variablesFor(t, "", recorder, "no_proxy=.corp")).To(HaveKeyWithValue("NO_PROXY", direct+",.corp"))
 	g.Expect(variablesFor(t, "", recorder, "NO_PROXY=*")).To(HaveKeyWithValue("no_proxy", "*"))
 	g.Expect(variablesFor(t, "", recorder, "HTTPS_PROXY=proxy.invalid", "HTTPS_PROXY=")).To(HaveKeyWithValue("HTTPS_PROXY", ""))
 	g.Expect(variablesFor(t, "\x7fELF kube/http-proxy", recorder, "https_proxy=http://proxy.invalid")).To(And(
