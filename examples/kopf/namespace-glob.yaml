@@ -1,9 +1,9 @@
 # kopf 0.27 annotates pods in every namespace, whatever `when` says. Later versions pass.
-apiVersion: handsoff/v1
+apiVersion: handsoff/v2
 kind: Profile
 name: kopf
 operator:
-  command: [kopf, run, --standalone, common.py, teams.py]
+  command: [kopf, run, --standalone, teams.py]
   env: {KOPF_RUN_CLUSTERWIDE: "true"}
 watches:
   - sample: pod.yaml
