@@ -5,7 +5,7 @@ func coexistCases() caseTable {
 	return caseTable{
 		"lives with other writers":   passing(scenario{with: "runs-deployment,autoscales"}, "coexist", autoscaler, admission, rollout),
 		"owns its replicas":          passing(scenario{with: "sets-replicas"}, "coexist", admission, rollout),
-		"keeps its workload stopped": situation(scenario{with: "hibernates,autoscales"}, autoscaler, "skip", "has a child to scale"),
+		"keeps its workload stopped": passing(scenario{with: "hibernates,autoscales"}, "coexist", admission, rollout),
 
 		"fights its autoscaler":       situation(scenario{with: "sets-replicas,autoscales"}, autoscaler, "fail", `faulty put them back`),
 		"undoes a rollout restart":    situation(scenario{with: "rollout-replaces-metadata"}, rollout, "fail", "faulty undid `kubectl rollout restart`"),

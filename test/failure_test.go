@@ -6,7 +6,7 @@ func failureCases() caseTable {
 	return caseTable{
 		"copes":                       passing(withSecret("signs-out,quota-reports"), "failure", companion, namespace, quota),
 		"protects its credentials":    passing(withSecret("protects-credentials"), "failure", companion, namespace),
-		"has no child in a namespace": situation(scenario{with: "keeps-cluster-role"}, quota, "skip", "makes no child in a namespace"),
+		"has no child in a namespace": passing(scenario{with: "keeps-cluster-role"}, quota+",scope/created", "scope/created"),
 		"has children of both scopes": situation(scenario{with: "keeps-cluster-role,quota-reports"}, quota, "pass", "refused its ConfigMap;"),
 
 		"needs its credentials to let go": situation(withSecret("failure-needs-credentials"), companion, "fail", `^with its companions deleted first, .* cannot go`),
