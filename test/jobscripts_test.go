@@ -2,7 +2,10 @@ package test
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -49,6 +52,35 @@ func TestTheKubetest2ScriptForKopsNeedsAnAddressAndKeepsItsKubeconfigPrivate(t *
 	r.Expect(r.finish(0).output.String()).To(And(
 		ContainSubstring("--admin-access=203.0.113.7/32"), ContainSubstring("--env=KUBECONFIG="+r.tmp), HaveSuffix(" -- --only=scope\n"),
 	))
+}
+
+// Each deployer deletes the cluster of the name that it is given, and the one for kops also a bucket that it names after the job.
+func TestEachRunOfAKubetest2ScriptHasNamesOfItsOwn(t *testing.T) {
+	t.Parallel()
+	const deployer = `for argument; do
+  case $argument in --) break ;; --cluster-name=*) echo "${argument#*=}" ;; esac
+done
+[ "$1" = kind ] || echo "bucket-${BUILD_ID:0:14}${PROW_JOB_ID:0:4}"`
+	for _, call := range [][]string{{"kops.sh", "aws"}, {"kops.sh", "gce"}, {"kind.sh"}} {
+		t.Run(strings.Join(call, " "), func(t *testing.T) {
+			t.Parallel()
+			skipWithoutMountNamespaces(t)
+			names := func() []string {
+				r := prepare(t, "").withScript(map[string]string{"go": "", "kubetest2": deployer}, "kubetest2/"+call[0], call[1:]...)
+				// Jobs in two containers have the same user and the same pid.
+				r.Args = slices.Concat([]string{"unshare", "--map-root-user", "--pid", "--fork"}, r.Args, []string{"--cluster-name=staging"})
+				r.Path, r.Err = exec.LookPath("unshare")
+				r.Env = append(r.Env, "HANDSOFF_KOPS_ADMIN_ACCESS=203.0.113.7/32",
+					"JOB_NAME=staging", "BUILD_ID=staging", "PROW_JOB_ID=staging", "KOPS_CLUSTER_NAME=staging", "name=staging", "id=staging")
+				r.Stderr = nil
+				return strings.Fields(r.finish(0).output.String())
+			}
+			first, second := names(), names()
+			g := NewWithT(t)
+			g.Expect(first).To(ContainElement(HavePrefix("handsoff-")))
+			g.Expect(first).NotTo(ContainElement(Or(ContainSubstring("stag"), BeElementOf(second))))
+		})
+	}
 }
 
 func TestAnAbortedKubetest2ScriptFailsOnceTheTesterIsDone(t *testing.T) {

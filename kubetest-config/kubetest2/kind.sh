@@ -5,7 +5,6 @@ set -euo pipefail
 # shellcheck source=kubetest-config/kubetest2/shared.sh
 . "$(dirname "$0")/shared.sh"
 
-name="handsoff-kubetest2-$$"
 run_kubetest2 kind \
   --cluster-name="$name" \
   --config="$root/kubetest-config/kind/one-node.yaml" \

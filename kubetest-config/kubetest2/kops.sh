@@ -41,10 +41,14 @@ esac
 # The deployer hands over no kubeconfig itself, but gives what --env sets to both kops and the tester.
 pass_variables KUBECONFIG
 
-# The name is the same in each run, so that the deployer finds in $KOPS_STATE_STORE what the last one leaked.
+# The deployer names its own buckets after these, and deletes them whole. Two runs of one job must not share one.
+export BUILD_ID="${id:?}"
+unset PROW_JOB_ID
+
+echo "kops.sh: the cluster is $name.k8s.local. If this run is killed, delete it with \`kops delete cluster\`." >&2
 run_kubetest2 kops \
   --cloud-provider="$cloud" \
-  --cluster-name="${JOB_NAME:-handsoff-$(id -un)}.k8s.local" \
+  --cluster-name="$name.k8s.local" \
   --gcp-project="${HANDSOFF_KOPS_PROJECT:-}" \
   --kops-version="${KOPS_VERSION:-1.37.0}" \
   --kubernetes-version="${KUBERNETES_VERSION:-v1.34.3}" \

@@ -8,6 +8,11 @@ private="$(mktemp -d)"
 trap 'rm -rf "$private"' EXIT
 export KUBECONFIG="$private/kubeconfig" HANDSOFF_PROFILE="${HANDSOFF_PROFILE:-$root/examples/stamper/profile.yaml}"
 
+# Each deployer deletes the cluster of the name that it is given, whoever made it. So nothing from outside goes into the name.
+id="$(od -An -N6 -tx1 /dev/urandom | tr -d ' \n')"
+# shellcheck disable=SC2034 # The scripts use it.
+name="handsoff-kubetest2-$id"
+
 # run_kubetest2 takes the deployer, and then its arguments.
 run_kubetest2() {
   trap 'exit 1' INT TERM HUP
