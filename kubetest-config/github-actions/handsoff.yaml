@@ -28,15 +28,21 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@b7ad1dad31e06c5925ef5d2fc7ad053ef454303e # v7.0.0
         with:
-          go-version: "1.26"
+          go-version: stable
       - name: Install handsoff
         # Pin a version here, so that an upgrade is a change of its own.
         run: CGO_ENABLED=0 go install github.com/handsoff-e2e/handsoff/cmd/handsoff@latest
-      - name: Run the checks on kind
+      - name: Allow user namespaces
+        # With them an operator's command gets a pod's in-cluster config.
+        run: sudo sysctl --ignore --write kernel.apparmor_restrict_unprivileged_userns=0
+      - name: Run the checks
         # This ends before the job's own limit does, which leaves time for the upload.
         timeout-minutes: 30
+        env:
+          # setup-go turns this off, and your go.mod may ask for a newer Go than it has.
+          GOTOOLCHAIN: auto
         # With exec, the signal of a cancelled job reaches handsoff and not the shell.
-        run: exec handsoff run -f "$PROFILE" --baseline "$BASELINE" --provider kind --kubernetes-version ${{ matrix.kubernetes }}
+        run: exec handsoff run -f "$PROFILE" --baseline "$BASELINE" --kubernetes-version ${{ matrix.kubernetes }}
       - name: Show the summary
         if: always() && hashFiles('_artifacts/summary.md') != ''
         run: cat _artifacts/summary.md >> "$GITHUB_STEP_SUMMARY"
