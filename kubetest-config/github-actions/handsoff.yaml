@@ -21,7 +21,8 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        kubernetes: ["1.36", "1.37"]
+        # handsoff is tested on this one. Add those that your operator supports.
+        kubernetes: ["1.34"]
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
