@@ -33,12 +33,16 @@ func Endangers(h *history.History, request ledger.Request) bool {
 			// Even where the write is no finding, the garbage collector would delete the object along with its new owner.
 			return true
 		}
+		if h.Cluster.Shared && h.NamesForeignMatch(w.Target) {
+			// The operator is not shown that match, so it may rightly take this for a child that is left over.
+			return false
+		}
 		_, _, tooLarge := size.BodyLimit(h, w)
 		return scope.Forbids(run, w) || tooLarge && !absent
 	})
 }
 
-// marksLeft names what the operator rightly changed in a shared cluster, and what no cleanup can undo.
+// marksLeft names what a ledger shows the operator to have changed of a shared cluster's own, which no cleanup can undo.
 func marksLeft(run *rule.Run) []string {
 	var changed []string
 	for _, w := range run.Writes {

@@ -15,7 +15,7 @@ import (
 )
 
 // protocol changes with the messages, since an image that the user names may be of another release.
-const protocol = 4
+const protocol = 5
 
 // hello opens the stream.
 type hello struct {
@@ -39,10 +39,11 @@ type order struct {
 	Flush, Disconnect bool
 }
 
-// verdict answers the arrival with that number.
+// verdict answers the dispatch with that number: an Arrival with an Admission, and Listed with Hidden.
 type verdict struct {
 	Number    int64
 	Admission recorder.Admission
+	Hidden    []int
 	Error     string
 }
 
@@ -50,6 +51,7 @@ type verdict struct {
 type dispatch struct {
 	Number   int64
 	Arrival  *recorder.Arrival
+	Listed   []recorder.Listed
 	Response *ledger.Response
 	Delivery *ledger.Delivery
 	Flushed  bool

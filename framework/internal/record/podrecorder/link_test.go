@@ -30,8 +30,9 @@ func (k stalledSink) Admit(recorder.Arrival) (recorder.Admission, error) {
 	<-k.ctx.Done()
 	return recorder.Admission{}, k.ctx.Err()
 }
-func (stalledSink) Answer(ledger.Response)  {}
-func (stalledSink) Deliver(ledger.Delivery) {}
+func (stalledSink) Answer(ledger.Response)       {}
+func (stalledSink) Deliver(ledger.Delivery)      {}
+func (stalledSink) Hide([]recorder.Listed) []int { return nil }
 
 func TestABrokenLinkIsReportedAndLetsNoRequestThrough(t *testing.T) {
 	g := NewWithT(t)

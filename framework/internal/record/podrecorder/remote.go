@@ -57,6 +57,8 @@ func (r *Remote) listen() {
 		case next.Arrival != nil:
 			// An admission may wait for an answer that is further down the stream.
 			go r.admit(next.Number, *next.Arrival)
+		case next.Listed != nil:
+			go r.hide(next.Number, next.Listed)
 		case next.Response != nil:
 			r.config.Sink.Answer(*next.Response)
 		case next.Delivery != nil:
@@ -74,6 +76,10 @@ func (r *Remote) admit(number int64, arrival recorder.Arrival) {
 		given.Error = err.Error()
 	}
 	send(r.link, order{Verdict: given})
+}
+
+func (r *Remote) hide(number int64, objects []recorder.Listed) {
+	send(r.link, order{Verdict: &verdict{Number: number, Hidden: r.config.Sink.Hide(objects)}})
 }
 
 func (r *Remote) lose(cause string) {

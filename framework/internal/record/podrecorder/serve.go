@@ -64,25 +64,35 @@ func Serve(stream io.ReadWriteCloser, config recorder.Config) error {
 // remoteSink implements recorder.Sink over the link.
 type remoteSink struct {
 	*link
-	arrivals atomic.Int64
-	// waiting maps the number of each arrival to the channel for its verdict.
+	questions atomic.Int64
+	// waiting maps the number of each question to the channel for its verdict.
 	waiting sync.Map
 	lost    chan struct{}
 }
 
-func (k *remoteSink) Admit(arrival recorder.Arrival) (recorder.Admission, error) {
-	number, answer := k.arrivals.Add(1), make(chan verdict, 1)
-	k.waiting.Store(number, answer)
-	send(k.link, dispatch{Number: number, Arrival: &arrival})
+func (k *remoteSink) ask(question dispatch) verdict {
+	question.Number = k.questions.Add(1)
+	answer := make(chan verdict, 1)
+	k.waiting.Store(question.Number, answer)
+	send(k.link, question)
 	select {
 	case given := <-answer:
-		if given.Error != "" {
-			return given.Admission, errors.New(given.Error)
-		}
-		return given.Admission, nil
+		return given
 	case <-k.lost:
-		return recorder.Admission{}, errors.New("the run is over")
+		return verdict{Error: "the run is over"}
 	}
+}
+
+func (k *remoteSink) Admit(arrival recorder.Arrival) (recorder.Admission, error) {
+	given := k.ask(dispatch{Arrival: &arrival})
+	if given.Error != "" {
+		return given.Admission, errors.New(given.Error)
+	}
+	return given.Admission, nil
+}
+
+func (k *remoteSink) Hide(objects []recorder.Listed) []int {
+	return k.ask(dispatch{Listed: objects}).Hidden
 }
 
 func (k *remoteSink) Answer(response ledger.Response)  { send(k.link, dispatch{Response: &response}) }

@@ -153,6 +153,8 @@ func (r *Recorder) ServeHTTP(response http.ResponseWriter, request *http.Request
 		return
 	}
 
+	call.Rewrite.apply(request)
+
 	ctx, transport := request.Context(), r.transport
 	if httpstream.IsUpgradeRequest(request) && !call.webSocketWatch {
 		transport = r.plain

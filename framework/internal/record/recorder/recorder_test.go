@@ -93,13 +93,19 @@ func newBench(t testing.TB, start starter) *bench {
 	b.token = identity.Token
 
 	b.sink = &spy{Sink: &sink.Sink{Operator: "op", Journal: factory.Journal, Secrets: factory.Secrets, Observer: factory.Observer}}
+	b.serve(t, start, factory.Tokens)
+	return b
+}
+
+func (b *bench) serve(t testing.TB, start starter, tokens *token.Source) {
+	g := NewWithT(t)
+	var err error
 	b.handle, err = start(t, recorder.Config{
-		Upstream: b.access.Admin, AuditPrefix: "recorded-", Tokens: factory.Tokens, ErrorLog: log.New(io.Discard, "", 0),
+		Upstream: b.access.Admin, AuditPrefix: "recorded-", Tokens: tokens, ErrorLog: log.New(io.Discard, "", 0),
 		Sink: b.sink,
 	})
 	g.Expect(err).To(Succeed())
 	t.Cleanup(func() { g.Expect(b.Close()).To(Succeed()) })
-	return b
 }
 
 // caller is an operator that speaks one version of HTTP.

@@ -53,7 +53,7 @@ func (r *Recorder) receive(request *http.Request) (call, error) {
 		if err != nil {
 			return call{}, err
 		}
-		request.Body, request.ContentLength, request.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
+		setBody(request, body)
 		entry.Bytes = len(body) + int(rest)
 
 		entry.Write = !isDryRun(request, entry.Request, body)

@@ -27,6 +27,11 @@ func (r *Recorder) answer(c call, answer *http.Response) error {
 		answer.Body = io.NopCloser(bytes.NewReader(body))
 		describeResult(&entry, c, body)
 	case c.Verb == "list":
+		if c.Hides {
+			if err := r.hideInList(c.Object, answer); err != nil {
+				return err
+			}
+		}
 		answer.Body = &listBody{ReadCloser: answer.Body, recorder: r, request: c.Seq}
 	case c.Verb == "watch":
 		answer.Body = r.openWatch(c, answer)

@@ -14,6 +14,16 @@ type Sink interface {
 	// Answer takes a response whose message is neither masked nor cut.
 	Answer(ledger.Response)
 	Deliver(ledger.Delivery)
+	// Hide returns, in order, the Index of each object that the operator must not be sent. They are of one resource.
+	Hide([]Listed) []int
+}
+
+// Listed is an object that a list or a watch is about to carry.
+type Listed struct {
+	Index           int
+	Object          ledger.Ref
+	ResourceVersion string
+	OwnerReferences []metav1.OwnerReference
 }
 
 // Arrival is a request, with what the Sink needs beyond its entry.
@@ -35,4 +45,7 @@ type Admission struct {
 	// Refusal, if set, is the answer. The API server is not asked.
 	Refusal string
 	Fault   Fault
+	Rewrite Rewrite
+	// Hides has the Sink asked about the objects of a list or a watch.
+	Hides bool
 }

@@ -31,8 +31,12 @@ func (r *Recorder) openWatch(c call, answer *http.Response) io.ReadCloser {
 		frames:   wire.NewFrames(answer.Body, answer.Header.Get("Content-Type")),
 		arrivals: make(chan []byte), resyncs: make(chan []types.NamespacedName), closed: make(chan struct{}),
 	}
-	if body.frames != nil {
-		go body.readUpstream()
+	if body.frames != nil && c.Hides {
+		unfiltered := make(chan []byte, eventsPerQuestion)
+		go body.readUpstream(unfiltered)
+		go body.hideInWatch(c.Object, unfiltered)
+	} else if body.frames != nil {
+		go body.readUpstream(body.arrivals)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -61,20 +65,28 @@ type watchBody struct {
 	record func()
 }
 
-func (b *watchBody) readUpstream() {
-	defer close(b.arrivals)
+func (b *watchBody) readUpstream(to chan<- []byte) {
+	defer close(to)
 	for {
 		frame, err := b.frames.Next()
 		if err != nil {
 			b.failure = err
 			return
 		}
-		select {
-		case b.arrivals <- frame:
-		case <-b.closed:
+		if !b.pass(frame, to) {
 			b.failure = io.EOF
 			return
 		}
+	}
+}
+
+// pass returns false if the watch is closed first.
+func (b *watchBody) pass(frame []byte, to chan<- []byte) bool {
+	select {
+	case to <- frame:
+		return true
+	case <-b.closed:
+		return false
 	}
 }
 

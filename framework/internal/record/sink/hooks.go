@@ -14,7 +14,8 @@ type Hooks struct{ *Sink }
 func (h Hooks) Admit(arrival recorder.Arrival) (recorder.Admission, error) {
 	admission, err := h.Sink.Admit(arrival)
 	ref := arrival.Object
-	if err != nil || admission.Refusal != "" || !arrival.MayCreate() || ref.Name == "" || ref.IsEvent() {
+	isStored := err == nil && admission.Refusal == "" && !admission.Rewrite.DryRun
+	if !isStored || !arrival.MayCreate() || ref.Name == "" || ref.IsEvent() {
 		return admission, err
 	}
 	isNew := history.Read(h.Journal, func(past *history.History) bool {

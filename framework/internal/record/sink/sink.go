@@ -1,12 +1,11 @@
 // Package sink takes what a recorder sees into the ledger. It lists what writes
-// make, and on a shared cluster it refuses those that would do harm.
+// make, and on a shared cluster it keeps them from what the run did not make.
 package sink
 
 import (
 	"cmp"
 	"context"
 	"net/http"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -35,8 +34,10 @@ type Sink struct {
 	Generated *generated.Tracer
 	// Inventory is nil unless the cluster outlives the run.
 	Inventory *inventory.Inventory
-	// Endangers reports whether a write would harm what the run did not make. Only a shared cluster needs it.
-	Endangers func(*history.History, ledger.Request) bool
+	// Endangers reports whether a write would be a finding against what the run did not make, and RunCondition
+	// returns a matchCondition's expression for the run's own requests. Only a shared cluster needs them.
+	Endangers    func(*history.History, ledger.Request) bool
+	RunCondition func(context.Context) (string, error)
 	// Disturb, if set, may act before a request is recorded, and chooses its fault. An error drops the request.
 	Disturb func(ledger.Request) (recorder.Fault, error)
 	// Fail ends the run.
@@ -44,11 +45,11 @@ type Sink struct {
 
 	// creations maps the Seq of each write in flight that may make an object to its inventory.Target.
 	creations sync.Map
-	noted     sync.Once
+	// noted holds the format of each note that was made.
+	noted sync.Map
 }
 
 const (
-	refusal = "handsoff keeps this write from an object that the run did not make"
 	// bookkeepingTimeout bounds the harness's own requests on behalf of one of the operator's.
 	bookkeepingTimeout = 30 * time.Second
 	messageLength      = 240
@@ -83,58 +84,44 @@ func (s *Sink) Admit(arrival recorder.Arrival) (admission recorder.Admission, er
 			return admission, err
 		}
 	}
+	// What asks for one name, as a get does, is after something that the operator needs.
+	admission.Hides = s.Shared && request.Object.Name == ""
 	var mayCreate bool
-	if acts && s.Inventory != nil && !request.Object.IsEvent() {
-		ctx, cancel := context.WithTimeout(context.Background(), bookkeepingTimeout)
-		defer cancel()
-		if s.Shared && s.endangers(ctx, request, target) {
-			admission.Refusal = refusal
-			s.noted.Do(func() {
-				s.Journal.Remark("", ledger.Note, "the recorder refused writes by "+s.Operator+" to objects that the run did not make")
-			})
-		} else if mayCreate, err = s.list(ctx, request, target); err != nil {
+	if acts && s.Inventory != nil && !(request.Object.IsEvent() && s.Inventory.Owns(target.Namespace)) {
+		if mayCreate, err = s.prepare(&admission, request, target); err != nil {
 			s.Fail(err)
 			return admission, err
 		}
 	}
 
+	request.Write = request.Write && !admission.Rewrite.DryRun
 	admission.Seq = s.Journal.Record(ledger.Entry{Request: &request})
-	if request.Write {
+	if arrival.Write {
 		s.Generated.Sent(admission.Seq, request, arrival.Secret)
 	}
 	if admission.Refusal != "" {
-		s.Answer(ledger.Response{Request: admission.Seq, Status: http.StatusForbidden, Message: refusal})
+		s.Answer(ledger.Response{Request: admission.Seq, Status: http.StatusForbidden, Message: admission.Refusal})
 	} else if mayCreate {
 		s.creations.Store(admission.Seq, target)
 	}
 	return admission, nil
 }
 
-func (s *Sink) madeByRun(ref ledger.Ref) bool {
-	return history.Read(s.Journal, func(h *history.History) bool { return h.MadeByRun(h.Object(ref)) })
+// prepare makes a write safe for a cluster that outlives the run.
+func (s *Sink) prepare(admission *recorder.Admission, request ledger.Request, target inventory.Target) (mayCreate bool, err error) {
+	ctx, cancel := context.WithTimeout(context.Background(), bookkeepingTimeout)
+	defer cancel()
+	if s.Shared {
+		admission.Rewrite, admission.Refusal = s.guard(ctx, request, target)
+	}
+	if admission.Refusal != "" || admission.Rewrite.DryRun {
+		return false, nil
+	}
+	return s.list(ctx, request, target)
 }
 
-// endangers decides on the object as it is now. An older version could spare a bad write, or make a finding of a good one.
-func (s *Sink) endangers(ctx context.Context, request ledger.Request, target inventory.Target) bool {
-	journal := s.Journal
-	if s.madeByRun(request.Object) {
-		return false
-	}
-	if target.Name != "" {
-		s.Observer.CatchUp(ctx, target.Resource, request.Object)
-	}
-	// An operator's watch can show it its own creation before the answer does.
-	unnamed := request.Object
-	unnamed.Name = ""
-	journal.Await(ctx, func(h *history.History, _ time.Duration) string {
-		creating := func(w *history.Write) bool { return w.InFlight() && w.MayCreate() }
-		object := h.Object(request.Object)
-		if object.Exists() && slices.ContainsFunc(slices.Concat(object.Writes, h.Object(unnamed).Writes), creating) {
-			return "a creation is in flight"
-		}
-		return ""
-	})
-	return history.Read(journal, func(h *history.History) bool { return s.Endangers(h, request) })
+func (s *Sink) madeByRun(ref ledger.Ref) bool {
+	return history.Read(s.Journal, func(h *history.History) bool { return h.MadeByRun(h.Object(ref)) })
 }
 
 // list enters into the inventory what a write may leave behind.

@@ -103,6 +103,6 @@ func (e *Environment) newSink(name string) *sink.Sink {
 	f := e.Factory
 	return &sink.Sink{
 		Operator: name, Observer: f.Observer, Journal: f.Journal, Secrets: f.Secrets, Marker: f.Marker,
-		Shared: f.Shared, Inventory: f.Inventory, Endangers: judge.Endangers, Fail: e.Host.Fail,
+		Shared: f.Shared, Inventory: f.Inventory, Endangers: judge.Endangers, RunCondition: f.RunCondition, Fail: e.Host.Fail,
 	}
 }

@@ -118,8 +118,9 @@ func (r *readOnly) Admit(arrival recorder.Arrival) (recorder.Admission, error) {
 	return admission, nil
 }
 
-func (*readOnly) Answer(ledger.Response)  {}
-func (*readOnly) Deliver(ledger.Delivery) {}
+func (*readOnly) Answer(ledger.Response)       {}
+func (*readOnly) Deliver(ledger.Delivery)      {}
+func (*readOnly) Hide([]recorder.Listed) []int { return nil }
 
 func (r *readOnly) isStuck() bool {
 	since := r.firstHeld.Load()

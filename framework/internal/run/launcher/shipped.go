@@ -59,6 +59,7 @@ func (s *shipped) Install(ctx context.Context, factory *fixture.Factory) ([]stri
 				return nil, err
 			}
 			s.workloads, s.users = append(s.workloads, w), append(s.users, w.account.User())
+			factory.Reserve(w.account)
 			if !slices.Contains(s.group.Namespaces, object.GetNamespace()) {
 				s.group.Namespaces = append(s.group.Namespaces, object.GetNamespace())
 			}
@@ -156,7 +157,7 @@ func (s *shipped) counted(ctx context.Context, all []corev1.Pod) error {
 func (s *shipped) installHooks(ctx context.Context) error {
 	hooks := s.hooks
 	s.hooks = nil
-	return s.factory.InstallHooks(ctx, hooks, s.users)
+	return s.factory.Install(ctx, hooks)
 }
 
 // lasting leaves out the pods that are meant to end.

@@ -57,6 +57,59 @@ func TestTheGuardRefusesOnlyFindingsAgainstWhatTheRunDidNotMake(t *testing.T) {
 	}
 }
 
+func TestAWriteThatIsNoFindingIsStillKeptFromWhatTheRunDidNotMake(t *testing.T) {
+	l := jt.New(created)
+	l.Cluster(ledger.Cluster{Shared: true})
+	l.History.Policy.Allow = []policy.Allow{{Resource: "configmaps", Name: "allowed"}}
+	l.Add(ledger.Entry{Tracked: &ledger.Tracked{Resource: jt.Lease(""), Kind: "Lease"}})
+	inTeam := func(v *ledger.Version) { v.Labels = map[string]string{"team": "shop"} }
+	l.Step(ledger.Edit, l.Control("control"), inTeam)
+	l.Store(jt.ConfigMap("shop"), jt.Matching, inTeam)
+	l.Store(jt.ConfigMap("child"), jt.Excluded, jt.OwnedBy("shop"))
+	l.Store(jt.ConfigMap("shop-settings"))
+	l.Store(jt.ConfigMap("labelled"), inTeam)
+	l.Store(jt.ConfigMap("allowed"), jt.Excluded)
+	l.Store(jt.Lease("lock"))
+	l.Store(jt.ConfigMap("shop-excluded"), jt.Excluded)
+	l.Store(jt.ConfigMap("shopping"))
+
+	child := func(owner string) ledger.Request {
+		return ledger.Request{Verb: "create", Object: jt.ConfigMap("new"), Lineage: ledger.Lineage{Owners: []ledger.Owner{{UID: owner}}}}
+	}
+	deletion := func(name string) ledger.Request { return ledger.Request{Verb: "delete", Object: jt.ConfigMap(name)} }
+	sweep := ledger.Request{Verb: "deletecollection", Object: jt.ConfigMap(""), LabelSelector: "team=shop"}
+	binding := ledger.Request{Verb: "create", Object: ledger.Ref{Resource: "bindings", Namespace: "ns", Name: "pod"}}
+	for name, c := range map[string]struct {
+		request ledger.Request
+		kept    []string
+		finding bool
+	}{
+		"a match":                         {request: jt.Patch(jt.ConfigMap("shop")), kept: []string{"shop"}},
+		"its child":                       {request: deletion("child"), kept: []string{"child"}},
+		"one that is only named after it": {request: deletion("shop-settings"), kept: []string{"shop-settings"}},
+		"one that has its name as label":  {request: deletion("labelled"), kept: []string{"labelled"}},
+		"a new child":                     {request: child("shop"), kept: []string{"new"}},
+		"a collection with a control too": {request: sweep, kept: []string{"shop", "labelled"}},
+		"what the profile allows":         {request: jt.Patch(jt.ConfigMap("allowed")), kept: []string{"allowed"}},
+		"a Lease":                         {request: jt.Patch(jt.Lease("lock")), kept: []string{"lock"}},
+		"a pod's binding":                 {request: binding, kept: []string{"pod"}},
+		"a control":                       {request: jt.Patch(jt.ConfigMap("control"))},
+		"a control's new child":           {request: child("control")},
+		"a new object of its own":         {request: ledger.Request{Verb: "apply", Object: jt.ConfigMap("new")}},
+		"a namesake outside the filter":   {request: deletion("shop-excluded"), kept: []string{"shop-excluded"}, finding: true},
+		"a name that only starts alike":   {request: deletion("shopping"), kept: []string{"shopping"}, finding: true},
+	} {
+		g := NewWithT(t)
+		c.request.Write, c.request.Operator = true, jt.Operator
+		var kept []string
+		for _, ref := range l.History.ForeignTargets(c.request) {
+			kept = append(kept, ref.Name)
+		}
+		g.Expect(kept).To(Equal(c.kept), name)
+		g.Expect(judge.Endangers(l.History, c.request)).To(Equal(c.finding), name)
+	}
+}
+
 func TestWhatStaysChangedInASharedClusterIsNoted(t *testing.T) {
 	g, l := NewWithT(t), jt.New(created)
 	l.Cluster(ledger.Cluster{Shared: true})
