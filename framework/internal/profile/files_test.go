@@ -32,7 +32,7 @@ func TestAProfilesSlipsAreNamed(t *testing.T) {
 		minimal + "filter: {labels: a}":                    `p.yaml:5: key "filter" has lost its indentation; it belongs under "watches" on line 3`,
 		minimal + "    filter:\n    labels: a":             `p.yaml:6: watches[0]: key "labels" has lost its indentation; it belongs under "filter"`,
 		minimal + "    filter:\n      labels:\n      a: b": `p.yaml:7: watches[0].filter: key "a" has lost its indentation; it belongs under "labels"`,
-		minimal + "    filter:\n      names: [*-a]":        "p.yaml:6: a value that starts with * is an alias",
+		minimal + "    filter:\n      names: [*-a]":        "p.yaml: not valid YAML: unknown anchor '-a'",
 		minimal + "    filter: {names: [a], labels: }":     "p.yaml:5: watches[0].filter.labels: it is empty",
 		bomb + minimal + "    filter: *f2":                 "it has 111 clauses with 0 values, and the limits are 100 and 1000",
 		minimal + "limits: {edits: '12'}":                  `expected a whole number with no quotes, found "12"`,
@@ -99,7 +99,7 @@ spec: {type: NodePort, clusterIP: 10.0.0.7, clusterIPs: [10.0.0.7], ipFamilies: 
 
 func TestHelmValuesAreReadAsSavedAndSetAsTyped(t *testing.T) {
 	const profile = watches + "operator: {helm: {chart: chart, values: [ci.yaml], set: {a: 1.10, b: 010, c: 2024-05-01, d: 0.5, e: true}}}"
-	values, _ := unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewEncoder().String("licence: né\r\n---\r\nf: two\r\n")
+	values, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String("licence: né\r\n---\r\nf: two\r\n")
 	g := NewWithT(t)
 	p, err := loadBeside(t, profile, map[string]string{
 		"ci.yaml": values,

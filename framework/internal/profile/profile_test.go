@@ -77,10 +77,10 @@ func TestAWrongProfileIsRefusedWithItsLineAndCause(t *testing.T) {
 	for text, message := range map[string]string{
 		"":                                "p.yaml: the profile is empty",
 		"operator: {command: [sh]}":       "p.yaml:1: watches: at least one watch",
-		"name:\u00a0a\nkind: Profile":     "p.yaml:1: this line has a no-break space",
-		"```yaml\nname: a\n```":           "p.yaml:1: this line is a Markdown fence",
+		"name:\u00a0a\nkind: Profile":     "p.yaml: not valid YAML: line 2: mapping values are not allowed",
+		"```yaml\nname: a\n```":           "p.yaml: not valid YAML: found character that cannot start any token",
 		"watches: []":                     "p.yaml:1: operator: a command is required",
-		"operator:\n\tcommand: [sh]":      "p.yaml:2: this line is indented with a tab",
+		"operator:\n\tcommand: [sh]":      "p.yaml: not valid YAML: line 2: found character that cannot start any token",
 		"operator: {command: sh -c ls}":   "p.yaml:1: operator.command: there is no program \"sh -c ls\"; no shell runs it, so write its words as a list: [sh, -c, ls]",
 		"operator: {command: [./absent]}": "absent does not exist or is not executable",
 		"operator:\n  command: [sh]\n  env: {KUBECONFIG: /home/me/.kube/config}": "p.yaml:3: operator.env.KUBECONFIG: it would lead the operator past the recorder",
@@ -102,7 +102,7 @@ func TestAWrongProfileIsRefusedWithItsLineAndCause(t *testing.T) {
 		minimal + "allow: [{resource: pods, verbs: [pach]}]": `did you mean "patch"?`,
 		minimal + "skip: [{check: size/grwth, reason: x}]":   `p.yaml:5: skip[0].check: unknown check "size/grwth"; did you mean "size/growth"?`,
 		minimal + "skip: [{check: size}]":                    "a skip needs a reason",
-		minimal + "bystanders: [scraped.yaml]":               `p.yaml:5: bystanders[0]: scraped.yaml:1: the lines carry " | |"`,
+		minimal + "bystanders: [scraped.yaml]":               `p.yaml:5: bystanders[0]: scraped.yaml: not valid YAML`,
 		minimal + "bystanders: [flat.yaml]":                  "flat.yaml:7: key \"name\" is already set on line 4; check for lost indentation",
 		minimal + "setup: [absent]":                          "p.yaml:5: setup[0]: absent: no such file or directory",
 

@@ -27,6 +27,7 @@ func dumpOf(pods int) string {
 
 // BenchmarkDump gives the time as a share of that of kubectl's own conversion, which it should stay below.
 func BenchmarkDump(b *testing.B) {
+	b.Chdir(b.TempDir())
 	const pods = 500
 	asYAML := []byte(dumpOf(pods))
 	began := time.Now()

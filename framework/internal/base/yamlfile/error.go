@@ -1,5 +1,5 @@
 // Package yamlfile reads the files that users write, and words their mistakes
-// with a file, a line and a cause.
+// with a file, a cause and, where it is known, a line.
 package yamlfile
 
 import (

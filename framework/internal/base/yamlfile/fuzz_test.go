@@ -1,7 +1,6 @@
 package yamlfile
 
 import (
-	"encoding/json"
 	"errors"
 	"strings"
 	"testing"
@@ -24,6 +23,7 @@ func addSeeds(f *testing.F) {
 func FuzzObjects(f *testing.F) {
 	addSeeds(f)
 	f.Fuzz(func(t *testing.T, saved string) {
+		t.Chdir(t.TempDir())
 		g := NewWithT(t)
 		objects, err := objectsOf(saved)
 		if err != nil {
@@ -39,8 +39,8 @@ func FuzzObjects(f *testing.F) {
 		}
 		want, _ := asJSON(objects, nil)
 		g.Expect(asJSON(objectsOf(want))).To(MatchJSON(want))
-		if utf8.ValidString(saved) && !strings.ContainsAny(saved, "\r\x00") {
-			g.Expect(asJSON(objectsOf(wide(crlf(saved), unicode.LittleEndian, unicode.UseBOM)))).To(Equal(want))
+		if utf8.ValidString(saved) && !strings.ContainsAny(saved, "\r\x00\ufeff") {
+			g.Expect(asJSON(objectsOf(wide(crlf(saved), unicode.LittleEndian)))).To(Equal(want))
 		}
 	})
 }
@@ -48,45 +48,4 @@ func FuzzObjects(f *testing.F) {
 // otherLineBreaks counts what YAML also takes for a line's end, by a byte that each has in either encoding.
 func otherLineBreaks(saved string) int {
 	return strings.Count(saved, "\x85") + strings.Count(saved, "\xe2\x80") + strings.Count(saved, "\x00")
-}
-
-// Reading a list item by item gives what reading it whole does.
-func FuzzObjectsByItem(f *testing.F) {
-	addSeeds(f)
-	f.Add(listOf(asItem(head+"data:\n  a: 'one") + asItem(head+"  b: two'")))
-	f.Add("kind: List\nnote: 'a\nitems:\n" + asItem(head) + "b'\n")
-	f.Add("kind: List\n---\nkind: List\nitems:\n" + asItem(head+"data:\n  a: |+\n    b\n") + "\n" + asItem(head))
-	f.Fuzz(func(t *testing.T, saved string) {
-		text, err := plainText("f.yaml", []byte(saved))
-		if byItem, ok := objectsByItem("f.yaml", text); ok && err == nil {
-			NewWithT(t).Expect(newSource("f.yaml").objects(text)).To(HaveExactElements(byItem))
-		}
-	})
-}
-
-// The nodes of JSON hold what encoding/json reads, and are refused where it refuses.
-func FuzzJSON(f *testing.F) {
-	for _, seed := range []string{cleanJSON, `[1, -0.5e3, "\ud83d", null, {"<<": {"a": true}}, "yes", 12345678901234567890]`, `[1,]`, `{"a" 1}`, `[1 2]`} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, value string) {
-		g, text := NewWithT(t), []byte("["+strings.ReplaceAll(value, "\r", "")+"]")
-		roots, err := parseJSON(text)
-		if !json.Valid(text) {
-			g.Expect(err != nil || len(roots) > 1).To(BeTrue())
-			return
-		}
-		var want []any
-		if errors.Is(err, errTooDeep) || json.Unmarshal(text, &want) != nil {
-			t.Skip("past a limit")
-		}
-		g.Expect(err).To(Succeed())
-		got, err := Value("f.json", roots[0], "", []string{"openAPIV3Schema"})
-		g.Expect(err).To(Succeed())
-		// Once more through JSON makes every number a float.
-		var same []any
-		written, _ := json.Marshal(got)
-		g.Expect(json.Unmarshal(written, &same)).To(Succeed())
-		g.Expect(same).To(Equal(want))
-	})
 }

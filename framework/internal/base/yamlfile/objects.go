@@ -2,6 +2,7 @@ package yamlfile
 
 import (
 	"cmp"
+	"path/filepath"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -30,11 +31,7 @@ func Objects(path string) ([]Object, error) {
 	}
 	var objects []Object
 	for _, file := range files {
-		text, err := ReadText(file)
-		if err != nil {
-			return nil, err
-		}
-		found, err := objectsInFile(file, text)
+		found, err := objectsInFile(file)
 		if err != nil {
 			return nil, err
 		}
@@ -43,31 +40,40 @@ func Objects(path string) ([]Object, error) {
 	return objects, nil
 }
 
-func objectsInFile(file string, text []byte) ([]Object, error) {
-	if objects, ok := objectsByItem(file, text); ok {
-		return objects, nil
+func objectsInFile(file string) ([]Object, error) {
+	text, err := ReadText(file)
+	if err != nil {
+		return nil, err
 	}
-	return newSource(file).objects(text)
+	s := &source{file: file}
+	// The YAML parser reads most JSON, but neither an escaped emoji nor one value after another.
+	if strings.EqualFold(filepath.Ext(file), ".json") {
+		return s.objects(s.jsonDocuments, text)
+	}
+	return s.objects(s.yamlDocuments, piecesOf(text)...)
 }
 
 // Parse is Objects for text that a tool rendered. The name stands for a file in messages.
 // A later key replaces an earlier one, as in Helm, and many charts rely on that.
 func Parse(name string, rendered []byte) ([]Object, error) {
-	text, err := plainText(name, rendered)
-	if err != nil {
-		return nil, err
-	}
-	s := newSource(name)
-	s.rendered = true
-	return s.objects(text)
+	s := &source{file: name, rendered: true}
+	return s.objects(s.yamlDocuments, rendered)
 }
 
-func (s *source) objects(text []byte) ([]Object, error) {
-	roots, err := s.documents(text)
-	if err != nil {
-		return nil, err
+func (s *source) objects(parse func([]byte) ([]*yaml.Node, error), pieces ...[]byte) ([]Object, error) {
+	var objects []Object
+	for _, text := range pieces {
+		roots, err := parse(text)
+		if err != nil {
+			return nil, err
+		}
+		found, err := s.objectsIn(roots, metav1.TypeMeta{})
+		if err != nil {
+			return nil, err
+		}
+		objects = append(objects, found...)
 	}
-	return s.objectsIn(roots, metav1.TypeMeta{})
+	return objects, nil
 }
 
 // objectsIn gives a node with no type of its own the one that its list implies.

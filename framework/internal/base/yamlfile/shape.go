@@ -57,7 +57,7 @@ func (s *source) checkMetadata(fields []entry) error {
 		case holdsLabels(field) && !isNull(field.value) && !isFlatMapping(field.value):
 			return at.Errorf(`metadata.%s: expected lines of "key: value", each value a single one`, key)
 		case slices.Contains(metadataKeys, key), slices.Contains(serverFields, key):
-		case i > 0 && holdsLabels(fields[i-1]) && Nearest(key, metadataKeys) == "":
+		case i > 0 && at.Line > 0 && holdsLabels(fields[i-1]) && Nearest(key, metadataKeys) == "":
 			return at.Errorf("%v", lostIndentation(field.key, fields[i-1].key))
 		default:
 			return at.Errorf("metadata: unknown key %q; %s", key, Suggest(key, metadataKeys))

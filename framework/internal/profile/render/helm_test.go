@@ -75,11 +75,11 @@ func TestAChartGivesWhatAnInstallWouldCreate(t *testing.T) {
 
 func TestAChartThatCannotBeInstalledSaysWhy(t *testing.T) {
 	for message, files := range map[string]map[string]string{
-		"lacks its dependency redis":         {"Chart.yaml": "{apiVersion: v2, name: demo, version: 1.0.0, dependencies: [{name: redis, version: 1.0.0}]}"},
-		"needs Kubernetes >=1.40.0":          {"Chart.yaml": "{apiVersion: v2, name: demo, version: 1.0.0, kubeVersion: '>=1.40.0'}"},
-		"demo/templates/a.yaml:1":            {"templates/a.yaml": "{{ .Values.absent.field }}"},
-		"templates/a.yaml (as rendered):1: ": {"templates/a.yaml": "a: b: c"},
-		"missing property 'licence'":         {"values.schema.json": `{"required": ["licence"]}`},
+		"lacks its dependency redis":                     {"Chart.yaml": "{apiVersion: v2, name: demo, version: 1.0.0, dependencies: [{name: redis, version: 1.0.0}]}"},
+		"needs Kubernetes >=1.40.0":                      {"Chart.yaml": "{apiVersion: v2, name: demo, version: 1.0.0, kubeVersion: '>=1.40.0'}"},
+		"demo/templates/a.yaml:1":                        {"templates/a.yaml": "{{ .Values.absent.field }}"},
+		"templates/a.yaml (as rendered): not valid YAML": {"templates/a.yaml": "a: b: c"},
+		"missing property 'licence'":                     {"values.schema.json": `{"required": ["licence"]}`},
 	} {
 		_, err := Helm(chartOf(t, files))
 		NewWithT(t).Expect(err).To(MatchError(ContainSubstring(message)))

@@ -3,6 +3,8 @@ package kind
 import (
 	"bytes"
 	"cmp"
+	"errors"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -36,11 +38,14 @@ func ReadConfig(path string) (*v1alpha4.Cluster, error) {
 	}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	decoder.KnownFields(true)
-	err = decoder.Decode(config)
+	// Its empty documents change nothing.
+	for err == nil {
+		err = decoder.Decode(config)
+	}
 	switch {
 	case config.APIVersion != configVersion || config.Kind != "Cluster":
 		return nil, at.Errorf("a kind config starts with `kind: Cluster` and `apiVersion: %s`", configVersion)
-	case err != nil:
+	case !errors.Is(err, io.EOF):
 		return nil, at.Errorf("%s", strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), "yaml: unmarshal errors:")), " "))
 	}
 	return config, nil

@@ -97,14 +97,14 @@ func isFolder(path string) bool {
 
 // readYAML passes over keys that into lacks, as these files belong to other tools.
 func readYAML[T any](path string, into *T) error {
-	text, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	if err == nil {
-		err = yaml.Unmarshal(text, into)
-	}
+	text, err := yamlfile.ReadText(path)
 	if err != nil {
+		return err
+	}
+	if err := yaml.Unmarshal(text, into); err != nil {
 		return yamlfile.Position{File: path}.Errorf("%v", err)
 	}
 	return nil

@@ -3,7 +3,6 @@ package project
 import (
 	"bytes"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -66,7 +65,7 @@ func manifestAt(path string, entry fs.DirEntry) manifest {
 	if info, err := entry.Info(); err != nil || !info.Mode().IsRegular() || info.Size() > searchBytes {
 		return file
 	}
-	if text, err := os.ReadFile(path); err == nil && bytes.Contains(text, []byte("apiVersion")) {
+	if text, err := yamlfile.ReadText(path); err == nil && bytes.Contains(text, []byte("apiVersion")) {
 		file.objects, file.mistake = yamlfile.Objects(path)
 	}
 	return file

@@ -112,7 +112,7 @@ func TestAScaffoldNeedsOnlyItsFilter(t *testing.T) {
 	f.Expect(p.Watches).To(HaveExactElements(HaveField("Kind.Kind", "Kettle"), HaveField("Kind.Group", "networking.k8s.io")))
 	f.Expect(p.Watches[0].Control.Object.Object["spec"]).To(And(HaveLen(1), HaveKey("colour")))
 	f.Expect(p.Watches[0].Control.Object.GetLabels()).To(HaveKeyWithValue("shelf", "top"))
-	for _, leftOut := range []string{"--config=/etc/kettles.yaml", "Stove.other.example.com", "broken.yaml:3: "} {
+	for _, leftOut := range []string{"--config=/etc/kettles.yaml", "Stove.other.example.com", "broken.yaml: not valid YAML: line 3: "} {
 		f.Expect(f.told).To(MatchRegexp(`NOTE .*` + leftOut))
 	}
 
