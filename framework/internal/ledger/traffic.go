@@ -8,6 +8,8 @@ import (
 	"unicode"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/validation"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/pointer"
 )
 
 // Request is recorded when a call reaches the recorder, before it is passed on.
@@ -40,6 +42,8 @@ type Request struct {
 	Mentions []string `json:"mentions,omitempty"`
 	// Annotations lists the keys of those that the body holds.
 	Annotations []string `json:"annotations,omitempty"`
+	// Fields lists those that a patch names, each with all below it. With none, a write may change any.
+	Fields []pointer.Pointer `json:"fields,omitempty"`
 	// OnlyRemoves marks a patch that can do nothing but remove.
 	OnlyRemoves bool `json:"onlyRemoves,omitempty"`
 	// OnlyMetadata marks an apply that holds nothing else, and so gives up its manager's other fields.

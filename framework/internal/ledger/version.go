@@ -44,6 +44,8 @@ type Version struct {
 	// credits with that. For the first version it names every manager.
 	Changes  []Change `json:"changes,omitempty"`
 	Managers []string `json:"managers,omitempty"`
+	// StatusSubresource says that its status is written through one, and so by no write to the object itself.
+	StatusSubresource bool `json:"statusSubresource,omitempty"`
 	// ManagedBytes gives the bytes that each manager's entries in managedFields have gained since then. A loss is negative.
 	ManagedBytes map[string]int `json:"managedBytes,omitempty"`
 
@@ -51,6 +53,9 @@ type Version struct {
 	Content  json.RawMessage `json:"content,omitempty"`
 	Withheld string          `json:"withheld,omitempty"`
 }
+
+// NoStatus is the NotWorking of an object whose status is empty. That is as it should be where the operator writes none.
+const NoStatus = "it has no status"
 
 // Change is one difference between two versions. A finalizer's or an owner's
 // path ends in its name, and that of another list's item in "-".

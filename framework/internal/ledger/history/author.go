@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 )
 
@@ -14,6 +15,7 @@ func (o *Object) Author(version *Version) *Write {
 		return nil
 	}
 	var author *Write
+	best := cannotHaveMadeIt
 	for _, w := range o.claims[o.claimsBefore(version.ResourceVersion):] {
 		switch {
 		case w.resourceVersion != version.ResourceVersion:
@@ -22,12 +24,48 @@ func (o *Object) Author(version *Version) *Write {
 			return w
 		case w.Seq > version.Seq, version.Previous == nil:
 		case creditsAnother(version, w):
-		// Two copies of one program have one name in managedFields.
-		case author == nil, !explains(author, version) && explains(w, version):
-			author = w
+		case fitOf(w, version) > best:
+			author, best = w, fitOf(w, version)
 		}
 	}
 	return author
+}
+
+// fit is how well a write accounts for a version. Two writes of one program have one name in managedFields.
+type fit int
+
+const (
+	cannotHaveMadeIt fit = iota
+	// onlyCredited is for a write that changed other fields than it named, as through admission.
+	onlyCredited
+	canHaveMadeIt
+	holdsItsAnnotations
+)
+
+func fitOf(w *Write, version *Version) fit {
+	can := len(version.Changes) == 0 || slices.ContainsFunc(version.Changes, func(change ledger.Change) bool { return w.canMake(change, version) })
+	switch {
+	case can && explains(w, version):
+		return holdsItsAnnotations
+	case can:
+		return canHaveMadeIt
+	case slices.Contains(version.Managers, w.StoredManager()):
+		return onlyCredited
+	}
+	return cannotHaveMadeIt
+}
+
+// canMake reports whether a change lies within the write's subresource, and the fields that it names.
+func (w *Write) canMake(change ledger.Change, version *Version) bool {
+	switch {
+	case w.Subresource == "" && change.Path.Within("/status") && version.StatusSubresource:
+		return false
+	case w.Subresource == "status" && change.Path.Within("/spec"):
+		return false
+	case w.Subresource == "scale", w.Fields == nil:
+		return true
+	}
+	return slices.ContainsFunc(w.Fields, func(field pointer.Pointer) bool { return change.Path.Within(field) || field.Within(change.Path) })
 }
 
 // creditsAnother reports whether managedFields names a writer for the version, and none by the write's name.

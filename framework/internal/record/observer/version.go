@@ -56,6 +56,7 @@ func (o *Observer) record(resource schema.GroupVersionResource, object *unstruct
 	version := o.describe(object)
 	version.Object, version.Deleted, version.Bytes, version.Content = ref, deleted, len(current.content), current.content
 	version.NotWorking = o.notWorking(ref, object)
+	version.StatusSubresource = slices.ContainsFunc(managedFields, func(entry metav1.ManagedFieldsEntry) bool { return entry.Subresource == "status" })
 	o.config.Generated.Stored(ref, version.ResourceVersion, current.content)
 	if o.Foreign(ref) {
 		version.Content, version.Withheld = nil, ledger.WithheldForeign
