@@ -23,6 +23,7 @@ func widgetsReadyWhen(with, ready string) scenario {
 
 // workingCases are about the working state, the rehearsal and the second showing.
 func workingCases() caseTable {
+	const ownPhase = `object.status.phase == "ResourcesCreated"`
 	twoWatches := "{sample: configmap.yaml, " + labelFilter + "}, {sample: widget.yaml, " + labelFilter + "}"
 	return caseTable{
 		"rejects each sample in its status": {
@@ -32,6 +33,14 @@ func workingCases() caseTable {
 				r.Expect(r.report.with("pass", "fail")).To(BeEmpty())
 			},
 		},
+		"stays in a phase that is not known": {
+			scenario: impatient(inV2(widgets("has-its-own-phase", "widget.yaml"))), args: only("scope/created"), code: 3,
+			expect: func(r *run) {
+				r.Expect(r.report.Reason).To(MatchRegexp(`(?s)its status: \{.*"phase":"ResourcesCreated".*\n    ready: ` + ownPhase + `(\n|$)`))
+				r.Expect(r.report.with("pass", "fail")).To(BeEmpty())
+			},
+		},
+		"has that phase declared as ready": passing(widgetsReadyWhen("has-its-own-phase", "'"+ownPhase+"'"), "scope/created", "scope/created"),
 		"is declared unable to work here": {
 			scenario: inV2(widgetsReadyWhen("rejects-by-status", "{unreachable: it needs a cloud account}")), args: only("scope/created"),
 			expect: func(r *run) {

@@ -15,6 +15,7 @@ var staged = map[string]trait{
 	"rejects-by-status":    {matched: acceptsText(""), unstamped: true},
 	"rejects-edited-text":  {matched: acceptsText("hello"), unstamped: true},
 	"never-forgives-edit":  {matched: failForGoodOnEditedText, unstamped: true},
+	"has-its-own-phase":    {matched: reportOwnPhase, unstamped: true},
 	"finishes-late":        {matched: finishLate, unstamped: true},
 	"stalls":               {matched: inTurn(stamp, stall), unstamped: true},
 	"child-is-refused":     {matched: storeMisnamedChild},
@@ -36,6 +37,10 @@ func acceptsText(valid string) hook {
 		}
 		return setStatus(ctx, o, e, "Ready", hash(e.Unstructured))
 	}
+}
+
+func reportOwnPhase(ctx context.Context, o *operator, e event) error {
+	return setStatus(ctx, o, e, "ResourcesCreated", hash(e.Unstructured))
 }
 
 // failForGoodOnEditedText is like a database that cannot be scaled back: undoing the edit does not help.

@@ -23,7 +23,7 @@ spec:
             status:
               type: object
               properties:
-                phase: {type: string, enum: [Ready, Failed]}
+                phase: {type: string, enum: [Ready, Failed, ResourcesCreated]}
                 detail: {type: string}
                 lastSync: {type: string, format: date-time}
 ---

@@ -85,12 +85,25 @@ func Judge(h *history.History) Judgement {
 		judgement.ReasonIs, judgement.Reason = Inconclusive, doubt
 	case first(Pass) == "" && first(Warn) == "" && first(Fail) == "":
 		judgement.ReasonIs, judgement.Reason = Inconclusive, "every check was skipped"
+	case !slices.ContainsFunc(judgement.Checks, Result.wasExercised):
+		judgement.ReasonIs, judgement.Reason = Inconclusive, "no check was exercised: "+firstNotExercised(judgement.Checks)
 	}
 	judgement.Verdict = cmp.Or(judgement.ReasonIs, Pass)
 	if first(Fail) != "" {
 		judgement.Verdict = Fail
 	}
 	return judgement
+}
+
+// wasExercised reports whether the check's situation arose. A finding shows that it did.
+func (r Result) wasExercised() bool {
+	judged := r.Verdict == Pass || r.Verdict == Warn || r.Verdict == Fail
+	return judged && (len(r.NotExercised) == 0 || len(r.Warnings)+len(r.Known)+len(r.Waived) > 0)
+}
+
+func firstNotExercised(results []Result) string {
+	first := results[slices.IndexFunc(results, func(r Result) bool { return len(r.NotExercised) > 0 })]
+	return "for " + first.ID + ", " + first.NotExercised[0]
 }
 
 // deadWatches says which watches the checks left out. Their verdicts stand for the others, but the run cannot pass.

@@ -36,6 +36,13 @@ func TestVerdictsRankFindingsOverErrorsOverDoubts(t *testing.T) {
 	g.Expect(l.Finish().Verdict).To(Equal(judge.Error), "a check that the profile skips is not")
 }
 
+func TestARunInWhichNoCheckWasExercisedIsInconclusive(t *testing.T) {
+	g := NewWithT(t)
+	g.Expect(jt.New("collision/name").Finish()).To(And(
+		HaveField("Verdict", judge.Inconclusive), HaveField("Reason", HavePrefix("no check was exercised: for collision/name, no object"))))
+	g.Expect(jt.New("collision/name", created).Finish().Verdict).To(Equal(judge.Pass))
+}
+
 func TestARuleHoldsAlthoughItsCheckIsNotDeclared(t *testing.T) {
 	g, l := NewWithT(t), jt.New("mine/own")
 	l.History.Checks = []ledger.Check{{ID: "mine/own"}}

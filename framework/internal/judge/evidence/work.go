@@ -65,7 +65,7 @@ func WorkFor(h *history.History, c *history.Copy, input Input, until int, repeat
 		if !advances(h, w) {
 			continue
 		}
-		if before := c.Self.Before(w.Seq); before == nil || before.NotWorking == "" {
+		if before := c.Self.Before(w.Seq); before == nil || before.NotWorking == "" || before.NotWorking == ledger.NoStatus {
 			work.Pause = max(work.Pause, w.At-work.Last)
 		}
 		work.Last = max(work.Last, w.Answered.At)

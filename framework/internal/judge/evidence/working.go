@@ -31,7 +31,7 @@ func Working(h *history.History, c *history.Copy) string {
 // answersForStatus is false for an operator that only annotates pods, say: whether those run is not its doing.
 func answersForStatus(h *history.History, watch int) bool {
 	return h.Policy.Watches[watch].Ready != "" || slices.ContainsFunc(h.Copies, func(c *history.Copy) bool {
-		return c.Watch == watch && slices.ContainsFunc(c.Self.Writes, func(w *history.Write) bool {
+		return c.Watch == watch && c.Role == ledger.Control && slices.ContainsFunc(c.Self.Writes, func(w *history.Write) bool {
 			return w.Operator == h.Operator && slices.ContainsFunc(w.Changes(), changesStatus)
 		})
 	})

@@ -81,6 +81,9 @@ func (s *stage) inItsOwnWords(control *fixture.Object) string {
 	if stored := s.factory.Observer.Stored(control.Ref); stored != nil && stored.Object["status"] != nil {
 		status, _ := json.Marshal(stored.Object["status"]) // It came from JSON.
 		fmt.Fprintf(&text, "\nits status: %.*s", statusShown, s.factory.Secrets.MaskText(string(status)))
+		if line := s.watch.Spec.ReadyLine(stored); line != "" {
+			fmt.Fprintf(&text, "\nif that is its working state, add this to its watch; if not, put in the value that is:\n    %s", line)
+		}
 	}
 	operator := s.env.Profile.Operator.Name
 	if tail := s.env.Host.Logs.Open(operator).Tail(); tail != "" {

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/commands/init/sample"
+	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
 )
 
 var (
@@ -34,7 +35,7 @@ func (p *Proposal) readyHint(kind schema.GroupVersionKind) string {
 		}
 	}
 	if len(printed) > 0 {
-		return conditionIsTrue(printed[max(0, slices.Index(printed, "Ready"))])
+		return profile.ConditionIsTrue(printed[max(0, slices.Index(printed, "Ready"))])
 	}
 	_, hasConditions := status.Properties["conditions"]
 	for _, name := range []string{"phase", "state"} {
@@ -46,7 +47,7 @@ func (p *Proposal) readyHint(kind schema.GroupVersionKind) string {
 			return fmt.Sprintf(`object.status.%s.matches("(?i)^(ready|running)$")`, name)
 		}
 	}
-	return conditionIsTrue("Ready")
+	return profile.ConditionIsTrue("Ready")
 }
 
 // reportsProgress tells a custom kind that the operator works on from one that only configures another.
@@ -56,10 +57,6 @@ func (p *Proposal) reportsProgress(kind schema.GroupVersionKind) bool {
 		_, exists := props.Properties["status"].Properties[name]
 		return exists
 	})
-}
-
-func conditionIsTrue(name string) string {
-	return fmt.Sprintf(`object.status.conditions.exists(c, c.type == %q && c.status == "True")`, name)
 }
 
 func columnsOf(crd *apiextensionsv1.CustomResourceDefinition, version string) (paths []string) {
