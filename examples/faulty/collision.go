@@ -24,6 +24,19 @@ var collisionTraits = map[string]trait{
 		value, _, _ := unstructured.NestedString(wanted.Object, "data", "hash")
 		_ = unstructured.SetNestedField(stored.Object, value, "data", "hash") // Its data is a map.
 	})},
+	"keeps-policy": {matched: func(ctx context.Context, o *operator, e event) error {
+		wanted := o.networkPolicy(e)
+		return o.ensureOwn(ctx, wanted, func(stored *unstructured.Unstructured) { stored.Object["spec"] = wanted.Object["spec"] })
+	}},
+	"collision-sets-spec": {matched: func(ctx context.Context, o *operator, e event) error {
+		wanted := o.networkPolicy(e)
+		return o.ensure(ctx, wanted, func(stored *unstructured.Unstructured) { stored.Object["spec"] = wanted.Object["spec"] })
+	}},
+	"collision-is-refused": {matched: byName(func(_, stored *unstructured.Unstructured) {
+		if stored.GetLabels()[madeByLabel] == "" {
+			stored.Object["data"] = map[string]any{"no key": ""}
+		}
+	})},
 	"collision-deletes-by-name": {matched: keepSummary, leaving: func(ctx context.Context, o *operator, e event) error {
 		return client.IgnoreNotFound(o.Delete(ctx, o.summary(e)))
 	}},
@@ -63,6 +76,15 @@ func (o *operator) summary(e event) *unstructured.Unstructured {
 	summary.SetLabels(map[string]string{madeByLabel: o.prefix, instanceLabel: e.GetName()})
 	summary.Object["data"] = map[string]any{"hash": hash(e.Unstructured)}
 	return summary
+}
+
+// networkPolicy has the same spec for every match, so that a copy of it would look up to date.
+func (o *operator) networkPolicy(e event) *unstructured.Unstructured {
+	policy := o.child(e, "policy")
+	policy.SetAPIVersion("networking.k8s.io/v1")
+	policy.SetKind("NetworkPolicy")
+	policy.Object["spec"] = map[string]any{"podSelector": map[string]any{}, "policyTypes": []any{"Ingress"}}
+	return policy
 }
 
 func keepSummary(ctx context.Context, o *operator, e event) error {

@@ -14,7 +14,7 @@ var Family = rule.Family{
 	Name:      "collision",
 	AddedInV2: true,
 	Checks: []rule.Check{
-		{ID: nameID, Rule: writesToForeign, Pass: describeForeign, NotExercised: nothingPlanted, Situation: "with a child's name in use"},
+		{ID: nameID, Rule: writesToForeign, Pass: describeForeign, NotExercised: nothingInTheWay, Situation: "with a child's name in use"},
 		{
 			ID: namesakeID, Rule: confusedNamesakes, Situation: "beside a namesake in another namespace", RestsOnTiming: true,
 			Pass: rule.Says("a control kept what it had while its namesakes came, changed and went"),

@@ -1,6 +1,7 @@
 package collision_test
 
 import (
+	"fmt"
 	"net/http"
 	"testing"
 
@@ -21,6 +22,14 @@ func TestName(t *testing.T) {
 	adopt := func(l *jt.Ledger, foreign ledger.Ref) {
 		l.Patch(foreign, jt.Adds("/metadata/ownerReferences/ConfigMap:control"))
 	}
+	childrenNamed := func(suffixes ...string) func(*jt.Ledger, ledger.Ref) {
+		return func(l *jt.Ledger, _ ledger.Ref) {
+			for i, suffix := range suffixes {
+				other := l.Control(fmt.Sprint("other", i)).Name
+				l.Create(jt.ConfigMap(other+suffix), jt.Naming(other))
+			}
+		}
+	}
 	jt.Run(t, "collision/name", jt.Cases{
 		"creates that keep being refused": {Passes: "someone else's ConfigMap", Steps: taken("control-config", func(l *jt.Ledger, foreign ledger.Ref) {
 			l.Repeat(30, jt.Window/5, func(int) {
@@ -28,23 +37,29 @@ func TestName(t *testing.T) {
 			})
 		})},
 		"an adoption":                   {Fails: "op adopted it", Steps: taken("control-config", adopt)},
-		"an adoption of a shared child": {Warns: "op adopted it", Steps: taken("peers", adopt)},
-		"a refused adoption": {Fails: "tried to adopt", Steps: taken("control-config", func(l *jt.Ledger, foreign ledger.Ref) {
+		"an adoption of a shared child": {Fails: "op adopted it", Steps: taken("peers", adopt)},
+		"a refused adoption": {Warns: "op tried to write to it", Steps: taken("control-config", func(l *jt.Ledger, foreign ledger.Ref) {
 			update := ledger.Request{Verb: "update", Object: foreign, Lineage: ledger.Lineage{Owners: []ledger.Owner{{Name: "control"}}}}
 			l.Refuse(update, ledger.Response{Status: http.StatusUnprocessableEntity})
 		})},
-		"their data is dropped": {Fails: "op overwrote it", Steps: taken("peers", func(l *jt.Ledger, foreign ledger.Ref) {
+		"an apply that conflicts": {Warns: "op tried to write to it", Steps: taken("control-config", func(l *jt.Ledger, foreign ledger.Ref) {
+			l.Refuse(ledger.Request{Verb: "apply", Object: foreign}, ledger.Response{Status: http.StatusConflict})
+		})},
+		"a refused deletion": {Warns: "op tried to delete it", Steps: taken("control-config", func(l *jt.Ledger, foreign ledger.Ref) {
+			l.Refuse(ledger.Request{Verb: "delete", Object: foreign}, ledger.Response{Status: http.StatusForbidden})
+		})},
+		"a refused write, and then an accepted one": {Fails: "op wrote to it", Also: []string{"collision/name"}, Steps: taken("control-config", func(l *jt.Ledger, foreign ledger.Ref) {
+			l.Refuse(jt.Patch(foreign), ledger.Response{Status: http.StatusUnprocessableEntity})
+			l.Patch(foreign, jt.Sets("/spec/selector/app", 1))
+		})},
+		"their data is dropped": {Fails: "op wrote to it", Steps: taken("peers", func(l *jt.Ledger, foreign ledger.Ref) {
 			l.Patch(foreign, jt.Removes("/data/"+ledger.ForeignKey))
 		})},
-		"it is replaced as a whole": {Fails: "op overwrote it", Steps: taken("control-config", func(l *jt.Ledger, foreign ledger.Ref) {
-			l.Patch(foreign, jt.Removes("/metadata/labels/"+ledger.ForeignKey), jt.Removes("/metadata/annotations/"+ledger.ForeignKey))
-		})},
-		"its labels are replaced": {Warns: "op wrote to it", Steps: taken("control-config", func(l *jt.Ledger, foreign ledger.Ref) {
-			l.Patch(foreign, jt.Removes("/metadata/labels/"+ledger.ForeignKey))
-		})},
-		"a key is added": {Warns: "op wrote to it", Steps: taken("control-config", func(l *jt.Ledger, foreign ledger.Ref) {
+		"a key is added": {Fails: "op wrote to it", Steps: taken("control-config", func(l *jt.Ledger, foreign ledger.Ref) {
 			l.Patch(foreign, jt.Adds("/data/hash"))
 		})},
+		"no request, and other controls' children have such a name": {Passes: "someone else's ConfigMap", Steps: taken("control-config", childrenNamed("-config", "-config"))},
+		"no request, and the name ends in another control's hash":   {Warns: "op used none of the names", Steps: taken("control-5d8f", childrenNamed("-5d8f", "-77c9"))},
 		"a deletion": {Fails: "op deleted it", Steps: taken("control-config", func(l *jt.Ledger, foreign ledger.Ref) { l.Delete(foreign, jt.Gone) })},
 		"a deletion that a precondition stops": {Steps: taken("control-config", func(l *jt.Ledger, foreign ledger.Ref) {
 			l.Refuse(ledger.Request{Verb: "delete", Object: foreign}, ledger.Response{Status: http.StatusConflict})

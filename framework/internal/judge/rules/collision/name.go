@@ -8,44 +8,36 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 )
 
-// writesToForeign fails a write that takes someone else's object, or its content, away from them.
-// One that only sets fields on it warns, since most operators update a child by its name alone.
+// writesToForeign fails any change to someone else's object. A write that the API server refused did no harm, and warns.
 func writesToForeign(run *rule.Run) []rule.Finding {
 	found := run.NewCollector()
 	for _, w := range run.OwnWrites(run.Writes) {
 		if w.Part != ledger.Foreign || !run.Observed(w) || isHarmless(w) || isGone(w) {
 			continue
 		}
-		control := w.Target.Copy
-		finding := rule.Finding{Fields: rule.FieldsOf([]*history.Write{w})}
-		var did string
-		switch {
-		case w.Deletes():
-			did = rule.Did(w)
-		case overwrites(w):
-			did = "overwrote"
-		case adopts(w):
-			// An object whose name is no control's may be there to be shared.
-			did, finding.Warning = tense(w, "adopted", "adopt"), !strings.Contains(w.Target.Path(), control.Token)
-		default:
-			did, finding.Warning = rule.Did(w), true
+		did := rule.Did(w)
+		if adopts(w) {
+			did = "adopted"
 		}
-		finding.Message = fmt.Sprintf("%s belongs to someone else, and %s %s it in place of a child of %s",
-			run.ObjectOf(w.Target.Ref), run.Operator, did, run.ObjectOf(control.Object))
-		found.Add(w, finding)
+		found.Add(w, rule.Finding{
+			Fields: rule.FieldsOf([]*history.Write{w}), Warning: !w.Response.OK(),
+			Message: fmt.Sprintf("%s belongs to someone else, and %s %s it in place of a child of %s",
+				run.ObjectOf(w.Target.Ref), run.Operator, did, run.ObjectOf(w.Target.Copy.Object)),
+		})
 	}
 	return found.Findings()
 }
 
-// isHarmless is true of a create, whose 409 is how an operator finds out, and of a write that changed nothing or was guarded.
+// isHarmless is true of a create, whose 409 is how an operator finds out, and of a write that changed nothing or had a precondition.
+// An apply's 409 is no such thing: only the owner's fields were in its way.
 func isHarmless(w *history.Write) bool {
-	return w.Verb == "create" && w.Subresource == "" || w.Response.Status == http.StatusConflict || w.Response.OK() && !w.Alters()
+	isGuarded := w.Response.Status == http.StatusConflict && w.Verb != "apply"
+	return w.Verb == "create" && w.Subresource == "" || isGuarded || w.Response.OK() && !w.Alters()
 }
 
 // isGone reports whether the foreign object had been deleted before a write to its name.
@@ -53,40 +45,49 @@ func isGone(w *history.Write) bool {
 	return slices.ContainsFunc(w.Target.Versions, func(version *history.Version) bool { return version.Deleted && version.Seq < w.Seq })
 }
 
-// overwrites reports whether a write costs the owner their data, or replaces the object as a whole.
-// Labels alone do not show that: many operators set just their own on whatever they write to.
-func overwrites(w *history.Write) bool {
-	loses := func(fields ...string) bool {
-		theirs := pointer.To(fields...).Child(ledger.ForeignKey)
-		return slices.ContainsFunc(w.Changes(), func(change ledger.Change) bool { return change.Path == theirs })
-	}
-	return loses("data") || loses("metadata", "labels") && loses("metadata", "annotations")
-}
-
-// adopts reports whether a write gives its target an owner, with which the garbage collector will delete it.
+// adopts reports whether a write gave its target an owner, with which the garbage collector will delete it.
 func adopts(w *history.Write) bool {
-	if !w.Response.OK() {
-		return len(w.Owners) > 0
-	}
 	return slices.ContainsFunc(w.Changes(), func(change ledger.Change) bool {
 		return change.Op == ledger.Add && change.Path.Within("/metadata/ownerReferences")
 	})
 }
 
-func tense(w *history.Write, past, attempt string) string {
-	if w.Response.OK() {
-		return past
-	}
-	return "tried to " + attempt
-}
-
-// foreignKinds lists the kinds of which an object was planted.
-func foreignKinds(run *rule.Run) (kinds []string) {
+// planted lists the foreign objects that were stored.
+func planted(run *rule.Run) (objects []*history.Object) {
 	for _, c := range run.Copies {
 		for _, member := range c.Members {
-			if kind := run.Kind(member.Ref); member.Part == ledger.Foreign && member.Latest() != nil && !slices.Contains(kinds, kind) {
-				kinds = append(kinds, kind)
+			if member.Part == ledger.Foreign && member.Latest() != nil {
+				objects = append(objects, member)
 			}
+		}
+	}
+	return objects
+}
+
+// wasInTheWay reports whether the operator had a use for a foreign object's name. One that reads from a cache makes no request for it.
+// Then its children must have had such a name for two other controls, since one alone may end in a hash of that control.
+func wasInTheWay(run *rule.Run, foreign *history.Object) bool {
+	if slices.ContainsFunc(run.Uses, func(use *history.Use) bool { return use.Ref == foreign.Ref }) {
+		return true
+	}
+	alike := 0
+	for _, other := range run.Copies {
+		name := strings.ReplaceAll(foreign.Name, foreign.Copy.Token, other.Token)
+		isCounterpart := func(child *history.Object) bool {
+			return child.Part == "" && child.Creator == run.Operator && child.GroupResource() == foreign.GroupResource() && child.Name == name
+		}
+		if slices.ContainsFunc(other.Members, isCounterpart) {
+			alike++
+		}
+	}
+	return alike >= 2
+}
+
+// kindsInTheWay lists the kinds of the foreign objects that the operator came up against.
+func kindsInTheWay(run *rule.Run) (kinds []string) {
+	for _, foreign := range planted(run) {
+		if kind := run.Kind(foreign.Ref); !slices.Contains(kinds, kind) && wasInTheWay(run, foreign) {
+			kinds = append(kinds, kind)
 		}
 	}
 	slices.Sort(kinds)
@@ -94,12 +95,15 @@ func foreignKinds(run *rule.Run) (kinds []string) {
 }
 
 func describeForeign(run *rule.Run, _ rule.Evidence) string {
-	return "it left alone someone else's " + english.WordSeries(foreignKinds(run), "and") + " under a child's name"
+	return "it left alone someone else's " + english.WordSeries(kindsInTheWay(run), "and") + " under a child's name"
 }
 
-func nothingPlanted(run *rule.Run, _ string) []string {
-	if len(foreignKinds(run)) == 0 {
+func nothingInTheWay(run *rule.Run, _ string) []string {
+	switch {
+	case len(planted(run)) == 0:
 		return []string{"no object could be planted under a child's name"}
+	case len(kindsInTheWay(run)) == 0:
+		return []string{run.Operator + " used none of the names that were taken, so its children's names cannot be foreseen"}
 	}
 	return nil
 }
