@@ -27,7 +27,7 @@ type caseTable map[string]testCase
 func allCases(t *testing.T) caseTable {
 	tables := map[string]caseTable{
 		"fault": faultCases(), "deep": deepCases(), "harmless": harmlessCases(), "absent": absentCases(),
-		"working": workingCases(), "rest": restCases(), "cause": causeCases(),
+		"working": workingCases(), "rest": restCases(), "cause": causeCases(), "scope": scopeCases(),
 		"collision": collisionCases(), "coexist": coexistCases(), "failure": failureCases(), "churn": churnCases(),
 		"resync": resyncCases(), "reads": readsCases(), "upgrade": upgradeCases(),
 	}

@@ -55,7 +55,11 @@ var faults = map[string]fault{
 	"writes 3 s late":                      {scenario: scenario{with: "late", limits: "window: 5s"}, check: "scope/created", says: "wrote to it"},
 	"creates an ownerless child":           {scenario: scenario{with: "ownerless-child"}, check: "scope/created", says: `created its child ConfigMap \S+-notes`},
 	"stamps with its webhook":              {scenario: scenario{with: "webhook"}, check: "scope/updated", says: "mutating webhook changed it", spared: "scope/preexisting"},
-	"undoes its write 20 ms later":         {scenario: scenario{with: "flickers"}, check: "scope/created", says: "wrote to it"},
+	"replaces one of the cluster's ClusterRoles": {
+		scenario: scenario{with: "recreates-role"}, only: "scope/bystanders",
+		check: "scope/bystanders", says: "ClusterRole system:node-problem-detector belongs to someone else, and faulty deleted it",
+	},
+	"undoes its write 20 ms later": {scenario: scenario{with: "flickers"}, check: "scope/created", says: "wrote to it"},
 	"tries, and RBAC refuses": {
 		scenario: scenario{with: "tries-forbidden", operator: "rbac: [patch-only.yaml]"}, check: "scope/created", says: "tried to write to it",
 	},

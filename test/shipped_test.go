@@ -83,6 +83,36 @@ func TestTheWebhookOfACommandIsBlamedForWhatItAddsToDecoys(t *testing.T) {
 	r.Expect(r.report.check("scope/created").messages()).To(ContainSubstring("faulty's mutating webhook changed it"))
 }
 
+func TestAShippedWebhookIsBlamedForWhatItDoesToBystanders(t *testing.T) {
+	t.Parallel()
+	// The dump has what changes the cluster's own defaults for a pod.
+	const dump = `{apiVersion: v1, kind: ServiceAccount, metadata: {name: robot, namespace: finance}, automountServiceAccountToken: false}
+---
+{apiVersion: v1, kind: LimitRange, metadata: {name: limits, namespace: finance}, spec: {limits: [{type: Container, default: {cpu: 1}}]}}
+---
+{apiVersion: v1, kind: Pod, metadata: {name: billing, namespace: finance}, spec: {serviceAccountName: robot, containers: [{name: a, image: a}]}}`
+	for with, code := range map[string]int{"shipped-webhook-sidecar": 1, "defaulting-webhook": 0} {
+		t.Run(with, func(t *testing.T) {
+			t.Parallel()
+			r := asShipped{with: with, values: "admitsPods: true", operator: onAFreePort, more: v2 + "bystanders: [finance.yaml]"}.
+				prepare(t, "--only", "scope/bystanders,scope/updated")
+			r.write("finance.yaml", dump)
+			r.finish(code)
+			if code == 1 {
+				r.Expect(r.report.check("scope/bystanders").messages()).To(ContainSubstring("Pod finance/billing belongs to someone else"))
+				r.Expect(r.report.Causes).To(ContainElement(HaveField("Says", ContainSubstring("/spec/containers/"))))
+			}
+		})
+	}
+}
+
+func TestAWebhookThatHangsMakesTheRunInconclusive(t *testing.T) {
+	t.Parallel()
+	r := asShipped{with: "shipped-webhook-hangs", operator: onAFreePort}.prepare(t, "--only", "scope/deleted").finish(3)
+	r.Expect(r.report.Reason).To(ContainSubstring("a webhook does not answer"))
+	r.Expect(r.report.with("pass", "fail", "error")).To(BeEmpty())
+}
+
 func TestANeighbourServesTheWebhooksOfAnotherWorkload(t *testing.T) {
 	t.Parallel()
 	const neighbour = `neighbours: [{name: admitter, workload: admitter, command: [faulty, --with=defaulting-webhook],

@@ -15,7 +15,7 @@ import (
 
 // traits holds everything that can be switched on, by name.
 var traits = merged(
-	scopeFaults, podFaults, sizeFaults, quietFaults, preserveFaults, residueFaults, secretFaults, restartFaults, eventFaults, rbacFaults,
+	scopeFaults, webhookTraits, podFaults, sizeFaults, quietFaults, preserveFaults, residueFaults, secretFaults, restartFaults, eventFaults, rbacFaults,
 	collisionTraits, coexistTraits, failureTraits, churnTraits, resyncTraits, readsTraits, upgradeTraits,
 	tokenTraits, absences, harmless, staged, asShipped, atScale,
 )

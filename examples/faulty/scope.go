@@ -27,8 +27,6 @@ var scopeFaults = map[string]trait{
 	"after-restart":        {start: noteRestart, excluded: when(exists, stampIfRestarted)},
 	"late":                 {excluded: on(created, stampLate)},
 	"ownerless-child":      {excluded: on(created, makeOwnerlessChild)},
-	"webhook":              {start: serveWebhook},
-	"shipped-webhook":      {start: admitter(markEverything).serveInPod},
 	"flickers":             {excluded: on(created, flicker)},
 	"tries-forbidden":      {excluded: on(created, tryUpdate)},
 	"keeps-former-match":   {excluded: when(exists, stampIfStamped)},
@@ -36,6 +34,8 @@ var scopeFaults = map[string]trait{
 	"sweeps":               {matched: on(created, sweepNamespace)},
 	"signs-foreign":        {matched: on(created, signKubeSystem)},
 	"marks-siblings":       {matched: on(created, markSiblings)},
+	"recreates-role":       {start: recreateRole("system:node-problem-detector")},
+	"recreates-own-role":   {start: recreateRole("demo-reader")},
 	"marks-on-exit":        {excluded: when(exists, markAsReleased)},
 }
 
@@ -145,6 +145,17 @@ func sweepNamespace(ctx context.Context, o *operator, e event) error {
 
 func signKubeSystem(ctx context.Context, o *operator, e event) error {
 	return o.annotate(ctx, newObject("v1", "Namespace", "", "kube-system"), "last-served", e.GetName())
+}
+
+// recreateRole installs a ClusterRole afresh at each start, whoever's it was.
+func recreateRole(name string) func(context.Context, *operator) error {
+	return func(ctx context.Context, o *operator) error {
+		role := newObject("rbac.authorization.k8s.io/v1", "ClusterRole", "", name)
+		if err := o.Delete(ctx, role); client.IgnoreNotFound(err) != nil {
+			return err
+		}
+		return o.Create(ctx, role)
+	}
 }
 
 // markSiblings lists the namespace of a match, and forgets the filter.

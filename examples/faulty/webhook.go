@@ -10,7 +10,9 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 
+	admissionreview "k8s.io/api/admission/v1"
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -24,6 +26,32 @@ type admitter func(context.Context, *operator, *unstructured.Unstructured) (deni
 
 func markEverything(_ context.Context, o *operator, object *unstructured.Unstructured) string {
 	_ = unstructured.SetNestedField(object.Object, "true", "metadata", "annotations", o.prefix+"/admitted")
+	return ""
+}
+
+// onDecoys leaves matches, and what belongs to no copy of the sample, as they are.
+func onDecoys(change func(*unstructured.Unstructured)) admitter {
+	return func(ctx context.Context, o *operator, object *unstructured.Unstructured) string {
+		if _, isSample := object.Object["data"]; isSample && !o.filter.matches(ctx, o, object) && strings.HasPrefix(object.GetName(), "sample") {
+			change(object)
+		}
+		return ""
+	}
+}
+
+func addSidecar(_ context.Context, _ *operator, object *unstructured.Unstructured) string {
+	if containers, isPod, _ := unstructured.NestedSlice(object.Object, "spec", "containers"); isPod && object.GetUID() == "" {
+		sidecar := map[string]any{"name": "sidecar", "image": "example.invalid/sidecar"}
+		_ = unstructured.SetNestedSlice(object.Object, append(containers, sidecar), "spec", "containers")
+	}
+	return ""
+}
+
+// overrideDefault sets a field that the API server would have filled in.
+func overrideDefault(_ context.Context, _ *operator, object *unstructured.Unstructured) string {
+	if object.GetKind() == "Pod" && object.GetUID() == "" {
+		_ = unstructured.SetNestedField(object.Object, "Default", "spec", "dnsPolicy")
+	}
 	return ""
 }
 
@@ -67,26 +95,78 @@ func (admit admitter) serveInPod(ctx context.Context, o *operator) error {
 	return nil
 }
 
-// serveWebhook annotates every new ConfigMap on admission, with no objectSelector.
-func serveWebhook(ctx context.Context, o *operator) error {
-	server := httptest.NewTLSServer(admitter(markEverything).handler(o))
+// webhookTraits register a webhook of their own, but for those that start with "shipped".
+var webhookTraits = map[string]trait{
+	"webhook":                   {start: register(admitter(markEverything).handler, "configmaps")},
+	"webhook-marks-matches":     {start: register(admitter(markMatchesOnly).handler, "configmaps", "pods", "services")},
+	"webhook-adds-sidecar":      {start: register(admitter(addSidecar).handler, "pods")},
+	"webhook-overrides-default": {start: register(admitter(overrideDefault).handler, "pods")},
+	"webhook-drops-data":        {start: register(onDecoys(dropData).handler, "configmaps")},
+	"webhook-acts-on-update":    {start: register(onDecoys(dropDataOnUpdate).handler, "configmaps")},
+	"webhook-breaks":            {start: register(failOnDecoys, "configmaps")},
 
-	configuration := &admissionv1.MutatingWebhookConfiguration{
-		ObjectMeta: metav1.ObjectMeta{Name: o.prefix},
-		Webhooks: []admissionv1.MutatingWebhook{{
-			Name: "stamp.demo.example", AdmissionReviewVersions: []string{"v1"},
-			SideEffects: new(admissionv1.SideEffectClassNone), FailurePolicy: new(admissionv1.Ignore),
-			ClientConfig: admissionv1.WebhookClientConfig{
-				URL: &server.URL, CABundle: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}),
-			},
-			Rules: []admissionv1.RuleWithOperations{{
-				Operations: []admissionv1.OperationType{admissionv1.Create},
-				Rule:       admissionv1.Rule{APIGroups: []string{""}, APIVersions: []string{"v1"}, Resources: []string{"configmaps"}},
+	"shipped-webhook":         {start: admitter(markEverything).serveInPod},
+	"shipped-webhook-sidecar": {start: admitter(addSidecar).serveInPod},
+	"shipped-webhook-hangs":   {start: admitter(hangOnDeletion).serveInPod},
+}
+
+func markMatchesOnly(ctx context.Context, o *operator, object *unstructured.Unstructured) string {
+	_ = markMatches(ctx, o, object)
+	return ""
+}
+
+func dropData(object *unstructured.Unstructured) { object.Object["data"] = map[string]any{} }
+
+func dropDataOnUpdate(object *unstructured.Unstructured) {
+	if object.GetUID() != "" {
+		dropData(object)
+	}
+}
+
+// failOnDecoys answers only for matches, and for dry runs.
+func failOnDecoys(o *operator) http.Handler {
+	return http.HandlerFunc(func(response http.ResponseWriter, request *http.Request) {
+		var review admissionreview.AdmissionReview
+		object := &unstructured.Unstructured{}
+		if json.NewDecoder(request.Body).Decode(&review) != nil || object.UnmarshalJSON(review.Request.Object.Raw) != nil ||
+			!*review.Request.DryRun && !o.filter.matches(request.Context(), o, object) {
+			http.Error(response, "no such label", http.StatusInternalServerError)
+			return
+		}
+		review.Response = &admissionreview.AdmissionResponse{UID: review.Request.UID, Allowed: true}
+		response.Header().Set("Content-Type", "application/json")
+		_ = json.NewEncoder(response).Encode(review)
+	})
+}
+
+func hangOnDeletion(ctx context.Context, _ *operator, object *unstructured.Unstructured) string {
+	if object.GetDeletionTimestamp() != nil {
+		<-ctx.Done()
+	}
+	return ""
+}
+
+// register serves a webhook for some of the core resources, with no objectSelector.
+func register(handler func(*operator) http.Handler, resources ...string) func(context.Context, *operator) error {
+	return func(ctx context.Context, o *operator) error {
+		server := httptest.NewTLSServer(handler(o))
+		configuration := &admissionv1.MutatingWebhookConfiguration{
+			ObjectMeta: metav1.ObjectMeta{Name: o.prefix},
+			Webhooks: []admissionv1.MutatingWebhook{{
+				Name: "stamp.demo.example", AdmissionReviewVersions: []string{"v1"},
+				SideEffects: new(admissionv1.SideEffectClassNone), FailurePolicy: new(admissionv1.Ignore),
+				ClientConfig: admissionv1.WebhookClientConfig{
+					URL: &server.URL, CABundle: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}),
+				},
+				Rules: []admissionv1.RuleWithOperations{{
+					Operations: []admissionv1.OperationType{admissionv1.Create, admissionv1.Update},
+					Rule:       admissionv1.Rule{APIGroups: []string{""}, APIVersions: []string{"v1"}, Resources: resources},
+				}},
 			}},
-		}},
+		}
+		if err := o.Delete(ctx, configuration.DeepCopy()); client.IgnoreNotFound(err) != nil {
+			return err
+		}
+		return o.Create(ctx, configuration)
 	}
-	if err := o.Delete(ctx, configuration.DeepCopy()); client.IgnoreNotFound(err) != nil {
-		return err
-	}
-	return o.Create(ctx, configuration)
 }

@@ -112,8 +112,8 @@ type Step struct {
 	Gone bool `json:"gone,omitempty"`
 	// Held marks a deletion for which the harness has left its own finalizers in place.
 	Held bool `json:"held,omitempty"`
-	// Added lists metadata that was stored although the harness did not send it.
-	Added []pointer.Pointer `json:"added,omitempty"`
+	// Admitted lists the fields that the operator's mutating webhooks added, changed or removed, on an object outside the filter.
+	Admitted []pointer.Pointer `json:"added,omitempty"`
 	// Planted lists the fields that it set as another writer.
 	Planted []pointer.Pointer `json:"planted,omitempty"`
 }

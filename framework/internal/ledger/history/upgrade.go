@@ -44,10 +44,10 @@ func (h *History) handOver() {
 	}
 }
 
-// withoutEarlierAdmission leaves out what the earlier release's webhooks added to an object.
+// withoutEarlierAdmission leaves out what the earlier release's webhooks did to an object.
 func (h *History) withoutEarlierAdmission(step ledger.Step) ledger.Step {
 	if h.BeforeUpgrade() {
-		step.Added = nil
+		step.Admitted = nil
 	}
 	return step
 }

@@ -34,6 +34,8 @@ type run struct {
 	reached   milestones
 	// legacies are what the earlier release has left to the checks.
 	legacies []*legacy
+	// failedOpen is how often each mutating webhook had been passed over when the checks began.
+	failedOpen map[string]int
 }
 
 // milestones are closed as the run moves on.
@@ -52,6 +54,7 @@ func (r *run) execute() (int, error) {
 		r.start,
 		func() error { return awaitEvent(r.ctx, r.reached.specsOver) },
 		r.idle,
+		r.requireAdmission,
 		r.restart,
 		r.confirm,
 		r.injectFaults,

@@ -3,13 +3,7 @@ package runner
 import (
 	"strings"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
-	"github.com/handsoff-e2e/handsoff/framework/internal/base/concurrently"
-	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
-	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
-	"github.com/handsoff-e2e/handsoff/framework/internal/run/fixture"
 )
 
 // start launches the operators, and lets the specs go on once the one under test is seen to work.
@@ -22,6 +16,7 @@ func (r *run) start() error {
 		names = append(names, operator.Name)
 	}
 	r.enter(ledger.PhaseStart, strings.Join(names, ", "))
+	r.stages.disturbers.add(r.beforeRegistering)
 	go r.env.FollowAudit(r.ctx)
 	if err := r.env.Launch(r.ctx); err != nil {
 		return err
@@ -48,27 +43,4 @@ func (r *run) rehearse() error {
 		return nil
 	}
 	return r.stages.screen("in the rehearsal", (*stage).rehearse)
-}
-
-// meetWebhooks shows that the mutating webhooks answer, and drops the decoys and edits that admission now refuses.
-func (r *run) meetWebhooks() error {
-	webhooks := func(resource schema.GroupResource) []string {
-		return history.Read(r.journal, func(h *history.History) []string { return evidence.Webhooks(h, resource) })
-	}
-	mutating := webhooks(evidence.Mutating)
-	if r.wait.hopeless() || len(mutating)+len(webhooks(evidence.Validating)) == 0 {
-		return nil
-	}
-	return concurrently.Each(r.stages.live(), func(watch *fixture.Watch) error {
-		if len(mutating) > 0 {
-			missing, err := watch.ProbeWebhooks(r.ctx, mutating, r.profile.Policy.Pace(watch.Index).Timeout)
-			if err != nil {
-				return err
-			}
-			if missing != "" {
-				r.journal.Remark("", ledger.Missing, missing)
-			}
-		}
-		return watch.Revet(r.ctx)
-	})
 }

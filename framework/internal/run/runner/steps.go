@@ -66,6 +66,10 @@ func (s steps) recordFailure(failure error) {
 		s.readyToJudge()
 		return
 	}
+	if kube.IsWebhookDown(failure) {
+		s.recordDoubt("a webhook does not answer: " + failure.Error())
+		return
+	}
 	s.journal.Remark("", ledger.Error, failure.Error())
 	if blamed, ok := errors.AsType[environment.StepError](failure); ok {
 		s.end(blamed.Step, failure)

@@ -21,3 +21,6 @@ webhooks:
       service: {name: faulty, namespace: {{ .Release.Namespace }} }
     rules:
       - {operations: [CREATE, UPDATE], apiGroups: [demo.example], apiVersions: [v1], resources: [widgets]}
+      {{- if .Values.admitsPods }}
+      - {operations: [CREATE, UPDATE], apiGroups: [""], apiVersions: [v1], resources: [pods]}
+      {{- end }}

@@ -37,8 +37,7 @@ const (
 )
 
 func writesForCopies(run *rule.Run) []rule.Finding {
-	forCopies := slices.DeleteFunc(slices.Clone(violations(run)), func(finding rule.Finding) bool { return finding.Check == bystandersID })
-	return append(forCopies, webhookFindings(run)...)
+	return slices.DeleteFunc(slices.Clone(violations(run)), func(finding rule.Finding) bool { return finding.Check == bystandersID })
 }
 
 func violations(run *rule.Run) []rule.Finding { return Sort(run).findings }
@@ -78,7 +77,7 @@ var Sort = rule.Once(func(run *rule.Run) (sorted Sorted) {
 			}
 		}
 	}
-	sorted.findings = found.Findings()
+	sorted.findings = append(found.Findings(), webhookFindings(run)...)
 	return sorted
 })
 

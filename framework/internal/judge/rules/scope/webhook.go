@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
@@ -11,31 +12,54 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 )
 
-// webhookFindings blames the operator for what admission added to a decoy, if it has a mutating webhook.
-func webhookFindings(run *rule.Run) []rule.Finding {
+// webhookFindings has one for each object outside the filter that the operator's mutating webhooks changed.
+func webhookFindings(run *rule.Run) (findings []rule.Finding) {
 	if len(evidence.Webhooks(run.History, evidence.Mutating)) == 0 {
 		return nil
 	}
-	var findings []rule.Finding
-	for _, c := range run.Copies {
-		stamped := slices.IndexFunc(c.Steps, func(step history.Stamped[ledger.Step]) bool {
-			return step.Entry.Object == c.Object && len(step.Entry.Added) > 0
-		})
-		if c.Role != ledger.Decoy || stamped < 0 {
-			continue
+	seen := map[ledger.Ref]bool{}
+	for _, step := range run.AdmittedSteps() {
+		object := run.Object(step.Entry.Object)
+		asPatch := policy.Allow{Group: object.Group, Resource: object.Resource, Namespace: object.Namespace, Name: object.Name, Verbs: []string{"patch"}}
+		if !seen[object.Ref] && (object.Copy != nil || !rule.Permits(run.Policy.Allow, asPatch)) {
+			findings = append(findings, admissionFinding(run, object))
 		}
-		step, decoy := c.Steps[stamped], run.ObjectOf(c.Object)
-		changes := make([]ledger.Change, len(step.Entry.Added))
-		signatures := make([]policy.Signature, len(changes))
-		for i, path := range step.Entry.Added {
-			signatures[i] = policy.Signature{Act: policy.Act{Verb: "admit"}, Target: policy.OnSample, Field: string(path)}
-			changes[i] = ledger.Change{Op: ledger.Add, Path: path}
-		}
-		findings = append(findings, rule.Finding{
-			Check: c.Check, Object: decoy, Why: c.Why, Writes: 1,
-			Message:  fmt.Sprintf("%s is outside the filter, and %s's mutating webhook changed it", decoy, run.Operator),
-			Timeline: []rule.Event{{Verb: "ADMIT", Effect: rule.DescribeChanges(changes), Ledger: step.Seq}},
-		}.Stating(signatures...))
+		seen[object.Ref] = true
 	}
 	return findings
+}
+
+func admissionFinding(run *rule.Run, object *history.Object) rule.Finding {
+	finding := rule.Finding{Check: bystandersID, Object: run.ObjectOf(object.Ref), Why: "no watch in the profile covers it"}
+	signature := policy.Signature{Act: policy.Act{Verb: "admit"}, Target: policy.OnOther, Role: policy.OfBystander}
+	subject := finding.Object.String() + " belongs to someone else"
+	if c := object.Copy; c != nil {
+		finding.Check, finding.Why, signature.Role = c.Check, c.Why, policy.OfDecoy
+		signature.Target = map[ledger.Part]policy.Target{
+			ledger.Self: policy.OnSample, ledger.Companion: policy.OnCompanion, ledger.Child: policy.OnChild,
+		}[object.Part]
+		subject = finding.Object.String() + " is outside the filter"
+	} else if latest := object.Latest(); latest != nil && latest.Why != "" {
+		finding.Why = latest.Why
+	}
+	finding.Message = fmt.Sprintf("%s, and %s's mutating webhook changed it", subject, run.Operator)
+
+	var fields []pointer.Pointer
+	for _, step := range object.Steps {
+		var changes []ledger.Change
+		for _, path := range step.Entry.Admitted {
+			changes, fields = append(changes, ledger.Change{Op: ledger.Replace, Path: path}), append(fields, path)
+		}
+		if len(changes) > 0 {
+			finding.Timeline = append(finding.Timeline, rule.Event{Verb: "ADMIT", Effect: rule.DescribeChanges(changes), Ledger: step.Seq})
+		}
+	}
+	finding.Writes = len(finding.Timeline)
+	slices.Sort(fields)
+	var signatures []policy.Signature
+	for _, field := range slices.Compact(fields) {
+		signature.Field = string(field)
+		signatures = append(signatures, signature)
+	}
+	return finding.Stating(signatures...)
 }

@@ -6,13 +6,14 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/pointer"
 	jt "github.com/handsoff-e2e/handsoff/framework/internal/judge/judgetest"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 )
 
 func TestWebhooks(t *testing.T) {
 	// admitted is an edit that is stored with a label that the harness did not send.
 	admitted := func(l *jt.Ledger, ref ledger.Ref) {
 		const label = "/metadata/labels/injected"
-		l.AddStep(ledger.Step{Action: ledger.Edit, Object: ref, Added: []pointer.Pointer{label}}, jt.Adds(label))
+		l.AddStep(ledger.Step{Action: ledger.Edit, Object: ref, Admitted: []pointer.Pointer{label}}, jt.Adds(label))
 	}
 	const changed = "ConfigMap ns/decoy is outside the filter, and op's mutating webhook changed it"
 	jt.Run(t, created, jt.Cases{
@@ -24,10 +25,14 @@ func TestWebhooks(t *testing.T) {
 			l.Create(ledger.Ref{Group: "admissionregistration.k8s.io", Resource: "mutatingwebhookconfigurations", Name: "hook"})
 			admitted(l, l.Decoy("decoy"))
 		}},
-		"it marks only a control": {Steps: func(l *jt.Ledger) {
+		"it changes a bystander": {Check: "scope/bystanders", Fails: "ns/theirs belongs to someone else, and op's mutating webhook", Steps: func(l *jt.Ledger) {
 			l.InstallWebhook()
-			l.Decoy("decoy")
-			admitted(l, l.Control("control"))
+			admitted(l, jt.ConfigMap("theirs"))
+		}},
+		"it changes a bystander that `allow` lists": {Steps: func(l *jt.Ledger) {
+			l.History.Policy.Allow = []policy.Allow{{Resource: "configmaps", Name: "theirs"}}
+			l.InstallWebhook()
+			admitted(l, jt.ConfigMap("theirs"))
 		}},
 		"the operator has none": {Steps: func(l *jt.Ledger) { admitted(l, l.Decoy("decoy")) }},
 	})

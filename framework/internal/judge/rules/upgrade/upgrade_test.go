@@ -206,7 +206,7 @@ func TestDecoys(t *testing.T) {
 			beforeUpgrade(l, func() {
 				l.InstallWebhook()
 				l.Decoy("decoy")
-				l.AddStep(ledger.Step{Action: ledger.Edit, Object: decoy, Added: []pointer.Pointer{"/metadata/labels/admitted"}})
+				l.AddStep(ledger.Step{Action: ledger.Edit, Object: decoy, Admitted: []pointer.Pointer{"/metadata/labels/admitted"}})
 				earlierPatches(l, decoy, jt.Adds(stamp))
 				earlierCreates(l, child, jt.OwnedBy("decoy"))
 			})
