@@ -137,6 +137,9 @@ func (r *Recorder) describeBody(entry *Arrival, body []byte) {
 	entry.Tokens = tokens.Find(entry.Tokens, []byte(entry.LabelSelector))
 	entry.Mentions = tokens.Find(slices.Clone(entry.Tokens), body)
 	entry.Annotations = slices.Sorted(maps.Keys(sent.Annotations))
+	if entry.Verb == "patch" {
+		entry.Fields = wire.PatchedFields(body)
+	}
 	entry.OnlyRemoves = entry.Verb == "patch" && wire.OnlyRemoves(body)
 	entry.OnlyMetadata = entry.Verb == "apply" && wire.OnlyMetadata(body)
 

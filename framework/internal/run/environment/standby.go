@@ -48,7 +48,6 @@ func (e *Environment) admitFromTheStart(ctx context.Context) error {
 		}
 	}
 	e.commandsServeWebhooks.Store(true)
-	e.Factory.NoteDefaults(ctx)
 	for _, o := range servers {
 		o.standsBy = true
 		if err := o.webhookServer().InstallWebhooks(ctx); err != nil {
