@@ -69,16 +69,17 @@ func briefPage(report Report) ([]byte, error) {
 // fullPage takes the content of objects and bodies from the saved ledger alone, where it is masked.
 func fullPage(report Report, h *history.History, saved *ledger.Reader) ([]byte, error) {
 	p := page{Report: report, Sections: findingSections(report, findingsKept)}
-	p.Series, p.Table = masked(editSeriesOf(h), report.secrets), masked(tabulateWrites(h, report), report.secrets)
+	p.Series, p.Table = editSeriesOf(h), tabulateWrites(h, report)
 	if err := illustrate(p.Sections, h, saved); err != nil {
 		return nil, err
 	}
 	return p.render()
 }
 
+// render masks all that the page shows, wherever that came from.
 func (p page) render() ([]byte, error) {
 	var out bytes.Buffer
-	err := pageTemplate.Execute(&out, p)
+	err := pageTemplate.Execute(&out, masked(p, p.secrets))
 	return out.Bytes(), err
 }
 

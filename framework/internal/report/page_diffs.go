@@ -25,7 +25,6 @@ const (
 type exhibit struct {
 	row                    *timelineRow
 	request, before, after int
-	changes                []ledger.Change
 }
 
 // illustrate gives the rows their diffs and bodies.
@@ -52,7 +51,7 @@ func illustrate(sections []findingSection, h *history.History, saved *ledger.Rea
 		}
 		before, after := entries[e.before].Version, entries[e.after].Version
 		e.row.Body = bodyOf(entries[e.request].Request)
-		e.row.Diff, e.row.Absence = e.diff(before, after)
+		e.row.Diff, e.row.Absence = diffOf(before, after)
 		compared += len(contentOf(before)) + len(contentOf(after))
 		shown += len(e.row.Body)
 		for _, line := range e.row.Diff {
@@ -101,7 +100,7 @@ func exhibitsOf(sections []findingSection, h *history.History) []exhibit {
 func exhibitOf(row *timelineRow, w *history.Write) exhibit {
 	e := exhibit{row: row, request: w.Seq}
 	if stored := w.Stored(); stored != nil {
-		if e.after, e.changes = stored.Seq, stored.Changes; stored.Previous != nil {
+		if e.after = stored.Seq; stored.Previous != nil {
 			e.before = stored.Previous.Seq
 		}
 	} else if found := w.Found(); found != nil && w.Deletes() && w.Response.OK() {
@@ -116,15 +115,19 @@ var withholdings = map[string]string{
 	ledger.WithheldForeign: "it belongs to a shared cluster",
 }
 
-// diff falls back on the changed paths, which the ledger always has.
-func (e exhibit) diff(before, after *ledger.Version) (lines []objectdiff.Line, absence string) {
+// diffOf falls back on the changed paths, which the ledger always has.
+func diffOf(before, after *ledger.Version) (lines []objectdiff.Line, absence string) {
+	var changes []ledger.Change
+	if after != nil {
+		changes = after.Changes
+	}
 	for _, version := range []*ledger.Version{before, after} {
 		if version != nil && len(version.Content) == 0 {
-			return pathsOf(e.changes), "The object's content is withheld: " + withholdings[version.Withheld] + "."
+			return pathsOf(changes), "The object's content is withheld: " + withholdings[version.Withheld] + "."
 		}
 	}
-	if lines = objectdiff.Between(contentOf(before), contentOf(after)); lines == nil && len(e.changes) > 0 {
-		return pathsOf(e.changes), "The values that changed are withheld."
+	if lines = objectdiff.Between(contentOf(before), contentOf(after)); lines == nil && len(changes) > 0 {
+		return pathsOf(changes), "The values that changed are withheld."
 	}
 	return lines, ""
 }

@@ -10,6 +10,8 @@ import (
 	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/credential"
 )
 
 // minLength spares values such as "true" or "5432", which stand everywhere and tell nothing.
@@ -29,7 +31,7 @@ type Secrets struct {
 	learnt chan struct{}
 }
 
-// value is a secret, or one of its lines.
+// value is a secret, or a part of one.
 type value struct {
 	// age counts from 1, in the order of learning.
 	age    int
@@ -38,16 +40,15 @@ type value struct {
 	word []byte
 }
 
-// Add makes a value secret, and each of its lines, in the encodings that programs commonly give it.
+// Add makes a value secret, and each of its lines, and the credentials inside it.
 func (s *Secrets) Add(text string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	whole := s.enter(text)
-	if whole == nil {
+	if !s.enterEncoded(text) {
 		return
 	}
-	for _, encoded := range encodedForms(text) {
-		s.addForm([]byte(encoded), whole, false)
+	for _, inner := range credential.Suspected(text) {
+		s.enterEncoded(inner)
 	}
 	for line := range strings.Lines(text) {
 		// A rule, or a line of brackets, tells nothing.
@@ -59,6 +60,18 @@ func (s *Secrets) Add(text string) {
 		close(s.learnt)
 		s.learnt = nil
 	}
+}
+
+// enterEncoded also enters the encodings that programs commonly give a text. It reports whether that was new.
+func (s *Secrets) enterEncoded(text string) bool {
+	v := s.enter(text)
+	if v == nil {
+		return false
+	}
+	for _, encoded := range encodedForms(text) {
+		s.addForm([]byte(encoded), v, false)
+	}
+	return true
 }
 
 // enter returns nil for a text that is too short or already known.

@@ -93,6 +93,11 @@ func TestOtherFormsOfAValueAreMasked(t *testing.T) {
 	}
 }
 
+func TestOfAStructuredValueOnlyTheCredentialsAreMaskedOnTheirOwn(t *testing.T) {
+	secrets := knowing(`{"host": "orders.shop.svc", "user": "orders", "pw": "open-sesame"}`)
+	NewWithT(t).Expect(secrets.MaskText("orders@orders.shop.svc: open-sesame, b3Blbi1zZXNhbWU")).To(Equal("orders@orders.shop.svc: ***********, ***************"))
+}
+
 func TestAValueThatHoldsAnOlderOneIsMaskedInTwoSteps(t *testing.T) {
 	g, secrets := NewWithT(t), knowing("oldvalue")
 	const newer = "oldvalue-LEAKrest"

@@ -1,6 +1,10 @@
 package redact
 
-import "reflect"
+import (
+	"reflect"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/pointer"
+)
 
 // Field is where a string stands: the name of the nearest struct field, and the string's own type.
 type Field struct {
@@ -8,8 +12,10 @@ type Field struct {
 	Type reflect.Type
 }
 
-// IsEnum reports whether the string has a type of its own, and so is one of the program's constants.
-func (f Field) IsEnum() bool { return f.Type != reflect.TypeFor[string]() }
+// IsEnum reports whether the string has a type of its own, and so is one of the program's constants. A field's path is none.
+func (f Field) IsEnum() bool {
+	return f.Type != reflect.TypeFor[string]() && f.Type != reflect.TypeFor[pointer.Pointer]()
+}
 
 // Rewrite returns a copy of a value in which change has replaced each exported string, the keys of maps included.
 // It goes by reflection, so that no new field can be forgotten.

@@ -54,7 +54,15 @@ func (c keyClause) words(s Subject, value string, present bool) string {
 	case mayHoldData && redact.IsSecret(s.Object):
 		return fmt.Sprintf("%s %s has a value that fails", c.source, c.key)
 	}
-	return fmt.Sprintf("%s %s is %.40q", c.source, c.key, value)
+	return fmt.Sprintf("%s %s is %q", c.source, c.key, shortened(value))
+}
+
+// shortened ends in an ellipsis, by which masking knows the beginning of a secret.
+func shortened(value string) string {
+	if start := fmt.Sprintf("%.40s", value); start != value {
+		return start + "..."
+	}
+	return value
 }
 
 func (c globClause) state(Subject) string {

@@ -9,6 +9,8 @@ import (
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	k8slabels "k8s.io/apimachinery/pkg/labels"
+
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/redact"
 )
 
 func sample() Subject {
@@ -69,6 +71,14 @@ func TestNearMisses(t *testing.T) {
 			g.Expect(shown).To(Equal(c.misses))
 		})
 	}
+}
+
+func TestALongValueIsCutSoThatMaskingStillKnowsIt(t *testing.T) {
+	token, subject, secrets := strings.Repeat("x7Kq2mVb9T", 5), sample(), &redact.Secrets{}
+	subject.Object.SetAnnotations(map[string]string{"class": token})
+	secrets.Add(token)
+	f, _ := Compile(Spec{Annotations: selector("class=a")}, Namespaced)
+	NewWithT(t).Expect(secrets.MaskText(f.Why(subject))).To(MatchRegexp(`^annotation class is "\*+\.\.\."$`))
 }
 
 func TestBranchesOnOneKeyGiveOneReason(t *testing.T) {

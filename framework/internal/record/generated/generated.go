@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/credential"
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/redact"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
@@ -33,8 +34,8 @@ type Tracer struct {
 	mu      sync.Mutex
 	needles redact.Needles
 	// credentials is in the order of the needles' numbers.
-	credentials []*credential
-	byValue     map[string]*credential
+	credentials []*traced
+	byValue     map[string]*traced
 	waiting     []text
 	waitingSize int
 }
@@ -44,13 +45,14 @@ type text struct {
 	content []byte
 	request int
 	// stores lists the credentials in the data of a write to a Secret.
-	stores []*credential
+	stores []*traced
 
 	object          ledger.Ref
 	resourceVersion uint64
 }
 
-type credential struct {
+// traced is a credential, with where it has been.
+type traced struct {
 	ledger.Generated
 	// sent says that the operator has sent it so far, and predates that an object held it before that.
 	sent, predates bool
@@ -60,7 +62,7 @@ type credential struct {
 
 // NewTracer returns one that knows no credential yet.
 func NewTracer(journal *history.Journal, secrets *redact.Secrets, tokens *token.Source) *Tracer {
-	return &Tracer{journal: journal, secrets: secrets, tokens: tokens, byValue: map[string]*credential{}}
+	return &Tracer{journal: journal, secrets: secrets, tokens: tokens, byValue: map[string]*traced{}}
 }
 
 // Stored takes each version of each object, as JSON. They show which values the operator was given.
@@ -84,8 +86,7 @@ func (t *Tracer) Sent(seq int, request ledger.Request, secret wire.Secret) {
 	// A password is named after its own key, and not after a longer value that holds it too.
 	shortestFirst := func(a, b string) int { return cmp.Or(len(secret.Data[a])-len(secret.Data[b]), cmp.Compare(a, b)) }
 	for _, key := range slices.SortedFunc(maps.Keys(secret.Data), shortestFirst) {
-		namesCopy := len(t.tokens.Find(nil, secret.Data[key])) > 0
-		for _, value := range credentialsIn(key, string(secret.Data[key]), namesCopy) {
+		for _, value := range credential.In(key, string(secret.Data[key]), t.namesCopy) {
 			if t.byValue[value] == nil && len(t.credentials) < maxCredentials {
 				t.learn(value, ledger.Generated{Request: seq, Key: key})
 				sent.stores = append(sent.stores, t.byValue[value])
@@ -95,11 +96,12 @@ func (t *Tracer) Sent(seq int, request ledger.Request, secret wire.Secret) {
 	t.enqueue(sent)
 }
 
+func (t *Tracer) namesCopy(value string) bool { return len(t.tokens.Find(nil, []byte(value))) > 0 }
+
 func (t *Tracer) learn(value string, entry ledger.Generated) {
-	// A password within a longer value is not masked yet.
 	t.secrets.Add(value)
 	t.needles.Add(value)
-	t.byValue[value] = &credential{Generated: entry, firstHeld: map[ledger.Ref]uint64{}}
+	t.byValue[value] = &traced{Generated: entry, firstHeld: map[ledger.Ref]uint64{}}
 	t.credentials = append(t.credentials, t.byValue[value])
 }
 
@@ -141,7 +143,7 @@ func (t *Tracer) Finish(log []byte) {
 }
 
 // searchAll returns the credentials, and forgets them.
-func (t *Tracer) searchAll(log []byte) []*credential {
+func (t *Tracer) searchAll(log []byte) []*traced {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for len(t.waiting) > 0 {
@@ -156,7 +158,7 @@ func (t *Tracer) searchAll(log []byte) []*credential {
 }
 
 // cameFromSample covers a value that the operator passed on before the harness's own watch had shown it.
-func (c *credential) cameFromSample(h *history.History) bool {
+func (c *traced) cameFromSample(h *history.History) bool {
 	for ref, resourceVersion := range c.firstHeld {
 		object := h.Object(ref)
 		version := object.At(resourceVersion)

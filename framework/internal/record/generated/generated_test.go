@@ -16,6 +16,12 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/record/wire"
 )
 
+const (
+	random      = "x7Kq2mVb9TzR4wLp8NcY"
+	pemKey      = "-----BEGIN EC PRIVATE KEY-----\nMHcCAQEEIBkg4LVWM9nuwNSk3yByxZpY\nRjBnVJk5oAoGCCqGSM49\n-----END EC PRIVATE KEY-----"
+	certificate = "-----BEGIN CERTIFICATE-----\nMIIBhTCCASugAwIBAgIQIRi6zePL6mKjOipn\n-----END CERTIFICATE-----\n"
+)
+
 var control = ledger.Ref{Resource: "widgets", Namespace: "ns", Name: "control"}
 
 // store is the write with the number 10.
