@@ -20,6 +20,16 @@ func resyncCases() caseTable {
 		"applies its child":        endsIn(scenario{with: "resync-applies", more: v2}, check, "pass", "^no write recurred over 4 resyncs of up to 2 objects"),
 		"counts its matches":       endsIn(scenario{with: "counts-matches", more: v2}, check, "pass", "^no write recurred over 4 resyncs"),
 		"has a declared heartbeat": endsIn(heartbeat, check, "pass", "^no write recurred over 4 resyncs"),
+
+		"another client stamps the time": fails("other-client-stamps", "^at 4 of 8 resyncs .* wrote to ConfigMap .*/data/note"),
+		"another client keeps a hash": endsIn(scenario{with: "other-client-keeps-hash", more: v2}, check, "pass",
+			"^no write recurred over 8 resyncs"),
+		"another client copies the version": {
+			scenario: scenario{with: "other-client-copies-version", more: v2}, args: only(check + ",scope/created"),
+			expect: func(r *run) {
+				r.Expect(r.report.check(check).Summary).To(MatchRegexp("^not exercised: faulty copies the resourceVersion"))
+			},
+		},
 	}
 }
 

@@ -23,14 +23,32 @@ var resyncTraits = map[string]trait{
 	// These two are harmless.
 	"resync-applies": {matched: applyChild},
 	"counts-matches": {matched: countMatches},
+
+	// These have the informer of another client. The last two are harmless.
+	"other-client-stamps":         {start: onNewVersion(keepNote(func(event) string { return time.Now().Format(time.RFC3339Nano) }))},
+	"other-client-replaces":       {start: onNewVersion(replaceIfChanged), matched: createWorkload},
+	"other-client-keeps-hash":     {start: onNewVersion(keepNote(func(e event) string { return hash(e.Unstructured) }))},
+	"other-client-copies-version": {start: onNewVersion(keepNote(func(e event) string { return "from-v" + e.GetResourceVersion() }))},
 }
 
 // onResync acts for each match that is updated to the version that it had.
 func onResync(act hook) func(context.Context, *operator) error {
+	return onUpdate(func(before, after string) bool { return before == after }, act)
+}
+
+// onNewVersion acts for each match that gets another version, as with the informers of the JavaScript client.
+func onNewVersion(act hook) func(context.Context, *operator) error {
+	return func(ctx context.Context, o *operator) error {
+		o.config.UserAgent = "other-client/1.0"
+		return onUpdate(func(before, after string) bool { return before != after }, act)(ctx, o)
+	}
+}
+
+func onUpdate(counts func(before, after string) bool, act hook) func(context.Context, *operator) error {
 	return func(ctx context.Context, o *operator) error {
 		return o.inform(ctx, o.resources[0], cache.ResourceEventHandlerFuncs{UpdateFunc: func(before, after any) {
 			old, current := before.(*unstructured.Unstructured), after.(*unstructured.Unstructured)
-			if old.GetResourceVersion() != current.GetResourceVersion() || !o.filter.matches(ctx, o, current) {
+			if !counts(old.GetResourceVersion(), current.GetResourceVersion()) || !o.filter.matches(ctx, o, current) {
 				return
 			}
 			if err := act(ctx, o, event{kind: requeued, Unstructured: current.DeepCopy()}); err != nil {
@@ -50,6 +68,13 @@ func (o *operator) inform(ctx context.Context, name string, handler cache.Resour
 	_, err := informer.AddEventHandler(handler)
 	go informer.RunWithContext(ctx)
 	return err
+}
+
+// keepNote keeps a text in a child.
+func keepNote(text func(event) string) hook {
+	return func(ctx context.Context, o *operator, e event) error {
+		return o.store(ctx, o.child(e, "note"), map[string]any{"note": text(e)})
+	}
 }
 
 func createWorkload(ctx context.Context, o *operator, e event) error {

@@ -7,3 +7,11 @@ const (
 	// Unrelated begins a round of changes to objects that have nothing to do with the control.
 	Unrelated Action = "unrelated"
 )
+
+// These are for a client that may drop an event whose resourceVersion it has seen, and so a Resync.
+const (
+	// NewVersion gives the control another resourceVersion, and leaves its content as it is.
+	NewVersion Action = "new-version"
+	// VersionCopied marks that the operator has put that resourceVersion into the control's objects. For it, that was a change.
+	VersionCopied Action = "version-copied"
+)

@@ -25,6 +25,8 @@ type Request struct {
 	FieldSelector string `json:"fieldSelector,omitempty"`
 	// From is the resourceVersion that a watch starts after.
 	From uint64 `json:"from,omitempty"`
+	// ClientGo marks a watch with client-go's default User-Agent.
+	ClientGo bool `json:"clientGo,omitempty"`
 	// Continues marks a list that asks for a further page of an earlier one.
 	Continues bool   `json:"continues,omitempty"`
 	Protocol  string `json:"protocol"`

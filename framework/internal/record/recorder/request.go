@@ -89,6 +89,7 @@ func describe(request *http.Request, info *apirequest.RequestInfo) ledger.Reques
 	switch {
 	case entry.Verb == "watch":
 		entry.From = kube.Revision(query.Get("resourceVersion"))
+		entry.ClientGo = strings.Contains(request.UserAgent(), ") kubernetes/")
 	case entry.Verb == "list":
 		entry.Continues = query.Get("continue") != ""
 	case entry.Verb == "patch" && strings.HasPrefix(entry.ContentType, "application/apply-patch"):

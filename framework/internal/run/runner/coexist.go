@@ -78,5 +78,9 @@ func (s *stage) createInjectedControl() error {
 	s.sendResync(control)
 	err = s.catchUpWith(control)
 	s.sendResync(control)
+	for pass := 0; pass < 2 && err == nil && s.mayDropResync(control); pass++ {
+		s.awaitStillness(control)
+		err = s.passOverNewVersion(control, func() error { return s.catchUpWith(control) })
+	}
 	return err
 }

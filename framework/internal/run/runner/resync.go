@@ -17,6 +17,18 @@ import (
 
 // resync has the operator take one more pass over a control at rest, and waits until that is over.
 func (s *stage) resync(control *fixture.Object) error {
+	if err := s.resyncByEvent(control); err != nil || !s.mayDropResync(control) {
+		return err
+	}
+	s.awaitStillness(control)
+	began := s.journal.Seq()
+	if err := s.passOverNewVersion(control, s.catchUpApart); err != nil {
+		return err
+	}
+	return s.compareIfChanged(control, began)
+}
+
+func (s *stage) resyncByEvent(control *fixture.Object) error {
 	s.awaitStillness(control)
 	began := s.journal.Seq()
 	if !s.sendResync(control) && s.isWatched(control) {
@@ -32,13 +44,46 @@ func (s *stage) resync(control *fixture.Object) error {
 	if err := s.catchUpApart(); err != nil {
 		return err
 	}
+	return s.compareIfChanged(control, began)
+}
+
+// mayDropResync is false only for client-go, whose informers are known to pass on a repeated event.
+// Those of fabric8 and of the JavaScript client drop it, and nothing on the wire shows that.
+func (s *stage) mayDropResync(control *fixture.Object) bool {
+	return s.missing == "" && history.Read(s.journal, func(h *history.History) bool {
+		return slices.ContainsFunc(h.Process(h.Operator).Views, func(view *history.View) bool {
+			return view.Verb == "watch" && view.Object.GroupResource() == control.GroupResource() && !view.ClientGo
+		})
+	})
+}
+
+// passOverNewVersion brings about a pass with an event that no client drops, and notes whether the operator copied its resourceVersion.
+func (s *stage) passOverNewVersion(control *fixture.Object, catchUp func() error) error {
+	before := s.factory.Numbers(s.membersOf(control, anyMember))
+	resourceVersion, err := s.factory.NewVersion(s.ctx, control)
+	if err != nil {
+		return err
+	}
+	s.awaitDelivery(control)
+	if err := catchUp(); err != nil {
+		return err
+	}
+	s.awaitStillness(control)
+	if !before.Has(resourceVersion) && s.factory.Numbers(s.membersOf(control, anyMember)).Has(resourceVersion) {
+		s.factory.Mark(ledger.VersionCopied, control)
+	}
+	return nil
+}
+
+// compareIfChanged follows a pass that changed something with one more later control, and no resync.
+// That shows whether the later control was the cause, as for an operator that counts its matches.
+func (s *stage) compareIfChanged(control *fixture.Object, began int) error {
 	changed := history.Read(s.journal, func(h *history.History) bool {
 		return slices.ContainsFunc(evidence.Responses(h, h.Copy(control.Token), began), (*history.Write).Alters)
 	})
 	if !changed {
 		return nil
 	}
-	// The later control may have been the cause, as for an operator that counts its matches. One more, with no resync, tells.
 	s.awaitStillness(control)
 	s.factory.Mark(ledger.Compare, control)
 	return s.catchUpApart()

@@ -52,7 +52,8 @@ func repeatedAtRest(run *rule.Run, injected step) (groups [][]*history.Write) {
 		case c == nil || w.Part != "" || !w.Object.GetsSidecars() || w.Subresource != "" || !w.Response.OK() || w.Created():
 		case !w.Alters() && (w.Verb == "apply" || w.Deletes()):
 		case c.Check != injected.control.Check:
-			usual[kind] = usual[kind] || !w.Alters() || c.LastInputBefore(w.Seq).Entry.Action == ledger.Resync
+			usual[kind] = usual[kind] || !w.Alters() || follows(w, ledger.Resync, ledger.NewVersion)
+		case evidence.CopiesVersion(c) && follows(w, ledger.NewVersion, ledger.VersionCopied):
 		case c == injected.control && w.Seq > injected.Began:
 			if writes[kind] == nil {
 				habits = append(habits, kind)
@@ -66,6 +67,11 @@ func repeatedAtRest(run *rule.Run, injected step) (groups [][]*history.Write) {
 		}
 	}
 	return groups
+}
+
+// follows reports whether the last input to a write's one control is among the actions.
+func follows(w *history.Write, actions ...ledger.Action) bool {
+	return slices.Contains(actions, w.SoleCopy().LastInputBefore(w.Seq).Entry.Action)
 }
 
 // repeats reports whether a write goes to an object that an earlier one had written, or to the successor of one that it deleted.

@@ -71,6 +71,11 @@ func TestAdmission(t *testing.T) {
 		"an update that changes nothing": {Warns: "writes in vain", Steps: injected(3, inVain("update"))},
 		"one late change":                {Steps: injected(1, bump)},
 		"a change on every pass":         {Fails: "op changes", Steps: injected(3, bump)},
+		"a copy of each new resourceVersion": {Steps: injected(3, func(l *jt.Ledger, workload ledger.Ref, round int) {
+			l.Step(ledger.NewVersion, jt.ConfigMap("control"))
+			bump(l, workload, round)
+			l.Step(ledger.VersionCopied, jt.ConfigMap("control"))
+		})},
 		"a loop": {Fails: "with a sidecar in its pods, op writes in a loop", Steps: func(l *jt.Ledger) {
 			control := l.Control("control")
 			l.Step(ledger.Inject, control)

@@ -18,6 +18,8 @@ type pass struct {
 	sent []*history.Object
 	// writes are those for which it had no other reason.
 	writes []*history.Write
+	// answered says that it wrote for the control at all, and so did reconcile.
+	answered bool
 }
 
 // passesOver returns none for another check's control, which is resynced in the middle of that check's situation.
@@ -26,12 +28,18 @@ func passesOver(run *rule.Run, c *history.Copy) (passes []pass) {
 		return nil
 	}
 	for _, step := range c.Steps {
-		if step.Entry.Action != ledger.Resync {
-			continue
+		began, end := step.Moment, endOfPass(run, c, step.Seq)
+		var sent []*history.Object
+		switch {
+		case step.Entry.Action == ledger.Resync:
+			sent = sentBetween(run, step.Seq, end, c)
+		case step.Entry.Action == ledger.NewVersion && !evidence.CopiesVersion(c):
+			// The operator may answer before the step is recorded.
+			sent, began.Seq = []*history.Object{c.Self}, step.Entry.Began+1
 		}
-		end := endOfPass(run, c, step.Seq)
-		if sent := sentBetween(run, step.Seq, end, c); slices.Contains(sent, c.Self) {
-			passes = append(passes, pass{sent: sent, writes: unprompted(run, c, step.Moment, end)})
+		if slices.Contains(sent, c.Self) {
+			answered := slices.ContainsFunc(run.OwnWrites(c.Writes), func(w *history.Write) bool { return w.Seq >= began.Seq && w.Seq < end })
+			passes = append(passes, pass{sent: sent, writes: unprompted(run, c, began, end), answered: answered})
 		}
 	}
 	return passes
@@ -83,7 +91,7 @@ func unprompted(run *rule.Run, c *history.Copy, began history.Moment, end int) (
 	comparison, forOthers := comparisonAfter(c, began.Seq), evidence.WriteKinds{}
 	for _, w := range scope.Sort(run).Allowed {
 		switch {
-		case w.Seq < began.Seq || w.RaisedAt() < began.At || w.Seq >= end || w.SoleCopy() != c:
+		case w.Seq < began.Seq || w.Queued > 0 && w.RaisedAt() < began.At || w.Seq >= end || w.SoleCopy() != c:
 		case w.Seq > comparison:
 			forOthers[evidence.KindOf(w)] = forOthers[evidence.KindOf(w)] || isSubstantial(w)
 		case !isExcused(run, c, w) && !loops.In(run).OthersChanged(c, began.Seq, w.Seq):

@@ -20,7 +20,7 @@ const unchangedID = "resync/unchanged"
 var Family = rule.Family{
 	Name: "resync", AddedInV2: true,
 	Checks: []rule.Check{{
-		ID: unchangedID, Rule: writesAtResyncs, Pass: describePasses, NotExercised: notSent,
+		ID: unchangedID, Rule: writesAtResyncs, Pass: describePasses, NotExercised: notReconciled,
 		RestsOnTiming: true, Situation: "after a resync",
 	}},
 }
@@ -126,13 +126,27 @@ func describePasses(run *rule.Run, _ rule.Evidence) string {
 	return fmt.Sprintf("no write recurred over %s of up to %s", english.Plural(resyncs, "resync", ""), english.Plural(objects, "object", ""))
 }
 
-func notSent(run *rule.Run, _ string) (reasons []string) {
+func notReconciled(run *rule.Run, _ string) (reasons []string) {
 	for _, c := range run.Copies {
-		_, tried := c.Step(ledger.Resync)
-		if passes := len(passesOver(run, c)); tried && c.Check == unchangedID && passes < habitual {
+		if _, tried := c.Step(ledger.Resync); !tried || c.Check != unchangedID {
+			continue
+		}
+		passes, control := passesOver(run, c), run.ObjectOf(c.Object)
+		switch {
+		case len(passes) < habitual:
 			reasons = append(reasons, fmt.Sprintf("%s had no watch open that could carry %s once more, in all but %s",
-				run.Operator, run.ObjectOf(c.Object), english.Plural(passes, "try", "tries")))
+				run.Operator, control, english.Plural(len(passes), "try", "tries")))
+		case slices.ContainsFunc(passes, func(p pass) bool { return p.answered }):
+		case evidence.CopiesVersion(c):
+			reasons = append(reasons, fmt.Sprintf("%s copies the resourceVersion of %s, and its client may drop an event that has no new one",
+				run.Operator, control))
+		case slices.ContainsFunc(run.Views(), isFabric8):
+			reasons = append(reasons, fmt.Sprintf("%s showed no sign of reconciling %s, and the Java Operator SDK does that only for a new generation",
+				run.Operator, control))
 		}
 	}
 	return reasons
 }
+
+// isFabric8 finds the client under the Java Operator SDK. By default the SDK drops both kinds of event, and resyncs on a timer of its own.
+func isFabric8(view *history.View) bool { return view.Manager == "fabric8-kubernetes-client" }

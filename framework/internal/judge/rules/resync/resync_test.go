@@ -84,6 +84,35 @@ func TestChanges(t *testing.T) {
 	})
 }
 
+// atEachNewVersion is for a client that drops the resync which comes before each.
+func atEachNewVersion(client string, act func(l *jt.Ledger, control ledger.Ref, pass int)) func(*jt.Ledger) {
+	return atEach(func(l *jt.Ledger, control ledger.Ref, pass int) {
+		l.Read(ledger.Request{Verb: "watch", Object: jt.ConfigMap(""), Manager: client})
+		step := ledger.Step{Action: ledger.NewVersion, Object: control, Began: l.History.Last.Seq, ResourceVersion: l.Store(control)}
+		// The operator is quicker than the harness's record of its step.
+		act(l, control, pass)
+		l.Pause(time.Millisecond)
+		l.Add(ledger.Entry{Step: &step})
+	})
+}
+
+func TestAClientThatDropsARepeatedEvent(t *testing.T) {
+	const javascript, fabric8 = "node", "fabric8-kubernetes-client"
+	nothing := func(*jt.Ledger, ledger.Ref, int) {}
+	applies := func(l *jt.Ledger, control ledger.Ref, _ int) { l.Write(ledger.Request{Verb: "apply", Object: control}) }
+	jt.Run(t, "resync/unchanged", jt.Cases{
+		"no write":  {Steps: atEachNewVersion(javascript, nothing), Passes: "no write recurred over 8 resyncs"},
+		"a counter": {Steps: atEachNewVersion(javascript, counts), Fails: "at 4 of 8 resyncs"},
+		"a copy of the resourceVersion": {Warns: "not exercised: op copies the resourceVersion", Steps: func(l *jt.Ledger) {
+			atEachNewVersion(javascript, counts)(l)
+			l.Step(ledger.VersionCopied, jt.ConfigMap("control"))
+		}},
+		"fabric8 with no sign of a pass": {Steps: atEachNewVersion(fabric8, nothing), Warns: "not exercised: op showed no sign"},
+		"fabric8 with an apply":          {Steps: atEachNewVersion(fabric8, applies), Passes: "no write recurred"},
+		"fabric8 with a counter":         {Steps: atEachNewVersion(fabric8, counts), Fails: "at 4 of 8 resyncs"},
+	})
+}
+
 func TestWritesInVain(t *testing.T) {
 	sends := func(verb, subresource string) func(*jt.Ledger) {
 		return atEach(func(l *jt.Ledger, control ledger.Ref, _ int) {
