@@ -57,6 +57,9 @@ func (w *Writer) Full() bool { return w.written >= maxBytes }
 // Cut reports whether content was left out for its size.
 func (w *Writer) Cut() bool { return w.large < 0 || w.small < 0 }
 
+// Alias returns a name as Write would store it now. It is safe for concurrent use.
+func (w *Writer) Alias(name string) string { return w.secrets.Alias(name) }
+
 // Write appends a masked copy of the entry. It masks text for people in the entry itself too, and leaves the facts whole.
 func (w *Writer) Write(entry Entry) error {
 	w.markPublic(entry)

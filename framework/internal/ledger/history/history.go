@@ -69,6 +69,16 @@ type History struct {
 	asking map[int]*Use
 	// earlierProcesses is the life of the earlier release.
 	earlierProcesses []Stamped[ledger.Process]
+	// alias is nil for a saved ledger, which is masked already.
+	alias func(string) string
+}
+
+// AsSaved returns a name as the saved ledger has it, with an alias for each secret in it.
+func (h *History) AsSaved(name string) string {
+	if h.alias == nil {
+		return name
+	}
+	return h.alias(name)
 }
 
 // Resource is what is known of one kind of object.

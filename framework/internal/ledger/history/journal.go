@@ -29,6 +29,7 @@ type Journal struct {
 func NewJournal(writer *ledger.Writer, header ledger.Header) *Journal {
 	j := &Journal{started: time.Now(), operator: header.Operator, writer: writer, changed: make(chan struct{})}
 	j.current.history, j.judged.history = New(), New()
+	j.current.history.alias, j.judged.history.alias = writer.Alias, writer.Alias
 	header.Format, header.Started = ledger.FormatVersion, j.started.UTC()
 	j.Record(ledger.Entry{Header: &header})
 	return j
