@@ -75,6 +75,8 @@ func (s *stage) requireWorking(control *fixture.Object, patience time.Duration) 
 // statusShown is how many bytes of a status a message holds.
 const statusShown = 1500
 
+const readyAdvice = "if that is its working state, add this line to its watch. If not, name the state that is, or give `{unreachable: REASON}`:"
+
 // inItsOwnWords continues a message on a control that is not in its working state.
 func (s *stage) inItsOwnWords(control *fixture.Object) string {
 	var text strings.Builder
@@ -82,7 +84,7 @@ func (s *stage) inItsOwnWords(control *fixture.Object) string {
 		status, _ := json.Marshal(stored.Object["status"]) // It came from JSON.
 		fmt.Fprintf(&text, "\nits status: %.*s", statusShown, s.factory.Secrets.MaskText(string(status)))
 		if line := s.watch.Spec.ReadyLine(stored); line != "" {
-			fmt.Fprintf(&text, "\nif that is its working state, add this to its watch; if not, put in the value that is:\n    %s", line)
+			fmt.Fprintf(&text, "\n%s\n    %s", readyAdvice, line)
 		}
 	}
 	operator := s.env.Profile.Operator.Name
