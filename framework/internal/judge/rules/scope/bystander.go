@@ -46,7 +46,7 @@ func (s scope) isOwnBusiness(w *history.Write) bool {
 	creates := w.Verb == "create" && w.Subresource == ""
 	// A selector that finds nothing to delete was aimed at no one else's objects.
 	sweepsNothing := w.Verb == "deletecollection" && w.Target.Name == "" && w.LabelSelector != ""
-	electsLeader := w.Object.IsLease() && !w.Deletes() && w.Object.Namespace != "kube-node-lease" &&
+	electsLeader := w.Object.IsLease() && !w.Deletes() && w.Object.Namespace != "kube-node-lease" && !slices.ContainsFunc(w.Fields, ledger.IsMark) &&
 		!slices.ContainsFunc(w.Changes(), func(change ledger.Change) bool { return !change.Path.Within("/spec") })
 	return w.TargetCreator() == s.Operator || creates || sweepsNothing || electsLeader
 }

@@ -6,6 +6,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
 	jt "github.com/handsoff-e2e/handsoff/framework/internal/judge/judgetest"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
@@ -77,6 +78,7 @@ func TestAWriteThatIsNoFindingIsStillKeptFromWhatTheRunDidNotMake(t *testing.T) 
 		return ledger.Request{Verb: "create", Object: jt.ConfigMap("new"), Lineage: ledger.Lineage{Owners: []ledger.Owner{{UID: owner}}}}
 	}
 	deletion := func(name string) ledger.Request { return ledger.Request{Verb: "delete", Object: jt.ConfigMap(name)} }
+	labelling := ledger.Request{Verb: "patch", Object: jt.Lease("lock"), Fields: []pointer.Pointer{"/metadata/labels/a"}}
 	sweep := ledger.Request{Verb: "deletecollection", Object: jt.ConfigMap(""), LabelSelector: "team=shop"}
 	binding := ledger.Request{Verb: "create", Object: ledger.Ref{Resource: "bindings", Namespace: "ns", Name: "pod"}}
 	for name, c := range map[string]struct {
@@ -92,6 +94,7 @@ func TestAWriteThatIsNoFindingIsStillKeptFromWhatTheRunDidNotMake(t *testing.T) 
 		"a collection with a control too": {request: sweep, kept: []string{"shop", "labelled"}},
 		"what the profile allows":         {request: jt.Patch(jt.ConfigMap("allowed")), kept: []string{"allowed"}},
 		"a Lease":                         {request: jt.Patch(jt.Lease("lock")), kept: []string{"lock"}},
+		"a Lease's label":                 {request: labelling, kept: []string{"lock"}, finding: true},
 		"a pod's binding":                 {request: binding, kept: []string{"pod"}},
 		"a control":                       {request: jt.Patch(jt.ConfigMap("control"))},
 		"a control's new child":           {request: child("control")},
