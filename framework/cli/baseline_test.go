@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
+	"syscall"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -51,7 +53,14 @@ func TestABadBaselineIsRefusedWithTheCause(t *testing.T) {
 	ledger := ledgertest.Format1(t)
 	dir, text := reportOf(t, ledger)
 	_, unfinished := reportOf(t, ledger[:len(ledger)/2])
+	const limit = `{"seq":9,"at":9,"remark":{"kind":"missing","text":"the run reached its limit of 5s"}}`
+	_, atItsLimit := reportOf(t, regexp.MustCompile(`\{"seq":9,.*`).ReplaceAllString(ledger, limit))
+	huge, pipe := saveFile(t, "huge.json", text), filepath.Join(t.TempDir(), "pipe")
+	NewWithT(t).Expect(errors.Join(os.Truncate(huge, 3<<30), syscall.Mkfifo(pipe, 0o600))).To(Succeed())
 	for says, path := range map[string]string{
+		"cut short: the run reached its limit":   saveFile(t, "b.json", atItsLimit),
+		"huge.json: this file is larger than":    huge,
+		"pipe: this is a pipe":                   pipe,
 		"absent.json: no such file":              filepath.Join(dir, "absent.json"),
 		"it is a folder":                         dir,
 		"it is empty":                            saveFile(t, "b.json", ""),
@@ -67,6 +76,60 @@ func TestABadBaselineIsRefusedWithTheCause(t *testing.T) {
 		expectReport(t, 2, says, dir, "--baseline", path)
 	}
 	NewWithT(t).Expect(os.ReadFile(filepath.Join(dir, "report.json"))).To(BeEquivalentTo(text))
+}
+
+func TestABaselineThatAnEditorSavedReadsTheSame(t *testing.T) {
+	dir, text := reportOf(t, ledgertest.Format1(t))
+	saved := "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")
+	expectReport(t, 0, "KNOWN ", dir, "--baseline", saveFile(t, "known.json", saved))
+}
+
+func TestAMaskedCredentialInAKeyMatchesItsOwnBaseline(t *testing.T) {
+	const alias = "maskedrntbwzwbqxqn"
+	dir, text := reportOf(t, strings.ReplaceAll(ledgertest.Format1(t), "demo~1in-use", "demo~1"+alias))
+	// The live run judges the credential itself. It is masked in the signature unless it looks generated.
+	for _, live := range []string{text, strings.ReplaceAll(text, "demo~1#", "demo~1"+alias)} {
+		expectReport(t, 0, "(label demo/#)", dir, "--baseline", saveFile(t, "known.json", live))
+	}
+}
+
+func TestARetryDoesNotTurnANewCauseGreen(t *testing.T) {
+	g := NewWithT(t)
+	known, text := reportOf(t, ledgertest.Format1(t))
+	changed := ledgertest.Save(t, strings.ReplaceAll(ledgertest.Format1(t), "demo~1in-use", "demo~1taken"))
+	expectReport(t, 1, "demo/taken", changed, "--baseline", saveFile(t, "known.json", text))
+	link := filepath.Join(t.TempDir(), "link.json")
+	g.Expect(os.Symlink(filepath.Join(changed, "report.json"), link)).To(Succeed())
+	expectReport(t, 2, "a retry would know every new cause", changed, "--baseline", link)
+
+	out := filepath.Dir(saveFile(t, "report.json", text))
+	expectReport(t, 2, "a retry would know", changed, "--baseline", filepath.Join(out, "report.json"), "--artifacts", out)
+	g.Expect(os.ReadFile(filepath.Join(out, "report.json"))).To(BeEquivalentTo(text))
+
+	// With no other baseline, nothing is new.
+	expectReport(t, 0, "KNOWN ", known, "--baseline", filepath.Join(known, "report.json"))
+}
+
+func TestAKindOfWriteThatIsGoneIsPointedOut(t *testing.T) {
+	g := NewWithT(t)
+	dir, text := reportOf(t, ledgertest.Format1(t))
+	withWrites := func(entry string) string {
+		return saveFile(t, "known.json", strings.Replace(text, `"writes": [`, `"writes": [`+entry+",", 1))
+	}
+	const pods, gone = `"verb": "patch", "kind": "Pod", "target": "child"`, "GONE patch of child Pod: 266 in the baseline, and none"
+	expectReport(t, 0, gone, dir, "--baseline", withWrites(`{`+pods+`, "count": 266}`))
+	for _, file := range []string{"report.html", "summary.md"} {
+		g.Expect(os.ReadFile(filepath.Join(dir, file))).To(ContainSubstring("patch of child Pod: 266 in the baseline"))
+	}
+	expectReport(t, 0, gone, dir, "--baseline", withWrites(`{`+pods+`, "count": 266, "checks": ["scope/created"]}`))
+	for why, baseline := range map[string]string{
+		"the same run":               saveFile(t, "known.json", text),
+		"a single write":             withWrites(`{` + pods + `, "count": 1}`),
+		"its check has not been run": withWrites(`{` + pods + `, "count": 266, "checks": ["scope/deleted"]}`),
+	} {
+		_, output := callReport(dir, "--baseline", baseline)
+		g.Expect(output).To(And(ContainSubstring("KNOWN "), Not(ContainSubstring("GONE "))), why)
+	}
 }
 
 func TestThePrintedWaiverNeedsOnlyItsReason(t *testing.T) {

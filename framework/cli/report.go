@@ -14,6 +14,7 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/framework"
 	"github.com/handsoff-e2e/handsoff/framework/internal/commands/rejudge"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
@@ -67,6 +68,13 @@ Exit codes: 0 pass, 1 fail, 2 a ledger that cannot be read, a bad profile, basel
 func (o reportOptions) report(knownChecks []string, console io.Writer) (int, error) {
 	if o.baseline != "" {
 		earlier, err := report.ReadEarlier(o.baseline)
+		// A run may be tried against its own report, unless that has causes which are new against another baseline.
+		hasNewCauses := earlier.Report.Baseline != nil && earlier.Report.Verdict == judge.Fail
+		if hasNewCauses || !report.IsReportIn(o.baseline, o.dir) {
+			if err := report.RefuseOwnReport(o.baseline, cmp.Or(o.artifacts, o.dir)); err != nil {
+				return session.ExitUsage, err
+			}
+		}
 		if err != nil {
 			return session.ExitUsage, errors.Join(err, o.withdraw())
 		}

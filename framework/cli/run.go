@@ -9,6 +9,7 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/framework"
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/terminal"
+	"github.com/handsoff-e2e/handsoff/framework/internal/report"
 	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
 )
 
@@ -71,7 +72,9 @@ func run(config session.Config, procs int) (int, error) {
 	screen := terminal.Open(os.Stdout, os.Stderr)
 	defer screen.Close()
 	running, err := session.Open(config, nil, screen.Stdout, screen.Stderr)
-	if err != nil {
+	if errors.Is(err, report.ErrOwnReport) {
+		return session.ExitUsage, err
+	} else if err != nil {
 		return session.ExitError, err
 	}
 	running.InterruptOnSignal()

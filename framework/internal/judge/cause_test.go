@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/base/pointer"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/redact"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
 	jt "github.com/handsoff-e2e/handsoff/framework/internal/judge/judgetest"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
@@ -110,6 +111,9 @@ func TestACauseKeepsItsIDFromRunToRun(t *testing.T) {
 			}
 		}
 	}
+	const token = "leak4f2a9c81d07be653"
+	var secrets redact.Secrets
+	secrets.Add(token)
 	afterWork := jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 		l.Patch(control, jt.Adds(extra))
 		l.Loop(jt.Patch(control), hash)
@@ -118,6 +122,7 @@ func TestACauseKeepsItsIDFromRunToRun(t *testing.T) {
 		"a token":                {keyed("qx7abbb", "for-qx7abbb"), keyed("mz2accc", "for-mz2accc")},
 		"a count":                {keyed("decoy1", "entry-9"), keyed("decoy1", "entry-112")},
 		"a generated name":       {keyed("decoy1", "pod-x7k2p"), keyed("decoy1", "pod-bqzlm")},
+		"a credential, masked":   {keyed("decoy1", token), keyed("decoy1", secrets.Alias(token))},
 		"a uid":                  {keyed("decoy1", "0a1b2c3d-abcd-4e5f-8a9b-0c1d2e3f4a5b"), keyed("decoy1", "ffeeddcc-1234-4abc-bbbb-aabbccddeeff")},
 		"a mark's number":        {dropping("1", "labels"), dropping("27", "labels")},
 		"which status changed":   {inStatus("/status/conditions/0/status"), inStatus("/status/conditions/-", "/status/ready")},

@@ -23,15 +23,11 @@ func describeCause(cause Cause) string {
 	if cause.SpansKinds() {
 		return "no test of ownership: writes to someone else's " + english.WordSeries(cause.Kinds, "and")
 	}
-	what := strings.TrimSuffix(cause.Kind+"/"+cause.Subresource, "/")
-	target := cause.Signatures[0].Target
-	isMixed := slices.ContainsFunc(cause.Signatures, func(s policy.Signature) bool { return s.Target != target })
-	if !isMixed && (target == policy.OnChild || target == policy.OnCompanion) {
-		what = string(target) + " " + what
+	write := policy.WriteKind{Verb: cause.Verb, Kind: cause.Kind, Subresource: cause.Subresource, Target: cause.Signatures[0].Target}
+	if slices.ContainsFunc(cause.Signatures, func(s policy.Signature) bool { return s.Target != write.Target }) {
+		write.Target = ""
 	}
-	if cause.Verb != "" {
-		what = cause.Verb + " of " + what
-	}
+	what := DescribeWrite(write)
 	var items []string
 	for _, field := range cause.Fields {
 		items = append(items, rule.FieldName(pointer.Pointer(field)))
@@ -45,6 +41,18 @@ func describeCause(cause Cause) string {
 		what += " (" + firstFew(detailsOf(cause.Signatures)) + ")"
 	}
 	return cmp.Or(faults[cause.Rule], cause.Rule) + ": " + what
+}
+
+// DescribeWrite gives words such as "patch of child Pod/status".
+func DescribeWrite(write policy.WriteKind) string {
+	what := strings.TrimSuffix(write.Kind+"/"+write.Subresource, "/")
+	if write.Target == policy.OnChild || write.Target == policy.OnCompanion {
+		what = string(write.Target) + " " + what
+	}
+	if write.Verb != "" {
+		what = write.Verb + " of " + what
+	}
+	return what
 }
 
 func detailsOf(signatures []policy.Signature) (details []string) {

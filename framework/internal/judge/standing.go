@@ -64,26 +64,3 @@ func unusedWaivers(run *rule.Run, results []Result) (unused []string) {
 	}
 	return unused
 }
-
-func goneFrom(run *rule.Run, judgement Judgement) (gone []policy.KnownCause) {
-	baseline := run.Policy.Baseline
-	if baseline == nil {
-		return nil
-	}
-	for _, known := range baseline.Causes {
-		// A write with no effect may be the repeat of any other, so it counts only for a cause that has nothing else.
-		sought := slices.DeleteFunc(slices.Clone(known.Signatures), policy.Signature.ChangesNothing)
-		if len(sought) == 0 {
-			sought = known.Signatures
-		}
-		isKnown := func(s policy.Signature) bool {
-			return slices.ContainsFunc(sought, func(each policy.Signature) bool { return each.IsSameWrite(s) && s.IsSameWrite(each) })
-		}
-		found := slices.ContainsFunc(judgement.Causes, func(cause Cause) bool { return slices.ContainsFunc(cause.Signatures, isKnown) })
-		looked := slices.ContainsFunc(known.Checks, func(check string) bool { return hasLooked(run, judgement.Checks, check) })
-		if looked && !found {
-			gone = append(gone, known)
-		}
-	}
-	return gone
-}

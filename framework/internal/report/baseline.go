@@ -4,13 +4,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/redact"
+	"github.com/handsoff-e2e/handsoff/framework/internal/base/yamlfile"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
-	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
 )
 
@@ -20,28 +22,21 @@ type Earlier struct {
 	Report Report
 }
 
-// Comparison is what a report says of its baseline.
-type Comparison struct {
-	File     string          `json:"file"`
-	Measures policy.Measures `json:"measures"`
-	// Gone are its causes that this run looked for and did not find.
-	Gone []policy.KnownCause `json:"gone,omitempty"`
-}
-
 // ReadEarlier refuses all but the whole report of a run that came to its end.
 func ReadEarlier(file string) (Earlier, error) {
 	if info, err := os.Stat(file); err == nil && info.IsDir() {
 		return Earlier{}, baselineError(file, "it is a folder; name the %s in it", jsonFile)
 	}
-	text, err := os.ReadFile(file)
-	if cause, isPathError := errors.AsType[*fs.PathError](err); isPathError {
-		return Earlier{}, baselineError(file, "%v", cause.Err)
-	} else if err != nil {
-		return Earlier{}, baselineError(file, "%v", err)
+	text, err := yamlfile.ReadText(file)
+	if err != nil {
+		return Earlier{}, fmt.Errorf("--baseline %w", err)
 	}
 
 	earlier := Earlier{File: file}
 	err = json.Unmarshal(text, &earlier.Report)
+	if earlier.Report.Writes == nil {
+		earlier.Report.upgrade()
+	}
 	syntax, isBroken := errors.AsType[*json.SyntaxError](err)
 	switch report := earlier.Report; {
 	case len(text) == 0:
@@ -63,6 +58,25 @@ func ReadEarlier(file string) (Earlier, error) {
 	return earlier, nil
 }
 
+// ErrOwnReport refuses a baseline that is about to be replaced. Its callers leave the folder as it is, or the baseline would be lost.
+var ErrOwnReport = errors.New("the next report replaces this file, so a retry would know every new cause; " +
+	"copy it out of the artifacts folder, and name the copy")
+
+// RefuseOwnReport returns ErrOwnReport if the baseline is the report in an artifacts folder, by whatever path.
+func RefuseOwnReport(baseline, artifacts string) error {
+	if IsReportIn(baseline, artifacts) {
+		return fmt.Errorf("--baseline %s: %w", baseline, ErrOwnReport)
+	}
+	return nil
+}
+
+// IsReportIn reports whether a file is the report.json of a folder.
+func IsReportIn(file, dir string) bool {
+	given, givenErr := os.Stat(file)
+	own, ownErr := os.Stat(filepath.Join(dir, jsonFile))
+	return givenErr == nil && ownErr == nil && os.SameFile(given, own)
+}
+
 // For makes it the baseline of a run, unless it is another operator's.
 func (e Earlier) For(operator string, watches []policy.Watch) (*policy.Baseline, error) {
 	if e.Report.Operator != operator {
@@ -76,57 +90,12 @@ func (e Earlier) For(operator string, watches []policy.Watch) (*policy.Baseline,
 	for _, cause := range e.Report.Causes {
 		causes = append(causes, cause.Cause)
 	}
-	return &policy.Baseline{File: e.File, Causes: judge.AsKnown(causes), Unjudged: e.Report.Unjudged, Measures: e.Report.measures()}, nil
+	baseline := policy.Baseline{Causes: judge.AsKnown(causes), Unjudged: e.Report.Unjudged, Measures: e.Report.measures(), Writes: e.Report.Writes}
+	baseline = redact.Rewrite(baseline, func(_ redact.Field, text string) string { return rule.WithoutAliases(text) })
+	baseline.File = e.File
+	return &baseline, nil
 }
 
 func baselineError(file, format string, args ...any) error {
 	return fmt.Errorf("--baseline %s: %s", file, fmt.Sprintf(format, args...))
-}
-
-func (r Report) measures() policy.Measures {
-	return policy.Measures{
-		PatchBytes: r.Peaks.PatchBytes, UpdateBytes: r.Peaks.UpdateBytes, AnnotationBytes: r.Peaks.AnnotationBytes, WritesPerChange: r.WritesPerChange,
-	}
-}
-
-// Figure is one of a run's measures, beside the baseline's.
-type Figure struct{ Name, Now, Was string }
-
-// Figures has no Was in a run with no baseline.
-func (r Report) Figures() []Figure {
-	words := func(m policy.Measures) []string {
-		size := func(bytes int) string { return policy.Bytes(bytes).String() }
-		return []string{size(m.PatchBytes), size(m.UpdateBytes), size(m.AnnotationBytes), fmt.Sprint(m.WritesPerChange)}
-	}
-	var figures []Figure
-	for i, name := range []string{"largest patch", "largest create or update", "annotations on an object", "writes per change"} {
-		figures = append(figures, Figure{Name: name, Now: words(r.measures())[i]})
-		if r.Baseline != nil {
-			figures[i].Was = words(r.Baseline.Measures)[i]
-		}
-	}
-	return figures
-}
-
-// StaleLines points out what the profile and the baseline still excuse, and this run did not find.
-func (r Report) StaleLines() (lines []Line) {
-	remedy, where := "renew the baseline, or it may come back unseen", ""
-	if slices.ContainsFunc(r.Checks, isLeftOut) {
-		// One check's objects may show another's finding.
-		remedy, where = "a check that was not selected may still find it", " in the checks that were selected"
-	}
-	if r.Baseline != nil {
-		for _, gone := range r.Baseline.Gone {
-			lines = append(lines, Line{"gone", gone.ID + " " + gone.Says + "; " + remedy})
-		}
-	}
-	for _, waiver := range r.UnusedWaivers {
-		lines = append(lines, Line{"unused", "this waiver matched nothing" + where + ": " + waiver})
-	}
-	return lines
-}
-
-// isLeftOut is true of a check that a run makes by default, and this one did not.
-func isLeftOut(check Check) bool {
-	return check.Summary == ledger.NotSelected && ledger.FamilyOf(check.ID) != "deep"
 }

@@ -63,6 +63,8 @@ type Report struct {
 	LongestWatchedSeconds float64 `json:"longestWatchedSeconds"`
 	WritesPerChange       int     `json:"writesPerChange"`
 	Causes                []Cause `json:"causes"`
+	// Writes counts those that the API server accepted, so that a later run can tell which kinds are gone.
+	Writes []policy.WriteCount `json:"writes"`
 	// Unjudged is what the rules would find next, if all the causes were known. A baseline needs it.
 	Unjudged      []policy.Signature `json:"unjudged,omitempty"`
 	UnusedWaivers []string           `json:"unusedWaivers,omitempty"`
@@ -87,7 +89,9 @@ type Cause struct {
 // Last is New for a ledger that gets no more entries. It takes longer.
 func Last(h *history.History) Report {
 	report := New(h)
-	_, report.Complete = h.Phase(ledger.PhaseJudge)
+	_, judged := h.Phase(ledger.PhaseJudge)
+	// A doubt about the run as a whole, such as its time limit, has kept the checks from their work.
+	report.Complete = judged && !h.RemarksOn("").Has(ledger.Missing)
 	if report.Complete && report.Verdict == judge.Fail {
 		report.Unjudged = judge.Unjudged(h)
 	}
@@ -109,8 +113,10 @@ func New(h *history.History) Report {
 	for _, watch := range h.Policy.Watches {
 		report.Watches = append(report.Watches, watch.Kind)
 	}
+	report.Writes = judge.CountWrites(h)
 	if baseline := h.Policy.Baseline; baseline != nil {
 		report.Baseline = &Comparison{File: baseline.File, Measures: baseline.Measures, Gone: judgement.Gone}
+		report.Baseline.GoneWrites = judge.GoneWrites(h, report.Writes)
 	}
 	report.Causes = make([]Cause, len(judgement.Causes))
 	for i, cause := range judgement.Causes {

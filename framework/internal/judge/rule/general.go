@@ -21,7 +21,9 @@ var (
 	// generatedWord is a number, a suffix as the API server generates them, or a hash.
 	generatedWord = regexp.MustCompile(`^(\d+|[bcdfghjklmnpqrstvwxz0-9]{5,}|[0-9a-f]{6,})$`)
 	// randomWord has digits among its letters, in more than one place.
-	randomWord    = regexp.MustCompile(`\d[A-Za-z]+\d`)
+	randomWord = regexp.MustCompile(`\d[A-Za-z]+\d`)
+	// aliasedWord has the letters that the artifacts put for a credential. In a pointer it may follow an escape.
+	aliasedWord   = regexp.MustCompile(`(~[01])?[A-Za-z0-9]*masked[bcdfghjklmnpqrstvwxz]{4,}[A-Za-z0-9]*`)
 	counterAtEnd  = regexp.MustCompile(`\d\d+$`)
 	severalVaried = regexp.MustCompile(`#([-_.:]?#)+`)
 )
@@ -61,7 +63,7 @@ func (r *Run) generalText(text string) string {
 	if known {
 		return general
 	}
-	general = uid.ReplaceAllString(text, varies)
+	general = uid.ReplaceAllString(WithoutAliases(text), varies)
 	for _, name := range namesOfTheRun(r) {
 		general = strings.ReplaceAll(general, name, varies)
 	}
@@ -74,6 +76,9 @@ func (r *Run) generalText(text string) string {
 	r.generalTexts[text] = severalVaried.ReplaceAllString(general, varies)
 	return r.generalTexts[text]
 }
+
+// WithoutAliases takes out what stands for a credential in a saved ledger or report, where the live run saw a generated word.
+func WithoutAliases(text string) string { return aliasedWord.ReplaceAllString(text, "${1}"+varies) }
 
 // namesOfTheRun lists the tokens and the harness's namespaces, the longest first.
 var namesOfTheRun = Once(func(run *Run) (names []string) {

@@ -150,11 +150,11 @@ func (r *Run) signWrites(common policy.Signature, p part, writes []*history.Writ
 var valueInWhy = regexp.MustCompile(` is (absent|"(\\.|[^"])*")| \(.*\)$`)
 
 func (r *Run) signRequest(s policy.Signature, p part, w *history.Write) policy.Signature {
-	s.Verb, s.Kind, s.Subresource, s.Target = w.Verb, r.Kind(w.Target.Ref), w.Subresource, r.targetOf(w)
+	kind := r.KindOfWrite(w)
+	s.Verb, s.Kind, s.Subresource, s.Target = kind.Verb, kind.Kind, kind.Subresource, kind.Target
 	switch {
 	case w.Object.IsEvent() && w.Part == "":
-		// A client patches an Event that it has posted before, and leaves the reason out.
-		s.Verb, s.Target, s.Detail = "create", "", r.generalText(r.reasonOf(w))
+		s.Detail = r.generalText(r.reasonOf(w))
 	case len(w.Related) > 0:
 		s.Detail = r.generalText(valueInWhy.ReplaceAllString(p.why, ""))
 	}
@@ -162,48 +162,6 @@ func (r *Run) signRequest(s policy.Signature, p part, w *history.Write) policy.S
 		s.Role = r.roleOf(w, s.Rule == "scope")
 	}
 	return s
-}
-
-func (r *Run) reasonOf(event *history.Write) string {
-	if event.Reason != "" || len(event.Target.Writes) == 0 {
-		return event.Reason
-	}
-	return event.Target.Writes[0].Reason
-}
-
-func (r *Run) targetOf(w *history.Write) policy.Target {
-	switch {
-	case w.Part == ledger.Self:
-		return policy.OnSample
-	case w.Part == ledger.Companion:
-		return policy.OnCompanion
-	case w.Part == ledger.Child, w.Part == ledger.Lookalike, w.Part == "" && (len(w.Related) > 0 || w.Target.Creator == r.Operator):
-		return policy.OnChild
-	}
-	return policy.OnOther
-}
-
-// roleOf takes a former match for a control in all but a write that is out of scope,
-// since timing decides whether the last work for a control comes before or after it leaves the filter.
-func (r *Run) roleOf(w *history.Write, isOutOfScope bool) policy.Role {
-	started, _ := r.Phase(ledger.PhaseStart)
-	isDecoy := func(c *history.Copy) bool {
-		found := w.FoundCopy(c)
-		return c.Role == ledger.Decoy && !found.IsMatch() && (found == nil || found.LeftFilter <= started.Seq)
-	}
-	copies := w.Related
-	if w.Object.IsEvent() && w.Part == "" {
-		copies = w.Concerns
-	}
-	switch {
-	case slices.ContainsFunc(copies, isDecoy):
-		return policy.OfDecoy
-	case !isOutOfScope:
-		return policy.OfControl
-	case len(copies) > 0:
-		return policy.OfFormerMatch
-	}
-	return policy.OfBystander
 }
 
 // recurringAmong keeps what a loop or a trend consists of, and drops the real work that its first writes did.

@@ -8,8 +8,25 @@ type Baseline struct {
 	File   string       `json:"file"`
 	Causes []KnownCause `json:"causes,omitempty"`
 	// Unjudged is what its failures kept the other rules from finding.
-	Unjudged []Signature `json:"unjudged,omitempty"`
-	Measures Measures    `json:"measures"`
+	Unjudged []Signature  `json:"unjudged,omitempty"`
+	Measures Measures     `json:"measures"`
+	Writes   []WriteCount `json:"writes,omitempty"`
+}
+
+// WriteKind is a verb, and what it was used on.
+type WriteKind struct {
+	Verb        string `json:"verb"`
+	Kind        string `json:"kind"`
+	Subresource string `json:"subresource,omitempty"`
+	Target      Target `json:"target,omitempty"`
+}
+
+// WriteCount is how many writes of one kind the API server accepted in a run.
+type WriteCount struct {
+	WriteKind
+	Count int `json:"count"`
+	// Checks are those whose objects got them. It is empty where they came without a check too.
+	Checks []string `json:"checks,omitempty"`
 }
 
 // KnownCause is one of a baseline's.

@@ -43,8 +43,10 @@ type Session struct {
 
 // Open starts this program again, with args, as the runner.
 func Open(config Config, args []string, stdout, stderr io.Writer) (_ *Session, err error) {
+	if err := report.RefuseOwnReport(config.Baseline, config.Artifacts); err != nil {
+		return nil, err
+	}
 	start := Start{Config: config}
-	// The baseline may be the very report that this run replaces.
 	if config.Baseline != "" && config.Refusal == "" {
 		if earlier, err := report.ReadEarlier(config.Baseline); err != nil {
 			start.Refusal = err.Error()
