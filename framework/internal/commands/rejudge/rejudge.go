@@ -10,6 +10,7 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
 	"github.com/handsoff-e2e/handsoff/framework/internal/judge/evidence"
+	"github.com/handsoff-e2e/handsoff/framework/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
@@ -36,11 +37,17 @@ func Apply(h *history.History, terms Terms) error {
 	for watch := range asked.Watches {
 		comparePace(h, asked.Pace(watch), h.Policy.Pace(watch))
 	}
-	if h.Cluster.Shared && slices.ContainsFunc(h.Writes, heldBack) {
+	// On a shared cluster a write that `allow` lists is a dry run, and so is no write in the ledger.
+	if h.Cluster.Shared && (slices.ContainsFunc(h.Writes, heldBack) || !allowsAsMuch(asked, h.Policy)) {
 		h.Annotate(ledger.Missing, "the recorder kept writes from a shared cluster under the run's own limits, so what would have followed them is unknown; run again")
 	}
 	if was == judge.Fail && endedWithBacklog(h) {
-		h.Annotate(ledger.Missing, "having failed, the run did not wait for "+h.Operator+" to work through all that it was sent; run again")
+		doubt := ledger.Missing
+		if terms.areOwnReport(h.Started) {
+			// That accepts just what the run found, so each check keeps the evidence that the run gave it.
+			doubt = ledger.Note
+		}
+		h.Annotate(doubt, "having failed, the run did not wait for "+h.Operator+" to work through all that it was sent; run again")
 	}
 
 	// The rules read the pace as what happened.
@@ -95,6 +102,10 @@ func comparePace(h *history.History, asked, run policy.Pace) {
 	case asked != run:
 		h.Annotate(ledger.Note, fmt.Sprintf("the run's own pace stands: %d edits, a window of %s and a timeout of %s", run.Edits, run.Window, run.Timeout))
 	}
+}
+
+func allowsAsMuch(asked, run policy.Policy) bool {
+	return !slices.ContainsFunc(run.Allow, func(entry policy.Allow) bool { return !rule.Permits(asked.Allow, entry) })
 }
 
 // heldBack reports whether the recorder itself refused a write.

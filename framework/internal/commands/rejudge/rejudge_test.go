@@ -17,6 +17,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/ledgertest"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
+	"github.com/handsoff-e2e/handsoff/framework/internal/report"
 )
 
 const (
@@ -114,6 +115,22 @@ func TestLooserTermsDoNotPassWhatTheRunCutShort(t *testing.T) {
 		NewWithT(t).Expect(judged(t, h, profileOf(t, allowed))).To(And(
 			HaveField("Verdict", judge.Inconclusive), HaveField("Reason", ContainSubstring("did not wait for faulty"))))
 	})
+}
+
+func TestARunPassesUnderItsOwnReport(t *testing.T) {
+	h := stored(t)
+	slowInTheChecks(h)
+	slowInTheRehearsal(h)
+	own := Terms{Earlier: &report.Earlier{Report: report.Last(h)}}
+	NewWithT(t).Expect(judged(t, h, own)).To(And(
+		HaveField("Verdict", judge.Pass), HaveField("Notes", ContainElement(ContainSubstring("did not wait for faulty")))))
+}
+
+func TestASharedClustersRunCannotShowWhatItAllowed(t *testing.T) {
+	h := stored(t)
+	h.Cluster.Shared, h.Policy.Allow = true, []policy.Allow{{Resource: "secrets"}}
+	NewWithT(t).Expect(judged(t, h, profileOf(t, allowed))).To(And(
+		HaveField("Verdict", judge.Inconclusive), HaveField("Reason", ContainSubstring("shared cluster"))))
 }
 
 func slowInTheChecks(h *history.History) {
