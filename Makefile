@@ -14,8 +14,8 @@ IN_LAB_IF_NO_DOCKER = $(shell docker ps >/dev/null 2>&1 || echo $(LAB) run)
 UNIT_TESTS := ./framework/... ./suites/... ./hack/...
 # Tests that build a program do so in a child process, where Go's test cache does not see the sources.
 TEST_UNCACHED = $(GO) test -count 1 -parallel $(PARALLEL) -timeout 90m
-# The files of test/ that `make test-core` runs whole: runs that are aborted, Ginkgo as a user calls it, and the tutorial.
-CORE_FILES := $(addprefix test/,abort_test.go wrapper_test.go ginkgo_test.go ownsuite_test.go tutorial_test.go)
+# The files of test/ that `make test-core` runs whole: runs that are aborted, Ginkgo as a user calls it, the tutorial, and what must do no harm.
+CORE_FILES := $(addprefix test/,abort_test.go wrapper_test.go ginkgo_test.go ownsuite_test.go tutorial_test.go machine_test.go existing_test.go)
 CORE_TESTS = $(shell sed -n 's/^func \(Test[[:alnum:]]*\).*/\1/p' $(CORE_FILES) | paste -s -d '|' -)
 
 .PHONY: help e2e e2e-kind test test-recorded test-core test-live record test-kind test-kind-core
@@ -38,7 +38,7 @@ test: ## Run the quick unit tests, judge each recorded case, and make three live
 test-recorded: ## Only judge the recorded cases, with no cluster; RUN=regexp chooses some
 	$(TEST_UNCACHED) -short -run '^TestRecorded$$/($(value RUN))' ./test
 
-test-core: ## Run the slow unit tests, a live fault of each family, the aborted runs, the Ginkgo suites and the tutorial
+test-core: ## Run the slow unit tests, a live fault of each family, the aborted runs, the Ginkgo suites, the tutorial and the tests for harm
 	$(TEST_UNCACHED) $(UNIT_TESTS)
 	$(TEST_UNCACHED) -run '^(TestLiveFaultOfEachFamily|$(CORE_TESTS))$$' ./test
 

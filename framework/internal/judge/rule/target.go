@@ -33,7 +33,7 @@ func (r *Run) targetOf(w *history.Write) policy.Target {
 		return policy.OnSample
 	case w.Part == ledger.Companion:
 		return policy.OnCompanion
-	case w.Part == ledger.Child, w.Part == ledger.Lookalike, w.Part == "" && (len(w.Related) > 0 || w.Target.Creator == r.Operator):
+	case w.Part == ledger.Child, w.Part == ledger.Lookalike, w.Part == "" && (len(w.Related) > 0 || w.TargetCreator() == r.Operator):
 		return policy.OnChild
 	}
 	return policy.OnOther

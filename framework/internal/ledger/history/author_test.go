@@ -92,7 +92,7 @@ func TestAWriteIsTheAuthorOnlyOfWhatItCanHaveChanged(t *testing.T) {
 		}})
 
 		for i, w := range h.Writes {
-			NewWithT(t).Expect(len(w.Changes()) > 0).To(Equal(i+1 == c.author), "%s: write %d", name, i+1)
+			NewWithT(t).Expect(w.Changes() != nil).To(Equal(i+1 == c.author), "%s: write %d", name, i+1)
 		}
 	}
 }

@@ -87,7 +87,7 @@ func (s *Sink) Admit(arrival recorder.Arrival) (admission recorder.Admission, er
 	// What asks for one name, as a get does, is after something that the operator needs.
 	admission.Hides = s.Shared && request.Object.Name == ""
 	var mayCreate bool
-	if acts && s.Inventory != nil && !(request.Object.IsEvent() && s.Inventory.Owns(target.Namespace)) {
+	if acts && s.Inventory != nil && (!request.Object.IsEvent() || !s.Inventory.Owns(target.Namespace)) {
 		if mayCreate, err = s.prepare(&admission, request, target); err != nil {
 			s.Fail(err)
 			return admission, err
