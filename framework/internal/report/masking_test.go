@@ -54,3 +54,23 @@ func TestASecretInAKeyReachesNoArtifact(t *testing.T) {
 	dir, published := publishWithKey(t, "leak0f3a9c71e2")
 	expectNoLeak(NewWithT(t), dir, published)
 }
+
+func TestACauseIsTheSameWhicheverSecretStandsInItsKey(t *testing.T) {
+	for field, secrets := range map[string][]string{
+		"demo~1#":    {"leak0f3a9c71e2", "leakOfLettersOnly", "leak-in-2024-words", "leakage"},
+		"demo~1mas#": {"db-kq7m2bb-leak", "my-kq7m2bb-leakier"},
+	} {
+		for _, secret := range secrets {
+			g := NewWithT(t)
+			dir, published := publishWithKey(t, secret)
+			expectNoLeak(g, dir, published)
+			g.Expect(published.Causes).To(HaveExactElements(HaveField("Fields", ConsistOf("/metadata/annotations/"+field))), secret)
+
+			text, err := os.ReadFile(filepath.Join(dir, ledger.FileName))
+			g.Expect(err).To(Succeed())
+			saved, err := history.Load(ledgertest.Reader(string(text)))
+			g.Expect(err).To(Succeed())
+			g.Expect(New(saved).Causes[0].ID).To(Equal(published.Causes[0].ID), secret)
+		}
+	}
+}

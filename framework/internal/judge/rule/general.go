@@ -12,7 +12,7 @@ import (
 
 // This file takes out of a field or a text whatever would differ in the next run.
 
-// varies stands for a token, a generated name, a count or a place in a list.
+// varies stands for a token, a generated name, a secret, a count or a place in a list.
 const varies = "#"
 
 var (
@@ -23,7 +23,9 @@ var (
 	// randomWord has digits among its letters, in more than one place.
 	randomWord = regexp.MustCompile(`\d[A-Za-z]+\d`)
 	// aliasedWord has the letters that the artifacts put for a credential. In a pointer it may follow an escape.
-	aliasedWord   = regexp.MustCompile(`(~[01])?[A-Za-z0-9]*masked[bcdfghjklmnpqrstvwxz]{4,}[A-Za-z0-9]*`)
+	aliasedWord = regexp.MustCompile(`(~[01])?[A-Za-z0-9]*masked[bcdfghjklmnpqrstvwxz]{4,}[A-Za-z0-9]*`)
+	// aliasEnd is the rest of an alias, after a token that the secret holds.
+	aliasEnd      = regexp.MustCompile(`#[bcdfghjklmnpqrstvwxz]+\b`)
 	counterAtEnd  = regexp.MustCompile(`\d\d+$`)
 	severalVaried = regexp.MustCompile(`#([-_.:]?#)+`)
 )
@@ -63,10 +65,12 @@ func (r *Run) generalText(text string) string {
 	if known {
 		return general
 	}
-	general = uid.ReplaceAllString(WithoutAliases(text), varies)
+	// A secret goes first: once a part of it had been replaced, masking would not know the rest.
+	general = uid.ReplaceAllString(WithoutAliases(r.AsSaved(text)), varies)
 	for _, name := range namesOfTheRun(r) {
 		general = strings.ReplaceAll(general, name, varies)
 	}
+	general = aliasEnd.ReplaceAllString(general, varies)
 	general = word.ReplaceAllStringFunc(general, func(word string) string {
 		if generatedWord.MatchString(word) || randomWord.MatchString(word) {
 			return varies
@@ -77,7 +81,7 @@ func (r *Run) generalText(text string) string {
 	return r.generalTexts[text]
 }
 
-// WithoutAliases takes out what stands for a credential in a saved ledger or report, where the live run saw a generated word.
+// WithoutAliases takes out what stands for a credential in a saved ledger or report, as that differs from run to run.
 func WithoutAliases(text string) string { return aliasedWord.ReplaceAllString(text, "${1}"+varies) }
 
 // namesOfTheRun lists the tokens and the harness's namespaces, the longest first.
