@@ -158,7 +158,7 @@ func TestALargeListReadsInPiecesAsItDoesWhole(t *testing.T) {
 		g := NewWithT(t)
 		whole, err := Parse("f.yaml", []byte(saved))
 		g.Expect(err).To(Succeed())
-		g.Expect(len(piecesOf([]byte(saved)))).To(Equal(pieces))
+		g.Expect(piecesOf([]byte(saved))).To(HaveLen(pieces))
 		inPieces, err := objectsOf(saved)
 		// On a failure, Equal would print megabytes.
 		g.Expect(reflect.DeepEqual(inPieces, whole), err).To(BeTrue())
