@@ -26,7 +26,7 @@ const (
 // objectsOf reads a file with that text. It is f.json if the text starts as JSON does, and else f.yaml.
 func objectsOf(saved string) ([]Object, error) {
 	name := "f.yaml"
-	if start := strings.TrimLeft(saved, "\xff\xfe"); strings.HasPrefix(start, "{") || strings.HasPrefix(start, "[") {
+	if start := strings.TrimPrefix(saved, "\xff\xfe"); strings.HasPrefix(start, "{") || strings.HasPrefix(start, "[") {
 		name = "f.json"
 	}
 	if err := os.WriteFile(name, []byte(saved), 0o644); err != nil {
@@ -65,6 +65,7 @@ func listOf(items string) string { return "apiVersion: v1\nitems:\n" + items + "
 var savedForms = map[string]string{
 	"CRLF":                crlf(clean),
 	"CR":                  strings.ReplaceAll(clean, "\n", "\r"),
+	"joined with BOMs":    "\ufeff# nothing\n---\n\ufeff" + clean,
 	"BOM":                 "\ufeff" + clean,
 	"UTF-16LE":            wide(crlf(clean), unicode.LittleEndian),
 	"UTF-16BE":            wide(clean, unicode.BigEndian),

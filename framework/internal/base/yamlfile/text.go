@@ -1,6 +1,7 @@
 package yamlfile
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"os"
@@ -48,5 +49,6 @@ func ReadText(path string) ([]byte, error) {
 	if err != nil {
 		return nil, Position{File: path}.Errorf("this is not text in UTF-8, or in UTF-16 with a byte order mark; save it as UTF-8")
 	}
-	return text, nil
+	// Files that were joined have a mark at the start of each, which the parser would take into a key.
+	return bytes.ReplaceAll(text, []byte("\n\ufeff"), []byte("\n")), nil
 }
