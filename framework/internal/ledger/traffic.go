@@ -25,7 +25,7 @@ type Request struct {
 	FieldSelector string `json:"fieldSelector,omitempty"`
 	// From is the resourceVersion that a watch starts after.
 	From uint64 `json:"from,omitempty"`
-	// ClientGo marks a watch with client-go's default User-Agent.
+	// ClientGo marks a watch that is recognisably client-go's.
 	ClientGo bool `json:"clientGo,omitempty"`
 	// Continues marks a list that asks for a further page of an earlier one.
 	Continues bool   `json:"continues,omitempty"`

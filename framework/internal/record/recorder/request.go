@@ -89,7 +89,7 @@ func describe(request *http.Request, info *apirequest.RequestInfo) ledger.Reques
 	switch {
 	case entry.Verb == "watch":
 		entry.From = kube.Revision(query.Get("resourceVersion"))
-		entry.ClientGo = strings.Contains(request.UserAgent(), ") kubernetes/")
+		entry.ClientGo = isClientGo(request)
 	case entry.Verb == "list":
 		entry.Continues = query.Get("continue") != ""
 	case entry.Verb == "patch" && strings.HasPrefix(entry.ContentType, "application/apply-patch"):
@@ -99,6 +99,12 @@ func describe(request *http.Request, info *apirequest.RequestInfo) ledger.Reques
 		entry.Verb, entry.ByGet = "create", true
 	}
 	return entry
+}
+
+// isClientGo knows a watch by the default User-Agent, or by the typed clients' habit of repeating timeoutSeconds as a Go duration.
+func isClientGo(watch *http.Request) bool {
+	seconds, err := time.ParseDuration(watch.URL.Query().Get("timeoutSeconds") + "s")
+	return strings.Contains(watch.UserAgent(), ") kubernetes/") || err == nil && watch.URL.Query().Get("timeout") == seconds.String()
 }
 
 func mayWrite(entry ledger.Request) bool {
