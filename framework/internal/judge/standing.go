@@ -32,8 +32,7 @@ func byStanding(run *rule.Run, findings []rule.Finding) (divided []rule.Finding)
 // hasLooked reports whether a check that the name selects got as far as a verdict on the operator.
 func hasLooked(run *rule.Run, results []Result, name string) bool {
 	return slices.ContainsFunc(results, func(result Result) bool {
-		judged := result.Verdict == Pass || result.Verdict == Warn || result.Verdict == Fail
-		return policy.Selects(name, result.ID) && judged && len(result.NotExercised) == 0 && run.WasSelected(result.ID)
+		return policy.Selects(name, result.ID) && result.wasJudged() && len(result.NotExercised) == 0 && run.WasSelected(result.ID)
 	})
 }
 

@@ -95,10 +95,12 @@ func Judge(h *history.History) Judgement {
 	return judgement
 }
 
+// wasJudged reports whether the check got as far as a verdict on the operator.
+func (r Result) wasJudged() bool { return r.Verdict == Pass || r.Verdict == Warn || r.Verdict == Fail }
+
 // wasExercised reports whether the check's situation arose. A finding shows that it did.
 func (r Result) wasExercised() bool {
-	judged := r.Verdict == Pass || r.Verdict == Warn || r.Verdict == Fail
-	return judged && (len(r.NotExercised) == 0 || len(r.Warnings)+len(r.Known)+len(r.Waived) > 0)
+	return r.wasJudged() && (len(r.NotExercised) == 0 || len(r.Warnings)+len(r.Known)+len(r.Waived) > 0)
 }
 
 func firstNotExercised(results []Result) string {

@@ -1,20 +1,20 @@
 package history
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 )
 
-// AdmittedSteps lists the harness's steps whose result the operator's webhooks changed, in order.
-func (h *History) AdmittedSteps() (steps []Stamped[ledger.Step]) {
+// Admitted lists the objects that the operator's webhooks changed, in the order of the first change to each.
+func (h *History) Admitted() []*Object {
+	first := map[*Object]int{}
 	for _, object := range h.objects {
-		for _, step := range object.Steps {
-			if len(step.Entry.Admitted) > 0 {
-				steps = append(steps, step)
-			}
+		i := slices.IndexFunc(object.Steps, func(step Stamped[ledger.Step]) bool { return len(step.Entry.Admitted) > 0 })
+		if i >= 0 {
+			first[object] = object.Steps[i].Seq
 		}
 	}
-	slices.SortFunc(steps, func(a, b Stamped[ledger.Step]) int { return a.Seq - b.Seq })
-	return steps
+	return slices.SortedFunc(maps.Keys(first), func(a, b *Object) int { return first[a] - first[b] })
 }

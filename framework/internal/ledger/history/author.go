@@ -24,8 +24,10 @@ func (o *Object) Author(version *Version) *Write {
 			return w
 		case w.Seq > version.Seq, version.Previous == nil:
 		case creditsAnother(version, w):
-		case fitOf(w, version) > best:
-			author, best = w, fitOf(w, version)
+		default:
+			if fit := fitOf(w, version); fit > best {
+				author, best = w, fit
+			}
 		}
 	}
 	return author

@@ -10,6 +10,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/framework/internal/record/recorder"
+	"github.com/handsoff-e2e/handsoff/framework/internal/record/token"
 	"github.com/handsoff-e2e/handsoff/framework/internal/record/wire"
 )
 
@@ -31,10 +32,7 @@ func (s *Sink) Hide(objects []recorder.Listed) (indexes []int) {
 			s.awaitCreator(ctx, each.Object)
 		}
 		s.Observer.TrackOwners(each.Object, each.OwnerReferences)
-		var lineage ledger.Lineage
-		for _, owner := range each.OwnerReferences {
-			lineage.Owners = append(lineage.Owners, ledger.Owner{Kind: owner.Kind, Name: owner.Name, UID: string(owner.UID)})
-		}
+		lineage := ledger.Lineage{Owners: token.Owners(each.OwnerReferences)}
 		if history.Read(s.Journal, func(h *history.History) bool { return h.OfForeignMatch(h.Object(each.Object), lineage) }) {
 			indexes, hidden = append(indexes, each.Index), append(hidden, each.Object)
 		}

@@ -74,8 +74,14 @@ func (s *Source) Lineage(object metav1.Object) ledger.Lineage {
 		}
 	}
 	slices.Sort(lineage.Tokens)
-	for _, owner := range object.GetOwnerReferences() {
-		lineage.Owners = append(lineage.Owners, ledger.Owner{Kind: owner.Kind, Name: owner.Name, UID: string(owner.UID)})
-	}
+	lineage.Owners = Owners(object.GetOwnerReferences())
 	return lineage
+}
+
+// Owners gives ownerReferences as the ledger holds them.
+func Owners(references []metav1.OwnerReference) (owners []ledger.Owner) {
+	for _, owner := range references {
+		owners = append(owners, ledger.Owner{Kind: owner.Kind, Name: owner.Name, UID: string(owner.UID)})
+	}
+	return owners
 }

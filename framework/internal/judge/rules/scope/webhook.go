@@ -17,14 +17,11 @@ func webhookFindings(run *rule.Run) (findings []rule.Finding) {
 	if len(evidence.Webhooks(run.History, evidence.Mutating)) == 0 {
 		return nil
 	}
-	seen := map[ledger.Ref]bool{}
-	for _, step := range run.AdmittedSteps() {
-		object := run.Object(step.Entry.Object)
+	for _, object := range run.Admitted() {
 		asPatch := policy.Allow{Group: object.Group, Resource: object.Resource, Namespace: object.Namespace, Name: object.Name, Verbs: []string{"patch"}}
-		if !seen[object.Ref] && (object.Copy != nil || !rule.Permits(run.Policy.Allow, asPatch)) {
+		if object.Copy != nil || !rule.Permits(run.Policy.Allow, asPatch) {
 			findings = append(findings, admissionFinding(run, object))
 		}
-		seen[object.Ref] = true
 	}
 	return findings
 }
