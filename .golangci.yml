@@ -20,83 +20,83 @@ linters:
       # docs/architecture.md draws these directions.
       rules:
         run:
-          files: ["**/framework/internal/run/**", "!$test"]
+          files: ["**/internal/run/**", "!$test"]
           deny:
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/commands
+            - pkg: github.com/handsoff-e2e/handsoff/internal/commands
         record:
-          files: ["**/framework/internal/record/**", "!$test"]
+          files: ["**/internal/record/**", "!$test"]
           deny:
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/commands
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/run
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/report
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/judge
+            - pkg: github.com/handsoff-e2e/handsoff/internal/commands
+            - pkg: github.com/handsoff-e2e/handsoff/internal/run
+            - pkg: github.com/handsoff-e2e/handsoff/internal/report
+            - pkg: github.com/handsoff-e2e/handsoff/internal/judge
         report:
-          files: ["**/framework/internal/report/**", "!$test"]
+          files: ["**/internal/report/**", "!$test"]
           deny:
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/commands
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/run
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/record
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/profile
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/cluster
+            - pkg: github.com/handsoff-e2e/handsoff/internal/commands
+            - pkg: github.com/handsoff-e2e/handsoff/internal/run
+            - pkg: github.com/handsoff-e2e/handsoff/internal/record
+            - pkg: github.com/handsoff-e2e/handsoff/internal/profile
+            - pkg: github.com/handsoff-e2e/handsoff/internal/cluster
         judge:
-          files: ["**/framework/internal/judge/**", "!$test"]
+          files: ["**/internal/judge/**", "!$test"]
           deny:
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/commands
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/run
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/record
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/report
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/profile
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/cluster
+            - pkg: github.com/handsoff-e2e/handsoff/internal/commands
+            - pkg: github.com/handsoff-e2e/handsoff/internal/run
+            - pkg: github.com/handsoff-e2e/handsoff/internal/record
+            - pkg: github.com/handsoff-e2e/handsoff/internal/report
+            - pkg: github.com/handsoff-e2e/handsoff/internal/profile
+            - pkg: github.com/handsoff-e2e/handsoff/internal/cluster
             - pkg: k8s.io/client-go
               desc: rules read the ledger, never the cluster
         profile:
-          files: ["**/framework/internal/profile/**", "!$test"]
+          files: ["**/internal/profile/**", "!$test"]
           deny:
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/commands
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/run
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/record
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/report
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/judge
+            - pkg: github.com/handsoff-e2e/handsoff/internal/commands
+            - pkg: github.com/handsoff-e2e/handsoff/internal/run
+            - pkg: github.com/handsoff-e2e/handsoff/internal/record
+            - pkg: github.com/handsoff-e2e/handsoff/internal/report
+            - pkg: github.com/handsoff-e2e/handsoff/internal/judge
         cluster:
-          files: ["**/framework/internal/cluster/**", "!$test"]
+          files: ["**/internal/cluster/**", "!$test"]
           deny:
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/commands
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/run
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/record
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/report
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/judge
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/profile
+            - pkg: github.com/handsoff-e2e/handsoff/internal/commands
+            - pkg: github.com/handsoff-e2e/handsoff/internal/run
+            - pkg: github.com/handsoff-e2e/handsoff/internal/record
+            - pkg: github.com/handsoff-e2e/handsoff/internal/report
+            - pkg: github.com/handsoff-e2e/handsoff/internal/judge
+            - pkg: github.com/handsoff-e2e/handsoff/internal/profile
         ledger:
-          files: ["**/framework/internal/ledger/**", "!$test"]
+          files: ["**/internal/ledger/**", "!$test"]
           deny:
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/commands
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/run
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/record
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/report
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/judge
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/profile
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/cluster
+            - pkg: github.com/handsoff-e2e/handsoff/internal/commands
+            - pkg: github.com/handsoff-e2e/handsoff/internal/run
+            - pkg: github.com/handsoff-e2e/handsoff/internal/record
+            - pkg: github.com/handsoff-e2e/handsoff/internal/report
+            - pkg: github.com/handsoff-e2e/handsoff/internal/judge
+            - pkg: github.com/handsoff-e2e/handsoff/internal/profile
+            - pkg: github.com/handsoff-e2e/handsoff/internal/cluster
         base:
-          files: ["**/framework/internal/base/**", "!$test"]
+          files: ["**/internal/base/**", "!$test"]
           deny:
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/commands
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/run
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/record
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/report
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/judge
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/profile
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/cluster
-            - pkg: github.com/handsoff-e2e/handsoff/framework/internal/ledger
+            - pkg: github.com/handsoff-e2e/handsoff/internal/commands
+            - pkg: github.com/handsoff-e2e/handsoff/internal/run
+            - pkg: github.com/handsoff-e2e/handsoff/internal/record
+            - pkg: github.com/handsoff-e2e/handsoff/internal/report
+            - pkg: github.com/handsoff-e2e/handsoff/internal/judge
+            - pkg: github.com/handsoff-e2e/handsoff/internal/profile
+            - pkg: github.com/handsoff-e2e/handsoff/internal/cluster
+            - pkg: github.com/handsoff-e2e/handsoff/internal/ledger
         history:
-          files: ["**/framework/internal/ledger/history/**"]
+          files: ["**/internal/ledger/history/**"]
           deny:
             - pkg: k8s.io/client-go
               desc: rules read the ledger, never the cluster
-        framework:
-          files: ["**/framework/**"]
+        scenarios:
+          files: ["**/internal/run/rounds/**", "**/suites/scenarios/**", "!$test"]
           deny:
-            - pkg: github.com/handsoff-e2e/handsoff/suites
-              desc: the framework must not know the checks' actions
+            - pkg: github.com/handsoff-e2e/handsoff/internal/judge/rules
+              desc: scenarios act, and only the ledger leads from them to a rule
     revive:
       enable-default-rules: true
       rules:

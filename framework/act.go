@@ -13,8 +13,8 @@ import (
 	"github.com/onsi/gomega"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
-	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
+	"github.com/handsoff-e2e/handsoff/internal/judge"
+	"github.com/handsoff-e2e/handsoff/internal/run/session"
 )
 
 // work is the worker of `handsoff run`, which has checks act and needs no specs.

@@ -3,8 +3,8 @@ package framework
 import (
 	"context"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
 	"github.com/handsoff-e2e/handsoff/internal/action"
+	"github.com/handsoff-e2e/handsoff/internal/run/session"
 )
 
 // Do is for handsoff's own checks: its actions are internal, and no part of the API. It returns the objects that it made, if any.

@@ -8,7 +8,7 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
+	"github.com/handsoff-e2e/handsoff/internal/run/session"
 )
 
 // Check is one requirement. Under Ginkgo it has a spec, which gives its verdict.

@@ -3,7 +3,7 @@ package framework
 import (
 	"sigs.k8s.io/e2e-framework/support"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/providers/kind"
+	"github.com/handsoff-e2e/handsoff/internal/cluster/providers/kind"
 )
 
 // KindProvider returns handsoff's kind provider for use with e2e-framework, as in envfuncs.CreateCluster.

@@ -3,8 +3,8 @@ package framework
 import (
 	"context"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/judge/deep"
-	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
+	"github.com/handsoff-e2e/handsoff/internal/judge/deep"
+	"github.com/handsoff-e2e/handsoff/internal/run/session"
 )
 
 // The methods in this file return at once. They act in a later phase, and the run's verdict has their findings.

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
-	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
+	"github.com/handsoff-e2e/handsoff/internal/profile"
+	"github.com/handsoff-e2e/handsoff/internal/run/session"
 )
 
 // Options choose what a suite runs. Relative paths start at the root of the Go module.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/onsi/gomega/types"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
 	"github.com/handsoff-e2e/handsoff/framework/writes"
+	"github.com/handsoff-e2e/handsoff/internal/run/session"
 )
 
 // Outcome is how a check stands when its stage has settled.

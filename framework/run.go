@@ -11,11 +11,11 @@ import (
 
 	"github.com/onsi/ginkgo/v2"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/base/process"
-	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
-	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
-	"github.com/handsoff-e2e/handsoff/framework/internal/report"
-	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
+	"github.com/handsoff-e2e/handsoff/internal/base/process"
+	"github.com/handsoff-e2e/handsoff/internal/judge"
+	"github.com/handsoff-e2e/handsoff/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/internal/report"
+	"github.com/handsoff-e2e/handsoff/internal/run/session"
 )
 
 // ginkgoRun is a run under Ginkgo. A write after the restart can still fail any check, so the

@@ -3,7 +3,7 @@ package framework
 import (
 	"context"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
+	"github.com/handsoff-e2e/handsoff/internal/run/session"
 )
 
 // Stage is a check's hold on one watch. Its methods return no errors: after the

@@ -26,7 +26,7 @@ for platform; do
   name="handsoff_${version}_${platform/\//_}"
   echo "$dist/$name.tar.gz"
   CGO_ENABLED=0 GOOS="${platform%/*}" GOARCH="${platform#*/}" "${GO:-go}" build ${flags[@]+"${flags[@]}"} -o "$scratch/handsoff" \
-    -ldflags "-s -w -X github.com/handsoff-e2e/handsoff/framework/internal/report.releaseVersion=$version" ./cmd/handsoff
+    -ldflags "-s -w -X github.com/handsoff-e2e/handsoff/internal/report.releaseVersion=$version" ./cmd/handsoff
   # Unlike tar, git gives the same owners, times and order on every system.
   git -c tar.umask=022 archive --format=tar.gz --prefix="$name/" --add-file="$scratch/handsoff" -o "$scratch/archive" HEAD README.md docs
   mv "$scratch/archive" "$dist/$name.tar.gz"

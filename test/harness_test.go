@@ -47,7 +47,7 @@ func buildPrograms() error {
 	programs := []string{"../cmd/handsoff", "../examples/faulty", "../examples/stamper"}
 	if !testing.Short() {
 		programs = append(programs, "../cmd/kubetest2-tester-handsoff", "./panicking",
-			"../framework/internal/cluster/providers/kops/standin/kops", "github.com/onsi/ginkgo/v2/ginkgo")
+			"../internal/cluster/providers/kops/standin/kops", "github.com/onsi/ginkgo/v2/ginkgo")
 	}
 	// Linking is quicker with no debug information.
 	output, err := exec.Command("go", append([]string{"build", "-ldflags=-w", "-o", bin}, programs...)...).CombinedOutput()

@@ -13,7 +13,7 @@ import (
 
 // onKops uses the stand-in for kops, which hands out a real control plane. It returns the state store too.
 func onKops(t *testing.T, variables ...string) (*run, string) {
-	spec, _ := filepath.Abs("../framework/internal/cluster/providers/kops/standin/spec.yaml")
+	spec, _ := filepath.Abs("../internal/cluster/providers/kops/standin/spec.yaml")
 	r, store := prepare(t, scenario{}.profile(), "--provider", "kops", "--cluster-config", spec, "--only", "scope/created"), t.TempDir()
 	r.Env = append(append(r.Env, "KOPS_STATE_STORE=file://"+store, "XDG_STATE_HOME="+t.TempDir()), variables...)
 	return r, store

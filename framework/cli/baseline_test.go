@@ -11,7 +11,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/ledgertest"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/ledgertest"
 )
 
 func saveFile(t *testing.T, name, text string) string {

@@ -2,7 +2,7 @@ package cli
 
 import (
 	"github.com/handsoff-e2e/handsoff/framework"
-	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
+	"github.com/handsoff-e2e/handsoff/internal/run/session"
 )
 
 func declared(checks []framework.Check) []session.Check {

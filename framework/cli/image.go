@@ -17,8 +17,8 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 	"github.com/spf13/cobra"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/image"
-	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
+	"github.com/handsoff-e2e/handsoff/internal/cluster/image"
+	"github.com/handsoff-e2e/handsoff/internal/run/session"
 )
 
 // nodeArchitectures are those that Kubernetes is released for.

@@ -10,7 +10,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
+	"github.com/handsoff-e2e/handsoff/internal/profile"
 
 	"al.essio.dev/pkg/shellescape"
 	"github.com/go-logr/logr"
@@ -18,12 +18,12 @@ import (
 	"k8s.io/klog/v2"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/base/terminal"
-	"github.com/handsoff-e2e/handsoff/framework/internal/base/yamlfile"
-	"github.com/handsoff-e2e/handsoff/framework/internal/commands/init/probe"
-	"github.com/handsoff-e2e/handsoff/framework/internal/commands/init/proposal"
-	"github.com/handsoff-e2e/handsoff/framework/internal/report"
-	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
+	"github.com/handsoff-e2e/handsoff/internal/base/terminal"
+	"github.com/handsoff-e2e/handsoff/internal/base/yamlfile"
+	"github.com/handsoff-e2e/handsoff/internal/commands/init/probe"
+	"github.com/handsoff-e2e/handsoff/internal/commands/init/proposal"
+	"github.com/handsoff-e2e/handsoff/internal/report"
+	"github.com/handsoff-e2e/handsoff/internal/run/session"
 )
 
 func initCommand(code *int) *cobra.Command {

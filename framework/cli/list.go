@@ -5,13 +5,13 @@ import (
 	"slices"
 	"text/tabwriter"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
+	"github.com/handsoff-e2e/handsoff/internal/run/session"
 
 	"github.com/spf13/cobra"
 
 	"github.com/handsoff-e2e/handsoff/framework"
-	"github.com/handsoff-e2e/handsoff/framework/internal/base/yamlfile"
-	"github.com/handsoff-e2e/handsoff/framework/internal/profile"
+	"github.com/handsoff-e2e/handsoff/internal/base/yamlfile"
+	"github.com/handsoff-e2e/handsoff/internal/profile"
 )
 
 func listCommand(checks []framework.Check) *cobra.Command {

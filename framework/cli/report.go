@@ -13,14 +13,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/handsoff-e2e/handsoff/framework"
-	"github.com/handsoff-e2e/handsoff/framework/internal/commands/rejudge"
-	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
-	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
-	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
-	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
-	"github.com/handsoff-e2e/handsoff/framework/internal/report"
-	"github.com/handsoff-e2e/handsoff/framework/internal/run/runner"
-	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
+	"github.com/handsoff-e2e/handsoff/internal/commands/rejudge"
+	"github.com/handsoff-e2e/handsoff/internal/judge"
+	"github.com/handsoff-e2e/handsoff/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
+	"github.com/handsoff-e2e/handsoff/internal/report"
+	"github.com/handsoff-e2e/handsoff/internal/run/runner"
+	"github.com/handsoff-e2e/handsoff/internal/run/session"
 )
 
 type reportOptions struct {

@@ -12,9 +12,9 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
-	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/ledgertest"
-	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
+	"github.com/handsoff-e2e/handsoff/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/ledgertest"
+	"github.com/handsoff-e2e/handsoff/internal/run/session"
 )
 
 // BenchmarkSavedLedger runs `handsoff report` on 100,000 requests and on 1,000,000. Linear time is 10.

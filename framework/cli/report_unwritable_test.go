@@ -7,8 +7,8 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/ledgertest"
-	"github.com/handsoff-e2e/handsoff/framework/internal/report"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/ledgertest"
+	"github.com/handsoff-e2e/handsoff/internal/report"
 )
 
 // passedBefore returns the folder of a run that passed, with its reports.

@@ -8,7 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/handsoff-e2e/handsoff/framework"
-	"github.com/handsoff-e2e/handsoff/framework/internal/commands/sonobuoy"
+	"github.com/handsoff-e2e/handsoff/internal/commands/sonobuoy"
 )
 
 func TestThePluginHandsOverWhyItCouldNotStart(t *testing.T) {

@@ -13,9 +13,9 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/handsoff-e2e/handsoff/framework"
-	"github.com/handsoff-e2e/handsoff/framework/internal/base/process"
-	"github.com/handsoff-e2e/handsoff/framework/internal/run/runner"
-	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
+	"github.com/handsoff-e2e/handsoff/internal/base/process"
+	"github.com/handsoff-e2e/handsoff/internal/run/runner"
+	"github.com/handsoff-e2e/handsoff/internal/run/session"
 )
 
 // deployerFlags are the flags of `handsoff run` that the deployer has settled.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/cluster/binaries"
-	"github.com/handsoff-e2e/handsoff/framework/internal/report"
+	"github.com/handsoff-e2e/handsoff/internal/cluster/binaries"
+	"github.com/handsoff-e2e/handsoff/internal/report"
 )
 
 func versionCommand() *cobra.Command {

@@ -7,8 +7,8 @@ import (
 	"syscall"
 
 	"github.com/handsoff-e2e/handsoff/framework"
-	"github.com/handsoff-e2e/handsoff/framework/internal/base/process"
-	"github.com/handsoff-e2e/handsoff/framework/internal/run/session"
+	"github.com/handsoff-e2e/handsoff/internal/base/process"
+	"github.com/handsoff-e2e/handsoff/internal/run/session"
 )
 
 // runChecks has them act in a worker process, whose crash then costs neither the report nor the exit code.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/base/pointer"
-	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
+	"github.com/handsoff-e2e/handsoff/internal/base/pointer"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 
 // Condition is something that a write meets or does not. The functions that make one panic on

@@ -12,12 +12,12 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/handsoff-e2e/handsoff/framework/internal/judge"
-	"github.com/handsoff-e2e/handsoff/framework/internal/ledger"
-	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/history"
-	"github.com/handsoff-e2e/handsoff/framework/internal/ledger/policy"
-	"github.com/handsoff-e2e/handsoff/framework/internal/report"
-	"github.com/handsoff-e2e/handsoff/framework/internal/report/writeview"
+	"github.com/handsoff-e2e/handsoff/internal/judge"
+	"github.com/handsoff-e2e/handsoff/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
+	"github.com/handsoff-e2e/handsoff/internal/report"
+	"github.com/handsoff-e2e/handsoff/internal/report/writeview"
 )
 
 // Write is one write by the operator under test, whether it succeeded, was refused or

@@ -15,10 +15,10 @@ bench-binaries:
 
 bench: bench-binaries ## Measure speed and memory on an idle Linux machine; BENCH=Run chooses one, ROUNDS=1 is quicker, and PROFILES="a.yaml b.yaml" adds operators
 	BENCH_PROFILES='$(abspath $(PROFILES))' BENCH_ONLY='$(ONLY)' \
-	$(GO) test -p 1 -tags bench -run '^$$' -bench '$(BENCH)' -benchtime $(ROUNDS)x -timeout 12h ./hack/bench ./framework/internal/record/recorder ./framework/cli
+	$(GO) test -p 1 -tags bench -run '^$$' -bench '$(BENCH)' -benchtime $(ROUNDS)x -timeout 12h ./hack/bench ./internal/record/recorder ./framework/cli
 
 soak: bench-binaries ## Run correct and faulty operators 100 times, and count wrong verdicts; SOAK=-soak.runs=20 is quicker
 	$(GO) test -tags bench -count 1 -v -run '^TestSoak' -timeout 6h ./hack/bench $(SOAK)
 
 test-race: ## Run the tests with the race detector, also in handsoff's own processes; RUN=regexp chooses some
-	CGO_ENABLED=1 GOFLAGS=-race GORACE=halt_on_error=1 $(GO) test -count 1 -parallel 2 -timeout 6h -run '$(RUN)' ./framework/... ./test/...
+	CGO_ENABLED=1 GOFLAGS=-race GORACE=halt_on_error=1 $(GO) test -count 1 -parallel 2 -timeout 6h -run '$(RUN)' ./framework/... ./internal/... ./test/...

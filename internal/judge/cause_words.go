@@ -1,0 +1,73 @@
+package judge
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/handsoff-e2e/handsoff/internal/base/pointer"
+	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
+)
+
+// faults words the rules that several checks share. Any other goes by its check's id.
+var faults = map[string]string{
+	"scope": "out of scope", "quiet": "repeated", "events": "repeated", "preserve": "loses another writer's fields", "deep": "wrong end state",
+}
+
+// describeCause gives a line such as "out of scope: update of Widget/status: /status/conditions".
+func describeCause(cause Cause) string {
+	if cause.SpansKinds() {
+		return "no test of ownership: writes to someone else's " + english.WordSeries(cause.Kinds, "and")
+	}
+	write := policy.WriteKind{Verb: cause.Verb, Kind: cause.Kind, Subresource: cause.Subresource, Target: cause.Signatures[0].Target}
+	if slices.ContainsFunc(cause.Signatures, func(s policy.Signature) bool { return s.Target != write.Target }) {
+		write.Target = ""
+	}
+	what := DescribeWrite(write)
+	var items []string
+	for _, field := range cause.Fields {
+		items = append(items, rule.FieldName(pointer.Pointer(field)))
+	}
+	switch {
+	case len(items) > 0:
+		what += " (" + firstFew(items) + ")"
+	case cause.Signatures[0].ChangesNothing():
+		what += ", with no effect"
+	case len(detailsOf(cause.Signatures)) > 0 && cause.Findings[0].Why == "":
+		what += " (" + firstFew(detailsOf(cause.Signatures)) + ")"
+	}
+	return cmp.Or(faults[cause.Rule], cause.Rule) + ": " + what
+}
+
+// DescribeWrite gives words such as "patch of child Pod/status".
+func DescribeWrite(write policy.WriteKind) string {
+	what := strings.TrimSuffix(write.Kind+"/"+write.Subresource, "/")
+	if write.Target == policy.OnChild || write.Target == policy.OnCompanion {
+		what = string(write.Target) + " " + what
+	}
+	if write.Verb != "" {
+		what = write.Verb + " of " + what
+	}
+	return what
+}
+
+func detailsOf(signatures []policy.Signature) (details []string) {
+	for _, s := range signatures {
+		if s.Detail != "" {
+			details = appendNew(details, s.Detail)
+		}
+	}
+	slices.Sort(details)
+	return details
+}
+
+func firstFew(items []string) string {
+	if more := len(items) - rule.ItemsNamed; more > 0 {
+		return fmt.Sprintf("%s and %d more", rule.Enumerate(items[:rule.ItemsNamed]), more)
+	}
+	return rule.Enumerate(items)
+}

@@ -1,0 +1,84 @@
+package evidence
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
+	"github.com/handsoff-e2e/handsoff/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+)
+
+// isRefusal leaves out what any operator meets in its normal work, what a size rule reports, and what the profile declares.
+func isRefusal(h *history.History, w *history.Write) bool {
+	routine := []int{http.StatusUnauthorized, http.StatusNotFound, http.StatusConflict, http.StatusGone, http.StatusTooManyRequests}
+	return w.Operator == h.Operator && !w.InFlight() && !w.Response.OK() && !slices.Contains(routine, w.Response.Status) &&
+		!w.Response.Injected && !w.Response.TooLarge && !w.Object.IsEvent() && !rule.Permits(h.Policy.Refusals, rule.AllowEntry(w))
+}
+
+// standingRefusals lists the refused writes for a copy that no later one has made up for, the newest first.
+func standingRefusals(h *history.History, c *history.Copy) (standing []*history.Write) {
+	tries := map[ledger.Ref]int{}
+	for _, w := range c.Writes {
+		if isRefusal(h, w) {
+			tries[w.Object]++
+		}
+	}
+	if len(tries) == 0 {
+		return nil
+	}
+	type part struct {
+		object      ledger.Ref
+		subresource string
+	}
+	accepted, acceptedKinds := map[part]bool{}, WriteKinds{}
+	for _, w := range slices.Backward(c.Writes) {
+		if w.Operator == h.Operator && !w.InFlight() && w.Response.OK() {
+			accepted[part{w.Object, w.Subresource}], acceptedKinds[KindOf(w)] = true, true
+		}
+		// An operator that makes up a name for each try gets through under another.
+		madeUpFor := accepted[part{w.Object, w.Subresource}] || tries[w.Object] == 1 && acceptedKinds[KindOf(w)]
+		if isRefusal(h, w) && !madeUpFor {
+			standing = append(standing, w)
+		}
+	}
+	return standing
+}
+
+func describeRefusal(h *history.History, w *history.Write) string {
+	return fmt.Sprintf("the API server answers its %s with %d: %s", describeTry(h, w), w.Response.Status, w.Response.Message)
+}
+
+func describeTry(h *history.History, w *history.Write) string {
+	if w.Subresource != "" {
+		return fmt.Sprintf("%s of %s/%s", w.Verb, h.Kind(w.Object), w.Subresource)
+	}
+	return w.Verb + " of " + h.Kind(w.Object)
+}
+
+// Refusals words each kind of write that kept being refused for a control which is still there.
+func Refusals(h *history.History) (lines []string) {
+	var kinds []WriteKind
+	refused := map[WriteKind][]*history.Write{}
+	for _, c := range h.Copies {
+		if c.Role != ledger.Control || c.Self.Copy != c || !c.Self.Exists() || c.Self.Latest().Deleting {
+			continue
+		}
+		for _, w := range standingRefusals(h, c) {
+			if refused[KindOf(w)] == nil {
+				kinds = append(kinds, KindOf(w))
+			}
+			refused[KindOf(w)] = append(refused[KindOf(w)], w)
+		}
+	}
+	for _, kind := range kinds {
+		if writes := refused[kind]; len(writes) > 1 {
+			lines = append(lines, fmt.Sprintf("%s's %s was refused %s, with %d: %s (ledger.jsonl:%d)", h.Operator, describeTry(h, writes[0]),
+				english.Plural(len(writes), "time", ""), writes[0].Response.Status, writes[0].Response.Message, writes[0].Seq))
+		}
+	}
+	return lines
+}

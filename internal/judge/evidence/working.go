@@ -1,0 +1,46 @@
+package evidence
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/handsoff-e2e/handsoff/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+)
+
+// Working checks that a control is in its working state as the harness last left it, and otherwise gives the operator's own words.
+// A watch that needs no working state still needs one write that the API server accepted.
+func Working(h *history.History, c *history.Copy) string {
+	control := fmt.Sprintf("%s %s", h.Kind(c.Object), c.Object.Path())
+	needed := h.Policy.Watches[c.Watch].NeedsWorkingState
+	if refused := standingRefusals(h, c); len(refused) > 0 && (needed || !anyAccepted(h, c)) {
+		return fmt.Sprintf("%s's work on %s does not get through: %s", h.Operator, control, describeRefusal(h, refused[0]))
+	}
+	if !needed {
+		return ""
+	}
+	if required(c.Self) == nil {
+		return "the harness's own watch did not show " + control
+	}
+	if why := c.Self.Latest().NotWorking; why != "" && c.Self.Exists() && answersForStatus(h, c.Watch) {
+		return fmt.Sprintf("%s is not in its working state: %s", control, why)
+	}
+	return ""
+}
+
+// answersForStatus is false for an operator that only annotates pods, say: whether those run is not its doing.
+func answersForStatus(h *history.History, watch int) bool {
+	return h.Policy.Watches[watch].Ready != "" || slices.ContainsFunc(h.Copies, func(c *history.Copy) bool {
+		return c.Watch == watch && c.Role == ledger.Control && slices.ContainsFunc(c.Self.Writes, func(w *history.Write) bool {
+			return w.Operator == h.Operator && slices.ContainsFunc(w.Changes(), changesStatus)
+		})
+	})
+}
+
+func changesStatus(change ledger.Change) bool { return change.Path.Within("/status") }
+
+func anyAccepted(h *history.History, c *history.Copy) bool {
+	return slices.ContainsFunc(c.Writes, func(w *history.Write) bool {
+		return w.Operator == h.Operator && !w.InFlight() && w.Response.OK() && !w.Object.IsEvent()
+	})
+}

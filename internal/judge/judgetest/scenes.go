@@ -1,0 +1,48 @@
+package judgetest
+
+import (
+	"fmt"
+
+	"github.com/handsoff-e2e/handsoff/internal/ledger"
+)
+
+// OnControl turns steps that need a control into those of a Case. The control is named "control".
+func OnControl(steps func(l *Ledger, control ledger.Ref)) func(*Ledger) {
+	return func(l *Ledger) { steps(l, l.Control("control")) }
+}
+
+// Companion has the harness create a ConfigMap that belongs to a copy, named like "control-companion".
+func (l *Ledger) Companion(of ledger.Ref) ledger.Ref {
+	ref := ConfigMap(of.Name + "-companion")
+	l.Add(ledger.Entry{Place: &ledger.Place{Object: ref, Part: ledger.Companion, Token: of.Name}})
+	l.Step(ledger.Create, ref, Grows(0))
+	return ref
+}
+
+// InstallWebhook has the profile install a mutating webhook.
+func (l *Ledger) InstallWebhook() {
+	ref := ledger.Ref{Group: "admissionregistration.k8s.io", Resource: "mutatingwebhookconfigurations", Name: "hook"}
+	l.Add(ledger.Entry{Place: &ledger.Place{Object: ref, Part: ledger.Installed}})
+}
+
+// Event is a request that posts a new Event about an object.
+func (l *Ledger) Event(about ledger.Ref, reason string) ledger.Request {
+	ref := ledger.Ref{Resource: "events", Namespace: about.Namespace, Name: fmt.Sprint("event-", l.History.Last.Seq)}
+	return ledger.Request{Verb: "create", Object: ref, Mentions: []string{about.Name}, Reason: reason}
+}
+
+// Idle lets a window pass with no input.
+func (l *Ledger) Idle() {
+	l.Phase(ledger.PhaseIdle)
+	l.Pause(Window)
+}
+
+// Restart stops Operator and starts it again. whileDown may be nil.
+func (l *Ledger) Restart(whileDown func()) {
+	l.Phase(ledger.PhaseRestart)
+	l.Process(Operator, ledger.Stopped)
+	if whileDown != nil {
+		whileDown()
+	}
+	l.Process(Operator, ledger.Started)
+}

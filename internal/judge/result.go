@@ -1,0 +1,185 @@
+package judge
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
+	"github.com/handsoff-e2e/handsoff/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+)
+
+// Result is the verdict on one check.
+type Result struct {
+	ID      string  `json:"id"`
+	Says    string  `json:"says"`
+	Verdict Verdict `json:"verdict"`
+	// Summary is the evidence for a pass, the first finding of a failure, or what was missing.
+	Summary  string         `json:"summary"`
+	Findings []rule.Finding `json:"findings"`
+	Warnings []rule.Finding `json:"warnings,omitempty"`
+	// Known are the findings that the baseline has, and Waived those that the profile says are meant. Neither fail.
+	Known      []rule.Finding   `json:"known,omitempty"`
+	Waived     []rule.Finding   `json:"waived,omitempty"`
+	Notes      []string         `json:"notes,omitempty"`
+	Exceptions []rule.Exception `json:"exceptions,omitempty"`
+	Seconds    float64          `json:"seconds"`
+	Measures   []rule.Measure   `json:"-"`
+	// NotExercised says why its situation never arose.
+	NotExercised []string `json:"notExercised,omitempty"`
+	// SwitchedOff is true of a skip that sets the check's findings aside.
+	SwitchedOff bool `json:"-"`
+	// Began is true once the check has started to act.
+	Began bool `json:"-"`
+}
+
+func (r *Result) file(finding rule.Finding) {
+	switch {
+	case finding.Standing == rule.Known:
+		r.Known = append(r.Known, finding)
+	case finding.Standing == rule.Waived:
+		r.Waived = append(r.Waived, finding)
+	case finding.Warning:
+		r.Warnings = append(r.Warnings, finding)
+	default:
+		r.Findings = append(r.Findings, finding)
+	}
+}
+
+func judgeCheck(run *rule.Run, declared ledger.Check, all []rule.Finding, runDoubt, runFailure string) Result {
+	check, said := checkWithID(run, declared.ID), run.RemarksOn(declared.ID)
+	result := Result{
+		ID: declared.ID, Says: declared.Says, Findings: []rule.Finding{}, Notes: said[ledger.Note],
+		Seconds: duration(run.History, declared.ID).Seconds(), Began: said.Has(ledger.Began),
+	}
+	if check.Exceptions != nil {
+		result.Exceptions = check.Exceptions(run.Policy)
+	}
+	if check.Measures != nil {
+		result.Measures = check.Measures(run)
+	}
+	for _, finding := range all {
+		if finding.Check == declared.ID {
+			result.file(finding)
+		}
+	}
+	decide := func(verdict Verdict, summary string) Result {
+		result.Verdict, result.Summary = verdict, summary
+		return result
+	}
+
+	proven := slices.ContainsFunc(run.Evidence, func(held history.Stamped[ledger.Evidence]) bool { return held.Entry.Check == declared.ID })
+	doubt := cmp.Or(runDoubt, said.First(ledger.Missing))
+	if check.Doubt != nil {
+		doubt = cmp.Or(check.Doubt(run), doubt)
+	}
+	failure := cmp.Or(said.First(ledger.Error), runFailure)
+	skipped := said.First(ledger.Skipped)
+	switch {
+	case said.Has(ledger.Waived):
+		if len(result.Findings) > 0 {
+			result.Notes = append(result.Notes, "waived: "+result.Findings[0].Message)
+		}
+		result.Findings, result.Warnings, result.Known, result.Waived = []rule.Finding{}, nil, nil, nil
+		result.SwitchedOff = true
+		return decide(Skip, said.First(ledger.Waived))
+	case len(result.Findings) > 0:
+		return decide(Fail, result.Findings[0].Message)
+	case said.Has(ledger.Failed):
+		return decide(Fail, said.First(ledger.Failed))
+	case skipped != "" && !proven && !said.Has(ledger.Missing) && !said.Has(ledger.Error):
+		return decide(Skip, skipped)
+	case failure != "":
+		return decide(Error, failure)
+	case doubt != "":
+		return decide(Inconclusive, doubt)
+	case !said.Has(ledger.Ended):
+		return decide(Error, "its spec did not finish")
+	case !proven:
+		return decide(Inconclusive, "its spec gathered no evidence")
+	}
+
+	result.Notes = append(result.Notes, said[ledger.Skipped]...)
+	for _, reason := range notExercised(run, check, declared.ID) {
+		said[ledger.Warning] = append(said[ledger.Warning], NotExercised+reason)
+	}
+	// The check's action may have said so too.
+	for _, warning := range said[ledger.Warning] {
+		if reason, found := strings.CutPrefix(warning, NotExercised); found {
+			result.NotExercised = append(result.NotExercised, reason)
+		}
+	}
+	switch {
+	case len(result.Warnings) > 0:
+		return decide(Warn, result.Warnings[0].Message)
+	case said.Has(ledger.Warning):
+		return decide(Warn, strings.Join(said[ledger.Warning], "; "))
+	case len(result.Known) > 0:
+		return decide(Warn, FromBaseline+result.Known[0].Headline())
+	case len(result.Waived) > 0:
+		return decide(Pass, "no finding but "+english.Plural(len(result.Waived), "that is waived", "that are waived"))
+	}
+	return decide(Pass, describePass(run, check, declared.ID))
+}
+
+// These start the summary of a check whose situation never arose, and of one that has only known findings.
+const (
+	NotExercised = "not exercised: "
+	FromBaseline = "known from the baseline: "
+)
+
+// notExercised goes by the whole ledger, so that a slow writer draws no warning.
+func notExercised(run *rule.Run, check rule.Check, id string) (reasons []string) {
+	add := func(from rule.Check) {
+		if from.NotExercised != nil {
+			reasons = append(reasons, from.NotExercised(run, id)...)
+		}
+	}
+	for _, family := range families {
+		add(family.AnyCheck)
+	}
+	add(check)
+	return reasons
+}
+
+func describePass(run *rule.Run, check rule.Check, id string) string {
+	held := rule.Evidence{Check: id}
+	var last ledger.Evidence
+	for _, each := range run.Evidence {
+		if each.Entry.Check == id {
+			last = each.Entry
+			held.Delivered += last.Delivered
+			held.Filtered += last.Filtered
+			held.Watched = run.Last.At - each.At
+		}
+	}
+	text, reaction := held.Unwritten("decoy"), "control handled"
+	if check.Pass != nil {
+		text = check.Pass(run, held)
+	}
+	switch watch := run.Policy.Watches[last.Watch]; {
+	case watch.Passive:
+		reaction = "watch resumed"
+	case watch.NeedsWorkingState:
+		return text + "; its controls reached their working state"
+	}
+	return fmt.Sprintf("%s; %s after %s", text, reaction, last.Reaction.Round(time.Millisecond))
+}
+
+// duration is that of a check's action, or of a set-up or tear-down step.
+func duration(h *history.History, check string) time.Duration {
+	var began, ended time.Duration
+	for _, remark := range h.Remarks {
+		if remark.Entry.Check == check && remark.Entry.Kind == ledger.Began {
+			began = remark.At
+		} else if remark.Entry.Check == check && remark.Entry.Kind == ledger.Ended {
+			ended = remark.At
+		}
+	}
+	return max(0, ended-began).Round(time.Millisecond)
+}

@@ -1,0 +1,58 @@
+package rule
+
+import (
+	"github.com/handsoff-e2e/handsoff/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+)
+
+// Run is a history while it is judged once. It remembers what several rules work from.
+type Run struct {
+	*history.History
+	builtIn map[string]Check
+	waived  map[string]bool
+	results map[*int]any
+	// These remember what each field and each text is in a signature.
+	generalFields, generalTexts map[string]string
+}
+
+// NewRun must not outlive the call that was given the history.
+func NewRun(h *history.History, families []Family) *Run {
+	run := &Run{History: h, builtIn: map[string]Check{}, waived: map[string]bool{}, results: map[*int]any{}}
+	run.generalFields, run.generalTexts = map[string]string{}, map[string]string{}
+	for _, family := range families {
+		for _, check := range family.Checks {
+			run.builtIn[check.ID] = check
+		}
+	}
+	for _, remark := range h.Remarks {
+		if remark.Entry.Kind == ledger.Waived {
+			run.waived[remark.Entry.Check] = true
+		}
+	}
+	return run
+}
+
+// BuiltIn returns one of handsoff's own checks, and whether the id names one.
+func (r *Run) BuiltIn(id string) (Check, bool) {
+	check, found := r.builtIn[id]
+	return check, found
+}
+
+// Waived reports whether a check's findings are set aside, as by the profile's `skip`.
+func (r *Run) Waived(id string) bool { return r.waived[id] }
+
+// Once has a function computed at most once for each Run. Callers must not change its result.
+func Once[T any](compute func(*Run) T) func(*Run) T {
+	key := new(int)
+	return func(run *Run) T {
+		result, known := run.results[key].(T)
+		if !known {
+			result = compute(run)
+			run.results[key] = result
+		}
+		return result
+	}
+}
+
+// ObjectOf names an object for a finding.
+func (r *Run) ObjectOf(ref ledger.Ref) Object { return ObjectOf(r.History, ref) }

@@ -1,0 +1,86 @@
+package coexist
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/handsoff-e2e/handsoff/internal/judge/evidence"
+	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
+	"github.com/handsoff-e2e/handsoff/internal/judge/rules/scope"
+	"github.com/handsoff-e2e/handsoff/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+)
+
+// foughtAdmission finds the writes that pass after pass try to make a child look as it was sent. Admission undoes each at once.
+func foughtAdmission(run *rule.Run) (findings []rule.Finding) {
+	for _, injected := range stepsOf(run, ledger.Inject) {
+		for _, writes := range repeatedAtRest(run, injected) {
+			first := writes[0]
+			finding := rule.Finding{Object: run.ObjectOf(first.Target.Ref), Fields: rule.FieldsOf(writes), Warning: !first.Alters()}
+			does := "changes"
+			if first.Deletes() {
+				does = "replaces"
+			} else if finding.Warning {
+				does = "writes in vain to"
+			}
+			finding.Message = fmt.Sprintf("once admission has added a sidecar, %s %s %s on every pass", run.Operator, does, finding.Object)
+			findings = append(findings, finding.With(run, writes))
+		}
+		if latest := injected.target.Latest(); latest != nil && latest.NotWorking != "" && evidence.Working(run.History, injected.control) != "" {
+			control := run.ObjectOf(injected.Object)
+			findings = append(findings, rule.Finding{Warning: true, Object: control, Message: fmt.Sprintf(
+				"once admission has added a sidecar, %s is not in its working state: %s", control, latest.NotWorking),
+			}.At(latest.Seq).About(injected.control))
+		}
+	}
+	return findings
+}
+
+// habit is a kind of write, and whether it gets anywhere.
+type habit struct {
+	evidence.WriteKind
+	alters bool
+}
+
+// repeatedAtRest groups the writes to an injected control's pods and workloads, of the kinds that other controls at rest do not get.
+func repeatedAtRest(run *rule.Run, injected step) (groups [][]*history.Write) {
+	var habits []habit
+	writes, usual := map[habit][]*history.Write{}, map[habit]bool{}
+	for _, w := range scope.Sort(run).Allowed {
+		c, kind := w.SoleCopy(), habit{evidence.KindOf(w), w.Alters()}
+		switch {
+		case c == nil || w.Part != "" || !w.Object.GetsSidecars() || w.Subresource != "" || !w.Response.OK() || w.Created():
+		case !w.Alters() && (w.Verb == "apply" || w.Deletes()):
+		case c.Check != injected.control.Check:
+			usual[kind] = usual[kind] || !w.Alters() || follows(w, ledger.Resync, ledger.NewVersion)
+		case evidence.CopiesVersion(c) && follows(w, ledger.NewVersion, ledger.VersionCopied):
+		case c == injected.control && w.Seq > injected.Began:
+			if writes[kind] == nil {
+				habits = append(habits, kind)
+			}
+			writes[kind] = append(writes[kind], w)
+		}
+	}
+	for _, kind := range habits {
+		if !usual[kind] && repeats(writes[kind]) {
+			groups = append(groups, writes[kind])
+		}
+	}
+	return groups
+}
+
+// follows reports whether the last input to a write's one control is among the actions.
+func follows(w *history.Write, actions ...ledger.Action) bool {
+	return slices.Contains(actions, w.SoleCopy().LastInputBefore(w.Seq).Entry.Action)
+}
+
+// repeats reports whether a write goes to an object that an earlier one had written, or to the successor of one that it deleted.
+func repeats(writes []*history.Write) bool {
+	for i, w := range writes {
+		isSuccessor := w.Deletes() && i > 0 && w.Target.Before(writes[0].Seq) == nil
+		if isSuccessor || slices.ContainsFunc(writes[:i], func(earlier *history.Write) bool { return earlier.Target == w.Target }) {
+			return true
+		}
+	}
+	return false
+}

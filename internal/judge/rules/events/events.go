@@ -1,0 +1,50 @@
+// Package events judges whether the operator posts Events for what happens, and not for each pass.
+package events
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
+	"github.com/handsoff-e2e/handsoff/internal/judge/rules/loops"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+)
+
+// Family judges every Event of the run.
+var Family = rule.Family{
+	Name:                   "events",
+	NeedsDeletionsToFinish: true,
+	Checks: []rule.Check{
+		{ID: "events/idle", Rule: idleEvents, Pass: describeRest, RestsOnTiming: true},
+		{ID: "events/per-change", Rule: floodFindings, Pass: describeCount, NotExercised: loops.EditsIgnored, RestsOnTiming: true},
+	},
+}
+
+func idleEvents(run *rule.Run) []rule.Finding {
+	found := loops.In(run)
+	return slices.Concat(found.Findings((*loops.Sequence).IsEvents), found.TimerWarnings((*loops.Sequence).IsEvents))
+}
+
+func describeRest(run *rule.Run, _ rule.Evidence) string {
+	return fmt.Sprintf("its Events stopped in %.1f s with no input", loops.LongestWithoutInput(run))
+}
+
+func describeCount(run *rule.Run, _ rule.Evidence) string {
+	events := slices.DeleteFunc(run.OwnWrites(run.Writes), func(w *history.Write) bool { return !w.Object.IsEvent() })
+	return english.Plural(len(events), "Event", "") + " in the whole run"
+}
+
+func floodFindings(run *rule.Run) []rule.Finding {
+	found := run.NewCollector()
+	for _, flood := range floodsBut(run, loops.In(run).IsLooping) {
+		about := flood[0].SoleCopy()
+		_, limit := run.Policy.PerChange(about.Watch)
+		object := run.ObjectOf(about.Object)
+		found.AddAll(flood, rule.Finding{Object: object, Amount: len(flood), Message: fmt.Sprintf(
+			"%s posted %d Events%s for one change, over limits.eventsPerChange of %d, about %s",
+			run.Operator, len(flood), loops.ReasonsOf(flood), limit, object)})
+	}
+	return found.Findings()
+}

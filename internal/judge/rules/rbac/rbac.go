@@ -1,0 +1,139 @@
+// Package rbac judges whether the operator's requests and its roles fit each other.
+package rbac
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/handsoff-e2e/handsoff/internal/judge/roles"
+	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
+	"github.com/handsoff-e2e/handsoff/internal/judge/rules/scope"
+	"github.com/handsoff-e2e/handsoff/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
+)
+
+const refusedID = "rbac/refused"
+
+// Family compares the operator's requests with its roles.
+var Family = rule.Family{
+	Name: "rbac",
+	Checks: []rule.Check{
+		{
+			ID:           refusedID,
+			Rule:         refusals,
+			Pass:         rule.Says("RBAC refused nothing that the profile does not expect"),
+			NotExercised: nothingToRefuse,
+			Exceptions:   func(p policy.Policy) []rule.Exception { return rule.ExceptionsUnder(rule.KeyRefusals, p.Refusals) },
+			Needs:        rule.AggregatedRoles,
+		},
+		{ID: "rbac/unused", Rule: unusedGrants, Pass: describeGrants, NotExercised: nothingGranted, Needs: rule.AggregatedRoles},
+	},
+}
+
+// refusals has one finding for each verb and resource that RBAC refused, in a namespace or across the cluster.
+func refusals(run *rule.Run) (findings []rule.Finding) {
+	excused := map[history.Access]bool{}
+	for _, w := range scope.Sort(run).Forbidden {
+		excused[history.AccessOf(w.Request)] = true
+	}
+	for _, use := range run.Uses {
+		// A new binding takes a moment to hold.
+		excused[roles.Nameless(use.Access)] = excused[roles.Nameless(use.Access)] || use.Granted > 0
+	}
+	index := map[string]int{}
+	for _, use := range run.Uses {
+		entry := policy.Allow{
+			Resource: use.Resource, Group: use.Group, Subresource: use.Subresource, Namespace: use.Namespace, Name: use.Name,
+			Verbs: []string{use.Verb},
+		}
+		if use.Refused == 0 || excused[use.Access] || excused[roles.Nameless(use.Access)] || rule.Permits(run.Policy.Refusals, entry) {
+			continue
+		}
+		where := "in namespace " + use.Namespace
+		if use.Namespace == "" {
+			where = "across the cluster"
+		}
+		key := fmt.Sprint(use.Verb, roles.Target(use.Access), use.Namespace == "")
+		if i, known := index[key]; known {
+			findings[i].Writes += use.Refused
+			continue
+		}
+		entry.Namespace, entry.Name, index[key] = "", "", len(findings)
+		finding := rule.Finding{Object: run.ObjectOf(use.Ref)}.At(use.Refusal.Seq).Stating(policy.Signature{
+			Act: policy.Act{Verb: use.Verb, Kind: use.GroupResource().String(), Subresource: use.Subresource}, Field: policy.WholeObject,
+		})
+		finding.Message = fmt.Sprintf("RBAC refused %s's %s of %s %s", run.Operator, use.Verb, roles.Target(use.Access), where)
+		if use.Resource != "" {
+			finding = finding.Offering(rule.KeyRefusals, entry)
+		}
+		finding.Writes, finding.Timeline = use.Refused, []rule.Event{{
+			Verb: strings.ToUpper(use.Verb), Effect: "refused: " + use.Refusal.Entry.Message, Ledger: use.Refusal.Entry.Request,
+		}}
+		findings = append(findings, finding)
+	}
+	return findings
+}
+
+// unusedGrants only warns, as a run does not take every path that needs a grant.
+func unusedGrants(run *rule.Run) (findings []rule.Finding) {
+	for _, grant := range grantsTried(run) {
+		if unused := roles.Unused(grant, run.Uses); len(unused) > 0 {
+			shown := unused
+			if more := len(unused) - rule.ItemsNamed; more > 0 {
+				shown = append(slices.Clone(unused[:rule.ItemsNamed]), english.Plural(more, "other", ""))
+			}
+			object := rule.Object{Kind: grant.Kind, Namespace: grant.Namespace, Name: grant.Name}
+			findings = append(findings, rule.Finding{Warning: true, Object: object, Fields: unused, Message: fmt.Sprintf(
+				"%s grants what %s never used: %s", object, run.Operator, strings.Join(shown, "; "))}.At(0))
+		}
+	}
+	return findings
+}
+
+// Reports says whether rbac/refused answers for a write that RBAC refused.
+func Reports(run *rule.Run, w *history.Write) bool {
+	return !run.Waived(refusedID) && !rule.Permits(run.Policy.Refusals, rule.AllowEntry(w))
+}
+
+// grantsTried leaves out what is granted for leader election, if the operator ran without it. Otherwise that comes last, as it matters least.
+func grantsTried(run *rule.Run) []ledger.Grant {
+	if !roles.ElectsLeader(run.Uses) {
+		return roles.WithoutElection(run.Grants)
+	}
+	var main, election []ledger.Grant
+	for _, grant := range run.Grants {
+		if roles.IsForElection(grant) {
+			election = append(election, grant)
+		} else {
+			main = append(main, grant)
+		}
+	}
+	return append(main, election...)
+}
+
+func describeGrants(run *rule.Run, _ rule.Evidence) string {
+	text := "it used all that " + english.Plural(len(grantsTried(run)), "role grants", "roles grant")
+	if !roles.ElectsLeader(run.Uses) && slices.ContainsFunc(run.Grants, roles.GrantsLeases) {
+		text += ", leader election aside, which was off"
+	}
+	return text
+}
+
+func nothingGranted(run *rule.Run, _ string) []string {
+	if len(grantsTried(run)) == 0 {
+		return []string{"no role is bound to " + run.Operator + " by name, other than for leader election"}
+	}
+	return nil
+}
+
+// nothingToRefuse leaves a v1 profile its pass, since most of those run as cluster-admin.
+func nothingToRefuse(run *rule.Run, _ string) []string {
+	if run.Policy.IsV2() && len(run.Grants) == 0 {
+		return []string{run.Operator + " runs as cluster-admin; name its roles with `operator.rbac`"}
+	}
+	return nil
+}

@@ -1,0 +1,136 @@
+package judge
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/handsoff-e2e/handsoff/internal/judge/evidence"
+	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
+	"github.com/handsoff-e2e/handsoff/internal/judge/rules/quiet"
+	"github.com/handsoff-e2e/handsoff/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
+)
+
+// Verdict is the outcome of a run or of a check.
+type Verdict string
+
+// A run is never Warn or Skip.
+const (
+	Pass         Verdict = "pass"
+	Fail         Verdict = "fail"
+	Inconclusive Verdict = "inconclusive"
+	Error        Verdict = "error"
+	Warn         Verdict = "warn"
+	Skip         Verdict = "skip"
+)
+
+// Judgement is the verdict on a whole ledger.
+type Judgement struct {
+	Verdict Verdict `json:"verdict"`
+	// Reason says why the run as a whole is inconclusive or an error.
+	Reason string `json:"reason,omitempty"`
+	// ReasonIs says which of the two, since a finding outranks both in Verdict.
+	ReasonIs Verdict `json:"-"`
+	// Refused words each kind of write that the API server kept refusing.
+	Refused []string `json:"refused,omitempty"`
+	Notes   []string `json:"notes,omitempty"`
+	// Chores are the steps that set the run up and tear it down.
+	Chores []Result `json:"chores"`
+	Checks []Result `json:"checks"`
+	// Causes groups the checks' findings and warnings, the worst first.
+	Causes []Cause `json:"causes"`
+	// Gone are the baseline's causes that this run looked for and did not find.
+	Gone []policy.KnownCause `json:"gone,omitempty"`
+	// UnusedWaivers words each entry that matched nothing, although its check ran.
+	UnusedWaivers []string `json:"unusedWaivers,omitempty"`
+	// WritesPerChange is the most that one object got for one change, loops aside.
+	WritesPerChange int `json:"writesPerChange"`
+}
+
+// Judge gives the verdict on a ledger, finished or not.
+func Judge(h *history.History) Judgement {
+	run, said := rule.NewRun(h, families), h.RemarksOn("")
+	doubt := cmp.Or(evidence.Broken(h), said.First(ledger.Missing), evidence.Unexplained(h))
+	failure := said.First(ledger.Error)
+	if _, finished := h.Phase(ledger.PhaseJudge); !finished && failure == "" {
+		failure = unfinished
+	}
+
+	judgement := Judgement{
+		Refused: evidence.Refusals(h), Notes: slices.Concat(said[ledger.Note], unreachable(h), rivalBalancer(h), marksLeft(run)),
+		Chores: judgeSteps(h, said.First(ledger.Error)), Checks: []Result{}, WritesPerChange: quiet.MostPerChange(run),
+	}
+	findings, unjudged := setAsideUnjudged(run, findingsOf(run))
+	for _, check := range slices.Concat(h.Checks, undeclared(run, findings)) {
+		judgement.Checks = append(judgement.Checks, unjudged.apply(judgeCheck(run, check, findings, doubt, failure)))
+	}
+	judgement.Causes = causesOf(run, judgement.Checks)
+	judgement.Gone, judgement.UnusedWaivers = goneFrom(run, judgement), unusedWaivers(run, judgement.Checks)
+
+	first := func(verdict Verdict) string {
+		for _, result := range judgement.Checks {
+			if result.Verdict == verdict {
+				return cmp.Or(result.Summary, result.ID)
+			}
+		}
+		return ""
+	}
+	failure, doubt = cmp.Or(failure, first(Error), afterwards(h)), cmp.Or(doubt, deadWatches(h), first(Inconclusive))
+	switch {
+	case failure != "":
+		judgement.ReasonIs, judgement.Reason = Error, failure
+	case doubt != "":
+		judgement.ReasonIs, judgement.Reason = Inconclusive, doubt
+	case first(Pass) == "" && first(Warn) == "" && first(Fail) == "":
+		judgement.ReasonIs, judgement.Reason = Inconclusive, "every check was skipped"
+	case !slices.ContainsFunc(judgement.Checks, Result.wasExercised):
+		judgement.ReasonIs, judgement.Reason = Inconclusive, "no check was exercised: "+firstNotExercised(judgement.Checks)
+	}
+	judgement.Verdict = cmp.Or(judgement.ReasonIs, Pass)
+	if first(Fail) != "" {
+		judgement.Verdict = Fail
+	}
+	return judgement
+}
+
+// wasJudged reports whether the check got as far as a verdict on the operator.
+func (r Result) wasJudged() bool { return r.Verdict == Pass || r.Verdict == Warn || r.Verdict == Fail }
+
+// wasExercised reports whether the check's situation arose. A finding shows that it did.
+func (r Result) wasExercised() bool {
+	return r.wasJudged() && (len(r.NotExercised) == 0 || len(r.Warnings)+len(r.Known)+len(r.Waived) > 0)
+}
+
+func firstNotExercised(results []Result) string {
+	first := results[slices.IndexFunc(results, func(r Result) bool { return len(r.NotExercised) > 0 })]
+	return "for " + first.ID + ", " + first.NotExercised[0]
+}
+
+// deadWatches says which watches the checks left out. Their verdicts stand for the others, but the run cannot pass.
+func deadWatches(h *history.History) string {
+	return strings.Join(h.RemarksOn(ledger.OperatorDeployed)[ledger.Missing], "\n")
+}
+
+func unreachable(h *history.History) (notes []string) {
+	for _, watch := range h.Policy.Watches {
+		if watch.Unreachable != "" {
+			notes = append(notes, watch.Kind+": the verdicts cover only the operator's work short of its working state: "+watch.Unreachable)
+		}
+	}
+	return notes
+}
+
+// rivalBalancer warns that findings may come from the simulated node doing the operator's job.
+func rivalBalancer(h *history.History) []string {
+	isAddress := func(change ledger.Change) bool { return change.Path.Within("/status/loadBalancer") }
+	byNode := func(v *history.Version) bool { return slices.Contains(v.Managers, "kubelet") }
+	for _, w := range h.Writes {
+		if h.Cluster.SimulatedNode && w.Object.Is("services") && slices.ContainsFunc(w.Changes(), isAddress) && slices.ContainsFunc(w.Target.Versions, byNode) {
+			return []string{"both " + w.Operator + " and the simulated node gave addresses to Services; " +
+				"to leave that to the operator, set `cluster: {controllers: [-load-balancer]}`"}
+		}
+	}
+	return nil
+}

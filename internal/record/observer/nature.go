@@ -1,0 +1,69 @@
+package observer
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/handsoff-e2e/handsoff/internal/base/timestamps"
+	"github.com/handsoff-e2e/handsoff/internal/ledger"
+)
+
+// maxCompared keeps bulk from being searched for timestamps.
+const maxCompared = 16 << 10
+
+// natureOf takes two values that differ. Either may be absent.
+func natureOf(before, after any) ledger.Nature {
+	if before == nil || after == nil {
+		if isEmpty(before) && after == nil {
+			return ledger.Empty
+		}
+		return ""
+	}
+	was, is := partsOf(before), partsOf(after)
+	switch {
+	case len(was) != len(is) || was == nil:
+	case slices.Equal(was, is):
+		return ledger.Time
+	case slices.Equal(slices.Sorted(slices.Values(was)), slices.Sorted(slices.Values(is))):
+		return ledger.Order
+	}
+	return ""
+}
+
+func isEmpty(value any) bool {
+	switch reflected := reflect.ValueOf(value); reflected.Kind() {
+	case reflect.Invalid:
+		return false
+	case reflect.Map, reflect.Slice:
+		return reflected.Len() == 0
+	default:
+		return reflected.IsZero()
+	}
+}
+
+// partsOf returns a list's items, or the words and the punctuation of anything else, with no timestamps.
+func partsOf(value any) (parts []string) {
+	items, isList := value.([]any)
+	for _, item := range items {
+		parts = append(parts, timestamps.Mask(fmt.Sprint(item)))
+	}
+	text := ""
+	if !isList {
+		text = fmt.Sprint(value)
+	}
+	if isList || len(text) > maxCompared {
+		return parts
+	}
+	for text = timestamps.Mask(text); text != ""; {
+		end := strings.IndexFunc(text, func(char rune) bool { return unicode.IsSpace(char) || strings.ContainsRune(`,;|{}[]`, char) })
+		if end < 0 {
+			end = len(text)
+		}
+		end = max(end, 1)
+		parts, text = append(parts, text[:end]), text[end:]
+	}
+	return parts
+}

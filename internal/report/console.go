@@ -1,0 +1,233 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/handsoff-e2e/handsoff/internal/judge"
+	"github.com/handsoff-e2e/handsoff/internal/ledger"
+)
+
+const (
+	// failuresShown is how many causes are shown in full. Each further one gets a line.
+	failuresShown = 12
+	// acceptedShown is how many known causes get a line, and how many waived ones.
+	acceptedShown = 5
+)
+
+const whatV2Adds = "`apiVersion: handsoff/v2` would add checks and a simulated node, wait for the working state, and confirm findings that rest on timing"
+
+// console writes the summary that ends a run's output.
+type console struct {
+	Report
+	out      strings.Builder
+	logShown bool
+}
+
+// Console gives what the run reached, then the causes, and then the verdict. A pass fits on one screen unless it is Verbose.
+func Console(report Report, artifacts string) string {
+	c := &console{Report: report}
+	c.out.WriteString("\n")
+	c.sayAll(c.ReachLines())
+	c.failures()
+	if c.Verbose {
+		c.eachCheck()
+	} else {
+		c.warnings()
+		c.accepted(judge.Known)
+		c.accepted(judge.Waived)
+		c.otherChecks()
+	}
+	c.comparison()
+	c.sayAll(c.StaleLines())
+	c.runAsAWhole()
+	fmt.Fprintf(&c.out, "\nhandsoff: %s for %s in %.1f s (%s); reports in %s\n", upper(c.Verdict), c.Operator, c.Seconds, c.tally(), artifacts)
+	return Printable(c.out.String())
+}
+
+func upper(verdict judge.Verdict) string { return strings.ToUpper(string(verdict)) }
+
+func (c *console) say(label, text string) {
+	c.out.WriteString(strings.ToUpper(label) + " " + indent(text) + "\n")
+}
+
+func (c *console) sayAll(lines []Line) {
+	for _, each := range lines {
+		c.say(each.Label, each.Text)
+	}
+}
+
+// failures also has every other cause in full, if that is asked for.
+func (c *console) failures() {
+	before := c.out.Len()
+	for i, cause := range c.Causes {
+		switch {
+		case c.Verbose && c.isShown(cause), cause.Verdict == judge.Fail && i < failuresShown:
+			c.out.WriteString("\n" + upper(cause.Verdict) + " " + c.showCause(cause))
+		case cause.Verdict == judge.Fail:
+			c.out.WriteString("\nFAIL " + checksOf(cause) + ": " + cause.ID + " " + cause.Says + "\n")
+		}
+	}
+	for _, check := range c.failedWithNoFinding() {
+		c.out.WriteString("\nFAIL " + check.ID + ": " + c.failure(check))
+	}
+	if c.out.Len() > before {
+		c.out.WriteString("\n")
+	}
+}
+
+// warnings gives one line to all the causes of a check.
+func (c *console) warnings() {
+	var firsts []Cause
+	others := map[string]int{}
+	for _, cause := range c.causesWith(judge.Warn) {
+		if others[checksOf(cause)]++; others[checksOf(cause)] == 1 {
+			firsts = append(firsts, cause)
+		}
+	}
+	for _, cause := range firsts {
+		text := checksOf(cause) + ": " + cause.Findings[0].Headline() + " (cause " + cause.ID
+		if more := others[checksOf(cause)] - 1; more > 0 {
+			text += fmt.Sprintf(", and %d more", more)
+		}
+		c.say("warn", text+")")
+	}
+	for _, check := range c.warnedWithNoFinding() {
+		c.say("warn", check.ID+": "+check.Summary)
+	}
+}
+
+func (c *console) accepted(verdict judge.Verdict) {
+	causes := c.causesWith(verdict)
+	for _, cause := range causes[:min(len(causes), acceptedShown)] {
+		c.say(string(verdict), cause.ID+" "+cause.withReasons())
+	}
+	if more := len(causes) - acceptedShown; more > 0 {
+		c.say(string(verdict), english.Plural(more, "more cause", "")+", which --verbose shows")
+	}
+}
+
+// otherChecks has what is neither a pass nor a finding, and what the profile has switched off.
+func (c *console) otherChecks() {
+	var skipped, exceptions []string
+	for _, check := range c.Checks {
+		switch {
+		case check.Summary == ledger.NotSelected:
+		case check.Verdict == judge.Skip && check.SwitchedOff:
+			c.say("skip", check.ID+": "+check.Summary)
+		case check.Verdict == judge.Skip:
+			skipped = append(skipped, check.ID)
+		case (check.Verdict == judge.Inconclusive || check.Verdict == judge.Error) && check.Summary != c.Reason:
+			c.say(string(check.Verdict), check.ID+": "+c.withLogOnce(check.Summary))
+		}
+		for _, exception := range check.Exceptions {
+			if check.Verdict != judge.Skip && !slices.Contains(exceptions, exception.String()) {
+				exceptions = append(exceptions, exception.String())
+			}
+		}
+	}
+	if len(skipped) > 0 {
+		c.say("skip", strings.Join(skipped, ", ")+"; --verbose says why")
+	}
+	for _, exception := range exceptions {
+		c.say("exception", exception)
+	}
+}
+
+// withLogOnce cuts the operator's log from all summaries but the first, as many checks give up at the same time.
+func (c *console) withLogOnce(summary string) string {
+	before, _, hasLog := strings.Cut(summary, "\n"+c.Operator+"'s log ends:\n")
+	if c.logShown {
+		return before
+	}
+	c.logShown = hasLog
+	return summary
+}
+
+func (c *console) eachCheck() {
+	for _, check := range c.Checks {
+		switch {
+		case check.Summary == ledger.NotSelected:
+		case check.Summary == c.Reason:
+			continue
+		case len(check.Findings) > 0:
+			c.say("fail", check.ID+": "+check.Findings[0].Headline())
+		default:
+			c.say(string(check.Verdict), check.ID+": "+check.Summary)
+		}
+		for _, note := range check.Notes {
+			c.out.WriteString(row("note", note))
+		}
+		for _, exception := range check.Exceptions {
+			if check.Verdict != judge.Skip {
+				c.out.WriteString(row("exception", exception.String()))
+			}
+		}
+	}
+}
+
+func (c *console) comparison() {
+	if c.Baseline == nil {
+		return
+	}
+	var figures []string
+	for _, each := range c.Figures() {
+		figures = append(figures, fmt.Sprintf("%s %s (was %s)", each.Name, each.Now, each.Was))
+	}
+	c.say("baseline", c.Baseline.File+": "+strings.Join(figures, ", "))
+}
+
+func (c *console) runAsAWhole() {
+	if c.Reason != "" {
+		affected := c.idsOf(func(check Check) bool { return check.Summary == c.Reason && check.Verdict != judge.Fail })
+		fmt.Fprintf(&c.out, "NO VERDICT: %s\n%s", indent(c.Reason), row("affects", strings.Join(affected, ", ")))
+	}
+	for _, step := range c.Chores {
+		// A cluster that is left behind must be told of, whatever else went wrong.
+		if step.Verdict == judge.Error && step.Summary != c.Reason {
+			c.say("error", step.ID+": "+step.Summary)
+		}
+	}
+	for _, note := range c.Notes {
+		c.say("note", note)
+	}
+	if !c.isV2 && c.Cluster != "" {
+		c.say("note", whatV2Adds)
+	}
+}
+
+// tally counts the checks that were selected, or failed all the same.
+func (r Report) tally() string {
+	var counts []string
+	for _, verdict := range gravestFirst {
+		if count := len(r.idsOf(func(check Check) bool { return check.Verdict == verdict && check.Summary != ledger.NotSelected })); count > 0 {
+			counts = append(counts, fmt.Sprintf("%d %s", count, verdict))
+		}
+	}
+	return strings.Join(counts, ", ")
+}
+
+func (r Report) causesWith(verdict judge.Verdict) []Cause {
+	return slices.DeleteFunc(slices.Clone(r.Causes), func(cause Cause) bool { return cause.Verdict != verdict || !r.isShown(cause) })
+}
+
+// isShown leaves out a warning of checks that did not act. It may be no more than a sign of that, as with a grant that is not used.
+func (r Report) isShown(cause Cause) bool {
+	acted := func(check Check) bool { return check.Verdict != judge.Skip && slices.Contains(cause.Checks, check.ID) }
+	return slices.ContainsFunc(r.Checks, acted) || cause.Verdict == judge.Fail || cause.WouldFail()
+}
+
+// failedWithNoFinding lists the checks whose own assertion failed.
+func (r Report) failedWithNoFinding() []Check {
+	return slices.DeleteFunc(slices.Clone(r.Checks), func(check Check) bool { return check.Verdict != judge.Fail || len(check.Findings) > 0 })
+}
+
+func (r Report) warnedWithNoFinding() []Check {
+	return slices.DeleteFunc(slices.Clone(r.Checks), func(check Check) bool {
+		isElsewhere := len(check.Warnings) > 0 || strings.HasPrefix(check.Summary, judge.NotExercised) || strings.HasPrefix(check.Summary, judge.FromBaseline)
+		return check.Verdict != judge.Warn || isElsewhere
+	})
+}

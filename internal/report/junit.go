@@ -1,0 +1,130 @@
+package report
+
+import (
+	"cmp"
+	"encoding/xml"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/handsoff-e2e/handsoff/internal/judge"
+	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
+)
+
+type junitSuites struct {
+	XMLName xml.Name   `xml:"testsuites"`
+	Suite   junitSuite `xml:"testsuite"`
+}
+
+type junitSuite struct {
+	Name      string      `xml:"name,attr"`
+	Tests     int         `xml:"tests,attr"`
+	Failures  int         `xml:"failures,attr"`
+	Errors    int         `xml:"errors,attr"`
+	Skipped   int         `xml:"skipped,attr"`
+	Time      float64     `xml:"time,attr"`
+	Timestamp string      `xml:"timestamp,attr"`
+	Cases     []junitCase `xml:"testcase"`
+}
+
+type junitCase struct {
+	Name       string           `xml:"name,attr"`
+	Class      string           `xml:"classname,attr"`
+	Time       float64          `xml:"time,attr"`
+	Properties *junitProperties `xml:"properties"`
+	Failure    *junitMessage    `xml:"failure"`
+	Skipped    *junitMessage    `xml:"skipped"`
+	SystemOut  string           `xml:"system-out,omitempty"`
+}
+
+type junitProperties struct {
+	List []junitProperty `xml:"property"`
+}
+
+// junitProperty is a number, which TestGrid can plot.
+type junitProperty struct {
+	Name  string `xml:"name,attr"`
+	Value int    `xml:"value,attr"`
+}
+
+type junitMessage struct {
+	Message string `xml:"message,attr"`
+	Type    string `xml:"type,attr,omitempty"`
+	Text    string `xml:",chardata"`
+}
+
+// runCase carries what belongs to no check, so that a run which is not a pass is never all green.
+const runCase = "handsoff/run"
+
+func (r Report) junit() ([]byte, error) {
+	suite := junitSuite{Name: "handsoff", Time: r.Seconds, Timestamp: r.Started.Format(time.RFC3339)}
+	run := Check{Result: judge.Result{ID: runCase, Verdict: judge.Pass, Summary: r.Cluster, Seconds: r.Seconds, Measures: r.Peaks.Measures()}}
+	for _, each := range slices.Concat(r.ReachLines(), r.StaleLines()) {
+		run.Notes = append(run.Notes, each.Label+": "+each.Text)
+	}
+	run.Notes = append(run.Notes, r.Notes...)
+	if r.Reason != "" {
+		run.Verdict, run.Summary = cmp.Or(r.reasonIs, judge.Error), r.Reason
+	}
+	run.Began = true
+	all := []Check{run}
+	for _, step := range r.Chores {
+		all = append(all, Check{Result: step})
+	}
+	for _, check := range append(all, r.Checks...) {
+		testCase := r.junitCase(check)
+		if suite.Tests++; testCase.Failure != nil {
+			suite.Failures++
+		} else if testCase.Skipped != nil {
+			suite.Skipped++
+		}
+		suite.Cases = append(suite.Cases, testCase)
+	}
+	body, err := xml.MarshalIndent(junitSuites{Suite: suite}, "", "  ")
+	return []byte(xml.Header + string(body) + "\n"), err
+}
+
+// properties returns nil for a run that never started, whose zeros would bend a plot.
+func (r Report) properties(measures []rule.Measure) *junitProperties {
+	if len(measures) == 0 || r.Peaks.Writes == 0 {
+		return nil
+	}
+	var list []junitProperty
+	for _, measure := range measures {
+		list = append(list, junitProperty{measure.Name, measure.Value})
+	}
+	return &junitProperties{list}
+}
+
+func (r Report) junitCase(check Check) junitCase {
+	summary := Printable(check.Summary)
+	headline, _, _ := strings.Cut(summary, "\n")
+	testCase := junitCase{
+		Name: check.ID, Class: "handsoff", Time: check.Seconds, Properties: r.properties(check.Measures), SystemOut: Printable(strings.Join(check.Notes, "\n")),
+	}
+	for _, exception := range check.Exceptions {
+		testCase.SystemOut = strings.TrimSpace(testCase.SystemOut + "\nexception, " + Printable(exception.String()))
+	}
+	testCase.SystemOut = strings.TrimSpace(testCase.SystemOut + "\n" + r.Accepted(check))
+	if check.Summary == r.Reason && !strings.HasPrefix(check.ID, "handsoff/") {
+		// The whole text, which may quote a log, stands with the run and the step.
+		summary = headline
+	}
+	// A broken cluster then shows as two red cases, and not as a wall of them.
+	if check.Verdict == judge.Error && !check.Began {
+		check.Verdict, headline, summary = judge.Skip, "not run: "+headline, "not run: "+headline
+	}
+
+	// Spyglass shows the text of a <failure>, and not of an <error>.
+	switch verdict := string(check.Verdict); check.Verdict {
+	case judge.Fail:
+		testCase.Failure = &junitMessage{Message: headline, Type: verdict, Text: Printable(r.failure(check))}
+	case judge.Inconclusive, judge.Error:
+		testCase.Failure = &junitMessage{Message: verdict + ": " + headline, Type: verdict, Text: verdict + ": " + summary}
+	case judge.Skip:
+		testCase.Skipped = &junitMessage{Message: headline, Text: summary}
+	case judge.Pass, judge.Warn:
+		testCase.SystemOut = strings.TrimSpace(verdict + ": " + summary + "\n" + testCase.SystemOut)
+	}
+	return testCase
+}

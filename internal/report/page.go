@@ -1,0 +1,136 @@
+package report
+
+import (
+	"bytes"
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/handsoff-e2e/handsoff/internal/judge"
+	"github.com/handsoff-e2e/handsoff/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
+)
+
+var (
+	//go:embed page/page.html
+	pageSource string
+	//go:embed page/page.css
+	pageStyle string
+	//go:embed page/page.js
+	pageScript string
+)
+
+var pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{
+	"plain":  Printable,
+	"upper":  upper,
+	"bytes":  func(size int) string { return policy.Bytes(size).String() },
+	"number": func(count int) string { return humanize.Comma(int64(count)) },
+	"plural": func(count int, noun string) string { return english.Plural(count, noun, "") },
+	"style":  func() template.CSS { return template.CSS(pageStyle) },
+	"script": func() template.JS { return template.JS(pageScript) },
+	// Should any text ever get through as markup, the browser still runs and fetches nothing.
+	"securityPolicy": func() string {
+		return fmt.Sprintf("default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src %s; script-src %s",
+			hashSource(pageStyle), hashSource(pageScript))
+	},
+	"version": Version,
+}).Parse(pageSource))
+
+func hashSource(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}
+
+// page is the content of report.html.
+type page struct {
+	Report
+	Sections []findingSection
+	// These are absent from the brief page.
+	Series []editSeries
+	Table  *writeTable
+}
+
+// briefFindings is how many findings of each cause the brief page shows.
+const briefFindings = 5
+
+// briefPage takes the same short time however long the ledger is.
+func briefPage(report Report) ([]byte, error) {
+	return page{Report: report, Sections: findingSections(report, briefFindings)}.render()
+}
+
+// fullPage takes the content of objects and bodies from the saved ledger alone, where it is masked.
+func fullPage(report Report, h *history.History, saved *ledger.Reader) ([]byte, error) {
+	p := page{Report: report, Sections: findingSections(report, findingsKept)}
+	p.Series, p.Table = editSeriesOf(h), tabulateWrites(h, report)
+	if err := illustrate(p.Sections, h, saved); err != nil {
+		return nil, err
+	}
+	return p.render()
+}
+
+// render masks all that the page shows, wherever that came from.
+func (p page) render() ([]byte, error) {
+	var out bytes.Buffer
+	err := pageTemplate.Execute(&out, masked(p, p.secrets))
+	return out.Bytes(), err
+}
+
+var gravestFirst = []judge.Verdict{judge.Fail, judge.Error, judge.Inconclusive, judge.Warn, judge.Pass, judge.Skip}
+
+type verdictCount struct {
+	Verdict judge.Verdict
+	Count   int
+}
+
+// Tally counts the checks by verdict.
+func (p page) Tally() []verdictCount {
+	var tally []verdictCount
+	for _, verdict := range gravestFirst {
+		others := func(check Check) bool { return check.Verdict != verdict }
+		if count := len(slices.DeleteFunc(slices.Clone(p.Checks), others)); count > 0 {
+			tally = append(tally, verdictCount{verdict, count})
+		}
+	}
+	return tally
+}
+
+// Results lists the checks, and then the steps.
+func (p page) Results() []judge.Result {
+	var results []judge.Result
+	for _, check := range p.Checks {
+		results = append(results, check.Result)
+	}
+	results = append(results, p.Chores...)
+	for i, result := range results {
+		if len(result.Findings) > 0 {
+			result.Summary = result.Findings[0].Headline()
+		}
+		if result.Summary == p.Reason {
+			// It may quote a log, and stands whole at the top.
+			result.Summary, _, _ = strings.Cut(result.Summary, "\n")
+		}
+		results[i] = result
+	}
+	return results
+}
+
+// CauseOf returns the id of a check's worst cause, or "".
+func (p page) CauseOf(check string) string {
+	for _, section := range p.Sections {
+		if slices.Contains(section.Checks, check) {
+			return section.ID
+		}
+	}
+	return ""
+}
+
+// OwnFailures lists the checks that failed with no finding, and so have no cause.
+func (p page) OwnFailures() []Check { return p.failedWithNoFinding() }

@@ -1,0 +1,65 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/handsoff-e2e/handsoff/internal/judge/evidence"
+)
+
+// Line is one fact for the top of a report.
+type Line struct{ Label, Text string }
+
+// ReachLines says what the run reached, and so what its verdict covers. Each kind of report starts with it.
+func (r Report) ReachLines() (lines []Line) {
+	for _, reached := range r.Reached {
+		lines = append(lines, Line{"reached", describeReached(reached)})
+	}
+	if r.LongestWatchedSeconds >= 1 {
+		const text = "one process for at most %.0f s; a timer with a longer period did not fire"
+		lines = append(lines, Line{"watched", fmt.Sprintf(text, r.LongestWatchedSeconds)})
+	}
+	for _, refused := range r.Refused {
+		lines = append(lines, Line{"refused", refused})
+	}
+	if ids := r.idsOf(func(check Check) bool { return len(check.NotExercised) > 0 }); len(ids) > 0 {
+		lines = append(lines, Line{"not exercised", strings.Join(ids, ", ")})
+	}
+	return lines
+}
+
+func (r Report) idsOf(chosen func(Check) bool) (ids []string) {
+	for _, check := range r.Checks {
+		if chosen(check) {
+			ids = append(ids, check.ID)
+		}
+	}
+	return ids
+}
+
+var workingStates = map[evidence.WorkingState]string{
+	evidence.WasReached:  "its working state",
+	evidence.NotReached:  "no working state",
+	evidence.NoStatus:    "accepted writes, with no status that shows a working state",
+	evidence.NotAsked:    "accepted writes, with no wait for a working state",
+	evidence.Unreachable: "only the work short of its working state",
+	evidence.Passive:     "only its watch, as it is passive",
+}
+
+func describeReached(reached evidence.Extent) string {
+	text := reached.Kind + ": " + workingStates[reached.WorkingState]
+	if reached.Why != "" {
+		why, _, _ := strings.Cut(reached.Why, "\n")
+		text += " (" + why + ")"
+	}
+	if reached.Edited != "" {
+		text += "; edits of " + reached.Edited
+	}
+	if reached.EditIgnored {
+		text += ", which drew no write"
+	}
+	if len(reached.Children) == 0 {
+		return text + "; no children"
+	}
+	return text + "; children: " + strings.Join(reached.Children, ", ")
+}

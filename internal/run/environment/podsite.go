@@ -1,0 +1,68 @@
+package environment
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/handsoff-e2e/handsoff/internal/cluster/image"
+	"github.com/handsoff-e2e/handsoff/internal/profile"
+	"github.com/handsoff-e2e/handsoff/internal/record/podrecorder"
+)
+
+func (e *Environment) needsRecorderImage() bool {
+	return e.Profile.Cluster.RecorderImage == "" && slices.ContainsFunc(e.Profile.Programs(), profile.Operator.InCluster)
+}
+
+// podSite makes what the recorders' pods need, if there are to be any.
+func (e *Environment) podSite(ctx context.Context) (site podrecorder.Site, err error) {
+	site = podrecorder.Site{Client: e.Factory.Client, Host: e.Host, Cluster: e.Access, Image: e.Profile.Cluster.RecorderImage}
+	if !slices.ContainsFunc(e.Profile.Programs(), profile.Operator.InCluster) {
+		return site, nil
+	}
+	site.Namespace, err = e.Factory.Home(ctx)
+	if err != nil || !e.needsRecorderImage() {
+		return site, err
+	}
+	if site.Architecture, err = e.architecture(ctx); err != nil {
+		return site, err
+	}
+	built, err := e.recorderImages.build(ctx, site.Architecture, e.Host.Dir)
+	if err == nil {
+		site.Image, err = e.Access.Images.Publish(ctx, "handsoff-recorder", built)
+	}
+	return site, err
+}
+
+// architecture prefers this machine's, for which nothing has to be compiled.
+func (e *Environment) architecture(ctx context.Context) (string, error) {
+	nodes, err := e.Factory.Client.Metadata.Resource(corev1.SchemeGroupVersion.WithResource("nodes")).
+		List(ctx, metav1.ListOptions{LabelSelector: corev1.LabelOSStable + "=linux"})
+	if err != nil {
+		return "", fmt.Errorf("listing the nodes: %w", err)
+	}
+	chosen := ""
+	for _, node := range nodes.Items {
+		if chosen != runtime.GOARCH {
+			chosen = node.Labels[corev1.LabelArchStable]
+		}
+	}
+	// A cluster that grows from nothing has no node yet.
+	return cmp.Or(chosen, runtime.GOARCH), nil
+}
+
+// images maps an architecture to the recorder's image for it. Its users come one after another.
+type images map[string]v1.Image
+
+func (i images) build(ctx context.Context, architecture, dir string) (built v1.Image, err error) {
+	if i[architecture] == nil {
+		i[architecture], err = image.OfSelf(ctx, architecture, dir)
+	}
+	return i[architecture], err
+}

@@ -1,0 +1,73 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"os"
+	"time"
+
+	"github.com/handsoff-e2e/handsoff/internal/judge/evidence"
+	"github.com/handsoff-e2e/handsoff/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
+	"github.com/handsoff-e2e/handsoff/internal/run/session"
+)
+
+// conclude stops the operators, and sees to it that the ledger is complete.
+func (r *run) conclude() error {
+	if err := r.env.StopOperators(); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(r.ctx, r.profile.Policy.Pace(policy.NoWatch).Timeout)
+	defer cancel()
+	r.env.Flush(ctx)
+	missing := r.journal.Await(ctx, func(h *history.History, _ time.Duration) string {
+		if len(h.Gaps) > 0 {
+			return ""
+		}
+		return evidence.Recorded(h, h.Last.Seq)
+	})
+	if err := errors.Join(r.env.ReadAudit(r.ctx), context.Cause(r.ctx)); err != nil {
+		return err
+	}
+	if missing != "" {
+		r.journal.Remark("", ledger.Missing, missing)
+	}
+	r.env.RecordGenerated()
+	if hasOwnRoles(r.profile.Operator) {
+		if err := r.env.Factory.RecordGrants(r.ctx, r.env.Users()); err != nil {
+			return err
+		}
+	}
+	r.steps.readyToJudge()
+	return nil
+}
+
+// tearDownTimeout bounds each of the steps after a run, which no interruption ends.
+const tearDownTimeout = 10 * time.Minute
+
+// tearDown undoes whatever the run got as far as doing.
+func (r *run) tearDown() {
+	r.abort(errors.New("the run is over"))
+	r.env.CloseOperators()
+	logSet := r.env.Host.Logs
+	if output, err := os.ReadFile(session.SpecLog(r.config.Dir)); err == nil {
+		_, _ = logSet.Open("checks").Write(output) // It cannot fail.
+	}
+	for _, cut := range logSet.Cuts() {
+		r.steps.note(cut)
+	}
+	if !r.env.Started() {
+		return
+	}
+
+	step := func(name string, do func(context.Context) error) {
+		ctx, cancel := context.WithTimeout(context.Background(), tearDownTimeout)
+		defer cancel()
+		r.steps.begin(name)
+		_ = r.publisher.publish() // The last report says so if it cannot be written.
+		r.steps.end(name, do(ctx))
+	}
+	step(ledger.LogDump, func(ctx context.Context) error { return errors.Join(r.env.DumpLogs(ctx), r.publisher.publishLogs()) })
+	step(ledger.ClusterDown, r.env.Stop)
+}

@@ -1,0 +1,111 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	mathrand "math/rand/v2"
+	"slices"
+	"strings"
+
+	"github.com/go-logr/logr"
+	"k8s.io/klog/v2"
+	"k8s.io/klog/v2/textlogger"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/handsoff-e2e/handsoff/internal/base/logs"
+	"github.com/handsoff-e2e/handsoff/internal/base/redact"
+	"github.com/handsoff-e2e/handsoff/internal/base/yamlfile"
+	"github.com/handsoff-e2e/handsoff/internal/cluster"
+	"github.com/handsoff-e2e/handsoff/internal/judge"
+	"github.com/handsoff-e2e/handsoff/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/profile"
+	"github.com/handsoff-e2e/handsoff/internal/report"
+	"github.com/handsoff-e2e/handsoff/internal/run/environment"
+	"github.com/handsoff-e2e/handsoff/internal/run/session"
+)
+
+// newRun loads the profile and opens the ledger. A wrong profile ends the run's context, so that it is reported like any other end.
+func newRun(ctx context.Context, abort context.CancelCauseFunc, start session.Start, specsOver chan struct{}) (*run, error) {
+	config, secrets := start.Config, &redact.Secrets{}
+	logSet := logs.NewSet(secrets)
+	klog.SetLogger(textlogger.NewLogger(textlogger.NewConfig(textlogger.Output(logSet.Open("handsoff")))))
+	ctrllog.SetLogger(logr.Discard())
+
+	if injectsFaults(config) {
+		config.Deep.Seed = cmp.Or(config.Deep.Seed, 1+mathrand.Uint64N(1e6))
+	}
+	loaded, err := loadProfile(config, start.Earlier)
+	if err != nil {
+		abort(err)
+		loaded = &profile.Profile{}
+	}
+	config.Checks = checksFor(loaded, config.Checks)
+	secrets.MarkPublic(publicWords(loaded)...)
+	artifacts, err := report.OpenFolder(config.Artifacts)
+	if err != nil {
+		return nil, errors.Join(context.Cause(ctx), err)
+	}
+	remasker := ledger.NewRemasker(artifacts.Ledger, secrets)
+	journal := history.NewJournal(ledger.NewWriter(artifacts.Ledger, secrets), headerOf(config, loaded))
+
+	r := &run{ctx: ctx, abort: abort, config: config, profile: loaded, journal: journal, steps: steps{journal}}
+	r.reached = milestones{prepared: make(chan struct{}), seeded: make(chan struct{}), started: make(chan struct{}), specsOver: specsOver}
+	r.progress = &progress{journal: journal, log: logSet.Open("handsoff"), secrets: secrets}
+	r.env = &environment.Environment{
+		ID: strings.ToLower(rand.Text()[:8]), Profile: loaded, Journal: journal, Keep: config.Overrides.Keep,
+		Host: cluster.Host{Dir: config.Dir, Logs: logSet, Secrets: secrets, Progress: r.progress.say, Note: r.steps.note, Fail: abort},
+	}
+	reviewer := &reviewer{journal: journal, secrets: secrets}
+	r.publisher = &publisher{
+		journal: journal, reviewer: reviewer, artifacts: artifacts, remasker: remasker, logs: logSet,
+		checks: config.Checks, verbose: config.Verbose, outdated: make(chan struct{}, 1),
+	}
+	r.planner = &planner{journal: journal, profile: loaded, checks: config.Checks}
+	r.wait = &waiter{ctx: ctx, journal: journal, profile: loaded, reviewer: reviewer, progress: r.progress, publishSoon: r.publisher.publishSoon}
+	r.stages = &stages{ctx: ctx, env: r.env, wait: r.wait, reviewer: reviewer, names: newFixedNames(), byID: map[session.StageID]*stage{}}
+	r.env.Disturb = r.stages.disturbers.disturb
+	return r, nil
+}
+
+func injectsFaults(config session.Config) bool {
+	return slices.ContainsFunc(config.Checks, func(check session.Check) bool { return check.Selected && check.IsDeep() })
+}
+
+func loadProfile(config session.Config, earlier *report.Earlier) (*profile.Profile, error) {
+	if config.Refusal != "" {
+		return nil, yamlfile.CommandLine.Errorf("%s", config.Refusal)
+	}
+	options := profile.Options{Overrides: config.Overrides, Checks: judge.BuiltInChecks()}
+	for _, check := range config.Checks {
+		options.Checks = append(options.Checks, check.ID)
+	}
+	loaded, err := profile.Load(config.Profile, options)
+	if err != nil || earlier == nil {
+		return loaded, err
+	}
+	// In the ledger it gives `handsoff report` the same verdict, with no file to find.
+	if loaded.Policy.Baseline, err = earlier.For(loaded.Operator.Name, loaded.Policy.Watches); err != nil {
+		return nil, yamlfile.CommandLine.Errorf("%v", err)
+	}
+	return loaded, nil
+}
+
+func headerOf(config session.Config, p *profile.Profile) ledger.Header {
+	header := ledger.Header{Profile: config.ProfileAsGiven, Flags: config.Overrides.Flags(), Operator: p.Operator.Name, Policy: p.Policy}
+	if config.RunLimit > 0 {
+		header.Flags = append(header.Flags, "--run-limit", config.RunLimit.String())
+	}
+	if injectsFaults(config) {
+		header.Seed = config.Deep.Seed
+	}
+	for _, check := range config.Checks {
+		header.Checks = append(header.Checks, ledger.Check{ID: check.ID, Says: check.Says})
+	}
+	for _, neighbour := range p.Neighbours {
+		header.Neighbours = append(header.Neighbours, neighbour.Name)
+	}
+	return header
+}
