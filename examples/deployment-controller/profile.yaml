@@ -1,5 +1,5 @@
 # The program is in handsoff's cache, under kubernetes/VERSION. Put that folder on PATH.
-apiVersion: handsoff/v1
+apiVersion: handsoff/v2
 kind: Profile
 name: deployment-controller
 operator:

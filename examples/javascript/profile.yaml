@@ -1,5 +1,5 @@
 # Run `npm install` here first. It passes, and fails with FAULT=marks-all or FAULT=grows in the environment.
-apiVersion: handsoff/v1
+apiVersion: handsoff/v2
 kind: Profile
 name: javascript
 operator:

@@ -1,3 +1,5 @@
+apiVersion: handsoff/v2
+kind: Profile
 name: stamper
 operator:
   build: [go, build, -o, bin/stamper, github.com/handsoff-e2e/handsoff/examples/stamper]

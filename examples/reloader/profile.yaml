@@ -1,5 +1,5 @@
 # Reloader listens on port 9090 of every interface; docs/results.md shows how to confine it.
-apiVersion: handsoff/v1
+apiVersion: handsoff/v2
 kind: Profile
 name: reloader
 operator:

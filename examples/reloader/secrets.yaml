@@ -1,5 +1,5 @@
 # The same as profile.yaml with a Secret, which the secret family needs.
-apiVersion: handsoff/v1
+apiVersion: handsoff/v2
 kind: Profile
 name: reloader
 operator:

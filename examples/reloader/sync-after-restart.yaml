@@ -1,5 +1,5 @@
 # With these two flags Reloader takes what it finds at its start for a change.
-apiVersion: handsoff/v1
+apiVersion: handsoff/v2
 kind: Profile
 name: reloader
 operator:

@@ -1,5 +1,5 @@
 # This claims a clause that Reloader's flags lack, so it fails scope/updated.
-apiVersion: handsoff/v1
+apiVersion: handsoff/v2
 kind: Profile
 name: reloader
 operator:

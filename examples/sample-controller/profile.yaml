@@ -1,5 +1,5 @@
 # It resyncs every 30 s. With `limits: {window: 35s}` that shows as a loop.
-apiVersion: handsoff/v1
+apiVersion: handsoff/v2
 kind: Profile
 name: sample-controller
 operator:

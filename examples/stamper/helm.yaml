@@ -1,5 +1,5 @@
 # Two replicas with leader election on kind, from a chart.
-apiVersion: handsoff/v1
+apiVersion: handsoff/v2
 kind: Profile
 name: stamper
 operator:

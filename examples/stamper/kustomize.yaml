@@ -1,5 +1,5 @@
 # Two replicas with leader election on kind, from a kustomization.
-apiVersion: handsoff/v1
+apiVersion: handsoff/v2
 kind: Profile
 name: stamper
 operator:

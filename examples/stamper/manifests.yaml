@@ -1,5 +1,5 @@
 # The operator in a pod on kind, from plain manifests.
-apiVersion: handsoff/v1
+apiVersion: handsoff/v2
 kind: Profile
 name: stamper
 operator:

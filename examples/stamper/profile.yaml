@@ -1,4 +1,4 @@
-apiVersion: handsoff/v1
+apiVersion: handsoff/v2
 kind: Profile
 name: stamper
 operator:

@@ -18,7 +18,7 @@ type key struct {
 // keys has an entry for each key, under the name of the type that declares it.
 // After a change here or to those types: go test ./internal/profile -run TestTheSchemaFile -update
 var keys = map[string]key{
-	"spec.apiVersion": {says: "The version of this format, which selects defaults and checks.", oneOf: apiVersions},
+	"spec.apiVersion": {says: "The version of this format. handsoff/v1, or none, is read as handsoff/v2.", oneOf: apiVersions},
 	"spec.kind":       {says: "The kind of this file.", oneOf: []string{"Profile"}},
 	"spec.name":       {says: "The operator's name in messages and reports."},
 	"spec.cluster":    {says: "Where the operator runs."},
@@ -65,7 +65,7 @@ var keys = map[string]key{
 	"Cluster.registry":      {says: "For kops and existing: a host and a path to push the recorder's image to."},
 	"Cluster.recorderImage": {says: "An image of this same handsoff, in place of the one that it builds."},
 	"Cluster.controllers":   {says: "For local: more controllers of kube-controller-manager to run, such as deployment. A - in front leaves one out."},
-	"Cluster.node":          {says: "For local: whether a simulated node runs pods. The default is simulated in v2.", oneOf: []string{"simulated", "none"}},
+	"Cluster.node":          {says: "For local: whether a simulated node runs pods. The default is simulated.", oneOf: []string{"simulated", "none"}},
 	"Cluster.otherWriters":  {says: "Field managers that may change a decoy's metadata in a cluster with no audit log."},
 
 	"operatorSpec.name":      {says: "Its name in messages and logs. The default is the profile's name."},
@@ -82,7 +82,7 @@ var keys = map[string]key{
 	"operatorSpec.container": {says: "The container that the command replaces. The default is the pod's default one, else manager, else the first."},
 	"operatorSpec.webhooks":  {says: "False leaves out the shipped webhooks that the command would serve."},
 
-	"operatorSpec.inClusterConfig": {says: "Whether a command also gets a pod's in-cluster config. The default is true in v2, and beside manifests."},
+	"operatorSpec.inClusterConfig": {says: "Whether a command also gets a pod's in-cluster config. The default is true."},
 	"operatorSpec.upgradeFrom": {
 		says:    "An earlier release, which makes objects for this one to take over. Most keys that it leaves out are the operator's.",
 		partial: true,
@@ -102,7 +102,7 @@ var keys = map[string]key{
 	"watchSpec.filter":     {says: "What the operator claims to confine itself to. An object matches when every clause holds."},
 	"watchSpec.excluded":   {says: "Files with decoys of your own, beside the derived ones."},
 	"watchSpec.change":     {says: "The field to edit: a JSON pointer, or a path with values.", pattern: "^/."},
-	"watchSpec.ready":      {says: "When a control is in its working state: a CEL expression over `object`. The default in v2 goes by its status."},
+	"watchSpec.ready":      {says: "When a control is in its working state: a CEL expression over `object`. The default goes by its status."},
 	"watchSpec.largeInput": {says: "A JSON pointer to a text field that may hold bulk."},
 	"watchSpec.passive":    {says: "True for an operator that only reads."},
 	"watchSpec.heartbeats": {says: "Fields that the operator rewrites on a timer."},

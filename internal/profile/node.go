@@ -25,7 +25,7 @@ func (l *loader) chooseNode() error {
 	if c.Node != "" && !slices.Contains(choices, c.Node) {
 		return l.errorf("cluster.node", "unknown value %q; %s", c.Node, yamlfile.Suggest(c.Node, choices))
 	}
-	if c.Node == "" && c.Provider == Local && l.Policy.IsV2() {
+	if c.Node == "" && c.Provider == Local {
 		c.Node = SimulatedNode
 	}
 	return nil

@@ -10,17 +10,13 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/cluster/providers/local"
 )
 
-const version2 = "apiVersion: handsoff/v2\n"
-
-func TestTheVersionChoosesTheNode(t *testing.T) {
+func TestALocalClusterHasANodeUnlessItDeclines(t *testing.T) {
 	for name, each := range map[string]struct{ text, provider, want string }{
-		"v1":                      {},
-		"v1 that asks":            {text: "cluster: {node: simulated}", want: SimulatedNode},
-		"v2":                      {text: version2, want: SimulatedNode},
-		"v2 that declines":        {text: version2 + "cluster: {node: none}", want: NoNode},
-		"v2 on kind":              {text: version2 + "cluster: {provider: kind}"},
+		"by default":              {want: SimulatedNode},
+		"one that declines":       {text: "cluster: {node: none}", want: NoNode},
+		"on kind":                 {text: "cluster: {provider: kind}"},
 		"a flag that chose kind":  {text: "cluster: {node: simulated}", provider: Kind},
-		"a flag that chose local": {text: version2 + "cluster: {provider: kind}", provider: Local, want: SimulatedNode},
+		"a flag that chose local": {text: "cluster: {provider: kind}", provider: Local, want: SimulatedNode},
 	} {
 		t.Run(name, func(t *testing.T) {
 			NewWithT(t).Expect(loadWith(t, minimal+each.text, Overrides{Provider: each.provider})).To(HaveField("Cluster.Node", each.want))

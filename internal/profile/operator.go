@@ -88,7 +88,7 @@ func (l *loader) loadOperator(key string, spec operatorSpec, defaultName string)
 	}
 	operator := Operator{
 		Name: SafeName(cmp.Or(spec.Name, defaultName)), Dir: dir, Build: spec.Build, Command: spec.Command, Env: spec.Env,
-		KubeconfigOnly: !ptr.Deref(spec.InClusterConfig, l.Policy.IsV2() || spec.replaces()),
+		KubeconfigOnly: !ptr.Deref(spec.InClusterConfig, true),
 		Position:       l.positions.At(l.firstGiven(key, append([]string{"command"}, sources...)...)),
 	}
 

@@ -92,13 +92,14 @@ func (l *loader) errorf(key, format string, args ...any) error {
 	return l.positions.At(key).Errorf("%s: %s", key, fmt.Sprintf(format, args...))
 }
 
+// apiVersions are two names for one format.
 var apiVersions = []string{"handsoff/v1", policy.V2}
 
 func (l *loader) checkHeader() error {
 	if version := l.spec.APIVersion; version != "" && !slices.Contains(apiVersions, version) {
 		return l.errorf("apiVersion", "%q is not %s", version, strings.Join(apiVersions, " or "))
 	}
-	l.Policy.APIVersion = l.spec.APIVersion
+	l.Policy.APIVersion = policy.V2
 	if kind := l.spec.Kind; kind != "" && kind != "Profile" {
 		return l.errorf("kind", "%q is not Profile", kind)
 	}

@@ -24,6 +24,6 @@ func (l *loader) loadReady(key string, spec watchSpec) (*filter.Expression, erro
 }
 
 // needsWorkingState is false for a passive operator, which has no part in an object's state.
-func (l *loader) needsWorkingState(spec watchSpec) bool {
-	return spec.Ready.Expression != "" || l.Policy.IsV2() && spec.Ready.Unreachable == "" && !spec.Passive
+func (spec watchSpec) needsWorkingState() bool {
+	return spec.Ready.Expression != "" || spec.Ready.Unreachable == "" && !spec.Passive
 }

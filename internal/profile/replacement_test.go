@@ -57,13 +57,12 @@ func TestACommandBesideManifestsRunsOnTheLocalClusterWithTheirRoles(t *testing.T
 	g.Expect(loadBeside(t, besideOne+"  webhooks: false\ncluster: {provider: kind}", shippedFiles)).Error().To(Succeed())
 }
 
-func TestOnlyAPlainCommandInV1GoesWithoutTheInClusterConfig(t *testing.T) {
+func TestACommandGetsTheInClusterConfigUnlessItDeclines(t *testing.T) {
 	for text, kubeconfigOnly := range map[string]bool{
-		minimal:                                true,
-		minimal + "apiVersion: handsoff/v2":    false,
+		minimal:                                false,
 		besideOne:                              false,
 		besideOne + "  inClusterConfig: false": true,
-		watches + "operator: {command: [sh], inClusterConfig: true}": false,
+		watches + "operator: {command: [sh], inClusterConfig: false}": true,
 	} {
 		NewWithT(t).Expect(loadBeside(t, text, shippedFiles)).To(HaveField("Operator.KubeconfigOnly", kubeconfigOnly), text)
 	}

@@ -52,7 +52,7 @@ func (l *loader) loadPolicy() error {
 		}
 		l.Policy.Watches = append(l.Policy.Watches, policy.Watch{
 			Kind: l.Watches[i].Kind.Kind, Passive: spec.Passive, Heartbeats: spec.Heartbeats, Owns: spec.Owns, Limits: spec.Limits,
-			NeedsWorkingState: l.needsWorkingState(spec), Ready: spec.Ready.Expression, Unreachable: spec.Ready.Unreachable,
+			NeedsWorkingState: spec.needsWorkingState(), Ready: spec.Ready.Expression, Unreachable: spec.Ready.Unreachable,
 		})
 	}
 	return nil

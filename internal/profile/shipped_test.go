@@ -72,7 +72,7 @@ func TestTheCommandLineChoosesTheCluster(t *testing.T) {
 		want  Cluster
 	}{
 		"nothing":      {Overrides{}, Cluster{Provider: Kind, Image: "node", Version: "1.33"}},
-		"a provider":   {Overrides{Provider: Local, KubernetesVersion: "v1.34"}, Cluster{Provider: Local, Version: "1.34"}},
+		"a provider":   {Overrides{Provider: Local, KubernetesVersion: "v1.34"}, Cluster{Provider: Local, Version: "1.34", Node: SimulatedNode}},
 		"a kubeconfig": {Overrides{Kubeconfig: "kubeconfig", Context: "staging"}, Cluster{Provider: Existing, Kubeconfig: "kubeconfig", Context: "staging", Version: "1.33"}},
 	} {
 		t.Run(name, func(t *testing.T) { NewWithT(t).Expect(loadWith(t, onKind, c.given)).To(HaveField("Cluster", c.want)) })

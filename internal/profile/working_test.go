@@ -90,13 +90,11 @@ func TestReadyReplacesTheConvention(t *testing.T) {
 }
 
 func TestWhichWatchesNeedTheWorkingState(t *testing.T) {
-	const v2 = "apiVersion: handsoff/v2\n"
 	for more, needed := range map[string]bool{
-		"":                         false,
-		"    ready: 'true'\n":      true,
-		v2:                         true,
-		"    passive: true\n" + v2: false,
-		"    ready: {unreachable: no cloud}\n" + v2: false,
+		"":                                     true,
+		"    ready: 'true'\n":                  true,
+		"    passive: true\n":                  false,
+		"    ready: {unreachable: no cloud}\n": false,
 	} {
 		g := NewWithT(t)
 		loaded, err := load(t, minimal+more)

@@ -18,8 +18,6 @@ const (
 	acceptedShown = 5
 )
 
-const whatV2Adds = "`apiVersion: handsoff/v2` would add checks and a simulated node, wait for the working state, and confirm findings that rest on timing"
-
 // console writes the summary that ends a run's output.
 type console struct {
 	Report
@@ -193,9 +191,6 @@ func (c *console) runAsAWhole() {
 	}
 	for _, note := range c.Notes {
 		c.say("note", note)
-	}
-	if !c.isV2 && c.Cluster != "" {
-		c.say("note", whatV2Adds)
 	}
 }
 

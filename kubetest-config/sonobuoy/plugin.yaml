@@ -25,7 +25,7 @@ spec:
 # Each key becomes a file, all in one folder.
 config-map:
   profile.yaml: |
-    apiVersion: handsoff/v1
+    apiVersion: handsoff/v2
     kind: Profile
     name: stamper
     operator:

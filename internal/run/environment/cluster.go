@@ -70,9 +70,7 @@ func (e *Environment) connect(ctx context.Context) error {
 		Unaudited: len(e.Access.AuditLogs) == 0, NoControllerManager: e.Access.NoControllerManager, SimulatedNode: e.Access.SimulatedNode,
 	}})
 	tokens := token.NewSource()
-	if e.Profile.Policy.IsV2() {
-		e.generated = generated.NewTracer(e.Journal, e.Host.Secrets, tokens)
-	}
+	e.generated = generated.NewTracer(e.Journal, e.Host.Secrets, tokens)
 	e.Factory = fixture.NewFactory(ctx, observer.Config{
 		Client: client, Journal: e.Journal, Profile: e.Profile, Tokens: tokens,
 		Secrets: e.Host.Secrets, Marker: e.marker(), Generated: e.generated, Shared: e.Access.Shared,

@@ -104,7 +104,7 @@ func TestAScaffoldNeedsOnlyItsFilter(t *testing.T) {
 	f.Expect(p.Operator.Command).To(HaveExactElements(
 		"./bin/manager", "--home=$(HOME_NAMESPACE)", "--boil", "--leader-elect=false", "--metrics-bind-address=0",
 		"--webhook-cert-path=$(WEBHOOK_CERT_DIR)", "--health-probe-bind-address=127.0.0.1:$(PORT)"))
-	f.Expect(p.Policy.IsV2()).To(BeTrue())
+	f.Expect(p.Policy.APIVersion).To(Equal("handsoff/v2"))
 	f.Expect(p.Operator.Env).To(BeEmpty(), "the webhooks stay on")
 	f.Expect(p.Operator.Replaces.Webhooks).To(BeTrue())
 	f.Expect(rbacOf(p)).To(ConsistOf("ServiceAccount kettles-manager", "Role kettles-manager", "RoleBinding kettles-manager", "ClusterRole kettles-editor"))
