@@ -86,4 +86,4 @@ lint: ## Type-check and lint all code
 clean: ## Remove what builds and runs have left in the tree
 	rm -rf bin dist _artifacts examples/*/bin
 
-include hack/api/targets.mk hack/bench/targets.mk hack/kops/targets.mk hack/page/targets.mk hack/prow/targets.mk
+include hack/bench/targets.mk hack/kops/targets.mk hack/page/targets.mk hack/prow/targets.mk

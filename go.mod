@@ -165,7 +165,4 @@ require (
 	sigs.k8s.io/structured-merge-diff/v6 v6.4.2 // indirect
 )
 
-tool (
-	github.com/onsi/ginkgo/v2/ginkgo
-	golang.org/x/exp/cmd/apidiff
-)
+tool github.com/onsi/ginkgo/v2/ginkgo
