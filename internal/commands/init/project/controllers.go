@@ -1,12 +1,7 @@
 package project
 
 import (
-	"fmt"
-	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -26,8 +21,6 @@ type Controller struct {
 	IsDeclared bool
 	// Filter has the clauses that the project's configuration shows.
 	Filter filter.Spec
-	// Predicate is a place in the code that filters events, and Gate one that decides whether the controller starts at all.
-	Predicate, Gate string
 }
 
 func (p *Project) readControllers(resources []resource) (err error) {
@@ -60,10 +53,6 @@ func (p *Project) readControllers(resources []resource) (err error) {
 		case p.CRD(kind) == nil && !scheme.Scheme.Recognizes(each.Kind):
 			p.note("the manager will not start without the CRD of %s; add its file to `setup`, or give it to init with --setup", kind)
 		default:
-			each.Predicate = findPredicate(p.Root, kind.Kind)
-			if p.Program != nil {
-				each.Gate = p.Program.gateOf(kind.Kind)
-			}
 			p.Controllers = append(p.Controllers, each)
 		}
 	}
@@ -90,22 +79,4 @@ func readWatchesFile(path string) (declared []Controller, _ error) {
 		declared = append(declared, controller)
 	}
 	return declared, nil
-}
-
-var predicateCall = regexp.MustCompile(`\b(WithEventFilter|WithPredicates)\(`)
-
-// findPredicate only points at the code. A filter that was derived from the code would share its mistakes.
-func findPredicate(root, kind string) string {
-	for _, dir := range []string{"internal/controller", "internal/controller/*", "controllers", "controllers/*"} {
-		paths, _ := filepath.Glob(filepath.Join(root, dir, strings.ToLower(kind)+"_controller.go"))
-		for _, path := range paths {
-			source, _ := os.ReadFile(path) // It is only a hint.
-			for i, line := range strings.Split(string(source), "\n") {
-				if code, _, _ := strings.Cut(line, "//"); predicateCall.MatchString(code) {
-					return fmt.Sprintf("%s:%d", path, i+1)
-				}
-			}
-		}
-	}
-	return ""
 }

@@ -2,7 +2,6 @@ package project
 
 import (
 	"debug/buildinfo"
-	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -21,7 +20,6 @@ type Program struct {
 	Package, Module string
 
 	modulePath string
-	positions  *token.FileSet
 	main       []*ast.File
 }
 
@@ -61,8 +59,8 @@ func packageOf(binary string) string {
 var moduleLine = regexp.MustCompile(`(?m)^module\s+"?([^\s"]+)`)
 
 func readProgram(root, dir string) *Program {
-	p := &Program{Package: dir, Module: root, positions: token.NewFileSet()}
-	p.main = slices.DeleteFunc(p.parse(dir), func(file *ast.File) bool { return file.Name.Name != "main" })
+	p := &Program{Package: dir, Module: root}
+	p.main = slices.DeleteFunc(parse(dir), func(file *ast.File) bool { return file.Name.Name != "main" })
 	if len(p.main) == 0 {
 		return nil
 	}
@@ -79,13 +77,13 @@ func readProgram(root, dir string) *Program {
 }
 
 // parse passes over tests, and files with mistakes, which the build will name.
-func (p *Program) parse(dir string) (files []*ast.File) {
+func parse(dir string) (files []*ast.File) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		if name := entry.Name(); !entry.Type().IsRegular() || filepath.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go") {
 			continue
 		}
-		if file, err := parser.ParseFile(p.positions, filepath.Join(dir, entry.Name()), nil, parser.SkipObjectResolution); err == nil {
+		if file, err := parser.ParseFile(token.NewFileSet(), filepath.Join(dir, entry.Name()), nil, parser.SkipObjectResolution); err == nil {
 			files = append(files, file)
 		}
 	}
@@ -107,7 +105,7 @@ func (p *Program) sources() []*ast.File {
 			within, isOwn := strings.CutPrefix(textOf(imported.Path), p.modulePath+"/")
 			if isOwn && !seen[within] {
 				seen[within] = true
-				files = append(files, p.parse(filepath.Join(p.Module, within))...)
+				files = append(files, parse(filepath.Join(p.Module, within))...)
 			}
 		}
 	}
@@ -175,37 +173,4 @@ func textOf(node ast.Node) string {
 	}
 	text, _ := strconv.Unquote(literal.Value) // A number has no text.
 	return text
-}
-
-// gateOf finds the `if` around a kind's controller, if the main package sets that up nowhere else.
-func (p *Program) gateOf(kind string) (place string) {
-	names := regexp.MustCompile(`^(New|Setup)?` + regexp.QuoteMeta(kind) + `(Reconciler|Controller)(WithManager)?$`)
-	isUngated := false
-	for _, file := range p.main {
-		ast.PreorderStack(file, nil, func(node ast.Node, above []ast.Node) bool {
-			if name, isName := node.(*ast.Ident); isName && names.MatchString(name.Name) {
-				if gate := enclosingIf(node, above); gate == nil {
-					isUngated = true
-				} else {
-					at := p.positions.Position(gate.Pos())
-					place = fmt.Sprintf("%s:%d", at.Filename, at.Line)
-				}
-			}
-			return true
-		})
-	}
-	if isUngated {
-		return ""
-	}
-	return place
-}
-
-// enclosingIf does not count `if err := setup(); err != nil`, in which the node comes before the body.
-func enclosingIf(node ast.Node, above []ast.Node) *ast.IfStmt {
-	for _, outer := range above {
-		if statement, isIf := outer.(*ast.IfStmt); isIf && node.Pos() > statement.Body.Pos() {
-			return statement
-		}
-	}
-	return nil
 }

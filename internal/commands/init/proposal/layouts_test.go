@@ -100,17 +100,11 @@ func TestWebhooksAreOffOnlyIfNothingShipsThem(t *testing.T) {
 	f.Expect(f.files()["q.yaml"]).To(ContainSubstring("kustomize: config/default-with-webhooks"))
 }
 
-func TestAGatedControllerGetsNoWatchUnlessItRuns(t *testing.T) {
+func TestADeclaredControllerThatDoesNotRunGetsNoWatch(t *testing.T) {
 	f := scaffold(t)
 	f.edit("PROJECT", "{api: {}, group", "{api: {}, controller: true, group")
-	f.write("cmd/setup.go", `package main
-func setup() {
-	if err := (&controller.KettleReconciler{}).SetupWithManager(mgr); err != nil { panic(err) }
-	if features.Enabled(cups) { must(controller.NewCupReconciler().SetupWithManager(mgr)) }
-}`)
 	f.propose(plain)
-	f.Expect(kindsOf(f.load("p.yaml"))).To(HaveExactElements("Kettle", "Ingress"))
-	f.Expect(f.told).To(MatchRegexp("Cup is commented out, .* cmd/setup.go:4"))
+	f.Expect(kindsOf(f.load("p.yaml"))).To(HaveExactElements("Kettle", "Cup", "Ingress"))
 
 	f.propose(Request{Profile: "q.yaml"}, probe.Watched{Kind: schema.GroupVersionKind{Group: "tea.example.com", Version: "v1", Kind: "Cup"}, Reacted: true})
 	f.Expect(kindsOf(f.load("q.yaml"))).To(HaveExactElements("Cup"))
@@ -255,21 +249,6 @@ func TestThePlainestSampleIsTakenWithWhatItRefersTo(t *testing.T) {
 	f.Expect(p.Watches[0].Control.Companions).To(HaveExactElements(
 		And(HaveField("GetName()", "big"), HaveField("GetNamespace()", profile.NamespaceVariable)), HaveField("GetKind()", "Secret")))
 	f.Expect(f.told).To(ContainSubstring("Kettle is commented out, as it is tested as a companion of the Cup"))
-}
-
-func TestTheReadyHintFollowsTheCRD(t *testing.T) {
-	const versionKey, schemaKey = "      storage: true\n", "            spec: {type"
-	for want, change := range map[string][2]string{
-		`c.type == "Boiled"`:                 {versionKey, `      additionalPrinterColumns: [{jsonPath: '.status.conditions[?(@.type=="Boiled")].status'}]` + "\n" + versionKey},
-		`object.status.phase == "Available"`: {schemaKey, "            status: {type: object, properties: {phase: {type: string, enum: [Cold, Available]}}}\n" + schemaKey},
-	} {
-		t.Run(want, func(t *testing.T) {
-			f := scaffold(t)
-			f.edit("config/crd/bases/tea.yaml", change[0], change[1])
-			f.propose(plain)
-			f.Expect(f.files()["p.yaml"]).To(ContainSubstring(want))
-		})
-	}
 }
 
 func TestOneControllerOfKubernetesRunsBesideTheOthers(t *testing.T) {

@@ -121,7 +121,7 @@ func TestAScaffoldNeedsOnlyItsFilter(t *testing.T) {
 	for path, content := range before {
 		f.Expect(after[path]).To(Equal(content))
 	}
-	f.Expect(after["p.yaml"]).To(And(ContainSubstring("internal/controller/kettle_controller.go:4"), Not(ContainSubstring("hunter2"))))
+	f.Expect(after["p.yaml"]).NotTo(ContainSubstring("hunter2"))
 
 	const example = `    # filter: {labels: "example.com/managed=true"}`
 	f.Expect(f.told).To(ContainSubstring("p.yaml:%d: say which Kettle objects", 1+strings.Count(strings.Split(after["p.yaml"], example)[0], "\n")))

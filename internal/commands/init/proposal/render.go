@@ -9,6 +9,7 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/internal/base/yamltext"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
+	"github.com/handsoff-e2e/handsoff/internal/profile"
 	"github.com/handsoff-e2e/handsoff/internal/profile/filter"
 )
 
@@ -171,9 +172,6 @@ func (p *Proposal) renderWatch(out *page, w watch) {
 	}
 
 	out.add("  - sample: %s    # an object that the operator acts on", sample)
-	if w.predicate != "" {
-		out.add("    # The controller filters events at %s.", yamltext.Comment(p.fromProfile(w.predicate)))
-	}
 	if len(clauses) == 0 {
 		out.add("    # Say which objects it claims to act on. With no filter, the checks that need decoys are skipped.")
 		out.add("    # Other clauses: annotations, namespaces, namespaceLabels, names, fields, anyOf.")
@@ -184,7 +182,7 @@ func (p *Proposal) renderWatch(out *page, w watch) {
 		out.addFilter(clauses)
 	}
 	out.add("    # Say when its work is done, unless the usual conditions show that. If it cannot be here: {unreachable: REASON}")
-	out.add("    # ready: %s", p.readyHint(w.kind))
+	out.add("    # ready: %s", profile.ConditionIsTrue("Ready"))
 	if w.ignored || !p.WantsTrial() {
 		out.add("    # passive: true    # if it writes nothing for these, not even a status")
 	}

@@ -65,8 +65,6 @@ func (p *Proposal) edits(lines []string) (steps []string) {
 			steps = append(steps, entry+"it wrote nothing for this "+kind+"; give the filter that its code tests, edit the sample, or say `passive: true`")
 		case len(clausesOf(each.filter)) == 0:
 			steps = append(steps, place("    "+filterExample)+"say which "+kind+" objects it claims to act on, unless that is all of them")
-		case each.predicate != "":
-			steps = append(steps, place("    filter:")+"add what "+each.predicate+" lets through")
 		}
 	}
 	return steps

@@ -1,7 +1,6 @@
 package proposal
 
 import (
-	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -13,14 +12,13 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/base/yamlfile"
 	"github.com/handsoff-e2e/handsoff/internal/commands/init/probe"
 	"github.com/handsoff-e2e/handsoff/internal/commands/init/project"
+	"github.com/handsoff-e2e/handsoff/internal/commands/init/sample"
 	"github.com/handsoff-e2e/handsoff/internal/profile/filter"
 )
 
 type watch struct {
 	kind   schema.GroupVersionKind
 	filter filter.Spec
-	// predicate is where the code filters events, if that is known.
-	predicate string
 	// ignored says that a sample drew no write in the probe.
 	ignored bool
 	// whyOff is set for a watch that would be dead, and is therefore a comment.
@@ -32,12 +30,9 @@ func (w watch) isOff() bool { return w.whyOff != "" }
 
 func (p *Proposal) declareWatches() {
 	for _, each := range p.project.Controllers {
-		declared := watch{kind: each.Kind, filter: each.Filter, predicate: each.Predicate, whyOff: p.doubtAbout(each.Kind)}
+		declared := watch{kind: each.Kind, filter: each.Filter, whyOff: p.doubtAbout(each.Kind)}
 		if p.project.Install != nil && p.isNamespaced(each.Kind) {
 			declared.filter.Namespaces = p.project.Install.WatchedNamespaces()
-		}
-		if each.Gate != "" {
-			declared.whyOff = "its controller starts only under the condition at " + p.fromProfile(each.Gate)
 		}
 		p.watches = append(p.watches, declared)
 	}
@@ -69,9 +64,9 @@ func (p *Proposal) doubtAbout(kind schema.GroupVersionKind) string {
 	_, hasOwn := p.project.Sample(kind)
 	doubt := ""
 	for _, other := range p.project.Controllers {
-		sample, found := p.project.Sample(other.Kind)
+		theirs, found := p.project.Sample(other.Kind)
 		switch {
-		case slices.ContainsFunc(sample.Companions, func(c yamlfile.Object) bool { return c.GroupVersionKind().GroupKind() == kind.GroupKind() }):
+		case slices.ContainsFunc(theirs.Companions, func(c yamlfile.Object) bool { return c.GroupVersionKind().GroupKind() == kind.GroupKind() }):
 			return "it is tested as a companion of the " + other.Kind.Kind
 		case found && !hasOwn && p.project.CRD(kind.GroupKind()) != nil:
 			doubt = "the project has no sample of it"
@@ -87,7 +82,7 @@ func (p *Proposal) takeWatches(seen []probe.Watched) {
 	var children []string
 	for _, each := range seen {
 		controller := p.controllerOf(each.Kind)
-		proposed := watch{kind: controller.Kind, filter: each.Filter, predicate: controller.Predicate, ignored: !each.Reacted && each.Refusal == ""}
+		proposed := watch{kind: controller.Kind, filter: each.Filter, ignored: !each.Reacted && each.Refusal == ""}
 		switch _, hasOwn := p.project.Sample(controller.Kind); {
 		case controller.IsDeclared:
 		case each.Child && (!each.Reacted || !hasOwn && p.project.CRD(each.Kind.GroupKind()) != nil):
@@ -118,7 +113,7 @@ func (p *Proposal) takeWatches(seen []probe.Watched) {
 	for _, each := range declared {
 		isSeen := slices.ContainsFunc(seen, func(w probe.Watched) bool { return w.Kind.GroupKind() == each.kind.GroupKind() })
 		if !isSeen && p.controllerOf(each.kind).IsDeclared {
-			each.whyOff = cmp.Or(each.whyOff, "the operator did not watch it")
+			each.whyOff = "the operator did not watch it"
 			p.watches = append(p.watches, each)
 		}
 	}
@@ -140,6 +135,15 @@ func (p *Proposal) putEnabledFirst() {
 	}
 	off := slices.DeleteFunc(slices.Clone(p.watches), func(w watch) bool { return !w.isOff() })
 	p.watches = append(slices.DeleteFunc(p.watches, watch.isOff), off...)
+}
+
+// reportsProgress tells a custom kind that the operator works on from one that only configures another.
+func (p *Proposal) reportsProgress(kind schema.GroupVersionKind) bool {
+	props := sample.Schema(p.project.CRD(kind.GroupKind()), kind.Version)
+	return props != nil && slices.ContainsFunc([]string{"conditions", "phase", "state"}, func(name string) bool {
+		_, exists := props.Properties["status"].Properties[name]
+		return exists
+	})
 }
 
 var selectorSetting = regexp.MustCompile(`(?i)label|selector`)
