@@ -35,7 +35,7 @@ type Config struct {
 	Secrets *redact.Secrets
 	// Marker is nil where no sample has a Secret.
 	Marker *redact.Marker
-	// Generated is nil for a v1 profile.
+	// Generated may be nil.
 	Generated *generated.Tracer
 	// Shared keeps the content of what is not the run's own out of the ledger.
 	Shared bool
