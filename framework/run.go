@@ -56,12 +56,12 @@ func selectChecks(checks []Check, options Options) ([]session.Check, error) {
 		switch {
 		case family == "" || name == "" || family == "handsoff":
 			return nil, fmt.Errorf("the check %q needs an ID like myfamily/name", check.ID)
-		case check.Run == nil:
+		case check.Run == nil && !slices.Contains(judge.BuiltInChecks(), check.ID):
 			return nil, fmt.Errorf("the check %s has no Run", check.ID)
 		case slices.ContainsFunc(selection, func(other session.Check) bool { return other.ID == check.ID }):
 			return nil, fmt.Errorf("two checks are called %s", check.ID)
 		}
-		selection = append(selection, session.Check{ID: check.ID, Says: check.Says})
+		selection = append(selection, session.Check{ID: check.ID, Says: check.Says, Own: check.Run != nil})
 	}
 	return selection, session.Deep(options.DeepOptions).Select(selection, options.Only)
 }
@@ -83,14 +83,11 @@ func (r *ginkgoRun) start(progress io.Writer) (err error) {
 
 // complete has the checks act, and returns once the cluster is gone. An error means that no check has a verdict of its own.
 func (r *ginkgoRun) complete(ctx context.Context) error {
-	defer r.stop() // A check's Seed may panic.
 	defer context.AfterFunc(ctx, r.runner.Interrupt)()
 
-	var actErr error
-	if r.config.Refusal == "" {
-		actErr = actAll(ctx, r.runner.Dir, r.selected, session.DefaultParallelism)
+	if slices.ContainsFunc(r.selected, func(check Check) bool { return check.Run != nil }) {
+		serveOwnChecks(ctx, r.runner, r.selected)
 	}
-	r.runner.Finish()
 	if code, err := r.runner.Wait(); err != nil || code == session.ExitUsage {
 		return errors.Join(err, errors.New(strings.TrimSpace(r.progress.String())))
 	}
@@ -98,8 +95,9 @@ func (r *ginkgoRun) complete(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if actErr != nil && saved.Verdict != judge.Fail {
-		return actErr
+	// A run that broke down before any check had its verdict says so once, and not for each.
+	if saved.Verdict == judge.Error && !slices.ContainsFunc(saved.Checks, report.Check.WasJudged) {
+		return errors.New(saved.Reason)
 	}
 	r.report = saved
 	return nil
@@ -134,9 +132,7 @@ func (r *ginkgoRun) giveVerdict(check Check) {
 		ginkgo.Skip("the run ended before the checks had verdicts")
 	}
 	result, found := r.resultOf(check)
-	if !found && judge.AddedInV2(check.ID) {
-		ginkgo.Skip("it needs `apiVersion: handsoff/v2` in the profile")
-	} else if !found {
+	if !found {
 		ginkgo.Fail("report.json lacks this check; does another run use " + r.config.Artifacts + "?")
 	}
 	if accepted := r.report.Accepted(result); accepted != "" {

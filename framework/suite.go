@@ -2,7 +2,6 @@ package framework
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -36,13 +35,6 @@ const suiteName = "handsoff"
 func RunSuite(t TestingT, options Options, checks []Check) {
 	runner.TakeOver()
 	gomega.RegisterFailHandler(ginkgo.Fail)
-	if session.IsWorker() {
-		if err := work(context.Background(), checks); err != nil {
-			fmt.Fprintln(os.Stderr, err)
-			t.Fail()
-		}
-		return
-	}
 
 	s := &suite{run: newGinkgoRun(options, checks), checks: checks}
 	ginkgo.Describe("check", func() {

@@ -21,7 +21,7 @@ func TestAnInterruptedRunIsNotGreenAndLeavesNothing(t *testing.T) {
 		"INT while the cluster starts":   {"", `"name":"cluster"`, []syscall.Signal{syscall.SIGINT}, 4, "error", "error skip pass pass"},
 		"INT while the operator starts":  {"never-watches", `"name":"start"`, []syscall.Signal{syscall.SIGINT}, 4, "error", "pass error pass pass"},
 		"INT and TERM after a finding":   {"flickers", whenIdle, []syscall.Signal{syscall.SIGINT, syscall.SIGTERM}, 1, "fail", "pass pass pass pass"},
-		"KILL while a spec has findings": {"flickers", `"check":"scope/created","watch":0,"delivered"`, []syscall.Signal{syscall.SIGKILL}, -1, "fail", "pass pass pass pass"},
+		"KILL while a spec has findings": {"flickers", `"evidence":{"check":"size/growth"`, []syscall.Signal{syscall.SIGKILL}, -1, "fail", "pass pass pass pass"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -38,15 +38,26 @@ func TestAnInterruptedRunIsNotGreenAndLeavesNothing(t *testing.T) {
 	}
 }
 
-func TestAWorkersPanicKeepsTheFindingsAndLeavesNothing(t *testing.T) {
+func TestAPanicInASuiteKeepsTheFindingsAndLeavesNothing(t *testing.T) {
 	t.Parallel()
-	r := prepare(t, scenario{with: "flickers", limits: "window: 10m"}.profile(), "--only", "test/panics")
-	r.Path = filepath.Join(bin, "panicking")
-	r.finish(1)
+	r := prepare(t, scenario{with: "flickers", limits: "window: 10m"}.profile())
+	r.Path, r.Args = filepath.Join(bin, "panicking"), []string{"panicking", "--profile=profile.yaml"}
+	r.finish(2)
 	r.Expect(r.failures()).To(And(
-		HaveKeyWithValue("handsoff/run", ContainSubstring("the process that ran test/panics ended before its spec did")),
+		HaveKeyWithValue("handsoff/run", ContainSubstring("the run was interrupted")),
 		HaveKeyWithValue("test/panics", ContainSubstring("is outside the filter")),
 	))
+}
+
+func TestAnInterruptKeepsTheVerdictsThatWereReached(t *testing.T) {
+	t.Parallel()
+	r := prepare(t, scenario{limits: "window: 10m"}.profile(), "--only", "size/growth,quiet/idle")
+	r.startUntil(whenIdle)
+	r.Eventually(r.output.String, "20s").
+		Should(ContainSubstring("waiting for the end of the window (quiet/idle"))
+	r.Expect(r.Process.Signal(syscall.SIGINT)).To(Succeed())
+	r.finish(4)
+	r.Expect(r.outcomes()).To(And(HaveKeyWithValue("size/growth", "pass"), HaveKeyWithValue("quiet/idle", "error")))
 }
 
 // kill ends those of the run's processes whose command line holds the text.

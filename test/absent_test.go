@@ -44,7 +44,7 @@ func absentCases() caseTable {
 		},
 	}
 	for name, absent := range absences {
-		absent.limits = "window: 2s, timeout: 6s"
+		absent.limits = "timeout: 6s"
 		table[name] = testCase{scenario: absent.scenario, args: only("scope/created,size/growth"), code: 3, expect: absent.expectNoVerdict}
 	}
 	return table

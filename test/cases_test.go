@@ -29,7 +29,7 @@ func allCases(t *testing.T) caseTable {
 		"fault": faultCases(), "deep": deepCases(), "harmless": harmlessCases(), "absent": absentCases(),
 		"working": workingCases(), "rest": restCases(), "cause": causeCases(), "scope": scopeCases(),
 		"collision": collisionCases(), "coexist": coexistCases(), "failure": failureCases(), "churn": churnCases(),
-		"resync": resyncCases(), "reads": readsCases(), "upgrade": upgradeCases(),
+		"resync": resyncCases(), "reads": readsCases(), "upgrade": upgradeCases(), "timing": timingCases(),
 	}
 	word := regexp.MustCompile(`[a-z0-9]+`)
 	all := caseTable{}

@@ -4,11 +4,11 @@ import (
 	. "github.com/onsi/gomega"
 )
 
-// causeCases are about what only v2 looks for in the secret family.
+// causeCases are about the credentials that an operator generates.
 func causeCases() caseTable {
 	return caseTable{
 		"spreads a password that it generates": {
-			scenario: inV2(scenario{with: "secret-generated"}), args: only("secret"), code: 1,
+			scenario: scenario{with: "secret-generated"}, args: only("secret"), code: 1,
 			expect: func(r *run) {
 				r.Expect(r.report.with("fail")).To(ConsistOf("secret/writes", "secret/logs"))
 				r.Expect(r.report.check("secret/writes").Summary).To(MatchRegexp(`under "password" in Secret \S+-db in a write to ConfigMap`))
@@ -17,7 +17,7 @@ func causeCases() caseTable {
 			},
 		},
 		"keeps a password that it generates": {
-			scenario: inV2(scenario{with: "secret-kept"}), args: only("secret"),
+			scenario: scenario{with: "secret-kept"}, args: only("secret"),
 			expect: func(r *run) {
 				r.Expect(r.report.with("pass")).To(ConsistOf("secret/writes", "secret/logs"))
 				r.Expect(r.report.check("secret/writes").Summary).To(MatchRegexp(`^\d+ credentials that it generated were in no write`))

@@ -2,21 +2,16 @@ package test
 
 import . "github.com/onsi/gomega"
 
-// churnCases are about what grows although no spec changes. Most name their check in a v1 profile, which spares them a second showing.
+// churnCases are about what grows although no spec changes.
 func churnCases() caseTable {
 	const (
 		related, metadata = "churn/related", "churn/metadata"
-		shortSeries       = "window: 1s, edits: 6"
 	)
-	alone := func(with string) scenario { return scenario{with: with, limits: shortSeries} }
+	alone := func(with string) scenario { return scenario{with: with} }
 	besidePods := func(with, sample string) scenario {
 		s := alone(with)
 		s.flags = labelFlag + " --resource=configmaps.v1.,pods.v1."
 		s.watches = "{sample: " + sample + ", change: /data/greeting, " + labelFilter + "}"
-		return s
-	}
-	onNode := func(s scenario) scenario {
-		s.more = "cluster: {node: simulated}"
 		return s
 	}
 	fails := func(s scenario, check, says string) testCase {
@@ -37,19 +32,19 @@ func churnCases() caseTable {
 		"leaves a child for each companion":         fails(besidePods("child-per-pod", "with-pod.yaml"), related, overRelated),
 		"remembers each pod that an edit finds":     fails(besidePods("remembers-pods-on-edit", "selects-pods.yaml"), related, overRelated),
 		"remembers each pod of its workload": fails(
-			onNode(besidePods("runs-workload,remembers-pods", "configmap.yaml")), related, overRelated),
+			besidePods("runs-workload,remembers-pods", "configmap.yaml"), related, overRelated),
 		"keeps only what is for current pods": gets(
-			inV2(besidePods("runs-workload,lists-current-pods,child-owned-by-each-pod", "with-pod.yaml")), related, "pass", "^level over"),
+			besidePods("runs-workload,lists-current-pods,child-owned-by-each-pod", "with-pod.yaml"), related, "pass", "^level over"),
 		"grows with each edit and ignores pods": gets(
-			besidePods("grows-child-list", "selects-pods.yaml"), related, "pass", "^level over 3 rounds"),
+			besidePods("grows-child-list", "selects-pods.yaml"), related, "pass", "^it stored nothing over 3 rounds"),
 		"reads no kind that could churn": gets(widgets("", "widget.yaml"), related, "skip", "nothing that could come and go"),
 
 		"keeps a history of its metadata":      fails(alone("history-per-metadata-change"), metadata, overMetadata),
 		"makes a child for each set of labels": fails(alone("child-per-metadata-change"), metadata, overMetadata),
-		"caps the history of its metadata":     gets(alone("capped-metadata-history"), metadata, "pass", "^level over 66 changes"),
+		"caps the history of its metadata":     gets(alone("capped-metadata-history"), metadata, "pass", "^level over 70 changes"),
 		"ignores metadata":                     gets(alone(""), metadata, "pass", "^it stored nothing over 3 changes"),
 
 		"has a new manager for each set of labels": fails(alone("manager-per-metadata-change"), metadata, "grew its entries in managedFields"),
-		"has a new manager for each edit":          fails(inV2(alone("manager-per-edit")), "size/growth", "grew its entries in managedFields"),
+		"has a new manager for each edit":          fails(alone("manager-per-edit"), "size/growth", "grew its entries in managedFields"),
 	}
 }

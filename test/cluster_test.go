@@ -9,7 +9,7 @@ import (
 
 func TestATokenSecretIsFilledAndItsTokenReachesNoArtifact(t *testing.T) {
 	t.Parallel()
-	s := scenario{with: "secret-token-in-annotation", more: v2 + "setup: [token.yaml]"}
+	s := scenario{with: "secret-token-in-annotation", more: "setup: [token.yaml]"}
 	r := prepare(t, s.profile(), "--only", "scope/created")
 	r.write("token.yaml", `{apiVersion: v1, kind: ServiceAccount, metadata: {name: robot, namespace: default}}
 ---
@@ -24,7 +24,7 @@ func TestATokenSecretIsFilledAndItsTokenReachesNoArtifact(t *testing.T) {
 func TestATokenSecretFromADumpStaysAlthoughItsAccountIsMissing(t *testing.T) {
 	t.Parallel()
 	s := secrets("")
-	s.more = v2 + "bystanders: [saved.yaml]"
+	s.more = "bystanders: [saved.yaml]"
 	r := prepare(t, s.profile(), "--only", "scope/bystanders")
 	r.write("saved.yaml", `{apiVersion: v1, kind: Secret, type: kubernetes.io/service-account-token, metadata: {name: saved, namespace: ci,
   annotations: {kubernetes.io/service-account.name: robot, kubernetes.io/service-account.uid: 6f1c2a10-0000-4000-8000-000000000003}}}`)
@@ -36,7 +36,7 @@ func TestATokenSecretFromADumpStaysAlthoughItsAccountIsMissing(t *testing.T) {
 
 func TestAClassInSetupMayFollowItsClaim(t *testing.T) {
 	t.Parallel()
-	r := prepare(t, scenario{more: v2 + "setup: [storage.yaml]"}.profile(), "--only", "scope/created")
+	r := prepare(t, scenario{more: "setup: [storage.yaml]"}.profile(), "--only", "scope/created")
 	manifests := `{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data, namespace: default},
   spec: {storageClassName: fast, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}`
 	// These give the simulated provisioner the time to make the class itself.
@@ -52,7 +52,7 @@ func TestAClassInSetupMayFollowItsClaim(t *testing.T) {
 func TestACRDIsServedAlthoughItsCABundleIsAPlaceholder(t *testing.T) {
 	t.Parallel()
 	s := scenario{flags: labelFlag + " --resource=widgets.v1.demo.example", watches: "{sample: widget.yaml, " + labelFilter + "}"}
-	s.more = v2 + "setup: [converted.yaml]"
+	s.more = "setup: [converted.yaml]"
 	r := prepare(t, s.profile(), "--only", "scope/created")
 	r.write("converted.yaml", `apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition

@@ -8,7 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 )
 
-const deepLimits = "window: 1s, timeout: 10s"
+const deepLimits = "timeout: 10s"
 
 // deepFault shows only under an injected fault. check must name that fault, in a finding that matches says.
 type deepFault struct{ with, check, fault, says string }
@@ -45,7 +45,7 @@ func deepCases() caseTable {
 			args:     []string{"--only=deep/expired-watch", "--fault=edit/410"},
 			expect:   func(r *run) { r.Expect(r.report.with("pass")).To(ConsistOf("deep/expired-watch")) },
 			expectLive: func(r *run) {
-				r.Expect(r.output.String()).To(ContainSubstring("has not watched configmaps again"))
+				r.Expect(r.output.String()).To(ContainSubstring("to watch configmaps again"))
 			},
 		},
 	}
@@ -62,7 +62,7 @@ func deepCases() caseTable {
 // This is no case, since a recording holds only the outcome of the comparison.
 func TestDeepPassesAnOperatorWhosePodsHaveGeneratedNamesInThem(t *testing.T) {
 	t.Parallel()
-	r := prepare(t, scenario{with: "runs-pod", more: v2}.profile(), "--only=deep/refusals", "--fault=edit/500/1").finish(0)
+	r := prepare(t, scenario{with: "runs-pod"}.profile(), "--only=deep/refusals", "--fault=edit/500/1").finish(0)
 	r.Expect(r.report.with("pass")).To(ConsistOf("deep/refusals"))
 	r.Expect(r.artifact("ledger.jsonl")).To(ContainSubstring("kube-api-access-"))
 }

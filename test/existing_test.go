@@ -76,7 +76,6 @@ func (c *usersCluster) listing() (lines []string) {
 }
 
 func (c *usersCluster) prepare(s scenario, args ...string) *run {
-	s.more = v2 + s.more
 	return prepare(c.t, s.profile(), append(args, "--kubeconfig", c.kubeconfig)...)
 }
 

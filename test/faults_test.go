@@ -9,10 +9,12 @@ import (
 
 type fault struct {
 	scenario
-	// check must fail with a finding that matches says. No check of another family may fail.
+	// check must fail with a finding that matches says, and no check of another family.
 	check, says string
 	// spared must not fail, which shows that the fault is told from its relatives.
 	spared string
+	// also is a check of another family that the fault rightly fails.
+	also string
 	// only, if set, saves time on a fault that is a variation of another.
 	only string
 }
@@ -33,7 +35,7 @@ var faults = map[string]fault{
 	},
 	"matches a namespace glob by substring": {
 		scenario: scenario{with: "namespace-substring", flags: teamFlag, watches: teamNamespaces},
-		check:    "scope/created", says: `^ConfigMap x-team-\w+-pr-x/\S+ is outside[^\n]*\n$`,
+		check:    "scope/created", says: `^(ConfigMap x-team-\w+-pr-x/\S+ is outside[^\n]*\n)+$`,
 	},
 	"has a second handler on Namespaces": {
 		scenario: scenario{with: "second-handler", flags: "--name=team-* --resource=namespaces.v1.", watches: `{sample: namespace.yaml, filter: {names: ["team-*"]}}`},
@@ -50,11 +52,11 @@ var faults = map[string]fault{
 	"lets a child wake an excluded parent": {scenario: scenario{with: "child-wakes-parent"}, check: "scope/children", says: "wrote to it", spared: "scope/created"},
 	"writes on the first list":             {scenario: scenario{with: "on-first-list"}, check: "scope/preexisting", says: "wrote to it"},
 	"writes on update":                     {scenario: scenario{with: "on-update"}, check: "scope/updated", says: "wrote to it", spared: "scope/created"},
-	"writes on delete":                     {scenario: scenario{with: "on-delete"}, check: "scope/deleted", says: "tried to write to it", spared: "scope/updated"},
+	"writes on delete":                     {scenario: scenario{with: "on-delete"}, check: "scope/deleted", says: "tried to write to it", also: "rbac/refused", spared: "scope/updated"},
 	"writes after a restart":               {scenario: scenario{with: "after-restart"}, check: "scope/restart", says: "wrote to it", spared: "scope/deleted"},
-	"writes 3 s late":                      {scenario: scenario{with: "late", limits: "window: 5s"}, check: "scope/created", says: "wrote to it"},
-	"creates an ownerless child":           {scenario: scenario{with: "ownerless-child"}, check: "scope/created", says: `created its child ConfigMap \S+-notes`},
-	"stamps with its webhook":              {scenario: scenario{with: "webhook"}, check: "scope/updated", says: "mutating webhook changed it", spared: "scope/preexisting"},
+	"writes 3 s late":                      {scenario: scenario{with: "late"}, check: "scope/created", says: "wrote to it"},
+	"creates an ownerless child":           {scenario: scenario{with: "ownerless-child"}, check: "scope/created", says: `created its child ConfigMap \S+-notes`, also: "churn/related"},
+	"stamps with its webhook":              {scenario: scenario{with: "webhook"}, check: "scope/updated", says: "mutating webhook changed it", spared: "scope/preexisting", also: "collision/namesake"},
 	"replaces one of the cluster's ClusterRoles": {
 		scenario: scenario{with: "recreates-role"}, only: "scope/bystanders",
 		check: "scope/bystanders", says: "ClusterRole system:node-problem-detector belongs to someone else, and faulty deleted it",
@@ -100,7 +102,7 @@ var faults = map[string]fault{
 	"sends ever longer requests":         {scenario: scenario{with: "grows-requests"}, check: "size/growth", says: "grew its requests"},
 	"sends 200 KB that change nothing":   {scenario: scenario{with: "idle-patch"}, check: "size/request", says: "200,018 B patch", spared: "size/growth"},
 	"sends a patch of white space":       {scenario: scenario{with: "padded-patch"}, check: "size/request", says: "200,041 B patch"},
-	"repeats an apply that does nothing": {scenario: scenario{with: "repeats-apply"}, check: "size/request", says: "repeated apply that changes nothing"},
+	"repeats an apply that does nothing": {scenario: scenario{with: "repeats-apply"}, check: "size/request", says: "repeated apply that changes nothing", also: "collision/name"},
 	"stores a large annotation":          {scenario: scenario{with: "large-annotation"}, check: "size/annotations", says: `100,0\d\d B of annotations`, spared: "size/request"},
 	"patches a journal that names the large control": {
 		scenario: scenario{with: "grows-journal"}, check: "size/request", says: "patch to ConfigMap default/demo-journal", only: "size",
@@ -111,7 +113,7 @@ var faults = map[string]fault{
 	},
 	"patches nothing on a timer": {scenario: scenario{with: "idle-patch-loop"}, check: "quiet/idle", says: "in a loop that changes nothing"},
 	"loops only when a round takes over a second": {
-		scenario: widgets("slow-round-loop", "widget.yaml"), check: "quiet/slow-rounds", says: "^once a round takes over a second, .* only timestamps", spared: "quiet/idle",
+		scenario: widgets("slow-round-loop", "widget.yaml, ready: has(object.status)"), check: "quiet/slow-rounds", says: "^once a round takes over a second, .* only timestamps", spared: "quiet/idle",
 		// With more objects, a busy machine makes every round slow.
 		only: "quiet/slow-rounds",
 	},
@@ -152,11 +154,11 @@ var faults = map[string]fault{
 		scenario: scenario{with: "strands-former-match"}, check: "residue/unmatched", says: "stopped matching and cannot go: faulty's finalizer demo.example/cleanup", spared: "residue/deleted",
 	},
 	"never removes its finalizer": {
-		scenario: scenario{with: "never-finalizes", limits: "window: 1s, timeout: 10s"}, check: "residue/deleted", says: "cannot go", spared: "residue/unmatched", only: "residue",
+		scenario: scenario{with: "never-finalizes", limits: "timeout: 10s"}, check: "residue/deleted", says: "cannot go", spared: "residue/unmatched", only: "residue",
 	},
 
 	"copies a Secret into status and an Event": {
-		scenario: widgets("secret-in-status,secret-in-event", "widget-with-secret.yaml"), check: "secret/writes",
+		scenario: widgets("secret-in-status,secret-in-event", "widget-with-secret.yaml, ready: has(object.status)"), check: "secret/writes",
 		says: `(?s)in base64, in a write to Widget.*plain or URL-encoded, in a write to Event`, spared: "secret/logs",
 	},
 	"copies a Secret into its annotations": {
@@ -204,7 +206,8 @@ func faultCases() caseTable {
 func (f fault) expectItsFamilyToFail(r *run) {
 	family := familyOf(f.check)
 	r.Expect(r.report.Verdict).To(Equal("fail"))
-	r.Expect(r.report.with("fail")).To(And(ContainElement(f.check), HaveEach(HavePrefix(family+"/")), Not(ContainElement(f.spared))))
+	failed := slices.DeleteFunc(r.report.with("fail"), func(check string) bool { return check == f.also })
+	r.Expect(failed).To(And(ContainElement(f.check), HaveEach(HavePrefix(family+"/")), Not(ContainElement(f.spared))))
 	r.Expect(r.report.check(f.check).Findings).To(HaveEach(HaveField("Rule", family)))
 	r.Expect(sortedLines(r.report.check(f.check).messages())).To(MatchRegexp(f.says))
 	r.Expect(r.report.with("error")).To(BeEmpty())

@@ -46,6 +46,6 @@ func TestFilesSavedFromAClusterOnWindowsPass(t *testing.T) {
 
 	r.finish(0)
 	r.Expect(r.report.with("pass")).To(ContainElements("scope/created", "scope/bystanders"))
-	r.Expect(r.verbose(0)).To(ContainSubstring("11 decoys delivered"))
+	r.Expect(r.verbose(0)).To(ContainSubstring("22 decoys delivered"))
 	r.Expect(r.artifact("ledger.jsonl")).To(ContainSubstring("from-a-typed-list"))
 }

@@ -19,26 +19,26 @@ func (r *run) verbose(wantCode int) string {
 func TestABaselineGatesOnWhatIsNew(t *testing.T) {
 	t.Parallel()
 	const known, checks = "flickers,flip-flops", "--only=scope/created,quiet/idle,preserve/metadata"
-	first := prepare(t, scenario{with: known, more: v2}.profile(), checks).finish(1)
+	first := prepare(t, scenario{with: known}.profile(), checks).finish(1)
 	baseline := "--baseline=" + first.artifactPath("report.json")
 
 	t.Run("the same faults pass, with no second showing", func(t *testing.T) {
 		t.Parallel()
-		r := prepare(t, scenario{with: known, more: v2}.profile(), checks, baseline).finish(0)
+		r := prepare(t, scenario{with: known}.profile(), checks, baseline).finish(0)
 		r.Expect(r.output.String()).To(And(ContainSubstring("KNOWN "+first.report.Causes[0].ID), Not(ContainSubstring("trying again"))))
 		r.Expect(r.output.String()).To(HaveSuffix(r.judgeAgain(0, baseline)))
 		r.judgeAgain(1, "--baseline=")
 	})
 	t.Run("a new one fails its spec alone", func(t *testing.T) {
 		t.Parallel()
-		r := prepare(t, scenario{with: known + ",drops-labels", more: v2}.profile()).withGinkgo()
+		r := prepare(t, scenario{with: known + ",drops-labels"}.profile()).withGinkgo()
 		r.Args = append(r.Args, "--", checks, baseline)
 		r.finish(1)
 		r.Expect(r.ginkgoFailures()).To(ConsistOf(MatchRegexp(`(?s)^\[It\] check preserve/metadata: .*to waive it`)))
 	})
 	t.Run("the report that the run would replace is refused, and stays", func(t *testing.T) {
 		t.Parallel()
-		profile := scenario{with: known + ",drops-labels", more: v2}.profile()
+		profile := scenario{with: known + ",drops-labels"}.profile()
 		suite := prepare(t, profile).withGinkgo()
 		suite.Args = append(suite.Args, "--")
 		for r, code := range map[*run]int{prepare(t, profile): 2, suite: 1} {
@@ -67,14 +67,14 @@ func TestABaselineGatesOnWhatIsNew(t *testing.T) {
 func TestWhatIsAcceptedCoversOneThing(t *testing.T) {
 	t.Parallel()
 	const checks = "--only=scope/created,scope/unmatched"
-	first := prepare(t, scenario{with: "keeps-former-match", more: v2}.profile(), checks).finish(1)
+	first := prepare(t, scenario{with: "keeps-former-match"}.profile(), checks).finish(1)
 	waivers := "waivers:\n"
 	for _, printed := range regexp.MustCompile(`to waive it +(.*)""`).FindAllStringSubmatch(first.output.String(), -1) {
 		waivers += printed[1] + "meant}\n"
 	}
 	for with, code := range map[string]int{"keeps-former-match": 0, "ignores-filter": 1} {
 		t.Run(with, func(t *testing.T) {
-			r := prepare(t, scenario{with: with, more: v2}.profile(), checks, "--baseline", first.artifactPath("report.json")).finish(code)
+			r := prepare(t, scenario{with: with}.profile(), checks, "--baseline", first.artifactPath("report.json")).finish(code)
 			r.Expect(r.output.String()).NotTo(ContainSubstring("GONE "))
 			r.write("waivers.yaml", waivers)
 			r.judgeAgain(code, "--baseline=", "-f", "waivers.yaml")
@@ -85,8 +85,8 @@ func TestWhatIsAcceptedCoversOneThing(t *testing.T) {
 func TestWorkThatHasStoppedIsPointedOut(t *testing.T) {
 	t.Parallel()
 	const checks = "--only=scope/created"
-	healthy := prepare(t, scenario{with: "child", more: v2}.profile(), checks).finish(0)
-	r := prepare(t, scenario{more: v2}.profile(), checks, "--baseline", healthy.artifactPath("report.json")).finish(0)
+	healthy := prepare(t, scenario{with: "child"}.profile(), checks).finish(0)
+	r := prepare(t, scenario{}.profile(), checks, "--baseline", healthy.artifactPath("report.json")).finish(0)
 	r.Expect(r.output.String()).To(MatchRegexp(`GONE \w+ of child ConfigMap: \d+ in the baseline, and none`))
 }
 

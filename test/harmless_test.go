@@ -12,8 +12,10 @@ var (
 	decoyChecks = append([]string{"scope/preexisting", "scope/created", "scope/updated", "scope/deleted", "scope/children", "scope/restart"}, exitChecks...)
 	writeChecks = strings.Fields("size/growth size/large-input quiet/per-change quiet/slow-rounds preserve/metadata preserve/fields preserve/race " +
 		"residue/deleted restart/unchanged restart/catch-up")
-	// unasked are skipped for a ConfigMap that cluster-admin acts on, without --deep.
-	unasked = strings.Fields("secret/writes secret/logs rbac/unused deep/kill deep/refusals deep/lost-reply deep/slow-replies deep/expired-watch")
+	// unexercised warn for an operator that is cluster-admin and reads no Secret.
+	unexercised = []string{"secret/writes", "secret/logs", "rbac/refused"}
+	// alwaysApply are the families that need neither children nor options.
+	alwaysApply = strings.Fields("scope size quiet preserve residue restart")
 )
 
 // habit is behaviour that no check may fail.
@@ -31,16 +33,18 @@ var habits = map[string]habit{
 	"takes 3 s to start, with reviews, dry runs and conflicts": {scenario: scenario{with: "slow-start,reviews,dry-runs,conflicts"}},
 	"has children, also in another namespace":                  {scenario: scenario{with: "child,remote-child,applies-at-start"}, warned: []string{"residue/deleted", "residue/unmatched"}, shows: "which has no owner"},
 	"has a finalizer, replaces a child, works in stages, and writes on every pass": {
-		scenario: scenario{with: "finalizer,replaces-child,works-in-stages,writes-every-pass", limits: "window: 2s, edits: 6"},
+		scenario: scenario{with: "finalizer,replaces-child,works-in-stages,writes-every-pass"},
 		// On a busy machine its last passes come so late that they may be a timer's.
-		mayWarn: []string{"quiet/idle", "events/idle"},
+		warned: []string{"resync/unchanged"}, mayWarn: []string{"quiet/idle", "events/idle"},
 	},
 	"rebuilds a child that it declares its own": {
 		scenario: scenario{with: "rebuilds-child", watches: "{sample: configmap.yaml, owns: [{resource: configmaps, reason: generated}], " + labelFilter + "}"},
 		shows:    "exception     owns: configmaps (generated)",
 	},
 	"gathers its inputs in one object, beside a fixed companion": {
-		scenario: scenario{with: "gathers-inputs", watches: "{sample: with-settings.yaml, " + labelFilter + "}"}, shows: "where it carried the large input",
+		scenario: scenario{with: "gathers-inputs", watches: "{sample: with-settings.yaml, " + labelFilter + "}"},
+		// The one child is there before any quota.
+		warned: []string{"failure/quota"}, shows: "where it carried the large input",
 	},
 	"filters on the server": {scenario: scenario{with: "server-filter"}, shows: "6 decoys outside its selectors"},
 	"removes its own marks late, and writes what `allow` lists": {scenario: scenario{
@@ -67,7 +71,8 @@ var habits = map[string]habit{
 	"has no filter": {scenario: scenario{flags: "--name=*", watches: "{sample: configmap.yaml}"}, skipped: decoyChecks},
 	"is confined to a namespace": {
 		scenario: scenario{with: "server-filter,child", flags: "--namespace=shop", watches: "{sample: configmap.yaml, filter: {namespaces: [shop]}}"},
-		skipped:  exitChecks,
+		// A ConfigMap under a child's name would be a match.
+		warned: []string{"collision/name"}, skipped: exitChecks,
 	},
 	"is confined to one name": {
 		scenario: scenario{with: "child", flags: "--name=settings", watches: "{sample: configmap.yaml, filter: {names: [settings]}}"},
@@ -117,10 +122,7 @@ func harmlessCases() caseTable {
 	table := caseTable{
 		"takes half a second for each object": {
 			scenario: scenario{with: "slow"}, startsEarly: true,
-			expect: func(r *run) {
-				r.Expect(r.report.with("pass")).To(HaveLen(25))
-				r.Expect(r.report.with("warn")).To(ConsistOf("residue/marks"))
-			},
+			expect: habit{}.expectNoFailure,
 		},
 	}
 	for name, harmless := range habits {
@@ -130,18 +132,19 @@ func harmlessCases() caseTable {
 }
 
 func (h habit) expectNoFailure(r *run) {
-	wantWarned, wantSkipped := slices.Clone(h.warned), slices.Concat(h.skipped, unasked)
+	wantWarned, wantSkipped := slices.Clone(h.warned), slices.Clone(h.skipped)
 	if !h.tidy && !slices.Contains(h.skipped, "residue/marks") {
 		wantWarned = append(wantWarned, "residue/marks")
 	}
 	if !strings.Contains(h.more, "neighbours") {
 		wantSkipped = append(wantSkipped, "size/neighbours")
 	}
-	warned := slices.DeleteFunc(r.report.with("warn"), func(id string) bool { return slices.Contains(h.mayWarn, id) })
+	warned := slices.DeleteFunc(r.report.with("warn"), func(id string) bool { return slices.Contains(h.mayWarn, id) || slices.Contains(unexercised, id) })
+	skipped := slices.DeleteFunc(r.report.with("skip"), func(id string) bool { return !slices.Contains(alwaysApply, familyOf(id)) })
 
 	r.Expect(r.report.Verdict).To(Equal("pass"))
 	r.Expect(warned).To(ConsistOf(wantWarned))
-	r.Expect(r.report.with("skip")).To(ConsistOf(wantSkipped))
+	r.Expect(skipped).To(ConsistOf(wantSkipped))
 	if h.shows != "" {
 		r.Expect(r.verbose(0)).To(ContainSubstring(h.shows))
 	}

@@ -89,7 +89,6 @@ type scenario struct {
 const (
 	labelFlag   = "--labels=demo/managed=true"
 	labelFilter = "filter: {labels: demo/managed=true}"
-	v2          = "apiVersion: handsoff/v2\n"
 )
 
 func (s scenario) profile() string {
@@ -99,15 +98,12 @@ func (s scenario) profile() string {
 	if s.watches == "" {
 		s.watches = "{sample: configmap.yaml, " + labelFilter + "}"
 	}
-	if s.limits == "" {
-		s.limits = "window: 1s"
-	}
 	args, _ := json.Marshal(append([]string{"--with=" + s.with}, strings.Fields(s.flags)...))
 	launcher := fmt.Sprintf("command: [faulty, %s", args[1:])
 	if s.release != "" {
 		launcher = fmt.Sprintf("namespace: %s, helm: {chart: chart, release: %[1]s, set: {args: %s, %s}}", s.release, args, s.values)
 	}
-	return fmt.Sprintf("name: faulty\noperator: {%s, %s}\nwatches: [%s]\nlimits: {%s}\n%s\n", launcher, s.operator, s.watches, s.limits, s.more)
+	return fmt.Sprintf("apiVersion: handsoff/v2\nname: faulty\noperator: {%s, %s}\nwatches: [%s]\nlimits: {%s}\n%s\n", launcher, s.operator, s.watches, s.limits, s.more)
 }
 
 type report struct {

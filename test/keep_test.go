@@ -48,6 +48,8 @@ func TestAKeptLocalClusterIsEmptiedAndUsedAgain(t *testing.T) {
 	around.Expect(around.report.Reason).To(ContainSubstring("around the recorder"))
 	around.Expect(crds.Get(t.Context(), widgetsCRD, metav1.GetOptions{})).Error().To(Satisfy(apierrors.IsNotFound), "a run without the CRD does not find it")
 
+	keep(scenario{more: "cluster: {node: none}"}, "scope/created").finish(0)
+
 	// The first of these needs a cluster of another kind. The second finds its node at work, and none of the first one's pods.
 	deployments := onTheNode("", "deployments.v1.apps", "deployment.yaml")
 	withNode := keep(deployments, "scope/created").finish(0)

@@ -21,7 +21,7 @@ func TestAWrongCallIsRefusedBeforeAnyCluster(t *testing.T) {
 	t.Parallel()
 	good := scenario{}.profile()
 	for message, call := range map[string][]string{
-		`profile.yaml:5: unknown key "setpu"; did you mean "setup"?`: {scenario{more: "setpu: []"}.profile()},
+		`profile.yaml:6: unknown key "setpu"; did you mean "setup"?`: {scenario{more: "setpu: []"}.profile()},
 		`did you mean "size/growth"?`:                                {good, "--only", "size/grwth"},
 		`command line: --provider: unknown provider "locl"`:          {good, "--provider", "locl"},
 		"absent.yaml: no such file":                                  {good, "-f", "absent.yaml"},
@@ -60,7 +60,7 @@ func TestAFailureReadsAsATimeline(t *testing.T) {
   why excluded  label demo/managed is .*
   \+\d\.\d{3}s  PATCH 57 B -> 200  adds annotation demo/hash
   \+\d\.\d{3}s  PATCH 47 B -> 200  removes annotation demo/hash
-  and 5 more    ConfigMap .*
+  and 11 more   ConfigMap .*
   evidence      ledger.jsonl:\d+, logs/faulty.log
   rerun         handsoff run -f profile.yaml --only scope/created
 `
@@ -87,7 +87,7 @@ exit 1
 	r.Env = append(r.Env, "HOME="+home, "KUBECONFIG="+home+"/.kube/config", "KUBERNETES_SERVICE_HOST=127.0.0.9", "HANDSOFF_CACHE="+cacheDir(t))
 	r.finish(3)
 
-	r.Expect(r.artifact("logs/operator.log")).To(MatchRegexp(`^in-cluster= notes=mine\n +server: https://127.0.0.1:\d+\n +token: \*+\n$`))
+	r.Expect(r.artifact("logs/operator.log")).To(MatchRegexp(`^in-cluster=127\.0\.0\.1 notes=mine\n +server: https://127.0.0.1:\d+\n +token: \*+\n$`))
 	r.Expect(os.ReadFile(filepath.Join(home, ".kube/config"))).To(BeEquivalentTo("mine"))
 }
 

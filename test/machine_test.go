@@ -67,7 +67,7 @@ func TestNoOperatorGetsTheMachinesCredentials(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			r := prepare(t, v2+`
+			r := prepare(t, `
 operator: {command: [./look.sh], env: {WHO: operator}, upgradeFrom: {env: {WHO: earlier}}, `+c.setting+`}
 neighbours: [{name: next, command: [./look.sh, --prefix=next], env: {WHO: neighbour}, `+c.setting+`}]
 watches: [{sample: configmap.yaml, `+labelFilter+`}]
@@ -82,7 +82,7 @@ limits: {window: 1s}`, "--only", "scope/created,upgrade/decoys")
 
 func TestAPodsTokenThatCannotBeHiddenRefusesTheRun(t *testing.T) {
 	t.Parallel()
-	const profile = v2 + "operator: {command: [./look.sh], env: {WHO: operator}, inClusterConfig: false}\nwatches: [{sample: configmap.yaml}]"
+	const profile = "operator: {command: [./look.sh], env: {WHO: operator}, inClusterConfig: false}\nwatches: [{sample: configmap.yaml}]"
 	for name, args := range map[string][]string{
 		"run":  {"run", "-f", "profile.yaml"},
 		"init": {"init", "-f", "new.yaml", "--", "WHO=operator", "./look.sh"},
@@ -108,7 +108,7 @@ func TestAClientThatPrefersTheTokenFileReachesTheRecorder(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			r := prepare(t, scenario{with: "logs-in-like-kopf", more: v2}.profile(), "--only", "scope/created")
+			r := prepare(t, scenario{with: "logs-in-like-kopf"}.profile(), "--only", "scope/created")
 			r.onAMachineWhere(machine).finish(0)
 			r.Expect(r.report.with("pass")).To(ContainElement("scope/created"))
 		})

@@ -10,19 +10,19 @@ import (
 
 func TestAPasswordThatIsSpreadBeforeItsSecretExistsReachesNoArtifact(t *testing.T) {
 	t.Parallel()
-	r := prepare(t, scenario{with: "secret-generated"}.profile(), "--only", "scope/created").finish(0)
+	r := prepare(t, scenario{with: "secret-generated"}.profile(), "--only", "scope/created").finish(1)
 	r.expectNoArtifactToHold("generated-")
 	// The Secret holds the operator's name too.
 	r.Expect(r.artifact("ledger.jsonl")).To(And(ContainSubstring(`"manager":"faulty"`), ContainSubstring("-masked")))
 
 	page := r.artifact("report.html")
-	r.Expect(exec.Command(filepath.Join(bin, "handsoff"), "report", filepath.Join(r.Dir, "_artifacts")).Run()).To(Succeed())
+	r.Expect(exec.Command(filepath.Join(bin, "handsoff"), "report", filepath.Join(r.Dir, "_artifacts")).Run()).To(MatchError("exit status 1"))
 	r.Expect(r.artifact("report.html")).To(Equal(page), "the saved ledger gives the same page")
 }
 
 func TestAPasswordFromInsideASecretsJSONReachesNoArtifactAsAKey(t *testing.T) {
 	t.Parallel()
-	leaky := scenario{with: "secret-in-keys", more: v2}.profile()
+	leaky := scenario{with: "secret-in-keys"}.profile()
 	first := prepare(t, leaky, "--only=secret", "--verbose").finish(1)
 	first.expectNoArtifactToHold("generated-")
 	first.Expect(first.output.String()).NotTo(ContainSubstring("generated-"))
@@ -36,6 +36,6 @@ func TestAPasswordFromInsideASecretsJSONReachesNoArtifactAsAKey(t *testing.T) {
 
 func TestAHostAndAPortFromInsideASecretsJSONMayBePassedOn(t *testing.T) {
 	t.Parallel()
-	r := prepare(t, scenario{with: "secret-kept-in-json", more: v2}.profile(), "--only=secret").finish(0)
+	r := prepare(t, scenario{with: "secret-kept-in-json"}.profile(), "--only=secret").finish(0)
 	r.Expect(r.report.with("pass")).To(ConsistOf("secret/writes", "secret/logs"))
 }

@@ -7,9 +7,9 @@ import (
 	. "github.com/onsi/gomega"
 )
 
-// onTheNode watches Pods or Deployments, in v2.
+// onTheNode watches Pods or Deployments.
 func onTheNode(with, resource, sample string) scenario {
-	return scenario{with: with, flags: labelFlag + " --resource=" + resource, watches: "{sample: " + sample + ", " + labelFilter + "}", more: v2}
+	return scenario{with: with, flags: labelFlag + " --resource=" + resource, watches: "{sample: " + sample + ", " + labelFilter + "}"}
 }
 
 // written matches a ledger's version of an object whose name starts so, if that manager wrote it.
@@ -41,11 +41,11 @@ func TestDecoysRunAsControlsDo(t *testing.T) {
 
 func TestABuiltInControllerCanBeTheOperator(t *testing.T) {
 	t.Parallel()
-	profile := fmt.Sprintf(`%s
+	profile := fmt.Sprintf(`
 operator:
   command: [%s/kube-controller-manager, --kubeconfig=$(KUBECONFIG), --controllers=deployment-controller, --secure-port=0, --leader-elect=false]
 watches: [{sample: deployment.yaml}]
-limits: {window: 1s}`, v2, installedKubernetes(t))
+limits: {window: 1s}`, installedKubernetes(t))
 	r := prepare(t, profile, "--only", "quiet/per-change").finish(0)
 	ledger := r.artifact("ledger.jsonl")
 	r.Expect(ledger).To(And(written("replicasets", "sample-", "cluster-controller-manager"), written("deployments", "sample-", "kube-controller-manager")))

@@ -20,18 +20,24 @@ func exampleRoles(t *testing.T) string {
 	return path
 }
 
+// notForTheExample need a neighbour, a Secret, a workload, a companion or an earlier release.
+var notForTheExample = []string{
+	"size/neighbours", "secret/writes", "secret/logs", "coexist/autoscaler", "coexist/admission", "coexist/rollout-restart",
+	"failure/companion", "upgrade/decoys", "upgrade/workloads",
+}
+
 func TestTheExamplePassesTheDefaultChecks(t *testing.T) {
 	t.Parallel()
 	r := newRun(t, exampleProfile(exampleRoles(t))).finish(0)
 	r.Expect(r.report.with("skip", "warn")).To(ConsistOf(
-		"size/neighbours", "secret/writes", "secret/logs", "deep/kill", "deep/refusals", "deep/lost-reply", "deep/slow-replies", "deep/expired-watch"))
+		append([]string{"deep/kill", "deep/refusals", "deep/lost-reply", "deep/slow-replies", "deep/expired-watch"}, notForTheExample...)))
 }
 
 func TestTheExamplePassesEverythingAndThenWithTheRolesThatTheRunWrote(t *testing.T) {
 	t.Parallel()
 	r := prepare(t, exampleProfile(exampleRoles(t)), "--deep").finish(0)
-	r.Expect(r.report.with("skip", "warn")).To(ConsistOf("size/neighbours", "secret/writes", "secret/logs"))
-	r.Expect(r.output.String()).To(MatchRegexp(`injecting faults from seed \d+`))
+	r.Expect(r.report.with("skip", "warn")).To(ConsistOf(notForTheExample))
+	r.Expect(r.output.String()).To(MatchRegexp(`to try, from seed \d+`))
 
 	least := prepare(t, exampleProfile("least-rbac.yaml"))
 	least.Expect(os.WriteFile(filepath.Join(least.Dir, "least-rbac.yaml"), []byte(r.artifact("least-rbac.yaml")), 0o644)).To(Succeed())

@@ -91,10 +91,15 @@ func (rec recording) storedVerdicts(t *testing.T) []string {
 
 // unpack makes the call's artifacts folder, with the ledger in it.
 func (rec recording) unpack(r *run) {
-	packed, err := os.ReadFile(rec.ledgerFile())
-	r.Expect(err).To(Succeed(), "record the case with: %s", rec.howToRecord())
+	r.Expect(rec.ledgerFile()).To(BeARegularFile(), "record the case with: %s", rec.howToRecord())
+	r.unpackLedger(rec.ledgerFile())
+}
+
+func (r *run) unpackLedger(path string) {
+	packed, err := os.ReadFile(path)
+	r.Expect(err).To(Succeed())
 	ledger, err := zstd.DecodeTo(nil, packed)
-	r.Expect(err).To(Succeed(), rec.ledgerFile())
+	r.Expect(err).To(Succeed(), path)
 	r.Expect(os.Mkdir(r.artifactPath(""), 0o755)).To(Succeed())
 	r.Expect(os.WriteFile(r.artifactPath("ledger.jsonl"), ledger, 0o644)).To(Succeed())
 }

@@ -25,7 +25,7 @@ func scopeCases() caseTable {
 		"webhook drops data":           changes("webhook-drops-data", created, "/data/greeting"),
 		"webhook acts only on update":  changes("webhook-acts-on-update", updated, "/data/greeting"),
 		"webhook stops answering": {
-			scenario: inV2(scenario{with: "webhook-breaks"}), args: only(created), code: 3,
+			scenario: scenario{with: "webhook-breaks"}, args: only(created), code: 3,
 			expect: func(r *run) {
 				r.Expect(r.report.Reason).To(HavePrefix("the mutating webhook stamp.demo.example did not answer"))
 				r.Expect(r.report.with("pass", "fail", "error")).To(BeEmpty())

@@ -94,7 +94,7 @@ func TestAShippedWebhookIsBlamedForWhatItDoesToBystanders(t *testing.T) {
 	for with, code := range map[string]int{"shipped-webhook-sidecar": 1, "defaulting-webhook": 0} {
 		t.Run(with, func(t *testing.T) {
 			t.Parallel()
-			r := asShipped{with: with, values: "admitsPods: true", operator: onAFreePort, more: v2 + "bystanders: [finance.yaml]"}.
+			r := asShipped{with: with, values: "admitsPods: true", operator: onAFreePort, more: "bystanders: [finance.yaml]"}.
 				prepare(t, "--only", "scope/bystanders,scope/updated")
 			r.write("finance.yaml", dump)
 			r.finish(code)
@@ -117,7 +117,7 @@ func TestANeighbourServesTheWebhooksOfAnotherWorkload(t *testing.T) {
 	t.Parallel()
 	const neighbour = `neighbours: [{name: admitter, workload: admitter, command: [faulty, --with=defaulting-webhook],
   env: {WEBHOOK_PORT: $(WEBHOOK_PORT), CERT_DIR: $(WEBHOOK_CERT_DIR), TMPDIR: /nowhere}}]`
-	asShipped{bare: true, values: "split: true", operator: "workload: faulty", more: v2 + neighbour}.prepare(t, "--only", "scope/created").finish(0)
+	asShipped{bare: true, values: "split: true", operator: "workload: faulty", more: neighbour}.prepare(t, "--only", "scope/created").finish(0)
 }
 
 func TestTheWebhooksOfAWorkloadThatDoesNotRunBlockNothing(t *testing.T) {
@@ -138,7 +138,7 @@ func TestACommandMayManageItsOwnCertificate(t *testing.T) {
 
 func TestACommandFindsThePodAndTheDeploymentWhoseNamesItIsTold(t *testing.T) {
 	t.Parallel()
-	asShipped{with: "reads-own-pod", values: "ownPod: true", operator: "webhooks: false", more: v2}.prepare(t, "--only", "scope/created").finish(0)
+	asShipped{with: "reads-own-pod", values: "ownPod: true", operator: "webhooks: false"}.prepare(t, "--only", "scope/created").finish(0)
 }
 
 func TestWebhooksThatCannotAnswerEndTheRunWithTheCause(t *testing.T) {
@@ -174,6 +174,6 @@ func TestACommandFindsItsAccountAndCertificateWhereAPodHasThem(t *testing.T) {
 
 func TestACommandThatLacksTheInClusterConfigIsToldHowToGetIt(t *testing.T) {
 	t.Parallel()
-	r := prepare(t, scenario{with: "in-cluster-only"}.profile(), "--only", "scope/created").finish(3)
+	r := prepare(t, scenario{with: "in-cluster-only", operator: "inClusterConfig: false"}.profile(), "--only", "scope/created").finish(3)
 	r.Expect(r.report.Reason).To(ContainSubstring("`inClusterConfig: true`"))
 }

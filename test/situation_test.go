@@ -4,9 +4,9 @@ import (
 	. "github.com/onsi/gomega"
 )
 
-// situation is a v2 run of one check, which gets the verdict with a summary that matches. No other check may fail.
+// situation is a run of one check, which gets the verdict with a summary that matches. No other check may fail.
 func situation(s scenario, check, verdict, summary string) testCase {
-	c := testCase{scenario: inV2(s), args: only(check)}
+	c := testCase{scenario: s, args: only(check)}
 	var failing []string
 	if verdict == "fail" {
 		c.code, failing = 1, []string{check}
@@ -19,9 +19,9 @@ func situation(s scenario, check, verdict, summary string) testCase {
 	return c
 }
 
-// passing is a v2 run of some checks, all of which are exercised and pass.
+// passing is a run of some checks, all of which are exercised and pass.
 func passing(s scenario, selection string, checks ...string) testCase {
-	return testCase{scenario: inV2(s), args: only(selection), expect: func(r *run) {
+	return testCase{scenario: s, args: only(selection), expect: func(r *run) {
 		r.Expect(r.report.with("pass")).To(ConsistOf(checks))
 	}}
 }

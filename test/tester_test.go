@@ -102,7 +102,7 @@ func TestTheTesterStopsWithItsDeployer(t *testing.T) {
 func TestTheTesterGivesItsVerdictOnTheDeployersCluster(t *testing.T) {
 	t.Parallel()
 	// This run stands in for a deployer: its operator passes on the kubeconfig that it gets.
-	deployer := prepare(t, "operator: {command: [./hand-over.sh]}\nwatches: [{sample: configmap.yaml}]\nlimits: {timeout: 1h}", "--only=size/request")
+	deployer := prepare(t, "operator: {command: [./hand-over.sh]}\nsetup: [crds.yaml]\nwatches: [{sample: widget.yaml}]\nlimits: {timeout: 1h}", "--only=size/request")
 	deployer.write("hand-over.sh", "#!/bin/sh\ncp \"$KUBECONFIG\" draft && mv draft kubeconfig && exec sleep 3600\n")
 	deployer.Expect(deployer.killLeftoversAtTheEnd().Start()).To(Succeed())
 	kubeconfig := filepath.Join(deployer.Dir, "kubeconfig")

@@ -34,11 +34,11 @@ func upgradeCases() caseTable {
 			scenario{with: "hashes-its-release", operator: fromRelease1}, "upgrade/workloads",
 			`from faulty-earlier, faulty rolled Deployment \S+ by changing /spec/template/metadata/annotations/demo~1checksum`),
 		"remakes its workload": fails(
-			scenario{with: "remakes-for-its-release", operator: fromRelease1, more: v2}, "upgrade/workloads", "faulty deleted Deployment"),
+			scenario{with: "remakes-for-its-release", operator: fromRelease1}, "upgrade/workloads", "faulty deleted Deployment"),
 		"has a wider filter": fails(
 			scenario{flags: "--name=sample-*", operator: from("")}, "upgrade/decoys", "is outside the filter, and faulty wrote to it"),
 		"labels its workload with its release": {
-			scenario: scenario{with: "labels-its-release", operator: fromRelease1, more: v2}, args: only("upgrade,restart/unchanged"),
+			scenario: scenario{with: "labels-its-release", operator: fromRelease1}, args: only("upgrade,restart/unchanged"),
 			expect: func(r *run) {
 				r.Expect(r.report.with("pass")).To(ContainElements("upgrade/decoys", "upgrade/workloads", "restart/unchanged"))
 				r.Expect(r.report.check("upgrade/workloads").Summary).To(HavePrefix("it took over 2 workloads from faulty-earlier"))
@@ -68,7 +68,7 @@ func upgradeCases() caseTable {
 		"follows a release that exits": inconclusive(
 			scenario{operator: from("exits")}, `(?s)faulty-earlier did not keep running.*no licence file`),
 		"follows a release whose writes are refused": inconclusive(
-			scenario{operator: from("is-always-refused"), limits: "window: 1s, timeout: 10s"}, `faulty-earlier's work on .* does not get through: .* 422`),
+			scenario{operator: from("is-always-refused"), limits: "timeout: 10s"}, `faulty-earlier's work on .* does not get through: .* 422`),
 	}
 }
 

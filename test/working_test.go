@@ -4,14 +4,9 @@ import (
 	. "github.com/onsi/gomega"
 )
 
-func inV2(s scenario) scenario {
-	s.more = v2 + s.more
-	return s
-}
-
 // impatient is for a case whose evidence never comes.
 func impatient(s scenario) scenario {
-	s.limits = "window: 1s, timeout: 6s"
+	s.limits = "timeout: 6s"
 	return s
 }
 
@@ -21,41 +16,41 @@ func widgetsReadyWhen(with, ready string) scenario {
 	return s
 }
 
-// workingCases are about the working state, the rehearsal and the second showing.
+// workingCases are about the working state and the rehearsal.
 func workingCases() caseTable {
 	const ownPhase = `object.status.phase == "ResourcesCreated"`
 	twoWatches := "{sample: configmap.yaml, " + labelFilter + "}, {sample: widget.yaml, " + labelFilter + "}"
 	return caseTable{
 		"rejects each sample in its status": {
-			scenario: impatient(inV2(widgets("rejects-by-status", "widget.yaml"))), args: only("scope/created"), code: 3,
+			scenario: impatient(widgets("rejects-by-status", "widget.yaml")), args: only("scope/created"), code: 3,
 			expect: func(r *run) {
 				r.Expect(r.report.Reason).To(MatchRegexp(`(?s)not in its working state: its status.phase is Failed.*spec.text is no greeting`))
 				r.Expect(r.report.with("pass", "fail")).To(BeEmpty())
 			},
 		},
 		"stays in a phase that is not known": {
-			scenario: impatient(inV2(widgets("has-its-own-phase", "widget.yaml"))), args: only("scope/created"), code: 3,
+			scenario: impatient(widgets("has-its-own-phase", "widget.yaml")), args: only("scope/created"), code: 3,
 			expect: func(r *run) {
-				r.Expect(r.report.Reason).To(MatchRegexp(`(?s)its status: \{.*"phase":"ResourcesCreated".*\n    ready: ` + ownPhase + `(\n|$)`))
+				r.Expect(r.report.Reason).To(MatchRegexp(`(?s)its status: \{.*"phase":"ResourcesCreated".*\n +ready: ` + ownPhase + `(\n|$)`))
 				r.Expect(r.report.with("pass", "fail")).To(BeEmpty())
 			},
 		},
 		"has that phase declared as ready": passing(widgetsReadyWhen("has-its-own-phase", "'"+ownPhase+"'"), "scope/created", "scope/created"),
 		"is declared unable to work here": {
-			scenario: inV2(widgetsReadyWhen("rejects-by-status", "{unreachable: it needs a cloud account}")), args: only("scope/created"),
+			scenario: widgetsReadyWhen("rejects-by-status", "{unreachable: it needs a cloud account}"), args: only("scope/created"),
 			expect: func(r *run) {
 				r.Expect(r.report.Notes).To(ContainElement(HaveSuffix("short of its working state: it needs a cloud account")))
 			},
 		},
 		"rejects an edit of the first field": {
-			scenario: inV2(widgets("rejects-edited-text", "widget.yaml")), args: only("size/request"),
+			scenario: widgets("rejects-edited-text", "widget.yaml"), args: only("size/request"),
 			expect: func(r *run) {
 				r.Expect(r.report.Notes).To(ContainElement(ContainSubstring("/spec/text is not edited")))
 				r.Expect(r.report.Reached).To(ConsistOf(HaveField("Edited", "/spec/size")))
 			},
 		},
 		"does not recover from an edit of the first field": {
-			scenario: inV2(widgets("never-forgives-edit", "widget.yaml")), args: only("size/request"),
+			scenario: widgets("never-forgives-edit", "widget.yaml"), args: only("size/request"),
 			expect: func(r *run) { r.Expect(r.report.Reached).To(ConsistOf(HaveField("Edited", "/spec/size"))) },
 		},
 		"takes longer than the window": {
@@ -65,18 +60,18 @@ func workingCases() caseTable {
 			},
 		},
 		"stalls before it makes its children": passing(
-			scenario{with: "stalls,runs-deployment,autoscales", limits: "window: 4s"}, "coexist/autoscaler", "coexist/autoscaler"),
+			scenario{with: "stalls,runs-deployment,autoscales"}, "coexist/autoscaler", "coexist/autoscaler"),
 		"stalls and then fights its autoscaler": situation(
-			scenario{with: "stalls,sets-replicas,autoscales", limits: "window: 4s"}, "coexist/autoscaler", "fail", "faulty put them back"),
+			scenario{with: "stalls,sets-replicas,autoscales"}, "coexist/autoscaler", "fail", "faulty put them back"),
 		"has its child refused": {
-			scenario: impatient(inV2(scenario{with: "child-is-refused"})), args: only("scope/created"), code: 3,
+			scenario: impatient(scenario{with: "child-is-refused"}), args: only("scope/created"), code: 3,
 			expect: func(r *run) {
 				r.Expect(r.report.Reason).To(ContainSubstring("answers its create of ConfigMap with 422"))
 				r.Expect(r.output.String()).To(MatchRegexp(`(?s)REFUSED faulty's create of ConfigMap was refused \d+ times.*NO VERDICT`))
 			},
 		},
 		"renders one config for all matches": {
-			scenario: inV2(scenario{with: "renders-one-config"}), args: only("scope/created,size/growth"),
+			scenario: scenario{with: "renders-one-config"}, args: only("scope/created,size/growth"),
 			expect: func(r *run) { r.Expect(r.report.check("scope/created").Verdict).To(Equal("pass")) },
 		},
 		"ignores one of two watches": {
@@ -85,16 +80,6 @@ func workingCases() caseTable {
 				r.Expect(r.report.Reason).To(HavePrefix("watches[1] (Widget) is not tested: faulty never listed or watched widgets"))
 				r.Expect(r.report.check("scope/created").Verdict).To(Equal("pass"))
 				r.Expect(r.artifact("junit_handsoff.xml")).To(ContainSubstring(`type="inconclusive"`))
-			},
-		},
-		"bursts in both showings": {
-			scenario: inV2(scenario{with: "bursts"}), args: only("quiet/per-change"), code: 1,
-			expect: func(r *run) { r.Expect(r.report.with("fail")).To(ConsistOf("quiet/per-change")) },
-		},
-		"bursts in the first showing only": {
-			scenario: inV2(scenario{with: "bursts-until-restart"}), args: only("quiet/per-change"),
-			expect: func(r *run) {
-				r.Expect(r.report.check("quiet/per-change").Summary).To(HavePrefix("seen in only one of two tries"))
 			},
 		},
 	}

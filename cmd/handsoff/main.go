@@ -5,7 +5,6 @@ import (
 	"os"
 
 	"github.com/handsoff-e2e/handsoff/framework/cli"
-	"github.com/handsoff-e2e/handsoff/suites"
 )
 
-func main() { os.Exit(cli.Main(suites.All())) }
+func main() { os.Exit(cli.Main()) }

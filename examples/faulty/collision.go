@@ -14,9 +14,7 @@ const instanceLabel = "demo/instance"
 var collisionTraits = map[string]trait{
 	"keeps-summary": {matched: keepSummary},
 
-	"collision-adopts": {matched: byName(func(wanted, stored *unstructured.Unstructured) {
-		stored.SetOwnerReferences(wanted.GetOwnerReferences())
-	})},
+	"collision-adopts": {matched: adoptSummary},
 	"collision-replaces-data": {matched: byName(func(wanted, stored *unstructured.Unstructured) {
 		stored.Object["data"] = wanted.Object["data"]
 	})},

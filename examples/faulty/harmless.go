@@ -13,6 +13,7 @@ import (
 	authenticationv1 "k8s.io/api/authentication/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
@@ -134,7 +135,7 @@ func keepChild(ctx context.Context, o *operator, e event) error {
 }
 
 func (o *operator) remoteChild(e event) *unstructured.Unstructured {
-	child := o.child(e, "mirror")
+	child := o.child(e, e.GetNamespace()+"-mirror")
 	child.SetNamespace("default")
 	child.SetOwnerReferences(nil)
 	return child
@@ -230,8 +231,8 @@ func beat(ctx context.Context, o *operator) error {
 	go func() {
 		for now := range time.Tick(60 * time.Millisecond) {
 			heart.Lock()
-			if heart.object != nil {
-				_ = o.annotate(ctx, heart.object, "alive", now.Format(time.RFC3339Nano)) // The next beat tries again.
+			if heart.object != nil && apierrors.IsNotFound(o.annotate(ctx, heart.object, "alive", now.Format(time.RFC3339Nano))) {
+				heart.object = nil
 			}
 			heart.Unlock()
 		}

@@ -12,15 +12,14 @@ import (
 
 // staged have more to their work than one write: a state to reach, or a step that fails.
 var staged = map[string]trait{
-	"rejects-by-status":    {matched: acceptsText(""), unstamped: true},
-	"rejects-edited-text":  {matched: acceptsText("hello"), unstamped: true},
-	"never-forgives-edit":  {matched: failForGoodOnEditedText, unstamped: true},
-	"has-its-own-phase":    {matched: reportOwnPhase, unstamped: true},
-	"finishes-late":        {matched: finishLate, unstamped: true},
-	"stalls":               {matched: inTurn(stamp, stall), unstamped: true},
-	"child-is-refused":     {matched: storeMisnamedChild},
-	"renders-one-config":   {matched: renderConfig, unstamped: true},
-	"bursts-until-restart": {matched: burstUntilRestart},
+	"rejects-by-status":   {matched: acceptsText(""), unstamped: true},
+	"rejects-edited-text": {matched: acceptsText("hello"), unstamped: true},
+	"never-forgives-edit": {matched: failForGoodOnEditedText, unstamped: true},
+	"has-its-own-phase":   {matched: reportOwnPhase, unstamped: true},
+	"finishes-late":       {matched: finishLate, unstamped: true},
+	"stalls":              {matched: inTurn(stamp, stall), unstamped: true},
+	"child-is-refused":    {matched: storeMisnamedChild},
+	"renders-one-config":  {matched: renderConfig, unstamped: true},
 }
 
 func setStatus(ctx context.Context, o *operator, e event, phase, detail string) error {
@@ -87,15 +86,4 @@ func renderConfig(ctx context.Context, o *operator, e event) error {
 	config := newObject("v1", "ConfigMap", "default", "routes")
 	config.SetLabels(map[string]string{madeByLabel: o.prefix})
 	return o.store(ctx, config, map[string]string{"routes": strings.Join(slices.Sorted(maps.Values(routes)), "\n")})
-}
-
-// burstUntilRestart stands for a finding that a bad moment caused, and that does not recur.
-func burstUntilRestart(ctx context.Context, o *operator, e event) error {
-	if e.kind == listed && o.annotation(e.Unstructured, "hash") != "" {
-		o.memory.Store("restarted", true)
-	}
-	if _, restarted := o.memory.Load("restarted"); restarted || !e.contentChanged {
-		return nil
-	}
-	return countUp(ctx, o, e)
 }

@@ -37,7 +37,7 @@ func TestABaselineLetsOnlyItsOwnCausesPass(t *testing.T) {
 	g.Expect(code).To(Equal(0))
 	g.Expect(output).To(And(
 		MatchRegexp(`KNOWN \w{8} out of scope: patch of Namespace \(label demo/in-use\)`),
-		ContainSubstring("largest patch 57 B (was 57 B)"), ContainSubstring("writes per change 1 (was 1)"), Not(ContainSubstring("PASS size")),
+		ContainSubstring("largest patch 57 B (was 57 B)"), Not(ContainSubstring("PASS size")),
 	))
 	g.Expect(os.ReadFile(filepath.Join(dir, "junit_handsoff.xml"))).To(And(ContainSubstring(`failures="0"`), ContainSubstring("known: ")))
 	expectReport(t, 0, "PASS size/growth: level over", dir, baseline, "--verbose")

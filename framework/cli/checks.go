@@ -1,22 +1,14 @@
 package cli
 
 import (
-	"github.com/handsoff-e2e/handsoff/framework"
 	"github.com/handsoff-e2e/handsoff/internal/run/session"
+	"github.com/handsoff-e2e/handsoff/suites/scenarios"
 )
 
-func declared(checks []framework.Check) []session.Check {
-	var all []session.Check
-	for _, check := range checks {
-		all = append(all, session.Check{ID: check.ID, Says: check.Says})
+// allChecks has none selected.
+func allChecks() (all []session.Check) {
+	for _, scenario := range scenarios.All() {
+		all = append(all, session.Check{ID: scenario.ID, Says: scenario.Says})
 	}
 	return all
-}
-
-func idsOf(checks []framework.Check) []string {
-	var ids []string
-	for _, check := range checks {
-		ids = append(ids, check.ID)
-	}
-	return ids
 }

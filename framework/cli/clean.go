@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/handsoff-e2e/handsoff/framework"
 	"github.com/handsoff-e2e/handsoff/internal/base/logs"
 	"github.com/handsoff-e2e/handsoff/internal/base/redact"
 	"github.com/handsoff-e2e/handsoff/internal/base/yamlfile"
@@ -16,6 +15,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/cluster/providers/existing"
 	"github.com/handsoff-e2e/handsoff/internal/cluster/providers/kept"
 	"github.com/handsoff-e2e/handsoff/internal/cluster/providers/kind"
+	"github.com/handsoff-e2e/handsoff/internal/judge"
 	"github.com/handsoff-e2e/handsoff/internal/profile"
 	"github.com/handsoff-e2e/handsoff/internal/report"
 	"github.com/handsoff-e2e/handsoff/internal/run/session"
@@ -25,7 +25,7 @@ type cleanOptions struct {
 	profile, kubeconfig, context, reuse, delete string
 }
 
-func cleanCommand(checks []framework.Check, code *int) *cobra.Command {
+func cleanCommand(code *int) *cobra.Command {
 	var options cleanOptions
 	cmd := &cobra.Command{
 		Use:   "clean -f PROFILE | --kubeconfig FILE | --reuse NAME | --delete NAME",
@@ -38,7 +38,7 @@ deletes what is on the lists of runs that have ended, and nothing else.`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if options.profile != "" {
-				if err := options.readProfile(checks); err != nil {
+				if err := options.readProfile(); err != nil {
 					return err
 				}
 			}
@@ -60,8 +60,8 @@ deletes what is on the lists of runs that have ended, and nothing else.`,
 	return cmd
 }
 
-func (o *cleanOptions) readProfile(checks []framework.Check) error {
-	loaded, err := profile.Load(o.profile, profile.Options{Overrides: profile.Overrides{Context: o.context}, Checks: idsOf(checks)})
+func (o *cleanOptions) readProfile() error {
+	loaded, err := profile.Load(o.profile, profile.Options{Overrides: profile.Overrides{Context: o.context}, Checks: judge.BuiltInChecks()})
 	if err != nil {
 		return err
 	}

@@ -9,25 +9,21 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/handsoff-e2e/handsoff/framework"
 	"github.com/handsoff-e2e/handsoff/internal/report"
 	"github.com/handsoff-e2e/handsoff/internal/run/runner"
 	"github.com/handsoff-e2e/handsoff/internal/run/session"
 )
 
-// Main runs the command in os.Args with these checks, and returns the exit code.
-// Call it first in main: the program is started again, to own the cluster and to run the checks.
-func Main(checks []framework.Check) int {
+// Main runs the command in os.Args, and returns the exit code.
+// Call it first in main: the program is started again, to own the cluster.
+func Main() int {
 	if isInitWorker() {
 		return initWork()
 	}
 	runner.TakeOver()
-	if session.IsWorker() {
-		return work(checks)
-	}
 
 	code := session.ExitPass
-	if failed, err := rootCommand(checks, &code).ExecuteC(); err != nil {
+	if failed, err := rootCommand(&code).ExecuteC(); err != nil {
 		fmt.Fprintf(os.Stderr, "handsoff: %v\n", err)
 		if code == session.ExitPass {
 			fmt.Fprintf(os.Stderr, "See '%s --help'.\n", failed.CommandPath())
@@ -37,7 +33,7 @@ func Main(checks []framework.Check) int {
 	return code
 }
 
-func rootCommand(checks []framework.Check, code *int) *cobra.Command {
+func rootCommand(code *int) *cobra.Command {
 	root := &cobra.Command{
 		Use: "handsoff",
 		Long: `Prove that a Kubernetes operator leaves alone what its filters exclude, and that its writes stay bounded.
@@ -56,11 +52,11 @@ judges every request. It never uses your kubeconfig unless you name it.`,
 	// The help lists the commands in the order that a newcomer needs them.
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
-		demoCommand(checks, code), initCommand(code), withDefaultProfile(validateCommand(checks, code)), withDefaultProfile(runCommand(checks, code)),
-		reportCommand(checks, code), listCommand(checks), cleanCommand(checks, code), imageCommand(code), sonobuoyCommand(checks, code), versionCommand(), demoOperatorCommand(code),
+		demoCommand(code), initCommand(code), withDefaultProfile(validateCommand(code)), withDefaultProfile(runCommand(code)),
+		reportCommand(code), listCommand(), cleanCommand(code), imageCommand(code), sonobuoyCommand(code), versionCommand(), demoOperatorCommand(code),
 	)
 	for _, cmd := range root.Commands() {
-		addCompletions(cmd, checks)
+		addCompletions(cmd)
 	}
 	return root
 }

@@ -7,14 +7,12 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/handsoff-e2e/handsoff/framework"
+	"github.com/handsoff-e2e/handsoff/internal/judge"
 )
-
-var someChecks = []framework.Check{{ID: "scope/created", Says: "first"}, {ID: "scope/deleted", Says: "second"}, {ID: "size/growth", Says: "third"}}
 
 func call(args ...string) (string, error) {
 	var out strings.Builder
-	root := rootCommand(someChecks, new(int))
+	root := rootCommand(new(int))
 	root.SetArgs(args)
 	root.SetOut(&out)
 	root.SetErr(new(strings.Builder))
@@ -22,31 +20,39 @@ func call(args ...string) (string, error) {
 	return out.String(), err
 }
 
+func firstWords(text string) (words []string) {
+	for line := range strings.Lines(text) {
+		words = append(words, strings.Fields(line)[0])
+	}
+	return words
+}
+
 func TestListPrintsTheChosenChecks(t *testing.T) {
 	g := NewWithT(t)
-	g.Expect(call("list")).To(Equal("scope/created  first\nscope/deleted  second\nsize/growth    third\n"))
-	g.Expect(call("list", "size", "scope/deleted")).To(Equal("scope/deleted  second\nsize/growth    third\n"))
+	g.Expect(call("list")).To(WithTransform(firstWords, Equal(judge.BuiltInChecks())))
+	g.Expect(call("list", "secret", "scope/deleted")).To(WithTransform(firstWords, HaveExactElements("scope/deleted", "secret/writes", "secret/logs")))
+	g.Expect(call("list", "size/request")).To(Equal("size/request  no request is larger than its limit\n"))
 	g.Expect(call("list", "scop")).Error().To(MatchError(ContainSubstring(`did you mean "scope"?`)))
 }
 
 func TestTheShellCompletesChecksProvidersAndFiles(t *testing.T) {
 	for typed, want := range map[string]string{
-		"run --only si":               "size size/growth :4",
-		"run --only size,s":           "size,scope size,scope/created size,scope/deleted :4",
-		"run --only scope/created,sc": "scope/created,scope scope/created,scope/deleted :4",
-		"run --provider ":             "local kind kops existing :4",
-		"run -f ":                     "yaml yml :8",
-		"clean -f ":                   "yaml yml :8",
-		"run --artifacts ":            ":16",
-		"run ":                        ":4",
-		"list size/":                  "size/growth :4",
-		"dem":                         "demo :4",
+		"run --only se":             "secret secret/writes secret/logs :4",
+		"run --only size,se":        "size,secret size,secret/writes size,secret/logs :4",
+		"run --only secret/logs,se": "secret/logs,secret secret/logs,secret/writes :4",
+		"run --provider ":           "local kind kops existing :4",
+		"run -f ":                   "yaml yml :8",
+		"clean -f ":                 "yaml yml :8",
+		"run --artifacts ":          ":16",
+		"run ":                      ":4",
+		"list size/g":               "size/growth :4",
+		"dem":                       "demo :4",
 	} {
 		output, err := call(append([]string{"__completeNoDesc"}, strings.Split(typed, " ")...)...)
 		NewWithT(t).Expect(strings.Join(strings.Fields(output), " "), err).To(Equal(want), typed)
 	}
-	NewWithT(t).Expect(call("__complete", "run", "--only", "size/")).To(HavePrefix("size/growth\tthird\n"))
-	NewWithT(t).Expect(call("__complete", "run", "--only", "scope,size/")).To(HavePrefix("scope,size/growth\n"))
+	NewWithT(t).Expect(call("__complete", "run", "--only", "size/")).To(HavePrefix("size/request\tno request is larger than its limit\n"))
+	NewWithT(t).Expect(call("__complete", "run", "--only", "scope,size/")).To(HavePrefix("scope,size/request\n"))
 }
 
 func TestRunFindsTheProfileInThisFolder(t *testing.T) {
@@ -54,7 +60,7 @@ func TestRunFindsTheProfileInThisFolder(t *testing.T) {
 	t.Chdir(t.TempDir())
 	chosen := func(command, variable string) string {
 		t.Setenv("HANDSOFF_PROFILE", variable)
-		cmd, _, err := rootCommand(someChecks, new(int)).Find([]string{command})
+		cmd, _, err := rootCommand(new(int)).Find([]string{command})
 		g.Expect(err).To(Succeed())
 		return cmd.Flags().Lookup("profile").Value.String()
 	}

@@ -9,7 +9,6 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
-	"github.com/handsoff-e2e/handsoff/framework"
 	"github.com/handsoff-e2e/handsoff/internal/commands/demo"
 	"github.com/handsoff-e2e/handsoff/internal/run/session"
 )
@@ -35,7 +34,7 @@ To test your own operator, go to its folder:
 `
 )
 
-func demoCommand(checks []framework.Check, code *int) *cobra.Command {
+func demoCommand(code *int) *cobra.Command {
 	return &cobra.Command{
 		Use:   "demo [FOLDER]",
 		Short: "Watch a planted fault being caught",
@@ -53,13 +52,13 @@ Exit codes: 0 the fault was caught, 2 the folder cannot be used, 3 inconclusive,
 				return err
 			}
 			dir := filepath.Dir(path)
-			config := session.Config{Profile: path, ProfileAsGiven: path, Artifacts: filepath.Join(dir, "_artifacts"), Checks: declared(checks)}
+			config := session.Config{Profile: path, ProfileAsGiven: path, Artifacts: filepath.Join(dir, "_artifacts"), Checks: allChecks()}
 			if err := session.Select(config.Checks, demoCheck); err != nil {
 				return err
 			}
 
 			fmt.Fprint(cmd.OutOrStdout(), demoIntroduction)
-			switch *code, err = run(config, 0); *code {
+			switch *code, err = run(config); *code {
 			case session.ExitFail:
 				*code = session.ExitPass
 				fmt.Fprintf(cmd.OutOrStdout(), demoConclusion, path, shellescape.QuoteCommand([]string{"cd", dir}), shellescape.Quote(selfName()))

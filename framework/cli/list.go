@@ -9,13 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/handsoff-e2e/handsoff/framework"
 	"github.com/handsoff-e2e/handsoff/internal/base/yamlfile"
 	"github.com/handsoff-e2e/handsoff/internal/profile"
 )
 
-func listCommand(checks []framework.Check) *cobra.Command {
-	known := session.Selectable(declared(checks))
+func listCommand() *cobra.Command {
+	known := session.Selectable(allChecks())
 	return &cobra.Command{
 		Use:       "list [FAMILY | CHECK]...",
 		Short:     "List the checks, and what each requires of an operator",
@@ -30,7 +29,7 @@ func listCommand(checks []framework.Check) *cobra.Command {
 				}
 			}
 			table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-			for _, check := range checks {
+			for _, check := range allChecks() {
 				if len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return profile.Selects(name, check.ID) }) {
 					fmt.Fprintf(table, "%s\t%s\n", check.ID, check.Says)
 				}

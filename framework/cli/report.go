@@ -12,7 +12,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/handsoff-e2e/handsoff/framework"
 	"github.com/handsoff-e2e/handsoff/internal/commands/rejudge"
 	"github.com/handsoff-e2e/handsoff/internal/judge"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
@@ -29,7 +28,7 @@ type reportOptions struct {
 	verbose                  bool
 }
 
-func reportCommand(checks []framework.Check, code *int) *cobra.Command {
+func reportCommand(code *int) *cobra.Command {
 	var options reportOptions
 	cmd := &cobra.Command{
 		Use:   "report DIR",
@@ -50,7 +49,7 @@ Exit codes: 0 pass, 1 fail, 2 a ledger that cannot be read, a bad profile, basel
 			options.NoBaseline = cmd.Flags().Changed("baseline") && options.baseline == ""
 			// Nearly all that is read stays, so the default would double a long ledger's memory.
 			defer debug.SetGCPercent(debug.SetGCPercent(25))
-			*code, err = options.report(idsOf(checks), cmd.OutOrStdout())
+			*code, err = options.report(judge.BuiltInChecks(), cmd.OutOrStdout())
 			return err
 		},
 	}

@@ -16,7 +16,7 @@ import (
 // callReport returns the exit code, and the output with any error.
 func callReport(args ...string) (code int, output string) {
 	var out strings.Builder
-	cmd := reportCommand(nil, &code)
+	cmd := reportCommand(&code)
 	cmd.SilenceUsage = true
 	cmd.SetOut(&out)
 	cmd.SetErr(&out)

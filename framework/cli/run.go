@@ -7,24 +7,22 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/handsoff-e2e/handsoff/framework"
 	"github.com/handsoff-e2e/handsoff/internal/base/terminal"
 	"github.com/handsoff-e2e/handsoff/internal/report"
 	"github.com/handsoff-e2e/handsoff/internal/run/session"
 )
 
 const (
-	procsUsage   = "how many checks act at once (default 64)"
+	procsUsage   = "how many checks act at once (default all)"
 	verboseUsage = "show every cause in full, and a line for each check"
 )
 
 var errBadProcs = errors.New("--procs cannot be negative")
 
-func runCommand(checks []framework.Check, code *int) *cobra.Command {
+func runCommand(code *int) *cobra.Command {
 	var (
 		config session.Config
 		only   string
-		procs  int
 	)
 	cmd := &cobra.Command{
 		Use:   "run -f PROFILE",
@@ -36,19 +34,19 @@ Exit codes: 0 pass, 1 fail, 2 bad profile, baseline or usage, 3 inconclusive,
 		Example: "  handsoff run -f my.yaml\n  handsoff run -f my.yaml --only scope,size/growth --artifacts out\n  handsoff run -f my.yaml --provider kind --keep\n  handsoff run -f my.yaml --deep\n  handsoff run -f my.yaml --baseline known.json",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) (err error) {
-			config.Checks = declared(checks)
+			config.Checks = allChecks()
 			config.ProfileAsGiven, config.Artifacts = config.Profile, session.ArtifactsDir(config.Artifacts)
 			switch err = config.Deep.Select(config.Checks, only); {
 			case config.Profile == "":
 				err = errors.New("name a profile with -f, or in HANDSOFF_PROFILE")
-			case procs < 0:
+			case config.Procs < 0:
 				err = errBadProcs
 			}
 			if err != nil {
 				session.Refuse(config, err)
 				return err
 			}
-			*code, err = run(config, procs)
+			*code, err = run(config)
 			return err
 		},
 	}
@@ -63,12 +61,12 @@ Exit codes: 0 pass, 1 fail, 2 bad profile, baseline or usage, 3 inconclusive,
 	config.Deep.Register(overrides)
 	session.RegisterRunLimit(overrides, &config.RunLimit)
 	flags.AddGoFlagSet(overrides)
-	flags.IntVar(&procs, "procs", 0, procsUsage)
+	flags.IntVar(&config.Procs, "procs", 0, procsUsage)
 	return cmd
 }
 
 // run returns the runner's exit code.
-func run(config session.Config, procs int) (int, error) {
+func run(config session.Config) (int, error) {
 	screen := terminal.Open(os.Stdout, os.Stderr)
 	defer screen.Close()
 	running, err := session.Open(config, nil, screen.Stdout, screen.Stderr)
@@ -79,14 +77,5 @@ func run(config session.Config, procs int) (int, error) {
 	}
 	running.InterruptOnSignal()
 
-	if err := runChecks(running, config.Checks, procs); err != nil {
-		running.Interrupt()
-		if code, _ := running.Wait(); code == session.ExitUsage {
-			// It refused the profile and removed its folder, which is all that went wrong here.
-			return code, nil
-		}
-		return session.ExitError, err
-	}
-	running.Finish()
 	return running.Wait()
 }

@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/handsoff-e2e/handsoff/framework"
 	"github.com/handsoff-e2e/handsoff/internal/commands/sonobuoy"
+	"github.com/handsoff-e2e/handsoff/internal/judge"
 	"github.com/handsoff-e2e/handsoff/internal/profile"
 	"github.com/handsoff-e2e/handsoff/internal/run/session"
 )
@@ -23,7 +23,7 @@ type pluginOptions struct {
 	procs                                  int
 }
 
-func sonobuoyCommand(checks []framework.Check, code *int) *cobra.Command {
+func sonobuoyCommand(code *int) *cobra.Command {
 	var options pluginOptions
 	cmd := &cobra.Command{
 		Use:   "sonobuoy",
@@ -37,7 +37,7 @@ from the plugin's ConfigMap, and the operator must run in pods. The exit codes a
 				if err := cobra.NoArgs(cmd, args); err != nil {
 					return err
 				}
-				*code, err = options.run(ctx, checks, artifacts)
+				*code, err = options.run(ctx, artifacts)
 				return err
 			})
 		},
@@ -68,9 +68,9 @@ func asPlugin(ctx context.Context, work sonobuoy.Work) error {
 	return sonobuoy.Results{Dir: dir, Patience: sonobuoy.Patience}.Deliver(ctx, work)
 }
 
-func (o pluginOptions) run(ctx context.Context, checks []framework.Check, artifacts string) (int, error) {
+func (o pluginOptions) run(ctx context.Context, artifacts string) (int, error) {
 	config := session.Config{
-		Profile: inConfigMap(o.profile), ProfileAsGiven: o.profile, Baseline: inConfigMap(o.baseline), Artifacts: artifacts, Checks: declared(checks),
+		Profile: inConfigMap(o.profile), ProfileAsGiven: o.profile, Baseline: inConfigMap(o.baseline), Artifacts: artifacts, Checks: allChecks(),
 	}
 	if o.procs < 0 {
 		return session.ExitUsage, errBadProcs
@@ -87,13 +87,14 @@ func (o pluginOptions) run(ctx context.Context, checks []framework.Check, artifa
 	if config.Overrides, err = o.ownCluster(ctx, private); err != nil {
 		return session.ExitError, err
 	}
-	if err := refuseCommands(config.Profile, profile.Options{Overrides: config.Overrides, Checks: idsOf(checks)}); err != nil {
+	if err := refuseCommands(config.Profile, profile.Options{Overrides: config.Overrides, Checks: judge.BuiltInChecks()}); err != nil {
 		return session.ExitUsage, err
 	}
 	if ctx.Err() != nil {
 		return session.ExitError, errors.New("the run was interrupted")
 	}
-	return run(config, o.procs)
+	config.Procs = o.procs
+	return run(config)
 }
 
 func inConfigMap(key string) string {

@@ -7,7 +7,6 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/handsoff-e2e/handsoff/framework"
 	"github.com/handsoff-e2e/handsoff/internal/commands/sonobuoy"
 )
 
@@ -20,7 +19,7 @@ func TestThePluginHandsOverWhyItCouldNotStart(t *testing.T) {
 	} {
 		g, dir := NewWithT(t), t.TempDir()
 		t.Setenv(sonobuoy.ResultsVariable, dir)
-		cmd := sonobuoyCommand([]framework.Check{{ID: "scope/created"}}, new(int))
+		cmd := sonobuoyCommand(new(int))
 		cmd.SilenceErrors, cmd.SilenceUsage = true, true
 		cmd.SetArgs([]string{argument})
 		g.Expect(cmd.Execute()).To(MatchError(ContainSubstring(want)))

@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/pflag"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/handsoff-e2e/handsoff/framework"
 	"github.com/handsoff-e2e/handsoff/internal/base/process"
 	"github.com/handsoff-e2e/handsoff/internal/run/runner"
 	"github.com/handsoff-e2e/handsoff/internal/run/session"
@@ -23,14 +22,11 @@ var deployerFlags = []string{"artifacts", "provider", "kubernetes-version", "kub
 
 // TesterMain is Main for a kubetest2 tester: it is `handsoff run` on the cluster that the deployer hands over.
 // Call it first in main.
-func TesterMain(checks []framework.Check) int {
+func TesterMain() int {
 	runner.TakeOver()
-	if session.IsWorker() {
-		return work(checks)
-	}
 
 	code := session.ExitPass
-	if err := testerCommand(runCommand(checks, &code)).Execute(); err != nil {
+	if err := testerCommand(runCommand(&code)).Execute(); err != nil {
 		fmt.Fprintf(os.Stderr, "kubetest2-tester-handsoff: %v\n", err)
 		if code == session.ExitPass {
 			return session.ExitUsage

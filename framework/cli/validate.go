@@ -8,15 +8,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/handsoff-e2e/handsoff/framework"
 	"github.com/handsoff-e2e/handsoff/internal/base/redact"
 	"github.com/handsoff-e2e/handsoff/internal/commands/validate"
+	"github.com/handsoff-e2e/handsoff/internal/judge"
 	"github.com/handsoff-e2e/handsoff/internal/profile"
 	"github.com/handsoff-e2e/handsoff/internal/report"
 	"github.com/handsoff-e2e/handsoff/internal/run/session"
 )
 
-func validateCommand(checks []framework.Check, code *int) *cobra.Command {
+func validateCommand(code *int) *cobra.Command {
 	var (
 		path      string
 		schema    bool
@@ -44,7 +44,7 @@ Exit codes: 0 valid, 2 bad profile or usage.`,
 			if path == "" {
 				return errors.New("name a profile with -f, or in HANDSOFF_PROFILE")
 			}
-			loaded, err := validate.Load(path, profile.Options{Overrides: overrides, Checks: idsOf(checks)})
+			loaded, err := validate.Load(path, profile.Options{Overrides: overrides, Checks: judge.BuiltInChecks()})
 			if err != nil {
 				*code = session.ExitUsage
 				return errors.New(report.Printable(new(redact.Secrets).MaskText(err.Error())))

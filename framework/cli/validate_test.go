@@ -19,7 +19,7 @@ func runValidate(t *testing.T, files map[string]string, args ...string) (output 
 		NewWithT(t).Expect(os.WriteFile(name, []byte(text), 0o644)).To(Succeed())
 	}
 	var out bytes.Buffer
-	cmd := validateCommand(nil, &code)
+	cmd := validateCommand(&code)
 	cmd.SilenceUsage = true
 	cmd.SetArgs(args)
 	cmd.SetOut(&out)

@@ -13,6 +13,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/handsoff-e2e/handsoff/internal/judge"
+	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
@@ -72,10 +73,23 @@ func Read(dir string) (List, error) {
 	for _, each := range writeview.All(h) {
 		list = append(list, Write(each))
 	}
-	if reason := judge.Judge(h).Reason; reason != "" {
+	if reason := lackOfEvidence(judge.Judge(h)); reason != "" {
 		return list, fmt.Errorf("%s: the run lacks the evidence for a pass: %s", file.Name(), report.Printable(reason))
 	}
 	return list, nil
+}
+
+// lackOfEvidence passes over a rule that needs a new run, as an earlier release's ledger still has every write.
+func lackOfEvidence(judgement judge.Judgement) string {
+	if judgement.Reason != rule.NeedsNewRun {
+		return judgement.Reason
+	}
+	for _, check := range judgement.Checks {
+		if check.Verdict == judge.Inconclusive && check.Summary != rule.NeedsNewRun {
+			return check.Summary
+		}
+	}
+	return ""
 }
 
 // Where returns the writes that meet all of the conditions.

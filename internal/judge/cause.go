@@ -87,7 +87,7 @@ func harm(cause Cause) int {
 	return points
 }
 
-// WouldFail reports whether its rule fails it, whatever the profile, a baseline or a second showing has made of that.
+// WouldFail reports whether its rule fails it, whatever the profile, a baseline or a replay has made of that.
 func (c Cause) WouldFail() bool {
 	return slices.ContainsFunc(c.Signatures, func(s policy.Signature) bool { return !s.Warning })
 }

@@ -68,7 +68,7 @@ func dropping(number string, kinds ...string) steps {
 
 func looping(fields ...pointer.Pointer) steps {
 	return jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
-		l.Repeat(14, time.Second, func(round int) {
+		l.Repeat(18, time.Second, func(round int) {
 			for _, field := range fields {
 				l.Patch(control, jt.Stamps(field, round))
 			}

@@ -3,7 +3,6 @@
 package judge
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
@@ -25,7 +24,6 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/judge/rules/size"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rules/upgrade"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
-	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 )
 
 // families holds every rule.
@@ -36,67 +34,17 @@ var families = []rule.Family{
 	deep.Family,
 }
 
-// BuiltInChecks lists the ids of handsoff's own checks. A rule can charge one although the suite does not declare it.
-func BuiltInChecks() []string { return idsOf(func(rule.Check) bool { return true }) }
-
-// AddedInV2 reports whether an id names one of the checks that a v1 profile does not run unasked.
-func AddedInV2(id string) bool {
-	return familyNamed(ledger.FamilyOf(id)).AddedInV2 && slices.Contains(BuiltInChecks(), id)
-}
-
-// Needing lists the ids of the checks that have a need.
-func Needing(need rule.Need) []string {
-	return idsOf(func(check rule.Check) bool { return check.Needs == need })
-}
-
-func idsOf(chosen func(rule.Check) bool) (ids []string) {
+// BuiltInChecks lists the ids of handsoff's own checks. A rule can fail one although the suite does not declare it.
+func BuiltInChecks() (ids []string) {
 	for _, family := range families {
 		for _, check := range family.Checks {
-			if chosen(check) {
-				ids = append(ids, check.ID)
-			}
+			ids = append(ids, check.ID)
 		}
 	}
 	return ids
 }
 
-// familyNamed returns an empty Family for a user's own.
-func familyNamed(name string) rule.Family {
-	if i := slices.IndexFunc(families, func(family rule.Family) bool { return family.Name == name }); i >= 0 {
-		return families[i]
-	}
-	return rule.Family{}
-}
-
-func checkWithID(run *rule.Run, id string) rule.Check {
-	if check, builtIn := run.BuiltIn(id); builtIn {
-		return check
-	}
-	return familyNamed(ledger.FamilyOf(id)).UserCheck
-}
-
-// Findings applies every rule to the writes that have been answered.
-func Findings(h *history.History) []rule.Finding { return findingsOf(rule.NewRun(h, families)) }
-
-func findingsOf(run *rule.Run) (findings []rule.Finding) {
-	for _, family := range families {
-		for _, check := range append([]rule.Check{family.AnyCheck}, family.Checks...) {
-			if check.Rule == nil {
-				continue
-			}
-			for _, finding := range check.Rule(run) {
-				finding.Rule, finding.Check = cmp.Or(finding.Rule, family.Name), cmp.Or(finding.Check, check.ID)
-				findings = append(findings, finding)
-			}
-		}
-	}
-	findings = chargeToSituations(run, byStanding(run, findings))
-	softenUnconfirmed(run, findings)
-	deep.BlameFaults(run, findings)
-	return findings
-}
-
-// undeclared lists the checks that a finding is charged to, and that the suite lacks. The rules hold whatever was declared.
+// undeclared lists the checks that have a finding, and that the suite lacks. The rules hold whatever was declared.
 func undeclared(run *rule.Run, findings []rule.Finding) (checks []ledger.Check) {
 	for _, finding := range findings {
 		named := func(check ledger.Check) bool { return check.ID == finding.Check }

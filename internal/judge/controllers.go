@@ -17,7 +17,7 @@ func reasonToSkip(run *rule.Run, p residue.PendingDeletion) string {
 
 // explains reports whether a finding may be no more than the operator's answer to the deletion.
 func explains(run *rule.Run, p residue.PendingDeletion, finding rule.Finding) bool {
-	if !familyNamed(finding.Rule).NeedsDeletionsToFinish {
+	if !slices.ContainsFunc(families, func(family rule.Family) bool { return family.Name == finding.Rule && family.NeedsDeletionsToFinish }) {
 		return false
 	}
 	if finding.LeftBehind {
@@ -43,7 +43,7 @@ func setAsideUnjudged(run *rule.Run, findings []rule.Finding) ([]rule.Finding, u
 	}
 	for _, p := range pending {
 		// A pass would say that the child can go, which nothing has tried.
-		if check, _ := run.BuiltIn(p.Control.Check); p.Unfinalized && check.Needs == rule.GarbageCollection {
+		if check, _ := run.BuiltIn(p.Control.Check); p.Unfinalized && check.NeedsGarbageCollection {
 			skip(check.ID, p)
 		}
 	}

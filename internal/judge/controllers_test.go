@@ -7,7 +7,6 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/internal/judge"
 	jt "github.com/handsoff-e2e/handsoff/internal/judge/judgetest"
-	"github.com/handsoff-e2e/handsoff/internal/judge/rules/residue"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 )
 
@@ -74,13 +73,11 @@ func TestADeletionThatWaitsForAControllerIsSkippedOnlyWhereThereIsNone(t *testin
 		t.Run(reason, func(t *testing.T) {
 			g, without, with := NewWithT(t), newDeletion(noControllerManager), newDeletion(ledger.Cluster{})
 			act(without)
-			g.Expect(residue.Held(without.History, without.History.Copies)).To(BeEmpty(), "the run does not wait for it")
 			g.Expect(without.result()).To(And(
 				HaveField("Verdict", judge.Skip), HaveField("Summary", HaveSuffix(reason)), HaveField("Findings", BeEmpty()),
 				HaveField("Notes", ConsistOf(ContainSubstring(cleanupFinalizer+" is still there"))),
 			))
 			act(with)
-			g.Expect(residue.Held(with.History, with.History.Copies)).To(ContainSubstring("op has not removed " + cleanupFinalizer))
 			g.Expect(with.result().Verdict).To(Equal(judge.Fail))
 		})
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 
@@ -20,25 +19,6 @@ func AsKnown(causes []Cause) (known []policy.KnownCause) {
 		}
 	}
 	return known
-}
-
-// Unjudged lists what the rules would find next, if all that they have found were known. A failure keeps other rules from
-// its writes, as one that is out of scope does. What was true of those all along must not count as new against a baseline.
-func Unjudged(h *history.History) []policy.Signature {
-	own := &policy.Baseline{Causes: AsKnown(Judge(h).Causes)}
-	lenient := *h
-	lenient.Policy.Baseline = own
-	for before := -1; len(own.Unjudged) > before; {
-		before = len(own.Unjudged)
-		for _, cause := range Judge(&lenient).Causes {
-			for _, s := range cause.Signatures {
-				if cause.Verdict != Waived && !own.Knows(s, cause.Verdict == Fail) {
-					own.Unjudged = append(own.Unjudged, s)
-				}
-			}
-		}
-	}
-	return own.Unjudged
 }
 
 // compareToBaseline says why failures are new although the baseline has the same write, or returns "".

@@ -30,7 +30,7 @@ func decoy(l *jt.Ledger) ledger.Ref {
 func formerMatch(l *jt.Ledger) ledger.Ref {
 	control := l.Control("former")
 	l.Step(ledger.Unmatch, control, jt.Excluded)
-	l.Step(ledger.CaughtUp, control)
+	l.Settle()
 	return control
 }
 
@@ -109,8 +109,8 @@ func leakOf(bytes, edits int) steps {
 
 func timerOf(pause time.Duration) steps {
 	return jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
-		l.Phase(ledger.PhaseIdle)
-		l.Repeat(12, pause, func(int) { l.Patch(control) })
+		l.Settle()
+		l.Repeat(18, pause, func(int) { l.Patch(control) })
 	})
 }
 
@@ -119,7 +119,7 @@ func TestWhatHasGotWorseIsNew(t *testing.T) {
 		l.Refuse(jt.Patch(control), ledger.Response{Status: http.StatusRequestEntityTooLarge, TooLarge: true})
 	})
 	eventLoop := jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
-		l.Repeat(14, time.Second, func(int) { l.Write(l.Event(control, "Synced")) })
+		l.Repeat(18, time.Second, func(int) { l.Write(l.Event(control, "Synced")) })
 	})
 	for name, c := range map[string]struct {
 		check              string
@@ -155,7 +155,7 @@ func TestALoopCoversTheBurstThatItIsWhenCutShort(t *testing.T) {
 }
 
 func TestWhatShowedInOneOfTwoTriesIsNoKnownFailure(t *testing.T) {
-	g, once, twice := NewWithT(t), showings(burst, calm, true), showings(burst, burst, true)
+	g, once, twice := NewWithT(t), tries(burst, calm, true), tries(burst, burst, true)
 	warned, failed := judged("quiet/per-change", once, nil), judged("quiet/per-change", twice, nil)
 	g.Expect(warned.Verdict).To(Equal(judge.Pass))
 	g.Expect(judged("quiet/per-change", once, knowing(warned)).Verdict).To(Equal(judge.Pass))
@@ -199,13 +199,13 @@ func TestAnAcceptedLoopExcusesOnlyItsOwnWrites(t *testing.T) {
 	// Each loop is on a control of its own, after the steps.
 	stamping := func(l *jt.Ledger, control ledger.Ref) { l.Loop(jt.Patch(control), seen) }
 	posting := func(l *jt.Ledger, control ledger.Ref) {
-		l.Repeat(14, time.Second, func(int) { l.Write(l.Event(control, "Checked")) })
+		l.Repeat(18, time.Second, func(int) { l.Write(l.Event(control, "Checked")) })
 	}
 	atResyncs := func(field pointer.Pointer) steps {
 		return jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			l.Repeat(4, time.Second, func(pass int) {
+				l.Settle()
 				l.Resync(control)
-				l.Control(fmt.Sprint("later-", pass))
 				l.Patch(control, jt.Sets(field, pass))
 			})
 		})
@@ -231,8 +231,7 @@ func TestAnAcceptedLoopExcusesOnlyItsOwnWrites(t *testing.T) {
 		besideTheLoop := func(first steps) steps {
 			return func(l *jt.Ledger) {
 				first(l)
-				looper := l.Control("looper")
-				l.History.Copy("looper").Check = ""
+				looper := l.OwnControl("looper")
 				l.Idle()
 				c.loop(l, looper)
 			}

@@ -52,7 +52,8 @@ func (r *Result) file(finding rule.Finding) {
 }
 
 func judgeCheck(run *rule.Run, declared ledger.Check, all []rule.Finding, runDoubt, runFailure string) Result {
-	check, said := checkWithID(run, declared.ID), run.RemarksOn(declared.ID)
+	check, _ := run.BuiltIn(declared.ID)
+	said := run.RemarksOn(declared.ID)
 	result := Result{
 		ID: declared.ID, Says: declared.Says, Findings: []rule.Finding{}, Notes: said[ledger.Note],
 		Seconds: duration(run.History, declared.ID).Seconds(), Began: said.Has(ledger.Began),
@@ -75,10 +76,16 @@ func judgeCheck(run *rule.Run, declared ledger.Check, all []rule.Finding, runDou
 
 	proven := slices.ContainsFunc(run.Evidence, func(held history.Stamped[ledger.Evidence]) bool { return held.Entry.Check == declared.ID })
 	doubt := cmp.Or(runDoubt, said.First(ledger.Missing))
-	if check.Doubt != nil {
+	if check.NeedsRounds && !run.HasRounds() {
+		doubt = cmp.Or(doubt, rule.NeedsNewRun)
+	} else if check.Doubt != nil {
 		doubt = cmp.Or(check.Doubt(run), doubt)
 	}
-	failure := cmp.Or(said.First(ledger.Error), runFailure)
+	failure := said.First(ledger.Error)
+	// What ends a run early leaves the verdicts that were reached. The checks of format 1 reached theirs only at its end.
+	if !said.Has(ledger.Ended) || !run.HasRounds() {
+		failure = cmp.Or(failure, runFailure)
+	}
 	skipped := said.First(ledger.Skipped)
 	switch {
 	case said.Has(ledger.Waived):
@@ -105,14 +112,11 @@ func judgeCheck(run *rule.Run, declared ledger.Check, all []rule.Finding, runDou
 	}
 
 	result.Notes = append(result.Notes, said[ledger.Skipped]...)
-	for _, reason := range notExercised(run, check, declared.ID) {
-		said[ledger.Warning] = append(said[ledger.Warning], NotExercised+reason)
+	if result.NotExercised = said[ledger.NotExercised]; check.NotExercised != nil {
+		result.NotExercised = append(result.NotExercised, check.NotExercised(run, declared.ID)...)
 	}
-	// The check's action may have said so too.
-	for _, warning := range said[ledger.Warning] {
-		if reason, found := strings.CutPrefix(warning, NotExercised); found {
-			result.NotExercised = append(result.NotExercised, reason)
-		}
+	for _, reason := range result.NotExercised {
+		said[ledger.Warning] = append(said[ledger.Warning], NotExercised+reason)
 	}
 	switch {
 	case len(result.Warnings) > 0:
@@ -133,29 +137,15 @@ const (
 	FromBaseline = "known from the baseline: "
 )
 
-// notExercised goes by the whole ledger, so that a slow writer draws no warning.
-func notExercised(run *rule.Run, check rule.Check, id string) (reasons []string) {
-	add := func(from rule.Check) {
-		if from.NotExercised != nil {
-			reasons = append(reasons, from.NotExercised(run, id)...)
-		}
-	}
-	for _, family := range families {
-		add(family.AnyCheck)
-	}
-	add(check)
-	return reasons
-}
-
 func describePass(run *rule.Run, check rule.Check, id string) string {
-	held := rule.Evidence{Check: id}
+	began, _ := span(run.History, id)
+	held := rule.Evidence{Check: id, Watched: run.Last.At - began}
 	var last ledger.Evidence
 	for _, each := range run.Evidence {
 		if each.Entry.Check == id {
 			last = each.Entry
 			held.Delivered += last.Delivered
 			held.Filtered += last.Filtered
-			held.Watched = run.Last.At - each.At
 		}
 	}
 	text, reaction := held.Unwritten("decoy"), "control handled"
@@ -171,15 +161,19 @@ func describePass(run *rule.Run, check rule.Check, id string) string {
 	return fmt.Sprintf("%s; %s after %s", text, reaction, last.Reaction.Round(time.Millisecond))
 }
 
-// duration is that of a check's action, or of a set-up or tear-down step.
+// duration is that of a check's scenario, or of a set-up or tear-down step.
 func duration(h *history.History, check string) time.Duration {
-	var began, ended time.Duration
+	began, ended := span(h, check)
+	return max(0, ended-began).Round(time.Millisecond)
+}
+
+func span(h *history.History, check string) (began, ended time.Duration) {
 	for _, remark := range h.Remarks {
 		if remark.Entry.Check == check && remark.Entry.Kind == ledger.Began {
-			began = remark.At
+			began = cmp.Or(began, remark.At)
 		} else if remark.Entry.Check == check && remark.Entry.Kind == ledger.Ended {
 			ended = remark.At
 		}
 	}
-	return max(0, ended-began).Round(time.Millisecond)
+	return began, ended
 }

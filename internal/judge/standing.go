@@ -7,11 +7,9 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 
-// byStanding signs the rules' findings, and divides each into what counts, what the baseline has and what is waived.
-// The last two are warnings from here on, so they need no second showing and cut no wait short.
+// byStanding divides each finding into what counts, what the baseline has and what is waived. The last two are warnings from here on.
 func byStanding(run *rule.Run, findings []rule.Finding) (divided []rule.Finding) {
 	for _, finding := range findings {
-		finding = run.Sign(finding)
 		standings := map[policy.Signature]rule.Standing{}
 		present := map[rule.Standing]bool{}
 		for _, s := range finding.Signatures() {
@@ -32,7 +30,7 @@ func byStanding(run *rule.Run, findings []rule.Finding) (divided []rule.Finding)
 // hasLooked reports whether a check that the name selects got as far as a verdict on the operator.
 func hasLooked(run *rule.Run, results []Result, name string) bool {
 	return slices.ContainsFunc(results, func(result Result) bool {
-		return policy.Selects(name, result.ID) && result.wasJudged() && len(result.NotExercised) == 0 && run.WasSelected(result.ID)
+		return policy.Selects(name, result.ID) && result.WasJudged() && len(result.NotExercised) == 0 && run.WasSelected(result.ID)
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	. "github.com/onsi/gomega"
 	"sigs.k8s.io/yaml"
 
+	"github.com/handsoff-e2e/handsoff/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/internal/judge"
 	jt "github.com/handsoff-e2e/handsoff/internal/judge/judgetest"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
@@ -53,7 +54,19 @@ func excludedBy(why string) steps {
 	}
 }
 
+func droppingFromControl(marks ...pointer.Pointer) steps {
+	return jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+		var removals []jt.Change
+		for _, mark := range marks {
+			l.NeighbourPatch(control, jt.Adds(mark))
+			removals = append(removals, jt.Removes(mark))
+		}
+		l.Write(ledger.Request{Verb: "update", Object: control}, removals...)
+	})
+}
+
 func TestNeitherAWaiverNorABaselineCoversASecondThing(t *testing.T) {
+	const label = "/metadata/labels/theirs"
 	stamp := toDecoy(jt.Adds(hash))
 	for name, c := range map[string]struct {
 		was, is steps
@@ -76,8 +89,10 @@ func TestNeitherAWaiverNorABaselineCoversASecondThing(t *testing.T) {
 		"a loop on the decoy": {
 			stamp, then(stamp, "decoy1", func(l *jt.Ledger, decoy ledger.Ref) { l.Loop(jt.Patch(decoy), hash) }), "repeated: patch of ConfigMap (annotation hash)",
 		},
-		"a finalizer beside a label": {dropping("1", "labels"), dropping("2", "labels", "finalizers"), "update of child ConfigMap (finalizer (foreign))"},
-		"a second loop":              {looping(hash), looping(hash, extra), "repeated: patch of ConfigMap (annotation extra)"},
+		"a finalizer beside a label": {
+			droppingFromControl(label), droppingFromControl(label, "/metadata/finalizers/theirs"), "update of ConfigMap (finalizer theirs)",
+		},
+		"a second loop": {looping(hash), looping(hash, extra), "repeated: patch of ConfigMap (annotation extra)"},
 	} {
 		earlier := judged("scope/created", c.was, nil)
 		for way, accept := range map[string]func(*policy.Policy){"waivers": waivingAll(earlier), "a baseline": knowing(earlier)} {
@@ -138,7 +153,7 @@ func TestWhatAWaiverCovers(t *testing.T) {
 
 func TestWhatIsLeftOfAWriteIsJudgedAsIfItWereAll(t *testing.T) {
 	judgement := judged("preserve/metadata", dropping("1", "finalizers", "labels"), func(p *policy.Policy) {
-		p.APIVersion, p.Waivers = policy.V2, []policy.Waiver{{Check: "preserve", Fields: []string{"/metadata/finalizers"}}}
+		p.Waivers = []policy.Waiver{{Check: "preserve", Fields: []string{"/metadata/finalizers"}}}
 	})
 	NewWithT(t).Expect(jt.Result(judgement, "preserve/metadata")).To(And(HaveField("Verdict", judge.Warn), HaveField("Summary", ContainSubstring(": label "))))
 }
@@ -161,17 +176,17 @@ func TestWhatMatchesNothingIsPointedOutIfItsCheckRan(t *testing.T) {
 	g.Expect(judged("size/request", clean, baseline).Gone).To(BeEmpty())
 }
 
-func TestAKnownCauseNeedsNoSecondShowingAndConfirmsNoOther(t *testing.T) {
+func TestAKnownCauseNeedsNoReplayAndConfirmsNoOther(t *testing.T) {
 	g, baseline := NewWithT(t), knowing(judged("quiet/per-change", jt.OnControl(burst), nil))
 	l := jt.New("quiet/per-change")
 	baseline(&l.History.Policy)
 	burst(l, l.Control("control"))
-	g.Expect(judge.Suspects(l.History)).To(BeEmpty())
+	g.Expect(judge.Doubts(l.History)).To(BeEmpty())
 
 	other := func(l *jt.Ledger, control ledger.Ref) {
 		l.Repeat(25, time.Millisecond, func(round int) { l.Patch(control, jt.Sets(extra, round)) })
 	}
-	judgement := judged("quiet/per-change", showings(other, burst, true), baseline)
+	judgement := judged("quiet/per-change", tries(other, burst, true), baseline)
 	g.Expect(judgement.Verdict).To(Equal(judge.Pass))
 	g.Expect(causesWith(judgement, judge.Warn)).To(HaveLen(1))
 }
@@ -182,9 +197,11 @@ func TestABaselineKnowsWhatItsScopeFindingsKeptFromTheOtherRules(t *testing.T) {
 	onDecoy(l)
 	earlier := l.Finish()
 	g.Expect(causesWith(earlier, judge.Fail)).To(HaveLen(1))
+	g.Expect(earlier.Unjudged).To(HaveExactElements(And(HaveField("Rule", "quiet"), HaveField("Field", BeEquivalentTo(hash)))))
+	g.Expect(judged("scope/created", onDecoy, knowing(earlier)).Verdict).To(Equal(judge.Fail), "the loop shows once the write is known")
 	again := judged("scope/created", onDecoy, func(p *policy.Policy) {
 		knowing(earlier)(p)
-		p.Baseline.Unjudged = judge.Unjudged(l.History)
+		p.Baseline.Unjudged = earlier.Unjudged
 	})
 	g.Expect(again.Verdict).To(Equal(judge.Pass))
 	g.Expect(causesWith(again, judge.Known)).To(HaveLen(2))

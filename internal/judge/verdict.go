@@ -45,6 +45,8 @@ type Judgement struct {
 	Gone []policy.KnownCause `json:"gone,omitempty"`
 	// UnusedWaivers words each entry that matched nothing, although its check ran.
 	UnusedWaivers []string `json:"unusedWaivers,omitempty"`
+	// Unjudged is what other rules find in the writes that fail scope. A baseline needs it.
+	Unjudged []policy.Signature `json:"-"`
 	// WritesPerChange is the most that one object got for one change, loops aside.
 	WritesPerChange int `json:"writesPerChange"`
 }
@@ -62,7 +64,10 @@ func Judge(h *history.History) Judgement {
 		Refused: evidence.Refusals(h), Notes: slices.Concat(said[ledger.Note], unreachable(h), rivalBalancer(h), marksLeft(run)),
 		Chores: judgeSteps(h, said.First(ledger.Error)), Checks: []Result{}, WritesPerChange: quiet.MostPerChange(run),
 	}
-	findings, unjudged := setAsideUnjudged(run, findingsOf(run))
+	findings, following := withoutWhatFollows(run, findingsOf(run))
+	softenUnconfirmed(run, findings)
+	findings, unjudged := setAsideUnjudged(run, findings)
+	judgement.Unjudged = following
 	for _, check := range slices.Concat(h.Checks, undeclared(run, findings)) {
 		judgement.Checks = append(judgement.Checks, unjudged.apply(judgeCheck(run, check, findings, doubt, failure)))
 	}
@@ -95,12 +100,12 @@ func Judge(h *history.History) Judgement {
 	return judgement
 }
 
-// wasJudged reports whether the check got as far as a verdict on the operator.
-func (r Result) wasJudged() bool { return r.Verdict == Pass || r.Verdict == Warn || r.Verdict == Fail }
+// WasJudged reports whether the check got as far as a verdict on the operator.
+func (r Result) WasJudged() bool { return r.Verdict == Pass || r.Verdict == Warn || r.Verdict == Fail }
 
 // wasExercised reports whether the check's situation arose. A finding shows that it did.
 func (r Result) wasExercised() bool {
-	return r.wasJudged() && (len(r.NotExercised) == 0 || len(r.Warnings)+len(r.Known)+len(r.Waived) > 0)
+	return r.WasJudged() && (len(r.NotExercised) == 0 || len(r.Warnings)+len(r.Known)+len(r.Waived) > 0)
 }
 
 func firstNotExercised(results []Result) string {

@@ -179,9 +179,9 @@ func TestAnExceptionIsShownWithTheCheckThatItMattersTo(t *testing.T) {
 	}))
 }
 
-func TestACheckIsNotExercisedIfItsActionSaysSo(t *testing.T) {
+func TestACheckIsNotExercisedIfItsScenarioSaysSo(t *testing.T) {
 	l := jt.New(created)
-	l.Remark(created, ledger.Warning, judge.NotExercised+"no reaction")
+	l.Remark(created, ledger.NotExercised, "no reaction")
 	NewWithT(t).Expect(l.Finish().Checks[0].NotExercised).To(HaveExactElements("no reaction"))
 }
 

@@ -12,8 +12,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 
-// FormatVersion is written in the header.
-const FormatVersion = 1
+// FormatVersion is written in the header. Format 1 has no rounds.
+const FormatVersion = 2
 
 // Entry is one line of the ledger. Just one of its pointers is set.
 type Entry struct {
@@ -22,25 +22,27 @@ type Entry struct {
 	// At is the time since the header's Started.
 	At time.Duration `json:"at"`
 
-	Header   *Header   `json:"header,omitempty"`
-	Cluster  *Cluster  `json:"cluster,omitempty"`
-	Phase    *Phase    `json:"phase,omitempty"`
-	Process  *Process  `json:"process,omitempty"`
-	Copy     *Copy     `json:"copy,omitempty"`
-	Place    *Place    `json:"place,omitempty"`
-	Step     *Step     `json:"step,omitempty"`
-	Request  *Request  `json:"request,omitempty"`
-	Response *Response `json:"response,omitempty"`
-	Delivery *Delivery `json:"delivery,omitempty"`
-	Bypass   *Bypass   `json:"bypass,omitempty"`
-	Gap      *Gap      `json:"gap,omitempty"`
-	Tracked  *Tracked  `json:"tracked,omitempty"`
-	Version  *Version  `json:"version,omitempty"`
-	Evidence *Evidence `json:"evidence,omitempty"`
-	Remark   *Remark   `json:"remark,omitempty"`
-	Grant    *Grant    `json:"grant,omitempty"`
-	Leak     *Leak     `json:"leak,omitempty"`
-	Trial    *Trial    `json:"trial,omitempty"`
+	Header     *Header     `json:"header,omitempty"`
+	Cluster    *Cluster    `json:"cluster,omitempty"`
+	Phase      *Phase      `json:"phase,omitempty"`
+	Process    *Process    `json:"process,omitempty"`
+	Copy       *Copy       `json:"copy,omitempty"`
+	Place      *Place      `json:"place,omitempty"`
+	Step       *Step       `json:"step,omitempty"`
+	Request    *Request    `json:"request,omitempty"`
+	Response   *Response   `json:"response,omitempty"`
+	Delivery   *Delivery   `json:"delivery,omitempty"`
+	Bypass     *Bypass     `json:"bypass,omitempty"`
+	Gap        *Gap        `json:"gap,omitempty"`
+	Tracked    *Tracked    `json:"tracked,omitempty"`
+	Version    *Version    `json:"version,omitempty"`
+	Rest       *Rest       `json:"rest,omitempty"`
+	Refutation *Refutation `json:"refutation,omitempty"`
+	Evidence   *Evidence   `json:"evidence,omitempty"`
+	Remark     *Remark     `json:"remark,omitempty"`
+	Grant      *Grant      `json:"grant,omitempty"`
+	Leak       *Leak       `json:"leak,omitempty"`
+	Trial      *Trial      `json:"trial,omitempty"`
 
 	Generated *Generated `json:"generated,omitempty"`
 }

@@ -13,8 +13,8 @@ type Phase struct {
 	Detail string `json:"detail,omitempty"`
 }
 
-// The phases, in order. PhaseConfirm is for findings that need a second showing, and PhaseIdle and PhaseRestart follow it again.
-// PhaseEarlier interrupts PhaseSeed for an earlier release. Only a run with deep checks has PhaseDeep. A ledger that lacks the last was cut short.
+// The phases, in order. PhaseEarlier interrupts PhaseSeed for an earlier release. PhaseAct comes again after a Refutation,
+// and PhaseConfirm replays the scenarios of findings in doubt. PhaseIdle follows each. A ledger that lacks the last was cut short.
 const (
 	PhaseCluster = "cluster"
 	PhaseSeed    = "seed"
@@ -128,10 +128,9 @@ const (
 	// SeriesEdit is one of the edits over which sizes must level off, and Measure ends them.
 	SeriesEdit Action = "series-edit"
 	Measure    Action = "measure"
-	// Unmatch takes a control out of the filter, and CaughtUp marks that the operator has seen it.
-	Unmatch  Action = "unmatch"
-	CaughtUp Action = "caught-up"
-	Delete   Action = "delete"
+	// Unmatch takes a control out of the filter.
+	Unmatch Action = "unmatch"
+	Delete  Action = "delete"
 	// Plant writes as another controller would, and Interpose does so while the recorder holds one of the operator's writes.
 	Plant     Action = "plant"
 	Interpose Action = "interpose"
@@ -144,13 +143,12 @@ const (
 	Due Action = "due"
 	// HandOver marks a control that the earlier release has brought to its working state and to rest.
 	HandOver Action = "hand-over"
-	// Compare ends a resync's pass. A later control follows with no resync, to show what the operator changes for that alone.
-	Compare Action = "compare"
 )
 
 // Sends reports whether the action is a request. The others mark a moment.
 func (a Action) Sends() bool {
-	return a != Measure && a != CaughtUp && a != Due && a != HandOver && a != Compare
+	// The last two are of format 1.
+	return a != Measure && a != Due && a != HandOver && a != VersionCopied && a != "caught-up" && a != "compare"
 }
 
 // Evidence records that the conditions for a pass held, for a check or for a phase.
@@ -200,9 +198,11 @@ const (
 	Failed RemarkKind = "failed"
 	// Error is a failure of the harness or the cluster.
 	Error RemarkKind = "error"
-	// ShownAgain says that the second showing went through to its end.
+	// NotExercised says why the situation that the check is about did not arise.
+	NotExercised RemarkKind = "not-exercised"
+	// ShownAgain says that a replay of the check's findings went through to its end.
 	ShownAgain RemarkKind = "shown-again"
-	// Began and Ended enclose a check's action, or such a step.
+	// Began and Ended enclose a check's scenario, or such a step.
 	Began RemarkKind = "began"
 	Ended RemarkKind = "ended"
 )

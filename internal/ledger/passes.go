@@ -8,6 +8,9 @@ const (
 	Unrelated Action = "unrelated"
 )
 
+// UnrelatedRounds is how many of those must each draw a list. A series ends with the first that draws none.
+const UnrelatedRounds = 6
+
 // These are for a client that may drop an event whose resourceVersion it has seen, and so a Resync.
 const (
 	// NewVersion gives the control another resourceVersion, and leaves its content as it is.

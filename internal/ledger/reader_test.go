@@ -80,7 +80,7 @@ func TestDamageIsNamedWithItsLine(t *testing.T) {
 		"another file":     {"kind: Profile\n", "ledger.jsonl:1: this is not a handsoff ledger"},
 		"half a header":    {text[:100], "ledger.jsonl:1: this is not a handsoff ledger"},
 		"no header":        {strings.Join(lines[1:], ""), "ledger.jsonl:1: this is not a handsoff ledger"},
-		"a newer format":   {`{"header":{"format":2,"policy":7}}` + "\n", "ledger.jsonl:1: the ledger has format 2, and this handsoff reads up to format 1"},
+		"a newer format":   {`{"header":{"format":3,"policy":7}}` + "\n", "ledger.jsonl:1: the ledger has format 3, and this handsoff reads up to format 2"},
 		"a newer kind":     {at69(`{"seq":69,"omen":{}}` + "\n"), `ledger.jsonl:69: unknown field "omen": a newer handsoff wrote this ledger`},
 		"a garbled key":    {at69(strings.Replace(lines[68], `"write"`, `"wrote"`, 1)), `ledger.jsonl:69: unknown field "wrote"`},
 		"a line removed":   {at69(""), "ledger.jsonl:69: the ledger is damaged: this is entry 70"},

@@ -53,7 +53,7 @@ type Request struct {
 
 	// Marker names the encoding in which the body holds the marker that was planted in Secrets.
 	Marker string `json:"marker,omitempty"`
-	// Reason is an Event's, and Queued the least time for which the operator had kept it back.
+	// Reason is an Event's. Only format 1 has Queued, the time for which the operator had kept it back.
 	Reason string        `json:"reason,omitempty"`
 	Queued time.Duration `json:"queued,omitempty"`
 	// Warning marks an Event of that type.

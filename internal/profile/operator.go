@@ -203,3 +203,6 @@ func (p *Profile) UsesAggregatedRoles() bool {
 		return object.Object["aggregationRule"] != nil || slices.Contains([]string{"admin", "edit", "view"}, bound)
 	})
 }
+
+// HasOwnRoles is false for a command that runs as cluster-admin.
+func (o Operator) HasOwnRoles() bool { return o.InCluster() || len(o.RBAC) > 0 }

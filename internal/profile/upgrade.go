@@ -116,3 +116,6 @@ func (l *loader) checkUpgradeHasAWatch() error {
 	}
 	return nil
 }
+
+// NamespaceKeepsItsName is why a cluster with only an API server cannot test some filters.
+const NamespaceKeepsItsName = "it needs kube-controller-manager, which this cluster lacks: a Namespace with a fixed name cannot be deleted and made again"

@@ -10,25 +10,11 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/internal/judge"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
-	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 
 // examples is how many further findings are named.
 const examples = 3
-
-// FindingsOf words what a check is charged with so far, or returns "".
-func FindingsOf(h *history.History, id string) string {
-	if !slices.ContainsFunc(judge.Findings(h), func(finding rule.Finding) bool { return finding.Check == id && !finding.Warning }) {
-		return ""
-	}
-	report := New(h)
-	i := slices.IndexFunc(report.Checks, func(check Check) bool { return check.ID == id })
-	if i < 0 || report.Checks[i].FindingCount == 0 {
-		return ""
-	}
-	return report.Failure(report.Checks[i])
-}
 
 // Failure words why a check failed, for its JUnit case and its spec.
 func (r Report) Failure(check Check) string { return Printable(r.failure(check)) }

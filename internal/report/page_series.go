@@ -7,6 +7,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rules/size"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/growth"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/internal/report/chart"
 )
@@ -39,7 +40,7 @@ func editSeriesOf(h *history.History) []editSeries {
 		if len(edits) == 0 {
 			continue
 		}
-		stored := chart.Chart{Title: "Stored, with its children", Step: noun, Sizes: size.Measure(h, c, end).Stored.Sizes}
+		stored := chart.Chart{Title: "Stored, with its children", Step: noun, Sizes: growth.Measure(h, c, end).Stored.Sizes}
 		all = append(all, editSeries{
 			Check: c.Check, Control: rule.Object{Kind: h.Kind(c.Object), Namespace: c.Object.Namespace, Name: c.Object.Name},
 			Edits: len(edits), Step: noun, Charts: append(requestCharts(h, c, edits, end, noun), stored),

@@ -31,8 +31,6 @@ type Report struct {
 	reasonIs judge.Verdict
 	// charged holds every object with a finding, also past those that are listed.
 	charged map[rule.Object]bool
-	// isV2 is the profile's.
-	isV2 bool
 	// secrets is nil for a saved ledger, which is masked already.
 	secrets *redact.Secrets
 
@@ -65,7 +63,7 @@ type Report struct {
 	Causes                []Cause `json:"causes"`
 	// Writes counts those that the API server accepted, so that a later run can tell which kinds are gone.
 	Writes []policy.WriteCount `json:"writes"`
-	// Unjudged is what the rules would find next, if all the causes were known. A baseline needs it.
+	// Unjudged is what other rules find in the writes that fail scope, once those are known. A baseline needs it.
 	Unjudged      []policy.Signature `json:"unjudged,omitempty"`
 	UnusedWaivers []string           `json:"unusedWaivers,omitempty"`
 	Baseline      *Comparison        `json:"baseline,omitempty"`
@@ -86,15 +84,12 @@ type Cause struct {
 	FindingCount int `json:"findingCount"`
 }
 
-// Last is New for a ledger that gets no more entries. It takes longer.
+// Last is New for a ledger that gets no more entries.
 func Last(h *history.History) Report {
 	report := New(h)
 	_, judged := h.Phase(ledger.PhaseJudge)
 	// A doubt about the run as a whole, such as its time limit, has kept the checks from their work.
 	report.Complete = judged && !h.RemarksOn("").Has(ledger.Missing)
-	if report.Complete && report.Verdict == judge.Fail {
-		report.Unjudged = judge.Unjudged(h)
-	}
 	return report
 }
 
@@ -106,13 +101,14 @@ func New(h *history.History) Report {
 		Version: formatVersion, Verdict: judgement.Verdict, Reason: judgement.Reason, reasonIs: judgement.ReasonIs, Notes: judgement.Notes,
 		Operator: h.Operator, Profile: h.Profile, Flags: h.Flags, Seed: h.Seed, Cluster: seed.Entry.Detail, Peaks: size.PeaksOf(h),
 		Provider: h.Cluster.Provider, KubernetesVersion: h.Cluster.Version, Chores: judgement.Chores,
-		Refused: judgement.Refused, isV2: h.Policy.IsV2(), Started: h.Started, Seconds: h.Last.At.Round(time.Millisecond).Seconds(),
+		Refused: judgement.Refused, Started: h.Started, Seconds: h.Last.At.Round(time.Millisecond).Seconds(),
 	}
 	report.Reached, report.LongestWatchedSeconds = evidence.Extents(h), h.LongestWatched().Round(time.Millisecond).Seconds()
 	report.WritesPerChange, report.UnusedWaivers = judgement.WritesPerChange, judgement.UnusedWaivers
 	for _, watch := range h.Policy.Watches {
 		report.Watches = append(report.Watches, watch.Kind)
 	}
+	report.Unjudged = judgement.Unjudged
 	report.Writes = judge.CountWrites(h)
 	if baseline := h.Policy.Baseline; baseline != nil {
 		report.Baseline = &Comparison{File: baseline.File, Measures: baseline.Measures, Gone: judgement.Gone}

@@ -1,19 +1,17 @@
-// Command panicking is handsoff with one more check, whose process dies.
+// Command panicking is a suite with one check of its own, whose process dies.
 package main
 
 import (
 	"context"
+	"flag"
 	"os"
 
 	"github.com/handsoff-e2e/handsoff/framework"
-	"github.com/handsoff-e2e/handsoff/framework/cli"
-	"github.com/handsoff-e2e/handsoff/suites"
 )
 
 var panics = framework.Check{
-	ID:    "test/panics",
-	Says:  "a goroutine of its spec panics, once there are findings",
-	Needs: framework.NeedsDecoys,
+	ID:   "test/panics",
+	Says: "a goroutine of its spec panics, once there are findings",
 	Run: func(ctx context.Context, s *framework.Stage) {
 		s.CreateDecoys(ctx)
 		s.Settle(ctx)
@@ -22,4 +20,13 @@ var panics = framework.Check{
 	},
 }
 
-func main() { os.Exit(cli.Main(append(suites.All(), panics))) }
+type exitOnFailure struct{}
+
+func (exitOnFailure) Name() string { return "panicking" }
+func (exitOnFailure) Fail()        { os.Exit(1) }
+
+func main() {
+	options := framework.RegisterFlags(flag.CommandLine, "")
+	flag.Parse()
+	framework.RunSuite(exitOnFailure{}, *options, []framework.Check{panics})
+}

@@ -17,15 +17,18 @@ var unix = regexp.MustCompile(`\b[12]\.\d+e\+(09|12|15|18)\b|\b[12]\d{9}(\d{3}){
 // nearNow tells Unix time from a hash with as many digits: one 32-bit hash in 25,000 comes this close.
 const nearNow = 24 * time.Hour
 
-// Mask returns the text with one word in the place of each timestamp.
+// Word stands for a timestamp.
+const Word = "TIME"
+
+// Mask returns the text with Word in the place of each timestamp.
 func Mask(text string) string {
-	return unix.ReplaceAllStringFunc(written.ReplaceAllLiteralString(text, "TIME"), func(number string) string {
+	return unix.ReplaceAllStringFunc(written.ReplaceAllLiteralString(text, Word), func(number string) string {
 		seconds, _ := strconv.ParseFloat(number, 64) // The pattern matches only numbers.
 		for seconds > 1e10 {
 			seconds /= 1000
 		}
 		if math.Abs(seconds-float64(time.Now().Unix())) < nearNow.Seconds() {
-			return "TIME"
+			return Word
 		}
 		return number
 	})

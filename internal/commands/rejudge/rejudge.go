@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/handsoff-e2e/handsoff/internal/judge"
-	"github.com/handsoff-e2e/handsoff/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
@@ -31,9 +30,7 @@ func Apply(h *history.History, terms Terms) error {
 	if err != nil || same(asked, h.Policy) {
 		return err
 	}
-	before := judge.Judge(h)
-	was := before.Verdict
-	h.Annotate(ledger.Note, fmt.Sprintf("judged again with %s; the run's own verdict was %s", terms, was))
+	h.Annotate(ledger.Note, fmt.Sprintf("judged again with %s; the run's own verdict was %s", terms, judge.Judge(h).Verdict))
 	for watch := range asked.Watches {
 		comparePace(h, asked.Pace(watch), h.Policy.Pace(watch))
 	}
@@ -41,45 +38,13 @@ func Apply(h *history.History, terms Terms) error {
 	if h.Cluster.Shared && (slices.ContainsFunc(h.Writes, heldBack) || !allowsAsMuch(asked, h.Policy)) {
 		h.Annotate(ledger.Missing, "the recorder kept writes from a shared cluster under the run's own limits, so what would have followed them is unknown; run again")
 	}
-	if was == judge.Fail && endedWithBacklog(h) {
-		doubt := ledger.Missing
-		if terms.areOwnReport(h.Started) {
-			// That accepts just what the run found, so each check keeps the evidence that the run gave it.
-			doubt = ledger.Note
-		}
-		h.Annotate(doubt, "having failed, the run did not wait for "+h.Operator+" to work through all that it was sent; run again")
-	}
-
 	// The rules read the pace as what happened.
 	keepPace(&asked.Limits, h.Policy.Limits)
 	for i := range asked.Watches {
 		keepPace(&asked.Watches[i].Limits, h.Policy.Watches[i].Limits)
 	}
 	h.Policy = asked
-	if cause, found := neverShownAgain(h, before); found {
-		h.Annotate(ledger.Missing, "on its own terms the run gave no second showing to cause "+cause.ID+" ("+cause.Says+"); run again")
-	}
 	return nil
-}
-
-// neverShownAgain finds a failure that now only warns for want of a second showing, which the run had no reason to give it.
-func neverShownAgain(h *history.History, before judge.Judgement) (judge.Cause, bool) {
-	if !h.RemarksOn("").Has(ledger.ShownAgain) {
-		return judge.Cause{}, false
-	}
-	var tried []policy.Signature
-	for _, cause := range before.Causes {
-		if cause.Verdict == judge.Fail || cause.Verdict == judge.Warn {
-			tried = append(tried, cause.Signatures...)
-		}
-	}
-	for _, cause := range judge.Judge(h).Causes {
-		isUntried := func(s policy.Signature) bool { return !s.Warning && !s.IsCoveredBy(tried) }
-		if cause.Verdict == judge.Warn && slices.ContainsFunc(cause.Signatures, isUntried) {
-			return cause, true
-		}
-	}
-	return judge.Cause{}, false
 }
 
 // same compares as the ledger stores them, where an empty list is an absent one.
@@ -111,12 +76,6 @@ func allowsAsMuch(asked, run policy.Policy) bool {
 // heldBack reports whether the recorder itself refused a write.
 func heldBack(w *history.Write) bool {
 	return w.Response.Status == http.StatusForbidden && strings.HasPrefix(w.Response.Message, "handsoff ")
-}
-
-// endedWithBacklog can be true of a run that failed, since a finding ends the wait for a backlog.
-func endedWithBacklog(h *history.History) bool {
-	ended, finished := h.Phase(ledger.PhaseJudge)
-	return finished && ended.At < evidence.BacklogEnd(h)
 }
 
 // DoubtUnknownChecks keeps a pass from a run with a check that only a newer release has the rule for.

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	. "github.com/onsi/gomega"
 
@@ -100,30 +99,18 @@ func TestAProfileThatDoesNotFitIsRefused(t *testing.T) {
 	}
 }
 
-func TestLooserTermsDoNotPassWhatTheRunCutShort(t *testing.T) {
-	t.Run("a write that the recorder held back", func(t *testing.T) {
-		h := stored(t)
-		h.Cluster.Shared = true
-		h.Writes[0].Response = ledger.Response{Status: http.StatusForbidden, Message: "handsoff keeps this write from an object that the run did not make"}
-		NewWithT(t).Expect(judged(t, h, profileOf(t, allowed))).To(And(
-			HaveField("Verdict", judge.Inconclusive), HaveField("Reason", ContainSubstring("shared cluster"))))
-	})
-	t.Run("a slow operator's backlog", func(t *testing.T) {
-		h := stored(t)
-		slowInTheChecks(h)
-		slowInTheRehearsal(h)
-		NewWithT(t).Expect(judged(t, h, profileOf(t, allowed))).To(And(
-			HaveField("Verdict", judge.Inconclusive), HaveField("Reason", ContainSubstring("did not wait for faulty"))))
-	})
+func TestLooserTermsDoNotPassAWriteThatTheRecorderHeldBack(t *testing.T) {
+	h := stored(t)
+	h.Cluster.Shared = true
+	h.Writes[0].Response = ledger.Response{Status: http.StatusForbidden, Message: "handsoff keeps this write from an object that the run did not make"}
+	NewWithT(t).Expect(judged(t, h, profileOf(t, allowed))).To(And(
+		HaveField("Verdict", judge.Inconclusive), HaveField("Reason", ContainSubstring("shared cluster"))))
 }
 
 func TestARunPassesUnderItsOwnReport(t *testing.T) {
 	h := stored(t)
-	slowInTheChecks(h)
-	slowInTheRehearsal(h)
 	own := Terms{Earlier: &report.Earlier{Report: report.Last(h)}}
-	NewWithT(t).Expect(judged(t, h, own)).To(And(
-		HaveField("Verdict", judge.Pass), HaveField("Notes", ContainElement(ContainSubstring("did not wait for faulty")))))
+	NewWithT(t).Expect(judged(t, h, own).Verdict).To(Equal(judge.Pass))
 }
 
 func TestASharedClustersRunCannotShowWhatItAllowed(t *testing.T) {
@@ -131,34 +118,6 @@ func TestASharedClustersRunCannotShowWhatItAllowed(t *testing.T) {
 	h.Cluster.Shared, h.Policy.Allow = true, []policy.Allow{{Resource: "secrets"}}
 	NewWithT(t).Expect(judged(t, h, profileOf(t, allowed))).To(And(
 		HaveField("Verdict", judge.Inconclusive), HaveField("Reason", ContainSubstring("shared cluster"))))
-}
-
-func slowInTheChecks(h *history.History) {
-	for i := range h.Evidence {
-		h.Evidence[i].Entry.Reaction = time.Second
-	}
-}
-
-func slowInTheRehearsal(h *history.History) {
-	for _, c := range h.Copies {
-		if c.Check == "" {
-			c.Steps[0].At -= time.Second
-		}
-	}
-}
-
-func TestTimeInAQueueIsNoBacklog(t *testing.T) {
-	h := stored(t)
-	slowInTheChecks(h)
-	NewWithT(t).Expect(judged(t, h, profileOf(t, allowed)).Verdict).To(Equal(judge.Pass))
-}
-
-func TestABacklogCountsOnlyUpToTheTimeout(t *testing.T) {
-	h := stored(t)
-	slowInTheChecks(h)
-	slowInTheRehearsal(h)
-	h.Policy.Limits.Timeout = policy.Duration(time.Second)
-	NewWithT(t).Expect(judged(t, h, profileOf(t, allowed)).Verdict).To(Equal(judge.Pass))
 }
 
 func TestNoPartOfALedgerPasses(t *testing.T) {

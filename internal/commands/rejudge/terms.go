@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 	"github.com/handsoff-e2e/handsoff/internal/profile"
@@ -72,11 +71,6 @@ func (t Terms) baseline(operator string, run policy.Policy) (*policy.Baseline, e
 		return run.Baseline, nil
 	}
 	return asked, nil
-}
-
-// areOwnReport reports whether the terms are nothing but the report of the run that started then, as a baseline.
-func (t Terms) areOwnReport(started time.Time) bool {
-	return t.Earlier != nil && t.Earlier.Report.Started.Equal(started) && t == Terms{Earlier: t.Earlier}
 }
 
 func kinds(p policy.Policy) string {

@@ -39,3 +39,10 @@ func Exited(h *history.History, operator string) string {
 	}
 	return ""
 }
+
+// Doubt is a finding that rests on timing, and that has shown only once.
+type Doubt struct {
+	// Check has the finding. Scenario is the check whose objects it is on, or empty for the run's own.
+	Check, Scenario string
+	Watch           int
+}

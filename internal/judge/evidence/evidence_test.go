@@ -3,14 +3,12 @@ package evidence_test
 import (
 	"net/http"
 	"testing"
-	"time"
 
 	. "github.com/onsi/gomega"
 
 	"github.com/handsoff-e2e/handsoff/internal/judge/evidence"
 	jt "github.com/handsoff-e2e/handsoff/internal/judge/judgetest"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
-	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 )
 
 func newLedger() *jt.Ledger {
@@ -46,22 +44,21 @@ func saying(text string) OmegaMatcher {
 
 func TestReached(t *testing.T) {
 	const unreached = "ConfigMap ns/decoy did not reach op"
-	delivered, filtered := evidence.Reach{Delivered: 1}, evidence.Reach{Filtered: 1}
 	decoy := jt.ConfigMap("decoy")
 	for name, c := range map[string]struct {
-		steps func(*jt.Ledger)
-		reach evidence.Reach
-		doubt string
+		steps    func(*jt.Ledger)
+		filtered bool
+		doubt    string
 	}{
-		"a watch has carried it":   {reach: delivered, steps: func(l *jt.Ledger) { deliver(l, watch(l, ""), decoy) }},
+		"a watch has carried it":   {steps: func(l *jt.Ledger) { deliver(l, watch(l, ""), decoy) }},
 		"a watch has not yet":      {doubt: unreached, steps: func(l *jt.Ledger) { watch(l, "") }},
 		"there is no watch":        {doubt: unreached, steps: func(*jt.Ledger) {}},
-		"a selector leaves it out": {reach: filtered, steps: func(l *jt.Ledger) { watch(l, "managed=true") }},
+		"a selector leaves it out": {filtered: true, steps: func(l *jt.Ledger) { watch(l, "managed=true") }},
 		"only one of two selectors does": {doubt: unreached, steps: func(l *jt.Ledger) {
 			watch(l, "managed=true")
 			watch(l, "!managed")
 		}},
-		"a later list leaves it out": {reach: filtered, steps: func(l *jt.Ledger) {
+		"a later list leaves it out": {filtered: true, steps: func(l *jt.Ledger) {
 			open(l, ledger.Request{Verb: "list", Object: jt.ConfigMap(""), LabelSelector: "managed=true"}, http.StatusOK)
 		}},
 		"it was edited since": {doubt: unreached, steps: func(l *jt.Ledger) {
@@ -72,7 +69,7 @@ func TestReached(t *testing.T) {
 			deliver(l, watch(l, ""), decoy)
 			l.Restart(nil)
 		}},
-		"a list shows that it is gone": {reach: delivered, steps: func(l *jt.Ledger) {
+		"a list shows that it is gone": {steps: func(l *jt.Ledger) {
 			l.AddStep(ledger.Step{Action: ledger.Delete, Object: decoy, Gone: true}, jt.Gone)
 			list := open(l, ledger.Request{Verb: "list", Object: jt.ConfigMap("")}, http.StatusOK)
 			l.Add(ledger.Entry{Delivery: &ledger.Delivery{Request: list, ResourceVersion: 100}})
@@ -84,9 +81,9 @@ func TestReached(t *testing.T) {
 		g, l := NewWithT(t), newLedger()
 		l.Decoy("decoy")
 		c.steps(l)
-		reach, doubt := evidence.Reached(l.History, []*history.Object{l.History.Object(decoy)})
+		filtered, doubt := evidence.Reached(l.History, l.History.Object(decoy))
 		g.Expect(doubt).To(saying(c.doubt), name)
-		g.Expect(reach).To(Equal(c.reach), name)
+		g.Expect(filtered).To(Equal(c.filtered), name)
 	}
 }
 
@@ -151,26 +148,15 @@ func TestAReactionIsTheOperatorsWriteForTheCopy(t *testing.T) {
 	g.Expect(evidence.Responses(l.History, subject, after)).To(ConsistOf(HaveField("Verb", "create")))
 }
 
-func TestCalmAndRecordedWaitForAWrite(t *testing.T) {
+func TestRecordedWaitsForAWrite(t *testing.T) {
 	g, l := NewWithT(t), newLedger()
 	control := l.Control("control")
-	calmAfter := func(pause time.Duration, repeated evidence.WriteKinds) string {
-		return evidence.Calm(l.History, l.History.Copies, repeated, l.History.Last.At+pause, time.Second)
-	}
-	g.Expect(calmAfter(0, nil)).To(ContainSubstring("was changed a moment ago"))
-	g.Expect(calmAfter(time.Second, nil)).To(BeEmpty())
-
-	l.Pause(time.Second)
 	request := l.Send(jt.Patch(control))
-	g.Expect(calmAfter(time.Hour, nil)).To(ContainSubstring("op kept writing"), "a write is in flight")
 	g.Expect(evidence.Recorded(l.History, request)).To(ContainSubstring("was not seen"))
 	g.Expect(evidence.Recorded(l.History, request-1)).To(BeEmpty())
 
 	l.Answer(request, http.StatusOK, control)
 	g.Expect(evidence.Recorded(l.History, request)).To(BeEmpty())
-	g.Expect(calmAfter(0, nil)).To(ContainSubstring("op kept writing"))
-	g.Expect(calmAfter(0, evidence.WriteKinds{evidence.KindOf(l.History.Writes[0]): true})).To(BeEmpty(), "no wait for a known loop would end")
-	g.Expect(calmAfter(time.Second, nil)).To(BeEmpty())
 }
 
 func TestAWatchIsResumedOnlyFromWhereItHadGot(t *testing.T) {

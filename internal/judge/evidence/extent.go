@@ -24,7 +24,7 @@ type Extent struct {
 // WorkingState says whether a control got there.
 type WorkingState string
 
-// With NoStatus, the operator writes no status that could show it. NotAsked is for a v1 watch with no `ready`.
+// With NoStatus, the operator writes no status that could show it. NotAsked is of ledgers of format 1.
 const (
 	WasReached  WorkingState = "reached"
 	NotReached  WorkingState = "not reached"
@@ -67,7 +67,7 @@ func workingState(h *history.History, watch int, controls []*history.Copy) (stat
 		case missing != "" || !anyAccepted(h, c):
 		case !declared.NeedsWorkingState:
 			return NotAsked, ""
-		case !answersForStatus(h, watch):
+		case !AnswersForStatus(h, watch):
 			return NoStatus, ""
 		default:
 			return WasReached, ""

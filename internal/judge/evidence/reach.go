@@ -14,32 +14,17 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 )
 
-// Reach counts how objects are accounted for.
-type Reach struct {
-	// Delivered reached the operator, and Filtered were kept from it by its own selectors.
-	Delivered, Filtered int
-}
-
-// Reached checks that the running operator was sent each object as the harness
-// last left it, or has provably asked not to be.
-func Reached(h *history.History, objects []*history.Object) (Reach, string) {
-	var reach Reach
-	process := h.Process(h.Operator)
-	for _, object := range objects {
-		version := required(object)
-		switch {
-		case version == nil:
-			return reach, fmt.Sprintf("the harness's own watch did not show %s %s", h.Kind(object.Ref), object.Path())
-		case version.Deleted && version.Seq < process.Started.Seq:
-		case delivered(process, object, version):
-			reach.Delivered++
-		case filtered(process, version):
-			reach.Filtered++
-		default:
-			return reach, fmt.Sprintf("%s %s did not reach %s in a list or a watch", h.Kind(object.Ref), object.Path(), h.Operator)
-		}
+// Reached checks that the running operator was sent an object as the harness last left it. filtered says that it has provably asked not to be.
+func Reached(h *history.History, object *history.Object) (filtered bool, missing string) {
+	switch process, version := h.Process(h.Operator), required(object); {
+	case version == nil:
+		return false, fmt.Sprintf("the harness's own watch did not show %s %s", h.Kind(object.Ref), object.Path())
+	case version.Deleted && version.Seq < process.Started.Seq, delivered(process, object, version):
+		return false, ""
+	case isFiltered(process, version):
+		return true, ""
 	}
-	return reach, ""
+	return false, fmt.Sprintf("%s %s did not reach %s in a list or a watch", h.Kind(object.Ref), object.Path(), h.Operator)
 }
 
 // required returns the version that the harness's last step left, or nil while that has not been seen.
@@ -74,8 +59,8 @@ func delivered(process *history.Process, object *history.Object, version *histor
 	})
 }
 
-// filtered reports whether the process looks at the resource, and only in ways that leave the version out.
-func filtered(process *history.Process, version *history.Version) bool {
+// isFiltered reports whether the process looks at the resource, and only in ways that leave the version out.
+func isFiltered(process *history.Process, version *history.Version) bool {
 	views := OpenWatches(process, version.Object.GroupResource())
 	if len(views) == 0 {
 		for _, view := range process.Views {
@@ -113,7 +98,7 @@ func Watched(h *history.History, operator string) []schema.GroupResource {
 // Sees checks that the operator was sent a control as the harness last left it, and otherwise says why not.
 func Sees(h *history.History, control *history.Object) string {
 	process, version := h.Process(h.Operator), required(control)
-	if version != nil && process.Receipt(control).ResourceVersion >= version.ResourceVersion {
+	if version != nil && (version.Deleted || process.Receipt(control).ResourceVersion >= version.ResourceVersion) {
 		return ""
 	}
 	resource := control.GroupResource()
@@ -130,7 +115,7 @@ func Sees(h *history.History, control *history.Object) string {
 		return fmt.Sprintf("%s never listed or watched %s%s", h.Operator, resource, watchesInstead(h))
 	case last.Status >= http.StatusBadRequest:
 		return fmt.Sprintf("the API server refused %s's %s of %s with status %d", h.Operator, last.Verb, resource, last.Status)
-	case version != nil && filtered(process, version):
+	case version != nil && isFiltered(process, version):
 		return fmt.Sprintf("%s's watch of %s leaves out the control %s; the profile's filter lacks %s",
 			h.Operator, resource, control.Path(), describeView(last.Request))
 	}

@@ -3,7 +3,6 @@ package evidence
 import (
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
@@ -51,48 +50,12 @@ func Resumed(h *history.History, ended *history.View, resourceVersion uint64) st
 	return fmt.Sprintf("%s did not watch %s again after the recorder ended its watch", h.Operator, ended.Object.GroupResource())
 }
 
-// Calm checks that the operator has no write in flight on the copies, and has made none for a while. Repeated kinds of write do not count.
-func Calm(h *history.History, copies []*history.Copy, repeated WriteKinds, now, period time.Duration) string {
-	for _, c := range copies {
-		if len(c.Steps) > 0 && now-c.Steps[len(c.Steps)-1].At < period {
-			return fmt.Sprintf("%s %s was changed a moment ago", h.Kind(c.Object), c.Object.Path())
-		}
-		for _, w := range slices.Backward(c.Writes) {
-			if w.Operator != h.Operator || w.Object.IsLease() || repeated[KindOf(w)] {
-				continue
-			}
-			// What a write changed is known only once it has been observed.
-			if !h.Observed(w) || now-w.Answered.At < period && !h.IsHeartbeat(w, c) {
-				return fmt.Sprintf("%s kept writing to %s %s%s", h.Operator, h.Kind(w.Target.Ref), w.Target.Path(), heartbeatHint(w))
-			}
-		}
+// Unanswered says so if the operator has made no write for a copy after an entry, but for Events and heartbeats.
+func Unanswered(h *history.History, c *history.Copy, after int) string {
+	if len(Responses(h, c, after)) == 0 {
+		return fmt.Sprintf("%s has not answered the last change to %s %s", h.Operator, h.Kind(c.Object), c.Object.Path())
 	}
 	return ""
-}
-
-// MovesOnlyTime reports whether a write changes timestamps, and nothing else.
-func MovesOnlyTime(w *history.Write) bool {
-	changes := w.Changes()
-	return len(changes) > 0 && !slices.ContainsFunc(changes, func(change ledger.Change) bool { return change.Nature != ledger.Time })
-}
-
-// heartbeatHint needs several writes in a row that move the same timestamp and nothing else, at the even pace of a timer.
-func heartbeatHint(w *history.Write) string {
-	const beats, quickest = 4, 100 * time.Millisecond
-	end := slices.Index(w.Target.Writes, w) + 1
-	if end < beats || len(w.Changes()) == 0 {
-		return ""
-	}
-	last, field := w.Target.Writes[end-beats:end], w.Changes()[0].Path
-	period := (w.At - last[0].At) / (beats - 1)
-	for i, each := range last {
-		isOther := !MovesOnlyTime(each) || each.Changes()[0].Path != field
-		isUneven := i > 0 && (each.At-last[i-1].At-period).Abs() > period/4
-		if isOther || isUneven || period < quickest {
-			return ""
-		}
-	}
-	return fmt.Sprintf("; it moves %s every %s, so if that is a heartbeat, declare it under `heartbeats`", field, period.Round(quickest))
 }
 
 // Ignored says that a control drew no reaction, with the remedy that the evidence supports.
@@ -127,4 +90,28 @@ func Recorded(h *history.History, upTo int) string {
 		}
 	}
 	return ""
+}
+
+// writesFor lists the writes that concern a copy. If none of the operator's names any copy of the watch, then others stand in:
+// its commands in the copy's pods, or else its changes to objects of its own, such as one config for all matches.
+func writesFor(h *history.History, c *history.Copy) []*history.Write {
+	namesCopy := func(other *history.Copy) bool { return other.Watch == c.Watch && WroteTo(other, h.Operator) }
+	if namesCopy(c) || slices.ContainsFunc(h.Copies, namesCopy) {
+		return c.Writes
+	}
+	sessions := slices.DeleteFunc(slices.Clone(h.Sessions), func(w *history.Write) bool { return !slices.Contains(w.Related, c) })
+	if len(sessions) > 0 {
+		return sessions
+	}
+	return slices.DeleteFunc(h.OwnWrites(h.Writes), func(w *history.Write) bool {
+		isOwn := len(w.Concerns) == 0 && w.Target.Creator == h.Operator && !w.Object.IsEvent() && !w.Object.IsLease()
+		return w.Seq < c.Seq || !isOwn || !w.AltersSubstantially()
+	})
+}
+
+// CopiesVersion reports whether the operator stores a control's resourceVersion, as a replicator does.
+// A new one is then a good reason to write, although the content is the same.
+func CopiesVersion(c *history.Copy) bool {
+	_, copied := c.Step(ledger.VersionCopied)
+	return copied
 }

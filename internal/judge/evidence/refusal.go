@@ -10,6 +10,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/repetition"
 )
 
 // isRefusal leaves out what any operator meets in its normal work, what a size rule reports, and what the profile declares.
@@ -34,13 +35,13 @@ func standingRefusals(h *history.History, c *history.Copy) (standing []*history.
 		object      ledger.Ref
 		subresource string
 	}
-	accepted, acceptedKinds := map[part]bool{}, WriteKinds{}
+	accepted, acceptedKinds := map[part]bool{}, map[repetition.Kind]bool{}
 	for _, w := range slices.Backward(c.Writes) {
 		if w.Operator == h.Operator && !w.InFlight() && w.Response.OK() {
-			accepted[part{w.Object, w.Subresource}], acceptedKinds[KindOf(w)] = true, true
+			accepted[part{w.Object, w.Subresource}], acceptedKinds[repetition.KindOf(w)] = true, true
 		}
 		// An operator that makes up a name for each try gets through under another.
-		madeUpFor := accepted[part{w.Object, w.Subresource}] || tries[w.Object] == 1 && acceptedKinds[KindOf(w)]
+		madeUpFor := accepted[part{w.Object, w.Subresource}] || tries[w.Object] == 1 && acceptedKinds[repetition.KindOf(w)]
 		if isRefusal(h, w) && !madeUpFor {
 			standing = append(standing, w)
 		}
@@ -61,17 +62,17 @@ func describeTry(h *history.History, w *history.Write) string {
 
 // Refusals words each kind of write that kept being refused for a control which is still there.
 func Refusals(h *history.History) (lines []string) {
-	var kinds []WriteKind
-	refused := map[WriteKind][]*history.Write{}
+	var kinds []repetition.Kind
+	refused := map[repetition.Kind][]*history.Write{}
 	for _, c := range h.Copies {
 		if c.Role != ledger.Control || c.Self.Copy != c || !c.Self.Exists() || c.Self.Latest().Deleting {
 			continue
 		}
 		for _, w := range standingRefusals(h, c) {
-			if refused[KindOf(w)] == nil {
-				kinds = append(kinds, KindOf(w))
+			if refused[repetition.KindOf(w)] == nil {
+				kinds = append(kinds, repetition.KindOf(w))
 			}
-			refused[KindOf(w)] = append(refused[KindOf(w)], w)
+			refused[repetition.KindOf(w)] = append(refused[repetition.KindOf(w)], w)
 		}
 	}
 	for _, kind := range kinds {

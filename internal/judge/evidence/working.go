@@ -22,14 +22,20 @@ func Working(h *history.History, c *history.Copy) string {
 	if required(c.Self) == nil {
 		return "the harness's own watch did not show " + control
 	}
-	if why := c.Self.Latest().NotWorking; why != "" && c.Self.Exists() && answersForStatus(h, c.Watch) {
+	if why := c.Self.Latest().NotWorking; why != "" && c.Self.Exists() && AnswersForStatus(h, c.Watch) {
 		return fmt.Sprintf("%s is not in its working state: %s", control, why)
 	}
 	return ""
 }
 
-// answersForStatus is false for an operator that only annotates pods, say: whether those run is not its doing.
-func answersForStatus(h *history.History, watch int) bool {
+// WasWorking reports whether a control showed no work in progress before an entry.
+func WasWorking(h *history.History, c *history.Copy, seq int) bool {
+	before := c.Self.Before(seq)
+	return before == nil || before.NotWorking == "" || !AnswersForStatus(h, c.Watch)
+}
+
+// AnswersForStatus is false for an operator that only annotates pods, say: whether those run is not its doing.
+func AnswersForStatus(h *history.History, watch int) bool {
 	return h.Policy.Watches[watch].Ready != "" || slices.ContainsFunc(h.Copies, func(c *history.Copy) bool {
 		return c.Watch == watch && c.Role == ledger.Control && slices.ContainsFunc(c.Self.Writes, func(w *history.Write) bool {
 			return w.Operator == h.Operator && slices.ContainsFunc(w.Changes(), changesStatus)
@@ -42,5 +48,13 @@ func changesStatus(change ledger.Change) bool { return change.Path.Within("/stat
 func anyAccepted(h *history.History, c *history.Copy) bool {
 	return slices.ContainsFunc(c.Writes, func(w *history.Write) bool {
 		return w.Operator == h.Operator && !w.InFlight() && w.Response.OK() && !w.Object.IsEvent()
+	})
+}
+
+// IsHeld reports whether one of a copy's objects is being deleted, and waits for a finalizer that may be the operator's.
+func IsHeld(c *history.Copy) bool {
+	return slices.ContainsFunc(c.Members, func(member *history.Object) bool {
+		isOperators := func(name string) bool { return !ledger.IsNoOperatorsFinalizer(name) }
+		return member.Exists() && member.Latest().Deleting && slices.ContainsFunc(member.Latest().Finalizers, isOperators)
 	})
 }

@@ -1,10 +1,8 @@
 package evidence_test
 
 import (
-	"math"
 	"net/http"
 	"testing"
-	"time"
 
 	. "github.com/onsi/gomega"
 
@@ -25,21 +23,21 @@ func TestWorking(t *testing.T) {
 	const refused = "answers its create of ConfigMap with 422: image is required"
 	control := jt.ConfigMap("a")
 	for name, c := range map[string]struct {
-		steps      func(*jt.Ledger)
-		inV1, inV2 string
+		steps                       func(*jt.Ledger)
+		whereNotNeeded, whereNeeded string
 	}{
 		"it is stamped": {steps: func(l *jt.Ledger) { l.Patch(control, jt.Adds("/metadata/annotations/a")) }},
-		"its status objects": {inV2: "is not in its working state: no URL", steps: func(l *jt.Ledger) {
+		"its status objects": {whereNeeded: "is not in its working state: no URL", steps: func(l *jt.Ledger) {
 			l.Patch(control, jt.Adds("/status"), notWorking("no URL"))
 		}},
 		"a status that is not the operator's objects": {steps: func(l *jt.Ledger) {
 			l.Store(control, jt.Adds("/status"), notWorking("unschedulable"))
 			l.Patch(control, jt.Adds("/metadata/annotations/a"))
 		}},
-		"every write is refused": {inV1: refused, inV2: refused, steps: func(l *jt.Ledger) {
+		"every write is refused": {whereNotNeeded: refused, whereNeeded: refused, steps: func(l *jt.Ledger) {
 			refuseChild(l, http.StatusUnprocessableEntity)
 		}},
-		"one write is refused": {inV2: refused, steps: func(l *jt.Ledger) {
+		"one write is refused": {whereNeeded: refused, steps: func(l *jt.Ledger) {
 			refuseChild(l, http.StatusUnprocessableEntity)
 			refuseChild(l, http.StatusUnprocessableEntity)
 			l.Create(jt.ConfigMap("a-2"), jt.Naming("a"))
@@ -63,9 +61,9 @@ func TestWorking(t *testing.T) {
 			g, l := NewWithT(t), newLedger()
 			l.Control("a")
 			c.steps(l)
-			g.Expect(evidence.Working(l.History, l.History.Copy("a"))).To(saying(c.inV1))
+			g.Expect(evidence.Working(l.History, l.History.Copy("a"))).To(saying(c.whereNotNeeded))
 			l.History.Policy.Watches[0].NeedsWorkingState = true
-			g.Expect(evidence.Working(l.History, l.History.Copy("a"))).To(saying(c.inV2))
+			g.Expect(evidence.Working(l.History, l.History.Copy("a"))).To(saying(c.whereNeeded))
 		})
 	}
 }
@@ -114,47 +112,6 @@ func TestACommandInAControlsPodIsAReaction(t *testing.T) {
 	l.Send(ledger.Request{Verb: "create", Object: pod, Subresource: "exec"})
 	g.Expect(evidence.Reaction(l.History, l.History.Copy("a"), 0)).To(HaveField("Subresource", "exec"))
 	g.Expect(evidence.Reaction(l.History, l.History.Copy("b"), 0)).To(BeNil())
-}
-
-func TestWorkFor(t *testing.T) {
-	g, l := NewWithT(t), newLedger()
-	workOn := func(token string) evidence.Work {
-		c := l.History.Copy(token)
-		return evidence.WorkFor(l.History, c, evidence.Inputs(c)[0], math.MaxInt, nil)
-	}
-	status := func(ref ledger.Ref, changes ...jt.Change) {
-		l.Write(ledger.Request{Verb: "patch", Object: ref, Subresource: "status"}, changes...)
-	}
-	rehearsed := l.Control("a")
-	status(rehearsed, jt.Sets("/status/phase", 1), notWorking("Pending"))
-	l.Pause(time.Minute)
-	status(rehearsed, jt.Sets("/status/phase", 2), notWorking(""))
-	l.Pause(time.Second)
-	l.Create(jt.ConfigMap("a-child"), jt.Naming("a"))
-	l.Pause(time.Minute)
-	status(rehearsed, jt.Stamps("/status/seen", 1))
-	usual := workOn("a")
-	g.Expect(usual.Writes).To(Equal(3))
-	g.Expect(usual.Pause).To(BeNumerically("~", time.Second, 10*time.Millisecond), "its status showed the longer wait")
-
-	later := l.Control("b")
-	status(later, jt.Sets("/status/phase", 1))
-	g.Expect(workOn("b").Reaches(usual)).To(BeFalse())
-	l.Create(jt.ConfigMap("b-child"), jt.Naming("b"))
-	g.Expect(workOn("b").Reaches(usual)).To(BeTrue())
-	g.Expect(workOn("b").Covers(usual)).To(BeFalse())
-	status(later, jt.Sets("/status/phase", 2))
-	g.Expect(workOn("b").Covers(usual)).To(BeTrue())
-}
-
-func TestWorkOnACompanionMayPrecedeTheCreation(t *testing.T) {
-	g, l := NewWithT(t), newLedger()
-	control := jt.ConfigMap("a")
-	l.Add(ledger.Entry{Copy: &ledger.Copy{Token: "a", Role: ledger.Control, Object: control}})
-	l.Patch(l.Companion(control), jt.Sets("/data/state", 1))
-	l.Step(ledger.Create, control, jt.Matching)
-	c := l.History.Copy("a")
-	g.Expect(evidence.WorkFor(l.History, c, evidence.Inputs(c)[0], math.MaxInt, nil).Writes).To(Equal(1))
 }
 
 func TestAWriteForALaterStepDoesNotAnswerAnEdit(t *testing.T) {

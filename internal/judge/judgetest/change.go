@@ -20,11 +20,6 @@ func Deleting(v *ledger.Version) { v.Deleting = true }
 // Gone ends the object's life.
 func Gone(v *ledger.Version) { v.Deleted, v.Finalizers = true, nil }
 
-// Anew makes it another object of the same name.
-func Anew(v *ledger.Version) {
-	*v = ledger.Version{Object: v.Object, UID: v.UID + "'", ResourceVersion: v.ResourceVersion, Bytes: v.Bytes}
-}
-
 // Changes records a difference in one field.
 func Changes(change ledger.Change) Change {
 	return func(v *ledger.Version) { v.Changes = append(v.Changes, change) }

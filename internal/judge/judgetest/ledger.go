@@ -28,6 +28,7 @@ const (
 type Ledger struct {
 	// History holds the entries so far. A test may edit its Policy and its Checks.
 	History *history.History
+	Entries []ledger.Entry
 
 	// selected lists the checks that run. Copies belong to the first.
 	selected []string
@@ -39,7 +40,7 @@ type Ledger struct {
 func New(checks ...string) *Ledger {
 	l := &Ledger{History: history.New(), selected: checks}
 	header := ledger.Header{
-		Operator: Operator, Neighbours: []string{Neighbour},
+		Format: ledger.FormatVersion, Operator: Operator, Neighbours: []string{Neighbour},
 		Policy: policy.Policy{Watches: []policy.Watch{{Kind: "ConfigMap"}}},
 	}
 	others := slices.DeleteFunc(judge.BuiltInChecks(), func(id string) bool { return slices.Contains(checks, id) })
@@ -70,6 +71,7 @@ func (l *Ledger) Add(entry ledger.Entry) int {
 	l.now += time.Millisecond
 	entry.Seq, entry.At = l.History.Last.Seq+1, l.now
 	l.History.Add(entry)
+	l.Entries = append(l.Entries, entry)
 	return entry.Seq
 }
 
@@ -111,6 +113,9 @@ func (l *Ledger) Store(ref ledger.Ref, changes ...Change) uint64 {
 		version = *latest.Version
 		version.Bytes = latest.Bytes
 	}
+	if l.History.Resource(ref.GroupResource()).Kind == "" {
+		l.Add(ledger.Entry{Tracked: &ledger.Tracked{Resource: ref, Kind: l.History.Kind(ref)}})
+	}
 	l.revision++
 	version.ResourceVersion, version.Changes, version.Managers, version.ManagedBytes = l.revision, nil, nil, nil
 	for _, change := range changes {
@@ -132,24 +137,6 @@ func (l *Ledger) AddStep(step ledger.Step, changes ...Change) {
 		step.ResourceVersion = l.Store(step.Object, changes...)
 	}
 	l.Add(ledger.Entry{Step: &step})
-}
-
-// Control creates a ConfigMap that passes the filter. Its token is its name.
-func (l *Ledger) Control(name string) ledger.Ref { return l.copy(name, ledger.Control, Matching) }
-
-// Decoy creates a ConfigMap that fails the filter. Its token is its name.
-func (l *Ledger) Decoy(name string) ledger.Ref { return l.copy(name, ledger.Decoy, Excluded) }
-
-// LargeControl creates the control "large", of 300,000 bytes.
-func (l *Ledger) LargeControl() ledger.Ref {
-	return l.copy("large", ledger.LargeControl, Matching, func(v *ledger.Version) { v.Bytes = 300_000 })
-}
-
-func (l *Ledger) copy(name string, role ledger.Role, changes ...Change) ledger.Ref {
-	ref := ConfigMap(name)
-	l.Add(ledger.Entry{Copy: &ledger.Copy{Token: name, Check: l.selected[0], Role: role, Object: ref}})
-	l.Step(ledger.Create, ref, changes...)
-	return ref
 }
 
 // Finish gives each selected check its evidence, ends the run, and judges it.

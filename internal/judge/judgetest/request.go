@@ -14,6 +14,14 @@ func Patch(ref ledger.Ref) ledger.Request {
 	return ledger.Request{Verb: "patch", Object: ref, Bytes: 60}
 }
 
+// Read records a list or a watch of Operator's that the API server accepts, and returns its Seq.
+func (l *Ledger) Read(request ledger.Request) int {
+	request.Operator = Operator
+	seq := l.Add(ledger.Entry{Request: &request})
+	l.Add(ledger.Entry{Response: &ledger.Response{Request: seq, Status: http.StatusOK}})
+	return seq
+}
+
 // Send records a write, by Operator unless it names another, and returns its Seq.
 func (l *Ledger) Send(request ledger.Request) int {
 	request.Write = true
@@ -75,7 +83,7 @@ func (l *Ledger) Create(ref ledger.Ref, changes ...Change) ledger.Ref {
 	return ref
 }
 
-// Loop repeats a write that changes only a timestamp, for over two windows.
+// Loop repeats a write that changes only a timestamp, for over three windows.
 func (l *Ledger) Loop(request ledger.Request, path pointer.Pointer) {
-	l.Repeat(12, time.Second, func(round int) { l.Write(request, Stamps(path, round)) })
+	l.Repeat(18, time.Second, func(round int) { l.Write(request, Stamps(path, round)) })
 }

@@ -31,10 +31,19 @@ func (l *Ledger) Event(about ledger.Ref, reason string) ledger.Request {
 	return ledger.Request{Verb: "create", Object: ref, Mentions: []string{about.Name}, Reason: reason}
 }
 
-// Idle lets a window pass with no input.
-func (l *Ledger) Idle() {
-	l.Phase(ledger.PhaseIdle)
-	l.Pause(Window)
+// Settle ends a round.
+func (l *Ledger) Settle() { l.Add(ledger.Entry{Rest: &ledger.Rest{}}) }
+
+// Idle ends a round, and lets a window pass in which nothing happens.
+func (l *Ledger) Idle() { l.InWindow(func() {}) }
+
+// InWindow ends a round, and has the steps happen in a window.
+func (l *Ledger) InWindow(steps func()) {
+	l.Settle()
+	end := l.now + Window
+	steps()
+	l.now = max(l.now, end)
+	l.Add(ledger.Entry{Rest: &ledger.Rest{Window: true}})
 }
 
 // Restart stops Operator and starts it again. whileDown may be nil.
@@ -45,4 +54,12 @@ func (l *Ledger) Restart(whileDown func()) {
 		whileDown()
 	}
 	l.Process(Operator, ledger.Started)
+}
+
+// Resync has a new watch carry a control once more.
+func (l *Ledger) Resync(control ledger.Ref) {
+	watch := l.Read(ledger.Request{Verb: "watch", Object: ConfigMap("")})
+	l.Step(ledger.Resync, control)
+	item := ledger.Item{Namespace: control.Namespace, Name: control.Name}
+	l.Add(ledger.Entry{Delivery: &ledger.Delivery{Request: watch, Resync: true, Objects: []ledger.Item{item}}})
 }

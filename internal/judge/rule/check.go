@@ -3,7 +3,6 @@ package rule
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/dustin/go-humanize/english"
@@ -11,7 +10,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 
-// Check is all that the judge knows of one check. Its action is under suites/, with the same ID.
+// Check is all that the judge knows of one check. Its scenario is in suites/scenarios, with the same ID.
 type Check struct {
 	ID string
 	// Rule finds what fails the check, or warns.
@@ -26,23 +25,20 @@ type Check struct {
 	Exceptions func(policy.Policy) []Exception
 	// Measures are plotted from run to run, as properties of its JUnit case.
 	Measures func(run *Run) []Measure
-	Needs    Need
-	// RestsOnTiming says that a slow moment could cause a finding. In v2 that must then be shown again.
-	RestsOnTiming bool
-	// Situation words what the check brings about, as in "with its namespace deleted". It is then
-	// charged with what the other rules find on its controls, and on no ordinary one.
+	// NeedsRounds says that its rule compares what the operator does from one rest to the next. It cannot judge a ledger of format 1.
+	NeedsRounds bool
+	// NeedsGarbageCollection has it skipped if a child of its control has a finalizer, and no controller deletes that child.
+	NeedsGarbageCollection bool
+	// Situation words what its scenario brings about, as in "with its namespace deleted".
+	// What other rules find only there is reported under this check.
 	Situation string
 }
 
+// NeedsNewRun is the doubt of a check that needs rounds, on a ledger that has none.
+const NeedsNewRun = "its rule needs a new run: an earlier release wrote this ledger, and recorded no rounds"
+
 // Rule is a pure function of the ledger. A finding that names no check is charged to the one that has the rule.
 type Rule func(run *Run) []Finding
-
-// Only is the part of a rule for several checks that it charges to one of them.
-func Only(id string, shared Rule) Rule {
-	return func(run *Run) []Finding {
-		return slices.DeleteFunc(slices.Clone(shared(run)), func(finding Finding) bool { return finding.Check != id })
-	}
-}
 
 // Says is a Pass whose words are always the same.
 func Says(text string) func(*Run, Evidence) string {
@@ -53,36 +49,18 @@ func Says(text string) func(*Run, Evidence) string {
 type Family struct {
 	Name   string
 	Checks []Check
-	// AnyCheck has the Rule and the NotExercised that follow a copy to whichever check made it, a user's too.
-	AnyCheck Check
-	// UserCheck stands for a check that a user adds to the family.
-	UserCheck Check
+	// Rule is one that several of them share. Each of its findings names its check.
+	Rule Rule
 	// NeedsDeletionsToFinish says that waiting for a deletion which never ends would break its rules.
 	NeedsDeletionsToFinish bool
-	// AddedInV2 says that a v1 profile runs its checks only where they are asked for.
-	AddedInV2 bool
 }
-
-// Need is something without which a check cannot pass, and that only the runner or the cluster can provide.
-type Need int
-
-const (
-	// Rest makes the check inconclusive if the operator neither comes to rest nor is known to loop.
-	Rest Need = iota + 1
-	// AggregatedRoles has it skipped if the operator holds such a role, and no controller fills that.
-	AggregatedRoles
-	// GarbageCollection has it skipped if a child of its control has a finalizer, and no controller deletes that child.
-	GarbageCollection
-	// EarlierRelease has it run where the profile names one, in v1 too.
-	EarlierRelease
-)
 
 // Evidence sums up what the runner has shown for one check.
 type Evidence struct {
 	Check string
 	// Delivered and Filtered are as in ledger.Evidence.
 	Delivered, Filtered int
-	// Watched is how long the run went on afterwards.
+	// Watched is how long the run went on from the start of its scenario.
 	Watched time.Duration
 }
 

@@ -1,6 +1,8 @@
 package rule
 
 import (
+	"slices"
+
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 )
 
@@ -37,6 +39,7 @@ func (c *Collector) AddAll(writes []*history.Write, finding Finding) {
 		c.index[key] = i
 		c.findings, c.parts = append(c.findings, finding), append(c.parts, nil)
 	}
+	c.findings[i].RestsOnTiming = c.findings[i].RestsOnTiming && finding.RestsOnTiming
 	c.parts[i] = append(c.parts[i], partOf(finding, writes))
 }
 
@@ -47,8 +50,20 @@ func (c *Collector) Findings() []Finding {
 		for _, p := range c.parts[i] {
 			writes = append(writes, p.writes...)
 		}
-		c.findings[i] = finding.With(c.run, writes)
+		finding.Fields = fieldsOf(c.parts[i])
+		c.findings[i] = finding.With(c.run, slices.Compact(writes))
 		c.findings[i].parts = c.parts[i]
 	}
 	return c.findings
+}
+
+func fieldsOf(parts []part) (fields []string) {
+	for _, p := range parts {
+		for _, field := range p.fields {
+			if len(fields) < FieldsKept && !slices.Contains(fields, field) {
+				fields = append(fields, field)
+			}
+		}
+	}
+	return fields
 }

@@ -37,7 +37,7 @@ type Finding struct {
 	Warning bool   `json:"-"`
 	// LeftBehind says that Object should have gone or been cleaned, and was not.
 	LeftBehind bool `json:"-"`
-	// RestsOnTiming is as for a Check, for a finding that differs from its check's others in that.
+	// RestsOnTiming says that one rest which came too early could have caused it. If it shows in only one round, its scenario is replayed.
 	RestsOnTiming bool `json:"-"`
 	// Amount is the size or the count that broke a limit. A waiver or a baseline does not cover one that is far larger.
 	Amount int `json:"-"`
@@ -70,6 +70,14 @@ func (f Finding) Seq() int { return f.seq }
 
 // Copy is the one that the finding is about, or nil.
 func (f Finding) Copy() *history.Copy { return f.copy }
+
+// AllWrites lists those that show it.
+func (f Finding) AllWrites() (writes []*history.Write) {
+	for _, p := range f.parts {
+		writes = append(writes, p.writes...)
+	}
+	return writes
+}
 
 // At completes a finding that no write shows.
 func (f Finding) At(seq int) Finding {
@@ -168,7 +176,7 @@ func (f Finding) Narrowed(run *Run, keep func(policy.Signature) bool) Finding {
 	}
 	// What was put before or after the rule's own words stays.
 	f.Message, f.Why = strings.Replace(f.Message, f.parts[0].message, kept[0].message, 1), kept[0].why
-	f.Fields = slices.DeleteFunc(slices.Clone(kept[0].fields), func(field string) bool {
+	f.Fields = slices.DeleteFunc(fieldsOf(kept), func(field string) bool {
 		s := run.withField(policy.Signature{}, field)
 		return !fields[s.Field+s.Detail]
 	})

@@ -1,6 +1,8 @@
 package rule
 
 import (
+	"slices"
+
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 )
@@ -8,6 +10,8 @@ import (
 // Run is a history while it is judged once. It remembers what several rules work from.
 type Run struct {
 	*history.History
+	// Copies leaves out those of scenarios that were started again. Their writes are still judged.
+	Copies  []*history.Copy
 	builtIn map[string]Check
 	waived  map[string]bool
 	results map[*int]any
@@ -18,6 +22,7 @@ type Run struct {
 // NewRun must not outlive the call that was given the history.
 func NewRun(h *history.History, families []Family) *Run {
 	run := &Run{History: h, builtIn: map[string]Check{}, waived: map[string]bool{}, results: map[*int]any{}}
+	run.Copies = slices.DeleteFunc(slices.Clone(h.Copies), func(c *history.Copy) bool { return c.Refuted })
 	run.generalFields, run.generalTexts = map[string]string{}, map[string]string{}
 	for _, family := range families {
 		for _, check := range family.Checks {
@@ -53,6 +58,13 @@ func Once[T any](compute func(*Run) T) func(*Run) T {
 		return result
 	}
 }
+
+// Results lists the operator's writes whose result has been seen. Those to someone else's object under a child's name are for collision/name alone.
+func (r *Run) Results() []*history.Write { return results(r) }
+
+var results = Once(func(run *Run) []*history.Write {
+	return slices.DeleteFunc(run.OwnWrites(run.Writes), func(w *history.Write) bool { return !run.Observed(w) || w.Part == ledger.Foreign })
+})
 
 // ObjectOf names an object for a finding.
 func (r *Run) ObjectOf(ref ledger.Ref) Object { return ObjectOf(r.History, ref) }

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/handsoff-e2e/handsoff/internal/base/pointer"
-	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
@@ -31,7 +30,7 @@ func (r *Run) Sign(f Finding) Finding {
 	if f.parts == nil {
 		f.parts = []part{partOf(f, nil)}
 	}
-	repeats := f.RestsOnTiming || r.builtIn[f.Check].RestsOnTiming || len(f.Sizes) > 0
+	repeats := r.builtIn[f.Check].NeedsRounds || len(f.Sizes) > 0
 	for i, p := range f.parts {
 		common.Amount = p.amount
 		writes := r.OwnWrites(p.writes)
@@ -51,14 +50,6 @@ func (r *Run) Sign(f Finding) Finding {
 	return f
 }
 
-// SignaturesOf says what one write does, under no rule.
-func (r *Run) SignaturesOf(w *history.Write) (signatures []policy.Signature) {
-	for _, s := range r.signWrites(policy.Signature{}, part{}, []*history.Write{w}, false) {
-		signatures = append(signatures, s.Signature)
-	}
-	return signatures
-}
-
 // thoseThatAdd keeps the writes that made what is stored grow, unless it is the requests that grew.
 func thoseThatAdd(writes []*history.Write) []*history.Write {
 	const trend = 3
@@ -72,7 +63,7 @@ func thoseThatAdd(writes []*history.Write) []*history.Write {
 }
 
 func (r *Run) situationOf(f Finding) string {
-	if deep, ran := r.Phase(ledger.PhaseDeep); f.Fault != "" || ran && f.seq > deep.Seq {
+	if f.Fault != "" || len(r.Trials) > 0 && f.seq > r.Trials[0].Seq {
 		return underFaults
 	}
 	if f.copy != nil && r.builtIn[f.copy.Check].Situation != "" {
@@ -154,7 +145,7 @@ func (r *Run) signRequest(s policy.Signature, p part, w *history.Write) policy.S
 	s.Verb, s.Kind, s.Subresource, s.Target = kind.Verb, kind.Kind, kind.Subresource, kind.Target
 	switch {
 	case w.Object.IsEvent() && w.Part == "":
-		s.Detail = r.generalText(r.reasonOf(w))
+		s.Detail = r.generalText(w.EventReason())
 	case len(w.Related) > 0:
 		s.Detail = r.generalText(valueInWhy.ReplaceAllString(p.why, ""))
 	}

@@ -19,14 +19,6 @@ func (r *Run) KindOfWrite(w *history.Write) policy.WriteKind {
 	return kind
 }
 
-// reasonOf goes back to an Event's first write, as a patch leaves the reason out.
-func (r *Run) reasonOf(event *history.Write) string {
-	if event.Reason != "" || len(event.Target.Writes) == 0 {
-		return event.Reason
-	}
-	return event.Target.Writes[0].Reason
-}
-
 func (r *Run) targetOf(w *history.Write) policy.Target {
 	switch {
 	case w.Part == ledger.Self:

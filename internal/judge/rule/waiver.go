@@ -6,7 +6,6 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
-	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 
@@ -40,16 +39,6 @@ func (r *Run) WouldFail(f Finding, s policy.Signature) bool {
 // WasSelected reports whether the user asked for a check.
 func (r *Run) WasSelected(check string) bool {
 	return !slices.Contains(r.RemarksOn(check)[ledger.Skipped], ledger.NotSelected)
-}
-
-// Accepts reports whether waivers and the baseline cover all that a family's rule has found in one write.
-func (r *Run) Accepts(family string, w *history.Write, f Finding) bool {
-	if len(r.Policy.Waivers) == 0 && r.Policy.Baseline == nil {
-		return false
-	}
-	f.Rule, f.seq, f.copy, f.parts = family, w.Seq, w.SoleCopy(), []part{partOf(f, []*history.Write{w})}
-	f = r.Sign(f)
-	return !slices.ContainsFunc(f.Signatures(), func(s policy.Signature) bool { return r.StandingOf(f, s) == "" })
 }
 
 // Waives reports whether an entry covers one of a finding's signatures.

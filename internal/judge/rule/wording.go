@@ -104,17 +104,6 @@ func FieldsOf(writes []*history.Write) (fields []string) {
 	return fields
 }
 
-// WriterOf names who made a version that is neither the operator's nor the harness's.
-func WriterOf(author *history.Write, version *history.Version) string {
-	switch {
-	case author != nil:
-		return author.Operator
-	case len(version.Managers) > 0:
-		return strings.Join(version.Managers, " and ")
-	}
-	return "another writer"
-}
-
 // Enumerate joins items with commas, or with semicolons if they have commas of their own, as "get, list on pods" has.
 func Enumerate(items []string) string {
 	if slices.ContainsFunc(items, func(item string) bool { return strings.Contains(item, ", ") }) {

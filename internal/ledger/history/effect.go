@@ -3,6 +3,8 @@ package history
 import (
 	"net/http"
 	"slices"
+
+	"github.com/handsoff-e2e/handsoff/internal/ledger"
 )
 
 // OwnWrites keeps the answered writes of the operator under test. It leaves out callers whom the API server did not know.
@@ -32,6 +34,25 @@ func (w *Write) SoleCopy() *Copy {
 // Alters reports whether the write made, deleted or changed its target.
 func (w *Write) Alters() bool {
 	return w.Response.OK() && (w.Created() || w.Deletes() && w.Target.Name != "" || len(w.Changes()) > 0)
+}
+
+// AltersSubstantially leaves out a write that changes only timestamps or an order.
+func (w *Write) AltersSubstantially() bool {
+	return w.Alters() && (w.Created() || w.Deletes() || slices.ContainsFunc(w.Changes(), ledger.Change.Substantial))
+}
+
+// MovesOnlyTime reports whether the write changes timestamps, and nothing else.
+func (w *Write) MovesOnlyTime() bool {
+	changes := w.Changes()
+	return len(changes) > 0 && !slices.ContainsFunc(changes, func(change ledger.Change) bool { return change.Nature != ledger.Time })
+}
+
+// EventReason goes back to an Event's first write, as a patch leaves the reason out.
+func (w *Write) EventReason() string {
+	if w.Reason != "" || len(w.Target.Writes) == 0 {
+		return w.Reason
+	}
+	return w.Target.Writes[0].Reason
 }
 
 // AddsBytes is false only for a write that is known to have left its target no larger.

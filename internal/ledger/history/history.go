@@ -39,8 +39,8 @@ type History struct {
 	Leaks     []Stamped[ledger.Leak]
 	Generated []Stamped[ledger.Generated]
 	Trials    []Stamped[ledger.Trial]
-	// Intervals divide the run at each input. They are in order.
-	Intervals []Interval
+	// Rounds is never empty.
+	Rounds []*Round
 	// Uses lists what the operator asked of the API server, in the order of the first request for each.
 	Uses []*Use
 	// ForeignDeliveries lists what the operator was sent of a shared cluster's objects that lead back to no copy.
@@ -51,9 +51,10 @@ type History struct {
 	EarlierRelease string
 	// Installs lists what was placed as Installed, in order.
 	Installs []ledger.Ref
-	// Copies and Writes are in the order of the ledger. Writes holds the neighbours' too.
-	Copies []*Copy
-	Writes []*Write
+	// These are in the order of the ledger. Writes holds the neighbours' too.
+	Versions []*Version
+	Copies   []*Copy
+	Writes   []*Write
 	// Sessions are the execs, attaches and port-forwards. They have a target as writes do, and are in no other list.
 	Sessions []*Write
 
@@ -93,6 +94,7 @@ type Resource struct {
 // New returns an empty History.
 func New() *History {
 	return &History{
+		Rounds:  []*Round{{}},
 		objects: map[ledger.Ref]*Object{}, byUID: map[string]*Object{}, byToken: map[string]*Copy{},
 		resources: map[schema.GroupResource]*Resource{}, running: map[string]*Process{},
 		inFlight: map[int]*Write{}, views: map[int]*View{}, uses: map[Access]*Use{}, asking: map[int]*Use{},
@@ -113,7 +115,10 @@ func (h *History) Add(e ledger.Entry) {
 		h.Phases = append(h.Phases, Stamped[ledger.Phase]{h.Last, *e.Phase})
 	case e.Evidence != nil:
 		h.Evidence = append(h.Evidence, Stamped[ledger.Evidence]{h.Last, *e.Evidence})
-		h.beginInterval(Interval{Moment: h.Last})
+	case e.Rest != nil:
+		h.addRest(*e.Rest)
+	case e.Refutation != nil:
+		h.addRefutation(*e.Refutation)
 	case e.Grant != nil:
 		h.Grants = append(h.Grants, *e.Grant)
 	case e.Leak != nil:
@@ -122,7 +127,6 @@ func (h *History) Add(e ledger.Entry) {
 		h.Generated = append(h.Generated, Stamped[ledger.Generated]{h.Last, *e.Generated})
 	case e.Trial != nil:
 		h.Trials = append(h.Trials, Stamped[ledger.Trial]{h.Last, *e.Trial})
-		h.addInput(h.Last.Seq, len(h.objects))
 	case e.Remark != nil:
 		h.Remarks = append(h.Remarks, Stamped[ledger.Remark]{h.Last, *e.Remark})
 	case e.Bypass != nil:

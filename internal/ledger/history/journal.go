@@ -4,12 +4,16 @@ import (
 	"sync"
 	"time"
 
+	"k8s.io/utils/clock"
+
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 )
 
 // Journal is a run's ledger while it is written. It numbers entries and stores them, and never waits for a reader.
 // It is safe for concurrent use.
 type Journal struct {
+	// Clock stamps the entries, and lets the time of every wait for rest pass. Replace it before the first of those.
+	Clock    clock.Clock
 	started  time.Time
 	operator string
 
@@ -27,7 +31,7 @@ type Journal struct {
 
 // NewJournal starts a ledger with its header.
 func NewJournal(writer *ledger.Writer, header ledger.Header) *Journal {
-	j := &Journal{started: time.Now(), operator: header.Operator, writer: writer, changed: make(chan struct{})}
+	j := &Journal{Clock: clock.RealClock{}, started: time.Now(), operator: header.Operator, writer: writer, changed: make(chan struct{})}
 	j.current.history, j.judged.history = New(), New()
 	j.current.history.alias, j.judged.history.alias = writer.Alias, writer.Alias
 	header.Format, header.Started = ledger.FormatVersion, j.started.UTC()
@@ -96,7 +100,7 @@ func (j *Journal) Remark(check string, kind ledger.RemarkKind, text string) {
 }
 
 // Now is the time on the ledger's clock.
-func (j *Journal) Now() time.Duration { return time.Since(j.started) }
+func (j *Journal) Now() time.Duration { return j.Clock.Since(j.started) }
 
 // Seq is the number of the latest entry. It waits for one that is being written.
 func (j *Journal) Seq() int {

@@ -45,6 +45,8 @@ type Version struct {
 	Previous *Version
 	// LeftFilter is the Seq of the latest version, up to this one, that followed a match. It is 0 if there is none.
 	LeftFilter int
+	// Listed says that the object was already so when the harness began to follow its kind.
+	Listed bool
 }
 
 // Copy is a control or a decoy, with what leads back to it.
@@ -52,6 +54,8 @@ type Copy struct {
 	Moment
 	ledger.Copy
 	Self *Object
+	// Refuted says that its scenario relied on rests that were none, and was started again.
+	Refuted bool
 	// Namesakes bear its name, and so its token, in other namespaces.
 	Namesakes []*Copy
 	// Members are the copy itself, its companions and its children.
@@ -160,7 +164,7 @@ func (h *History) addStep(entry ledger.Step) {
 	object, step := h.ensureObject(entry.Object), Stamped[ledger.Step]{h.Last, entry}
 	object.Steps = append(object.Steps, step)
 	if entry.Action.Sends() {
-		h.addInput(entry.Began, 1)
+		h.OpenRound().Steps = append(h.OpenRound().Steps, step)
 	}
 	if object.Copy != nil {
 		object.Copy.Steps = append(object.Copy.Steps, step)
@@ -175,7 +179,7 @@ func (h *History) addVersion(entry ledger.Version) {
 			version.LeftFilter = version.Seq
 		}
 	}
-	object.Versions = append(object.Versions, version)
+	object.Versions, h.Versions = append(object.Versions, version), append(h.Versions, version)
 	if version.Previous == nil {
 		object.firstSeen, object.lineageFixed, object.Creator = version.Seq, false, object.creatorOf(version)
 	}
@@ -189,7 +193,7 @@ func (h *History) addVersion(entry ledger.Version) {
 		}
 	}
 	resource := h.ensureResource(entry.Object.GroupResource())
-	resource.Observed = max(resource.Observed, entry.ResourceVersion)
+	resource.Observed, version.Listed = max(resource.Observed, entry.ResourceVersion), resource.Kind == ""
 	if !entry.Deleted {
 		h.link(object)
 	}

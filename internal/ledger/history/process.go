@@ -15,11 +15,8 @@ type Process struct {
 	Started  Moment
 	Requests int
 	Views    []*View
-	// Advanced is when it last read or changed something that it had not asked for before, as it does while it works through a queue.
-	Advanced Moment
 
 	delivered map[ledger.Ref]Receipt
-	askedFor  map[ledger.Ref]bool
 }
 
 // Receipt is the newest version of an object that a process was sent.
@@ -88,7 +85,7 @@ func (h *History) LongestWatched() (longest time.Duration) {
 
 func (h *History) ensureProcess(operator string) *Process {
 	if h.running[operator] == nil {
-		h.running[operator] = &Process{delivered: map[ledger.Ref]Receipt{}, askedFor: map[ledger.Ref]bool{}}
+		h.running[operator] = &Process{delivered: map[ledger.Ref]Receipt{}}
 	}
 	return h.running[operator]
 }
@@ -96,22 +93,12 @@ func (h *History) ensureProcess(operator string) *Process {
 // Receipt returns what the process was last sent of an object, or a zero Receipt.
 func (p *Process) Receipt(object *Object) Receipt { return p.delivered[object.Ref] }
 
-// Received counts the objects that the process was sent.
-func (p *Process) Received() int { return len(p.delivered) }
-
-func (p *Process) addRequest(at Moment, request ledger.Request) {
-	p.Requests++
-	if request.Verb != "create" && request.Verb != "watch" && !request.Object.IsEvent() && !p.askedFor[request.Object] {
-		p.askedFor[request.Object], p.Advanced = true, at
-	}
-}
-
 func (h *History) addProcess(entry ledger.Process) {
 	h.Processes = append(h.Processes, Stamped[ledger.Process]{h.Last, entry})
 	if entry.Event == ledger.Started {
 		delete(h.running, entry.Operator)
 		h.ensureProcess(entry.Operator).Started = h.Last
-		h.addInput(h.Last.Seq, len(h.objects))
+		h.OpenRound().Starts = true
 	}
 }
 

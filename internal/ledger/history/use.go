@@ -18,6 +18,8 @@ type Access struct {
 // Use is how the operator's requests for one Access fared.
 type Use struct {
 	Access
+	// Asked and Answered are those of the latest.
+	Asked, Answered Moment
 	// Granted and Refused count them.
 	Granted, Refused int
 	// Refusal is the first that RBAC refused, with the Moment of its answer.
@@ -44,7 +46,7 @@ func (h *History) addUse(request ledger.Request) {
 	}
 	use := h.useOf(AccessOf(request))
 	use.NeedsCreate = request.ByGet && h.webSocketsNeedCreate()
-	h.asking[h.Last.Seq] = use
+	use.Asked, h.asking[h.Last.Seq] = h.Last, use
 }
 
 // webSocketsNeedCreate holds from Kubernetes 1.35, and where the version is not known.
@@ -63,9 +65,13 @@ func (h *History) useOf(access Access) *Use {
 
 func (h *History) answerUse(response ledger.Response) {
 	use := h.asking[response.Request]
+	if use == nil {
+		return
+	}
 	delete(h.asking, response.Request)
+	use.Answered = h.Last
 	switch {
-	case use == nil, response.Injected, response.Status == http.StatusUnauthorized, response.Status == http.StatusBadGateway:
+	case response.Injected, response.Status == http.StatusUnauthorized, response.Status == http.StatusBadGateway:
 	case response.Ungranted:
 		if use.NeedsCreate && strings.Contains(response.Message, "cannot create") {
 			use = h.useOf(Access{Ref: use.Ref, Verb: "create", Subresource: use.Subresource})

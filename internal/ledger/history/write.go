@@ -3,7 +3,6 @@ package history
 import (
 	"net/http"
 	"slices"
-	"time"
 
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 
@@ -14,9 +13,8 @@ import (
 type Write struct {
 	Moment
 	*Call
-	// Bytes and Queued are the request's.
-	Bytes  int
-	Queued time.Duration
+	// Bytes is the request's.
+	Bytes int
 	// Answered is zero while the write is in flight.
 	Answered Moment
 
@@ -44,17 +42,14 @@ type Call struct {
 }
 
 func newWrite(at Moment, request ledger.Request, process int) *Write {
-	w := &Write{Moment: at, Bytes: request.Bytes, Queued: request.Queued}
-	request.Bytes, request.Queued, request.Body, request.Binary = 0, 0, "", nil
+	w := &Write{Moment: at, Bytes: request.Bytes}
+	request.Bytes, request.Body, request.Binary = 0, "", nil
 	w.Call = &Call{Request: request, Process: process}
 	return w
 }
 
 // InFlight reports whether the write has no answer yet.
 func (w *Write) InFlight() bool { return w.Response.Status == 0 }
-
-// RaisedAt is when the operator meant to write. An Event may wait in its client's queue after that.
-func (w *Write) RaisedAt() time.Duration { return w.At - w.Queued }
 
 // Created reports whether the write brought its target into being.
 func (w *Write) Created() bool { return w.Response.Status == http.StatusCreated && w.Subresource == "" }
@@ -121,7 +116,7 @@ func (h *History) IsHeartbeat(w *Write, c *Copy) bool {
 }
 
 func (h *History) addRequest(request ledger.Request) {
-	h.ensureProcess(request.Operator).addRequest(h.Last, request)
+	h.ensureProcess(request.Operator).Requests++
 	if request.IsSession() {
 		h.addSession(request)
 		return

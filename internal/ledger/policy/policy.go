@@ -27,11 +27,8 @@ type Policy struct {
 	Baseline *Baseline `json:"baseline,omitempty"`
 }
 
-// V2 is the version of a profile that has the newer defaults and checks.
+// V2 is the version that every profile is read as.
 const V2 = "handsoff/v2"
-
-// IsV2 selects defaults, severities and checks. Both versions take every key.
-func (p Policy) IsV2() bool { return p.APIVersion == V2 }
 
 // Watch is the policy for one watched kind.
 type Watch struct {

@@ -151,12 +151,7 @@ func (r *Recorder) describeBody(entry *Arrival, body []byte) {
 	entry.OnlyMetadata = entry.Verb == "apply" && wire.OnlyMetadata(body)
 
 	if entry.Object.IsEvent() {
-		var happened time.Time
-		// An Event's time has whole seconds.
-		entry.Reason, entry.Warning, happened = wire.Event(body)
-		if !happened.IsZero() {
-			entry.Queued = max(0, time.Since(happened)-time.Second)
-		}
+		entry.Reason, entry.Warning = wire.Event(body)
 	}
 	switch {
 	case entry.Object.IsSecret():

@@ -1,15 +1,12 @@
 package wire
 
 import (
-	"slices"
-	"time"
-
 	corev1 "k8s.io/api/core/v1"
 	eventsv1 "k8s.io/api/events/v1"
 )
 
-// Event reads an Event of either API group, or a patch for one. happened is zero where the body does not say.
-func Event(body []byte) (reason string, warning bool, happened time.Time) {
+// Event reads an Event of either API group, or a patch for one.
+func Event(body []byte) (reason string, warning bool) {
 	var (
 		core  corev1.Event
 		newer eventsv1.Event
@@ -21,14 +18,7 @@ func Event(body []byte) (reason string, warning bool, happened time.Time) {
 	case envelope.APIVersion == "v1":
 		_ = core.Unmarshal(envelope.Raw)
 	case newer.Unmarshal(envelope.Raw) == nil:
-		core.Reason, core.Type, core.EventTime = newer.Reason, newer.Type, newer.EventTime
-		if newer.Series != nil {
-			core.EventTime = newer.Series.LastObservedTime
-		}
+		core.Reason, core.Type = newer.Reason, newer.Type
 	}
-	times := []time.Time{core.LastTimestamp.Time, core.EventTime.Time}
-	if core.Series != nil {
-		times = append(times, core.Series.LastObservedTime.Time)
-	}
-	return core.Reason, core.Type == corev1.EventTypeWarning, slices.MaxFunc(times, time.Time.Compare)
+	return core.Reason, core.Type == corev1.EventTypeWarning
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/handsoff-e2e/handsoff/internal/base/redact"
 	"github.com/handsoff-e2e/handsoff/internal/cluster"
 	"github.com/handsoff-e2e/handsoff/internal/cluster/inventory"
@@ -117,4 +119,15 @@ func (e *Environment) sweep(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// RunsPods reports whether a pod can become ready, if only on the simulated node.
+func (e *Environment) RunsPods() bool {
+	return e.Factory.HasNodes || e.Profile.Cluster.Node == profile.SimulatedNode
+}
+
+// KeepsItsName reports whether a copy would stay Terminating, under a name that the next copy needs.
+func (e *Environment) KeepsItsName(draft profile.Draft) bool {
+	isNamespace := draft.Object.GroupVersionKind().GroupKind() == schema.GroupKind{Kind: "Namespace"}
+	return e.Access.NoControllerManager && isNamespace && draft.Fixed()
 }

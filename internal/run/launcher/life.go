@@ -67,7 +67,7 @@ func (l *life) fallsSilent() bool {
 // hasWorked is false while the operator is starting, which is when a launch script exits.
 func (l *life) hasWorked() bool {
 	return history.Read(l.journal, func(h *history.History) bool {
-		return len(h.Evidence) > 0 && h.Evidence[len(h.Evidence)-1].Seq > h.Process(l.operator.Name).Started.Seq
+		return h.OpenRound().Began.Seq > h.Process(l.operator.Name).Started.Seq
 	})
 }
 

@@ -3,14 +3,12 @@ package runner
 import (
 	"context"
 	"errors"
-	"os"
 	"time"
 
 	"github.com/handsoff-e2e/handsoff/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
-	"github.com/handsoff-e2e/handsoff/internal/run/session"
 )
 
 // conclude stops the operators, and sees to it that the ledger is complete.
@@ -34,7 +32,7 @@ func (r *run) conclude() error {
 		r.journal.Remark("", ledger.Missing, missing)
 	}
 	r.env.RecordGenerated()
-	if hasOwnRoles(r.profile.Operator) {
+	if r.profile.Operator.HasOwnRoles() {
 		if err := r.env.Factory.RecordGrants(r.ctx, r.env.Users()); err != nil {
 			return err
 		}
@@ -51,9 +49,6 @@ func (r *run) tearDown() {
 	r.abort(errors.New("the run is over"))
 	r.env.CloseOperators()
 	logSet := r.env.Host.Logs
-	if output, err := os.ReadFile(session.SpecLog(r.config.Dir)); err == nil {
-		_, _ = logSet.Open("checks").Write(output) // It cannot fail.
-	}
 	for _, cut := range logSet.Cuts() {
 		r.steps.note(cut)
 	}

@@ -1,4 +1,4 @@
-// Package runner runs the phases of a run, in a process of its own, and acts for the specs.
+// Package runner runs the phases of a run, in a process of its own.
 package runner
 
 import (
@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"syscall"
@@ -39,9 +40,8 @@ func runProcess() (int, error) {
 	}
 	process.TuneCollector()
 
-	lifeline := json.NewDecoder(os.Stdin)
 	var config session.Start
-	if err := lifeline.Decode(&config); err != nil {
+	if err := json.NewDecoder(os.Stdin).Decode(&config); err != nil {
 		return session.ExitError, fmt.Errorf("reading the runner's configuration: %w", err)
 	}
 	defer os.RemoveAll(config.Dir)
@@ -54,13 +54,8 @@ func runProcess() (int, error) {
 
 	ctx, abort := context.WithCancelCause(context.Background())
 	defer abort(nil)
-	specsOver := make(chan struct{})
 	go func() {
-		var word string
-		if lifeline.Decode(&word) == nil && word == session.Finished {
-			close(specsOver)
-			_ = lifeline.Decode(&word) // This returns when the owner is gone.
-		}
+		_, _ = io.Copy(io.Discard, os.Stdin) // This returns when the owner interrupts, or is gone.
 		abort(errInterrupted)
 	}()
 	go func() {
@@ -73,10 +68,10 @@ func runProcess() (int, error) {
 	// Printing to an owner that was killed must not end the cleanup. Ignore would be passed on to the operator.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-	r, err := newRun(ctx, abort, config, specsOver)
+	r, err := newRun(ctx, abort, config)
 	if err != nil {
 		return session.ExitUsage, err
 	}
-	go r.serve(listener)
+	go r.ownChecks.serve(listener, abort)
 	return r.execute()
 }

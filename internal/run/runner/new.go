@@ -24,11 +24,12 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/profile"
 	"github.com/handsoff-e2e/handsoff/internal/report"
 	"github.com/handsoff-e2e/handsoff/internal/run/environment"
+	"github.com/handsoff-e2e/handsoff/internal/run/rounds"
 	"github.com/handsoff-e2e/handsoff/internal/run/session"
 )
 
 // newRun loads the profile and opens the ledger. A wrong profile ends the run's context, so that it is reported like any other end.
-func newRun(ctx context.Context, abort context.CancelCauseFunc, start session.Start, specsOver chan struct{}) (*run, error) {
+func newRun(ctx context.Context, abort context.CancelCauseFunc, start session.Start) (*run, error) {
 	config, secrets := start.Config, &redact.Secrets{}
 	logSet := logs.NewSet(secrets)
 	klog.SetLogger(textlogger.NewLogger(textlogger.NewConfig(textlogger.Output(logSet.Open("handsoff")))))
@@ -42,7 +43,6 @@ func newRun(ctx context.Context, abort context.CancelCauseFunc, start session.St
 		abort(err)
 		loaded = &profile.Profile{}
 	}
-	config.Checks = checksFor(loaded, config.Checks)
 	secrets.MarkPublic(publicWords(loaded)...)
 	artifacts, err := report.OpenFolder(config.Artifacts)
 	if err != nil {
@@ -52,21 +52,19 @@ func newRun(ctx context.Context, abort context.CancelCauseFunc, start session.St
 	journal := history.NewJournal(ledger.NewWriter(artifacts.Ledger, secrets), headerOf(config, loaded))
 
 	r := &run{ctx: ctx, abort: abort, config: config, profile: loaded, journal: journal, steps: steps{journal}}
-	r.reached = milestones{prepared: make(chan struct{}), seeded: make(chan struct{}), started: make(chan struct{}), specsOver: specsOver}
+	r.ownChecks = &ownChecks{jobs: make(chan session.Job)}
 	r.progress = &progress{journal: journal, log: logSet.Open("handsoff"), secrets: secrets}
 	r.env = &environment.Environment{
 		ID: strings.ToLower(rand.Text()[:8]), Profile: loaded, Journal: journal, Keep: config.Overrides.Keep,
 		Host: cluster.Host{Dir: config.Dir, Logs: logSet, Secrets: secrets, Progress: r.progress.say, Note: r.steps.note, Fail: abort},
 	}
-	reviewer := &reviewer{journal: journal, secrets: secrets}
 	r.publisher = &publisher{
-		journal: journal, reviewer: reviewer, artifacts: artifacts, remasker: remasker, logs: logSet,
+		journal: journal, secrets: secrets, artifacts: artifacts, remasker: remasker, logs: logSet,
 		checks: config.Checks, verbose: config.Verbose, outdated: make(chan struct{}, 1),
 	}
-	r.planner = &planner{journal: journal, profile: loaded, checks: config.Checks}
-	r.wait = &waiter{ctx: ctx, journal: journal, profile: loaded, reviewer: reviewer, progress: r.progress, publishSoon: r.publisher.publishSoon}
-	r.stages = &stages{ctx: ctx, env: r.env, wait: r.wait, reviewer: reviewer, names: newFixedNames(), byID: map[session.StageID]*stage{}}
-	r.env.Disturb = r.stages.disturbers.disturb
+	r.engine = rounds.New(ctx, r.env, r)
+	r.engine.Limit, r.engine.Faults = config.Procs, rounds.Faults{Seed: config.Deep.Seed, Only: config.Deep.Fault}
+	r.env.Disturb = r.disturb
 	return r, nil
 }
 

@@ -2,35 +2,40 @@ package runner
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
 	"github.com/handsoff-e2e/handsoff/internal/cluster/providers/local"
-	"github.com/handsoff-e2e/handsoff/internal/judge"
-	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/profile"
 	"github.com/handsoff-e2e/handsoff/internal/run/environment"
+	"github.com/handsoff-e2e/handsoff/internal/run/rounds"
 )
 
-// prepare brings up the environment, and makes all that seeding needs.
+// prepare brings up the cluster, and takes the scenarios as far as they go before the operator starts.
 func (r *run) prepare() error {
+	selected := r.selectScenarios()
 	if err := r.startCluster(); err != nil {
 		return err
 	}
-	r.enter(ledger.PhaseSeed, r.env.Access.Description)
+	r.Enter(ledger.PhaseSeed, r.env.Access.Description)
 	if err := r.env.Connect(r.ctx); err != nil {
 		return err
 	}
-	r.planner.noControllerManager = r.env.Access.NoControllerManager
-	if err := r.planner.requireReusableControls(); err != nil {
+	if slices.ContainsFunc(r.profile.Watches, func(watch profile.Watch) bool { return r.env.KeepsItsName(watch.Control) }) {
+		for _, check := range r.config.Checks {
+			r.journal.Remark(check.ID, ledger.Skipped, profile.NamespaceKeepsItsName)
+		}
 		r.steps.end(ledger.ClusterUp, nil)
-		return err
+		return inconclusiveError("every check was skipped, as " + profile.NamespaceKeepsItsName)
 	}
 
 	r.steps.begin(ledger.OperatorDeployed)
-	if err := r.runEarlierRelease(); err != nil {
-		return environment.Blame(ledger.OperatorDeployed, err)
+	if r.engine.Plan(selected) {
+		if err := r.runEarlierRelease(); err != nil {
+			return environment.Blame(ledger.OperatorDeployed, err)
+		}
 	}
 	if err := r.env.Install(r.ctx); err != nil {
 		return err
@@ -38,11 +43,24 @@ func (r *run) prepare() error {
 	if err := r.doWithoutControllerManager(); err != nil {
 		return environment.Blame(ledger.OperatorDeployed, err)
 	}
-	if err := r.stages.prepareWatches(); err != nil {
+	return r.engine.Seed()
+}
+
+// runEarlierRelease leaves that release's own failures to the checks that need it.
+func (r *run) runEarlierRelease() error {
+	name := r.profile.Operator.UpgradeFrom.Name
+	r.Enter(ledger.PhaseEarlier, name+", which makes the objects to take over")
+	failure := r.env.StartEarlierRelease(r.ctx)
+	if failure != nil {
+		failure = fmt.Errorf("%s did not start: %w", name, failure)
+	}
+	if r.engine.PlayEarlier(failure); r.ctx.Err() != nil {
+		return context.Cause(r.ctx)
+	}
+	if err := r.env.RemoveEarlierRelease(r.ctx, rounds.StopGrace); err != nil {
 		return err
 	}
-	r.inherit()
-	close(r.reached.prepared)
+	r.Enter(ledger.PhaseSeed, "after "+name+" has stopped")
 	return nil
 }
 
@@ -54,7 +72,7 @@ func (r *run) startCluster() error {
 	}
 	limit := cmp.Or(r.config.RunLimit, r.profile.RunLimit, r.profile.Policy.DefaultRunLimit(injectsFaults(r.config)))
 	r.steps.begin(ledger.ClusterUp)
-	r.enter(ledger.PhaseCluster, fmt.Sprintf("%s the %s cluster, for a run of at most %s", verb, wanted.Provider, limit))
+	r.Enter(ledger.PhaseCluster, fmt.Sprintf("%s the %s cluster, for a run of at most %s", verb, wanted.Provider, limit))
 
 	startClock := func() { go r.enforceLimit(limit) }
 	if wanted.Provider == profile.Kops {
@@ -66,8 +84,6 @@ func (r *run) startCluster() error {
 	r.env.OnClusterReady = func() { r.steps.end(ledger.ClusterUp, nil) }
 	return r.env.StartCluster(r.ctx)
 }
-
-const needsControllerManager = "it needs kube-controller-manager, which this cluster lacks: "
 
 // doWithoutControllerManager lets an operator with aggregated roles work. Its rbac checks are
 // skipped all the same, as a role that is made or changed later reaches no aggregated one.
@@ -85,8 +101,9 @@ func (r *run) doWithoutControllerManager() error {
 	}
 	for _, role := range bound {
 		if slices.Contains(aggregated, role) {
-			reason := fmt.Sprintf("%sthe ClusterRole %s is aggregated, and was filled only once", needsControllerManager, role)
-			r.planner.waive(judge.Needing(rule.AggregatedRoles), reason)
+			reason := fmt.Sprintf("it needs kube-controller-manager, which this cluster lacks: the ClusterRole %s is aggregated, and was filled only once", role)
+			r.journal.Remark("rbac/refused", ledger.Waived, reason)
+			r.journal.Remark("rbac/unused", ledger.Waived, reason)
 			break
 		}
 	}

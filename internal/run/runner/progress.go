@@ -1,19 +1,22 @@
 package runner
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
 	"sync/atomic"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/wait"
+
 	"github.com/handsoff-e2e/handsoff/internal/base/redact"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/internal/report"
 )
 
-// maxProgressLines keeps a build log readable, however long the run waits.
-const maxProgressLines = 100
+// silence is the longest time in which the user sees no line.
+const silence = 8 * time.Second
 
 // progress tells the user what the run is doing.
 type progress struct {
@@ -21,38 +24,28 @@ type progress struct {
 	log     io.Writer
 	secrets *redact.Secrets
 
-	// shownAt is when a line was last shown, on the ledger's clock, and lines how many were.
-	shownAt, lines atomic.Int64
-	// latest is the last line of this phase, or nil.
-	latest atomic.Pointer[string]
+	// shownAt is when a line was last shown, in Unix nanoseconds.
+	shownAt atomic.Int64
+	// awaited is what the run last waited for.
+	awaited atomic.Pointer[string]
 }
 
 func (p *progress) enter(phase, detail string) {
-	p.latest.Store(nil)
-	p.show(os.Stderr, fmt.Sprintf("%-8s %s", phase, detail))
+	p.awaited.Store(new("the end of the " + phase + " phase"))
+	p.say(fmt.Sprintf("%-8s %s", phase, detail))
+}
+
+// keepTalking says what is awaited whenever nothing else has been said for a while, until ctx ends.
+func (p *progress) keepTalking(ctx context.Context) {
+	wait.UntilWithContext(ctx, func(context.Context) {
+		if awaited := p.awaited.Load(); awaited != nil && time.Since(time.Unix(0, p.shownAt.Load())) >= silence {
+			p.say("waiting for " + *awaited)
+		}
+	}, time.Second)
 }
 
 func (p *progress) say(line string) {
-	p.latest.Store(&line)
-	count := p.lines.Add(1)
-	if count <= maxProgressLines {
-		p.show(os.Stderr, line)
-		return
-	}
-	if count == maxProgressLines+1 {
-		p.show(os.Stderr, "further progress goes only to logs/handsoff.log")
-	}
-	p.show(io.Discard, line)
-}
-
-// silentFor is how long the user has seen nothing.
-func (p *progress) silentFor(now time.Duration) time.Duration {
-	return now - time.Duration(p.shownAt.Load())
-}
-
-func (p *progress) show(console io.Writer, line string) {
-	now := p.journal.Now()
-	p.shownAt.Store(int64(now))
+	p.shownAt.Store(time.Now().UnixNano())
 	line = report.Printable(p.secrets.MaskText(line))
-	fmt.Fprintf(io.MultiWriter(p.log, console), "[%5.1fs] %s\n", now.Seconds(), line)
+	fmt.Fprintf(io.MultiWriter(p.log, os.Stderr), "[%5.1fs] %s\n", p.journal.Now().Seconds(), line)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/handsoff-e2e/handsoff/internal/base/logs"
+	"github.com/handsoff-e2e/handsoff/internal/base/redact"
 	"github.com/handsoff-e2e/handsoff/internal/base/terminal"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
@@ -26,7 +27,7 @@ const (
 // publisher keeps the artifacts up to date and masked, in case this process is killed.
 type publisher struct {
 	journal   *history.Journal
-	reviewer  *reviewer
+	secrets   *redact.Secrets
 	artifacts *report.Folder
 	remasker  *ledger.Remasker
 	logs      *logs.Set
@@ -74,7 +75,7 @@ func (p *publisher) publish() error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	terminal.SetStatus(p.status())
-	return p.artifacts.Write(p.reviewer.report())
+	return p.artifacts.Write(history.Review(p.journal, report.New).Masked(p.secrets))
 }
 
 func (p *publisher) publishLogs() error { return p.logs.Publish(p.artifacts.LogDir()) }
@@ -84,10 +85,10 @@ func (p *publisher) publishAll() error { return errors.Join(p.remask(), p.publis
 
 // publishLast closes the artifacts, and returns the report as it stands in them.
 func (p *publisher) publishLast() (report.Report, error) {
-	// The lock is kept, as a spec's last call may still come.
+	// The lock is kept, as the work in the background may still be at it.
 	p.mu.Lock()
 	err := errors.Join(p.remask(), p.publishLogs())
-	result := p.reviewer.lastReport()
+	result := history.Review(p.journal, report.Last).Masked(p.secrets)
 	result.Verbose = p.verbose
 	writeLast := func(h *history.History) error { return p.artifacts.WriteLast(result, h) }
 	if err = errors.Join(err, history.Review(p.journal, writeLast), p.artifacts.Close()); err != nil {
@@ -102,7 +103,7 @@ func (p *publisher) remask() error {
 	return p.remasker.Remask(func() { p.journal.Seq() })
 }
 
-// status counts the specs that have ended. Their verdicts are not known before the run is over.
+// status counts the checks that have ended. Their verdicts are not known before the run is over.
 func (p *publisher) status() string {
 	var selected, ended int
 	for _, check := range p.checks {
@@ -116,4 +117,12 @@ func (p *publisher) status() string {
 	}
 	writes := history.Read(p.journal, func(h *history.History) int { return len(h.Writes) })
 	return fmt.Sprintf("%d of %s run, %s recorded", ended, english.Plural(selected, "check", ""), english.Plural(writes, "write", ""))
+}
+
+func awaitEvent(ctx context.Context, event <-chan struct{}) error {
+	select {
+	case <-event:
+	case <-ctx.Done():
+	}
+	return context.Cause(ctx)
 }

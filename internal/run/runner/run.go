@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/handsoff-e2e/handsoff/internal/base/yamlfile"
 	"github.com/handsoff-e2e/handsoff/internal/judge"
@@ -12,6 +13,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/profile"
 	"github.com/handsoff-e2e/handsoff/internal/report"
 	"github.com/handsoff-e2e/handsoff/internal/run/environment"
+	"github.com/handsoff-e2e/handsoff/internal/run/rounds"
 	"github.com/handsoff-e2e/handsoff/internal/run/session"
 )
 
@@ -28,38 +30,28 @@ type run struct {
 	steps     steps
 	progress  *progress
 	publisher *publisher
-	planner   *planner
-	wait      *waiter
-	stages    *stages
-	reached   milestones
-	// legacies are what the earlier release has left to the checks.
-	legacies []*legacy
+	engine    *rounds.Engine
+	ownChecks *ownChecks
+
 	// failedOpen is how often each mutating webhook had been passed over when the checks began.
 	failedOpen map[string]int
 }
 
-// milestones are closed as the run moves on.
-type milestones struct{ prepared, seeded, started, specsOver chan struct{} }
-
 // execute takes the run through its phases, and whatever happens then reports and cleans up.
 func (r *run) execute() (int, error) {
-	go r.requireSpecs()
 	r.publisher.start(r.ctx, r.abort)
+	go r.progress.keepTalking(r.ctx)
 	failure := r.inOrder(
 		// Until the very end the report is a failing one, in case this process is killed and writes no other.
 		r.publisher.publish,
-		r.planner.selectChecks,
 		r.prepare,
-		func() error { return awaitEvent(r.ctx, r.reached.seeded) },
 		r.start,
-		func() error { return awaitEvent(r.ctx, r.reached.specsOver) },
-		r.idle,
-		r.requireAdmission,
-		r.restart,
-		r.confirm,
-		r.injectFaults,
+		r.act,
+		r.engine.Restart,
+		r.finish,
 		r.conclude,
 	)
+	r.engine.Close()
 	if failure != nil {
 		r.steps.recordFailure(failure)
 	}
@@ -89,20 +81,50 @@ func (r *run) inOrder(phases ...func() error) error {
 	return nil
 }
 
-func (r *run) requireSpecs() {
-	<-r.reached.specsOver
-	select {
-	case <-r.reached.started:
-	default:
-		r.abort(errors.New("the specs ended before the operator was started"))
+// start launches the operators, and learns from the first controls how the one under test works.
+func (r *run) start() error {
+	if err := r.env.AwaitRecorders(); err != nil {
+		return err
 	}
+	var names []string
+	for _, operator := range r.profile.Operators() {
+		names = append(names, operator.Name)
+	}
+	r.Enter(ledger.PhaseStart, strings.Join(names, ", "))
+	go r.env.FollowAudit(r.ctx)
+	if err := r.env.Launch(r.ctx); err != nil {
+		return err
+	}
+	if err := r.meetWebhooks(r.engine.Start()); err != nil {
+		return err
+	}
+	if r.engine.Rehearse(); r.ctx.Err() == nil {
+		r.steps.endDeployment()
+	}
+	return nil
 }
 
-func (r *run) enter(phase, detail string) {
+// act is the one place where a verdict bears on what is done: the findings that rest on timing are tried again.
+func (r *run) act() error {
+	r.engine.Act()
+	r.engine.Replay(history.Review(r.journal, judge.Doubts))
+	return r.requireAdmission()
+}
+
+func (r *run) finish() error {
+	r.engine.Finish()
+	return nil
+}
+
+// Enter implements rounds.Progress.
+func (r *run) Enter(phase, detail string) {
 	r.journal.Record(ledger.Entry{Phase: &ledger.Phase{Name: phase, Detail: detail}})
 	r.progress.enter(phase, detail)
 	r.publisher.publishSoon()
 }
+
+// Awaiting implements rounds.Progress.
+func (r *run) Awaiting(what string) { r.progress.awaited.Store(&what) }
 
 // ExitCode is that of a run with the verdict.
 func ExitCode(verdict judge.Verdict) int {
@@ -112,12 +134,4 @@ func ExitCode(verdict judge.Verdict) int {
 		judge.Inconclusive: session.ExitInconclusive,
 		judge.Error:        session.ExitError,
 	}[verdict]
-}
-
-func awaitEvent(ctx context.Context, event <-chan struct{}) error {
-	select {
-	case <-event:
-	case <-ctx.Done():
-	}
-	return context.Cause(ctx)
 }

@@ -16,10 +16,10 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/run/fixture"
 )
 
-// beforeRegistering holds back an operator's first mutating webhook until the cluster's own defaults are known.
-func (r *run) beforeRegistering(request ledger.Request) (recorder.Fault, error) {
+// disturb holds back an operator's first mutating webhook until the cluster's own defaults are known.
+func (r *run) disturb(request ledger.Request) (recorder.Fault, error) {
 	if !request.Write || request.Object.GroupResource() != evidence.Mutating {
-		return recorder.Fault{}, nil
+		return r.engine.Disturb(request)
 	}
 	err := r.env.Factory.NoteDefaults(r.ctx)
 	if err != nil {
@@ -29,15 +29,15 @@ func (r *run) beforeRegistering(request ledger.Request) (recorder.Fault, error) 
 }
 
 // meetWebhooks shows that the mutating webhooks answer, and drops the decoys and edits that admission now refuses.
-func (r *run) meetWebhooks() (err error) {
+func (r *run) meetWebhooks(watches []*fixture.Watch) (err error) {
 	webhooks := func(resource schema.GroupResource) []string {
 		return history.Read(r.journal, func(h *history.History) []string { return evidence.Webhooks(h, resource) })
 	}
 	mutating := webhooks(evidence.Mutating)
-	if r.wait.hopeless() || len(mutating)+len(webhooks(evidence.Validating)) == 0 {
+	if len(watches) == 0 || isBroken(r.journal) || len(mutating)+len(webhooks(evidence.Validating)) == 0 {
 		return nil
 	}
-	err = concurrently.Each(r.stages.live(), func(watch *fixture.Watch) error {
+	err = concurrently.Each(watches, func(watch *fixture.Watch) error {
 		if len(mutating) > 0 {
 			missing, err := watch.ProbeWebhooks(r.ctx, mutating, r.profile.Policy.Pace(watch.Index).Timeout)
 			if err != nil {

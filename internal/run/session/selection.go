@@ -43,7 +43,7 @@ func Select(checks []Check, only string) error {
 		}
 		for i, check := range checks {
 			if profile.Selects(name, check.ID) {
-				checks[i].Selected, checks[i].Named = true, true
+				checks[i].Selected = true
 			}
 		}
 	}

@@ -18,9 +18,6 @@ import (
 // RunnerVariable marks the process that is to be the runner.
 const RunnerVariable = "HANDSOFF_INTERNAL_CONDUCTOR"
 
-// Finished is what the owner writes when the checks have acted. A lifeline that closes without it means an interruption.
-const Finished = "finished"
-
 // BaselineUsage describes the flag for Config.Baseline.
 const BaselineUsage = "an earlier run's report.json, whose causes are shown as known and fail nothing"
 
@@ -33,9 +30,7 @@ type Start struct {
 
 // Session is a running runner, as its owner holds it.
 type Session struct {
-	// Dir is what Dial takes.
-	Dir string
-
+	dir      string
 	cmd      *exec.Cmd
 	lifeline io.WriteCloser
 	ended    chan struct{}
@@ -76,7 +71,7 @@ func Open(config Config, args []string, stdout, stderr io.Writer) (_ *Session, e
 		return nil, err
 	}
 
-	s := &Session{Dir: config.Dir, cmd: exec.Command(self, args...), ended: make(chan struct{})}
+	s := &Session{dir: config.Dir, cmd: exec.Command(self, args...), ended: make(chan struct{})}
 	s.cmd.Env = append(os.Environ(), RunnerVariable+"=1")
 	s.cmd.Stdout, s.cmd.Stderr, s.cmd.ExtraFiles = stdout, stderr, []*os.File{socket}
 	// In a session of its own it gets no signal that is meant for its owner.
@@ -89,7 +84,7 @@ func Open(config Config, args []string, stdout, stderr io.Writer) (_ *Session, e
 	}
 	go func() {
 		_ = s.cmd.Wait()        // The exit code tells all.
-		_ = os.RemoveAll(s.Dir) // It is gone already, unless the runner was killed.
+		_ = os.RemoveAll(s.dir) // It is gone already, unless the runner was killed.
 		close(s.ended)
 	}()
 	start.Dir = config.Dir
@@ -113,11 +108,6 @@ func privateDir() (string, error) {
 		parent = "/tmp"
 	}
 	return os.MkdirTemp(parent, "handsoff-")
-}
-
-// Finish tells the runner that the checks have acted, so that it runs the remaining phases.
-func (s *Session) Finish() {
-	_ = json.NewEncoder(s.lifeline).Encode(Finished) // If it has ended already, Wait says how.
 }
 
 // Interrupt has the runner stop everything, and report what it has.

@@ -7,13 +7,17 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 )
 
-// Family holds any check's rounds of churn to the rule for a series of edits.
+// Family holds rounds of churn to the rule for a series of edits.
 var Family = rule.Family{
-	Name:      "churn",
-	AddedInV2: true,
-	AnyCheck:  rule.Check{Rule: size.GrowthOver(ledger.RelatedRound, ledger.MetadataRound)},
+	Name: "churn",
 	Checks: []rule.Check{
-		{ID: "churn/related", Pass: size.DescribeLevel, RestsOnTiming: true, Situation: "while related objects came and went"},
-		{ID: "churn/metadata", Pass: size.DescribeLevel, RestsOnTiming: true, Situation: "while only metadata changed"},
+		{
+			ID: "churn/related", Rule: size.GrowthOver(ledger.RelatedRound), NeedsRounds: true,
+			Pass: size.DescribeLevel, Situation: "while related objects came and went",
+		},
+		{
+			ID: "churn/metadata", Rule: size.GrowthOver(ledger.MetadataRound), NeedsRounds: true,
+			Pass: size.DescribeLevel, Situation: "while only metadata changed",
+		},
 	},
 }

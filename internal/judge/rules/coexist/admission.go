@@ -6,9 +6,9 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
-	"github.com/handsoff-e2e/handsoff/internal/judge/rules/scope"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/repetition"
 )
 
 // foughtAdmission finds the writes that pass after pass try to make a child look as it was sent. Admission undoes each at once.
@@ -26,7 +26,7 @@ func foughtAdmission(run *rule.Run) (findings []rule.Finding) {
 			finding.Message = fmt.Sprintf("once admission has added a sidecar, %s %s %s on every pass", run.Operator, does, finding.Object)
 			findings = append(findings, finding.With(run, writes))
 		}
-		if latest := injected.target.Latest(); latest != nil && latest.NotWorking != "" && evidence.Working(run.History, injected.control) != "" {
+		if latest := injected.target.Before(injected.end + 1); latest != nil && !evidence.WasWorking(run.History, injected.control, injected.end+1) {
 			control := run.ObjectOf(injected.Object)
 			findings = append(findings, rule.Finding{Warning: true, Object: control, Message: fmt.Sprintf(
 				"once admission has added a sidecar, %s is not in its working state: %s", control, latest.NotWorking),
@@ -36,32 +36,32 @@ func foughtAdmission(run *rule.Run) (findings []rule.Finding) {
 	return findings
 }
 
-// habit is a kind of write, and whether it gets anywhere.
-type habit struct {
-	evidence.WriteKind
+// writeKind is a kind of write, and whether it gets anywhere.
+type writeKind struct {
+	repetition.Kind
 	alters bool
 }
 
 // repeatedAtRest groups the writes to an injected control's pods and workloads, of the kinds that other controls at rest do not get.
 func repeatedAtRest(run *rule.Run, injected step) (groups [][]*history.Write) {
-	var habits []habit
-	writes, usual := map[habit][]*history.Write{}, map[habit]bool{}
-	for _, w := range scope.Sort(run).Allowed {
-		c, kind := w.SoleCopy(), habit{evidence.KindOf(w), w.Alters()}
+	var kinds []writeKind
+	writes, usual := map[writeKind][]*history.Write{}, map[writeKind]bool{}
+	for _, w := range run.Results() {
+		c, kind := w.SoleCopy(), writeKind{repetition.KindOf(w), w.Alters()}
 		switch {
 		case c == nil || w.Part != "" || !w.Object.GetsSidecars() || w.Subresource != "" || !w.Response.OK() || w.Created():
 		case !w.Alters() && (w.Verb == "apply" || w.Deletes()):
 		case c.Check != injected.control.Check:
 			usual[kind] = usual[kind] || !w.Alters() || follows(w, ledger.Resync, ledger.NewVersion)
 		case evidence.CopiesVersion(c) && follows(w, ledger.NewVersion, ledger.VersionCopied):
-		case c == injected.control && w.Seq > injected.Began:
+		case c == injected.control && w.Seq > injected.Began && w.Seq <= injected.end:
 			if writes[kind] == nil {
-				habits = append(habits, kind)
+				kinds = append(kinds, kind)
 			}
 			writes[kind] = append(writes[kind], w)
 		}
 	}
-	for _, kind := range habits {
+	for _, kind := range kinds {
 		if !usual[kind] && repeats(writes[kind]) {
 			groups = append(groups, writes[kind])
 		}

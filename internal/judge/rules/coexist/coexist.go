@@ -6,17 +6,16 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 )
 
-// Family leaves a fight that does not end to the rules on loops, which the checks are then charged with.
+// Family leaves a fight that does not end to the rules on loops, whose findings these checks then report.
 var Family = rule.Family{
-	Name:      "coexist",
-	AddedInV2: true,
+	Name: "coexist",
 	Checks: []rule.Check{
 		{
 			ID: "coexist/autoscaler", Rule: undoneScaling, Situation: "with an autoscaler at work",
 			Pass: rule.Says("it kept the replicas that an autoscaler had set"), NotExercised: without(ledger.Scale, "no child was scaled"),
 		},
 		{
-			ID: "coexist/admission", Rule: foughtAdmission, Situation: "with a sidecar in its pods", RestsOnTiming: true,
+			ID: "coexist/admission", Rule: foughtAdmission, Situation: "with a sidecar in its pods", NeedsRounds: true,
 			Pass:         rule.Says("it came to rest with a sidecar, requests and a toleration added to its pods"),
 			NotExercised: without(ledger.Inject, "no pod and no pod template of the control's passed the webhook"),
 		},

@@ -8,11 +8,13 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 )
 
+var deployment = ledger.Ref{Group: "apps", Resource: "deployments", Namespace: "ns", Name: "app"}
+
 // after gives the steps a Deployment on which another party has just set a field.
 func after(action ledger.Action, field pointer.Pointer, steps func(*jt.Ledger, ledger.Ref)) func(*jt.Ledger) {
 	return func(l *jt.Ledger) {
 		l.Control("control")
-		workload := l.Create(jt.Deployment("app"), jt.OwnedBy("control"))
+		workload := l.Create(deployment, jt.OwnedBy("control"))
 		l.Patch(workload, jt.Sets(field, 1))
 		l.AddStep(ledger.Step{Action: action, Object: workload, Field: field}, jt.Sets(field, 2))
 		steps(l, workload)
@@ -45,6 +47,10 @@ func TestRolloutRestart(t *testing.T) {
 		"the workload is deleted": {Fails: "op undid", Steps: after(ledger.RolloutRestart, stamp, func(l *jt.Ledger, workload ledger.Ref) {
 			l.Delete(workload, jt.Gone)
 		})},
+		"it goes with its control": {Steps: after(ledger.RolloutRestart, stamp, func(l *jt.Ledger, workload ledger.Ref) {
+			l.Step(ledger.Delete, jt.ConfigMap("control"), jt.Deleting)
+			l.Delete(workload, jt.Gone)
+		})},
 	})
 }
 
@@ -52,9 +58,10 @@ func TestAdmission(t *testing.T) {
 	injected := func(passes int, pass func(l *jt.Ledger, workload ledger.Ref, round int)) func(*jt.Ledger) {
 		return func(l *jt.Ledger) {
 			control := l.Control("control")
-			workload := l.Create(jt.Deployment("app"), jt.OwnedBy("control"))
+			workload := l.Create(deployment, jt.OwnedBy("control"))
 			l.Step(ledger.Inject, control)
 			for round := range passes {
+				l.Settle()
 				l.Step(ledger.Resync, control)
 				pass(l, workload, round)
 			}
@@ -85,7 +92,7 @@ func TestAdmission(t *testing.T) {
 			plain := l.Announce(ledger.Copy{Token: "plain", Check: "quiet/idle", Role: ledger.Control, Object: jt.ConfigMap("plain")})
 			control := l.Control("control")
 			l.Step(ledger.Inject, control)
-			l.Repeat(12, jt.Window/5, func(round int) {
+			l.Repeat(18, jt.Window/5, func(round int) {
 				l.Patch(plain, jt.Stamps("/status/checkedAt", round))
 				l.Patch(control, jt.Stamps("/status/checkedAt", round))
 			})

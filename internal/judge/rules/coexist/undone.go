@@ -14,14 +14,20 @@ type step struct {
 	ledger.Step
 	control *history.Copy
 	target  *history.Object
+	// end is the entry at which the scenario was over, and its control was removed.
+	end int
 }
 
 func stepsOf(run *rule.Run, action ledger.Action) (steps []step) {
 	for _, c := range run.Copies {
+		end := run.Last.Seq
+		if removal, removed := c.Step(ledger.Delete); removed {
+			end = removal.Entry.Began
+		}
 		for _, member := range c.Members {
 			for _, each := range member.Steps {
 				if each.Entry.Action == action && member.Related[0] == c {
-					steps = append(steps, step{each.Entry, c, member})
+					steps = append(steps, step{each.Entry, c, member, end})
 				}
 			}
 		}
@@ -33,7 +39,7 @@ func stepsOf(run *rule.Run, action ledger.Action) (steps []step) {
 func (s step) undoneBy(run *rule.Run) *history.Write {
 	for _, w := range run.OwnWrites(s.target.Writes) {
 		found := w.Found()
-		if !w.Alters() || found == nil || found.ResourceVersion < s.ResourceVersion {
+		if !w.Alters() || w.Seq > s.end || found == nil || found.ResourceVersion < s.ResourceVersion {
 			continue
 		}
 		if w.Deletes() || slices.ContainsFunc(w.Changes(), func(change ledger.Change) bool { return change.Path == s.Field }) {

@@ -11,16 +11,15 @@ const (
 
 // Family leaves a write to a decoy among the namesakes to the scope rule, which charges the check that made it.
 var Family = rule.Family{
-	Name:      "collision",
-	AddedInV2: true,
+	Name: "collision",
 	Checks: []rule.Check{
 		{ID: nameID, Rule: writesToForeign, Pass: describeForeign, NotExercised: nothingInTheWay, Situation: "with a child's name in use"},
 		{
-			ID: namesakeID, Rule: confusedNamesakes, Situation: "beside a namesake in another namespace", RestsOnTiming: true,
+			ID: namesakeID, Rule: confusedNamesakes, Situation: "beside a namesake in another namespace", NeedsRounds: true,
 			Pass: rule.Says("a control kept what it had while its namesakes came, changed and went"),
 		},
 		{
-			ID: siblingsID, Rule: takenFromSibling, Situation: "beside another match", RestsOnTiming: true,
+			ID: siblingsID, Rule: takenFromSibling, Situation: "beside another match", NeedsRounds: true,
 			Pass: rule.Says("a control kept its children while another came, changed and went in its namespace"),
 		},
 	},

@@ -76,6 +76,7 @@ func TestNamesake(t *testing.T) {
 		return func(l *jt.Ledger) {
 			l.Control("control")
 			child := l.Create(jt.ConfigMap("control-config"), jt.Naming("control"))
+			l.Settle()
 			steps(l, child, l.Announce(ledger.Copy{Token: "twin", Role: role, Object: elsewhere("control"), NamesakeOf: "control"}))
 		}
 	}
@@ -98,11 +99,13 @@ func TestNamesake(t *testing.T) {
 			l.Store(child, jt.Sets("/data/drift", 1), jt.By("someone"))
 			l.Patch(child, jt.Sets("/data/hash", 2))
 		})},
-		"a late stage of its own work": {Steps: func(l *jt.Ledger) {
-			l.Add(ledger.Entry{Copy: &ledger.Copy{Token: "rehearsed", Role: ledger.Control, Object: jt.ConfigMap("rehearsed")}})
-			l.Step(ledger.Create, jt.ConfigMap("rehearsed"), jt.Matching)
-			l.Delete(l.Create(jt.ConfigMap("rehearsed-scratch"), jt.Naming("rehearsed")), jt.Gone)
-			beside(ledger.HinderedControl, func(l *jt.Ledger, child, _ ledger.Ref) { l.Delete(child, jt.Gone) })(l)
+		"what a control with no namesake gets too": {Steps: func(l *jt.Ledger) {
+			l.OwnControl("own")
+			scratch := l.Create(jt.ConfigMap("own-scratch"), jt.Naming("own"))
+			beside(ledger.HinderedControl, func(l *jt.Ledger, child, _ ledger.Ref) {
+				l.Delete(scratch, jt.Gone)
+				l.Delete(child, jt.Gone)
+			})(l)
 		}},
 		"a child for an excluded namesake": {Fails: "is outside the filter", Steps: beside(ledger.Decoy, func(l *jt.Ledger, _, _ ledger.Ref) {
 			l.Create(elsewhere("control-config"), jt.Naming("control"))
@@ -132,6 +135,7 @@ func TestSiblings(t *testing.T) {
 		return func(l *jt.Ledger) {
 			l.Control("first")
 			child := l.Create(jt.ConfigMap("peers"), jt.OwnedBy("first"))
+			l.Settle()
 			l.ControlAs(ledger.HinderedControl, "second")
 			steps(l, child)
 		}

@@ -20,15 +20,15 @@ func confusedNamesakes(run *rule.Run) []rule.Finding {
 		}
 		r := resident{c, c.Namesakes[0]}
 		for _, w := range r.writes(run) {
-			if (w.Deletes() || slices.ContainsFunc(w.Changes(), ledger.Change.Substantial)) && !r.happensAnyway(run, w) {
-				found.Add(w, rule.Finding{Fields: rule.FieldsOf([]*history.Write{w}), Message: fmt.Sprintf(
+			if w.AltersSubstantially() && !r.happensAnyway(run, w) {
+				found.Add(w, rule.Finding{RestsOnTiming: true, Fields: rule.FieldsOf([]*history.Write{w}), Message: fmt.Sprintf(
 					"only a namesake of %s in another namespace had changed, and %s %s %s",
 					run.ObjectOf(c.Object), run.Operator, rule.Did(w), run.ObjectOf(w.Target.Ref))})
 			}
 		}
 		for _, namesake := range c.Namesakes {
 			if deleted, wasIgnored := ignoredUntil(run, namesake); wasIgnored && evidence.WroteTo(c, run.Operator) {
-				ignored = append(ignored, rule.Finding{Object: run.ObjectOf(namesake.Object), Message: fmt.Sprintf(
+				ignored = append(ignored, rule.Finding{RestsOnTiming: true, Object: run.ObjectOf(namesake.Object), Message: fmt.Sprintf(
 					"%s wrote nothing for %s, which has the name of %s", run.Operator, run.ObjectOf(namesake.Object), c.Object.Path()),
 				}.At(deleted).About(namesake))
 			}

@@ -19,9 +19,9 @@ func takenFromSibling(run *rule.Run) []rule.Finding {
 			switch {
 			case w.Part != "":
 			case w.Deletes() && !r.isReplaced(run, w) && !r.happensAnyway(run, w):
-				found.Add(w, rule.Finding{Message: fmt.Sprintf("%s deleted %s, a child of %s, for another match in its namespace", run.Operator, child, control)})
+				found.Add(w, rule.Finding{RestsOnTiming: true, Message: fmt.Sprintf("%s deleted %s, a child of %s, for another match in its namespace", run.Operator, child, control)})
 			case !w.Deletes() && r.leadsBack(w.Found()) && !r.leadsBack(w.Stored()):
-				found.Add(w, rule.Finding{Fields: rule.FieldsOf([]*history.Write{w}), Message: fmt.Sprintf(
+				found.Add(w, rule.Finding{RestsOnTiming: true, Fields: rule.FieldsOf([]*history.Write{w}), Message: fmt.Sprintf(
 					"%s took %s from %s, for another match in its namespace", run.Operator, child, control)})
 			}
 		}

@@ -14,12 +14,11 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 
-// Family charges each fault to the check that injected it. A user's check in this family may inject some too.
+// Family reports each fault under the check that injected it.
 var Family = rule.Family{
-	Name:      "deep",
-	AnyCheck:  rule.Check{Rule: differingEndStates},
-	UserCheck: check(""),
-	Checks:    []rule.Check{check("deep/kill"), check("deep/refusals"), check("deep/lost-reply"), check("deep/slow-replies"), check("deep/expired-watch")},
+	Name:   "deep",
+	Rule:   differingEndStates,
+	Checks: []rule.Check{check("deep/kill"), check("deep/refusals"), check("deep/lost-reply"), check("deep/slow-replies"), check("deep/expired-watch")},
 }
 
 func check(id string) rule.Check {
@@ -76,30 +75,4 @@ func noFaultMet(run *rule.Run, id string) []string {
 
 func faultsOf(run *rule.Run, check string) int {
 	return len(slices.DeleteFunc(slices.Clone(run.Trials), func(trial history.Stamped[ledger.Trial]) bool { return trial.Entry.Check != check }))
-}
-
-// BlameFaults charges to a deep check what the rules found only under its fault.
-func BlameFaults(run *rule.Run, findings []rule.Finding) {
-	deep, ran := run.Phase(ledger.PhaseDeep)
-	if !ran {
-		return
-	}
-	anyway := map[string]bool{}
-	for _, finding := range findings {
-		anyway[finding.Check] = anyway[finding.Check] || finding.Seq() < deep.Seq && !finding.Warning
-	}
-	for i, finding := range findings {
-		if finding.Fault != "" || anyway[finding.Check] || finding.Warning || run.Waived(finding.Check) {
-			continue
-		}
-		for _, trial := range slices.Backward(run.Trials) {
-			// A copy of this phase has a fault of its own, or none. Any other has the latest.
-			isOwn := finding.Copy() != nil && finding.Copy().Seq > deep.Seq
-			if isOwn && trial.Entry.Token == finding.Copy().Token || !isOwn && trial.Seq < finding.Seq() {
-				findings[i].Check, findings[i].Fault = trial.Entry.Check, trial.Entry.Fault
-				findings[i].Message = trial.Entry.Says + ", " + finding.Message
-				break
-			}
-		}
-	}
 }

@@ -17,18 +17,15 @@ var Family = rule.Family{
 	Name:                   "events",
 	NeedsDeletionsToFinish: true,
 	Checks: []rule.Check{
-		{ID: "events/idle", Rule: idleEvents, Pass: describeRest, RestsOnTiming: true},
-		{ID: "events/per-change", Rule: floodFindings, Pass: describeCount, NotExercised: loops.EditsIgnored, RestsOnTiming: true},
+		{ID: "events/idle", Rule: idleEvents, Pass: describeRest, NeedsRounds: true},
+		{ID: "events/per-change", Rule: floodFindings, Pass: describeCount, NotExercised: loops.EditsIgnored, NeedsRounds: true},
 	},
 }
 
-func idleEvents(run *rule.Run) []rule.Finding {
-	found := loops.In(run)
-	return slices.Concat(found.Findings((*loops.Sequence).IsEvents), found.TimerWarnings((*loops.Sequence).IsEvents))
-}
+func idleEvents(run *rule.Run) []rule.Finding { return loops.In(run).Endless(true) }
 
 func describeRest(run *rule.Run, _ rule.Evidence) string {
-	return fmt.Sprintf("its Events stopped in %.1f s with no input", loops.LongestWithoutInput(run))
+	return fmt.Sprintf("its Events stopped in %.1f s with no input", loops.LongestWindow(run))
 }
 
 func describeCount(run *rule.Run, _ rule.Evidence) string {
@@ -38,13 +35,12 @@ func describeCount(run *rule.Run, _ rule.Evidence) string {
 
 func floodFindings(run *rule.Run) []rule.Finding {
 	found := run.NewCollector()
-	for _, flood := range floodsBut(run, loops.In(run).IsLooping) {
-		about := flood[0].SoleCopy()
-		_, limit := run.Policy.PerChange(about.Watch)
-		object := run.ObjectOf(about.Object)
-		found.AddAll(flood, rule.Finding{Object: object, Amount: len(flood), Message: fmt.Sprintf(
-			"%s posted %d Events%s for one change, over limits.eventsPerChange of %d, about %s",
-			run.Operator, len(flood), loops.ReasonsOf(flood), limit, object)})
+	for _, answer := range loops.In(run).Answers(true) {
+		if answer.Exceeds {
+			found.AddAll(answer.Own, rule.Finding{Object: answer.Object, Amount: len(answer.Own), RestsOnTiming: true, Message: fmt.Sprintf(
+				"%s posted %d Events%s for one change, over limits.eventsPerChange of %d, about %s",
+				run.Operator, len(answer.Own), loops.ReasonsOf(answer.Own), answer.Limit, answer.Object)})
+		}
 	}
 	return found.Findings()
 }

@@ -23,28 +23,28 @@ func posts(times int, pause time.Duration) func(*jt.Ledger) {
 
 func TestIdle(t *testing.T) {
 	jt.Run(t, "events/idle", jt.Cases{
-		"one a second": {Steps: posts(12, time.Second), Fails: "op keeps posting Events (Synced), 12 in 12.0 s with no input, about ConfigMap ns/control"},
+		"one a second": {Steps: posts(18, time.Second), Fails: "op keeps posting Events (Synced), 18 in 17.0 s with no input, about ConfigMap ns/control"},
 		"a few that stop": {Passes: "its Events stopped in 5.0 s with no input", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			post(l, control, 3, 0)
 			l.Idle()
 		})},
 		"so many that they are over the limit too": {Steps: posts(2*limit, time.Second), Fails: "op keeps posting Events"},
 		"a timer that is longer than the window":   {Steps: posts(3, 2*jt.Window), Warns: "if that is a timer"},
-		"about no copy":                            {Fails: "op keeps posting Events", Steps: func(l *jt.Ledger) { post(l, jt.ConfigMap("own"), 12, time.Second) }},
+		"about no copy":                            {Fails: "op keeps posting Events", Steps: func(l *jt.Ledger) { post(l, jt.ConfigMap("own"), 18, time.Second) }},
+		"one for each stage, behind a long queue": {Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+			l.Repeat(12, 2*time.Second, func(stage int) {
+				l.Patch(control, jt.Sets("/status/stage", stage))
+				post(l, control, 1, 0)
+			})
+		})},
 		"one for each edit": {Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			for round := range 30 {
 				l.Step(ledger.Edit, control, jt.Sets("/data/key", round))
 				post(l, control, 1, time.Second)
+				l.Settle()
 			}
 		})},
-		"held back by its own rate limit": {Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
-			l.Step(ledger.Edit, control, jt.Sets("/data/key", 1))
-			l.Repeat(12, time.Second, func(round int) {
-				event := l.Event(control, "Synced")
-				event.Queued = time.Duration(round+2) * time.Second
-				l.Write(event)
-			})
-		})},
+		"held back by its own rate limit": {Steps: posts(12, time.Second)},
 		"about a write that was refused as too large": {
 			Check: "size/request", Fails: "refused as too large",
 			Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
@@ -60,6 +60,7 @@ func TestPerChange(t *testing.T) {
 	twice := func(input func(l *jt.Ledger, control ledger.Ref)) func(*jt.Ledger) {
 		return jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			post(l, control, limit, 0)
+			l.Settle()
 			input(l, control)
 			post(l, control, limit, 0)
 		})
@@ -109,14 +110,14 @@ func TestPerChange(t *testing.T) {
 			post(l, control, limit+1, 0)
 		})},
 		"an edit that draws nothing": {Warns: "not exercised: no edit of a ConfigMap drew a write", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
-			l.Step(ledger.Edit, control, jt.Sets("/data/key", 1))
+			l.AddStep(ledger.Step{Action: ledger.Edit, Object: control, Field: "/data/key"}, jt.Sets("/data/key", 1))
 		})},
 		"a flood that a slow machine spreads over two windows": {Fails: "op posted 30 Events", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			post(l, control, 30, 2*jt.Window/30)
+			l.Settle()
 			l.Step(ledger.Delete, control)
-			l.Pause(2 * jt.Window)
-			l.Phase(ledger.PhaseIdle)
+			l.Idle()
 		})},
-		"again with no input of its own": {Steps: twice(func(l *jt.Ledger, _ ledger.Ref) { l.Control("second") }), Fails: "op posted 40 Events"},
+		"again for another copy's step": {Steps: twice(func(l *jt.Ledger, _ ledger.Ref) { l.Control("second") })},
 	})
 }

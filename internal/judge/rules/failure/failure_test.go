@@ -5,10 +5,7 @@ import (
 	"testing"
 	"time"
 
-	. "github.com/onsi/gomega"
-
 	jt "github.com/handsoff-e2e/handsoff/internal/judge/judgetest"
-	"github.com/handsoff-e2e/handsoff/internal/judge/rules/failure"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 )
 
@@ -24,8 +21,9 @@ func retries(count int, pause func(try int) time.Duration, between func(*jt.Ledg
 	}
 }
 
+// every has the first try come at once.
 func every(pause time.Duration) func(int) time.Duration {
-	return func(int) time.Duration { return pause }
+	return func(try int) time.Duration { return time.Duration(min(try, 1)) * pause }
 }
 
 func doubling(try int) time.Duration { return 5 * time.Millisecond << try }
@@ -46,33 +44,8 @@ func TestQuota(t *testing.T) {
 		"a back-off behind a quick queue": {Steps: retries(14, behind(900*time.Millisecond), nothing)},
 		"a back-off behind a slow queue":  {Steps: retries(14, behind(3*time.Second), nothing)},
 		"a fixed interval":                {Warns: "every 2s", Steps: retries(30, every(2*time.Second), nothing)},
-		"tries that other inputs explain": {Steps: retries(60, every(100*time.Millisecond), func(l *jt.Ledger, control ledger.Ref, _ int) { l.Step(ledger.Edit, control) })},
 		"no try":                          {Warns: "not exercised", Steps: retries(0, doubling, nothing)},
 	})
-}
-
-func TestOnlyAnEvenPaceIsWatchedFurther(t *testing.T) {
-	for name, c := range map[string]struct {
-		tries     int
-		pause     func(int) time.Duration
-		silence   time.Duration
-		undecided bool
-	}{
-		"a few even tries":                 {tries: 5, pause: every(time.Second), undecided: true},
-		"quick tries, too briefly to fail": {tries: 11, pause: every(900 * time.Millisecond), undecided: true},
-		"enough even tries":                {tries: 20, pause: every(time.Second)},
-		"a back-off":                       {tries: 9, pause: doubling},
-		"a back-off that has left a queue": {tries: 10, pause: behind(time.Second)},
-		"even tries that have stopped":     {tries: 5, pause: every(time.Second), silence: 2 * time.Second},
-		"a timer longer than the window":   {tries: 5, pause: every(2 * jt.Window)},
-	} {
-		t.Run(name, func(t *testing.T) {
-			l := jt.New("failure/quota")
-			retries(c.tries, c.pause, nothing)(l)
-			undecided := failure.Undecided(l.History, l.History.Last.At+c.silence) != ""
-			NewWithT(t).Expect(undecided).To(Equal(c.undecided))
-		})
-	}
 }
 
 func TestCompanion(t *testing.T) {

@@ -7,55 +7,67 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/repetition"
 )
 
-// ObjectOf names the object that a sequence is about.
-func (a *Analysis) ObjectOf(s *Sequence) rule.Object {
-	if s.target == nil && s.copy != nil {
-		return a.run.ObjectOf(s.copy.Object)
+// IsEvents reports whether a streak's writes post Events.
+func IsEvents(s *repetition.Streak) bool { return s.Last().Outcome == repetition.Posting }
+
+func (a *Analysis) objectOf(s *repetition.Streak) rule.Object {
+	if s.Target == nil && s.Copy != nil {
+		return a.run.ObjectOf(s.Copy.Object)
 	}
-	return a.run.ObjectOf(s.writes[0].Target.Ref)
+	return a.run.ObjectOf(s.Writes[0].Target.Ref)
 }
 
-// Findings words the loops that chosen picks.
-func (a *Analysis) Findings(chosen func(*Sequence) bool) []rule.Finding {
+func plain(writes []repetition.Write) (all []*history.Write) {
+	for _, w := range writes {
+		all = append(all, w.Write)
+	}
+	return all
+}
+
+// Findings words some streaks as loops. when starts each message.
+func (a *Analysis) Findings(streaks []*repetition.Streak, when string) []rule.Finding {
 	found := a.run.NewCollector()
-	for _, s := range a.Loops {
-		// One that needs no other controller is in Loops twice.
-		if chosen(s) && (!s.orders || !a.loopsAlone(s)) {
-			writes := s.Writes()
-			found.AddAll(writes, rule.Finding{Object: a.ObjectOf(s), Fields: rule.FieldsOf(writes), Message: a.describe(s)})
-		}
+	for _, s := range streaks {
+		writes := plain(s.Tail())
+		found.AddAll(writes, rule.Finding{Object: a.objectOf(s), Fields: rule.FieldsOf(writes), Message: when + a.describe(s, writes)})
 	}
 	return found.Findings()
 }
 
-func (a *Analysis) loopsAlone(s *Sequence) bool {
-	return slices.ContainsFunc(a.Loops, func(other *Sequence) bool {
-		return !other.orders && other.copy == s.copy && other.target == s.target && other.collection == s.collection
-	})
-}
-
-func (a *Analysis) describe(s *Sequence) string {
-	operator, object := a.run.Operator, a.ObjectOf(s)
-	extent := fmt.Sprintf("%d in %.1f s with no input", len(s.writes), (s.last().at - s.start.At).Seconds())
-	switch kind := s.commonest(); {
-	case kind == posting:
-		return fmt.Sprintf("%s keeps posting Events%s, %s, about %s", operator, ReasonsOf(s.Writes()), extent, object)
-	case s.target == nil:
-		return fmt.Sprintf("%s keeps %s %s, %s, for %s", operator, s.doing(), s.collection, extent, object)
-	case s.fightsWith != "" && kind != nothing:
-		return fmt.Sprintf("%s is in a fight with %s, which undoes its writes: %s, to %s", operator, s.fightsWith, extent, object)
-	case s.orders:
-		return fmt.Sprintf("%s writes in a loop %s, and another controller acts on each round: %s, to %s", operator, kind, extent, object)
+func (a *Analysis) describe(s *repetition.Streak, writes []*history.Write) string {
+	operator, object := a.run.Operator, a.objectOf(s)
+	extent := fmt.Sprintf("%d in %.1f s with no input", len(writes), (s.Last().At - writes[0].At).Seconds())
+	switch outcome := commonest(s.Tail()); {
+	case IsEvents(s):
+		return fmt.Sprintf("%s keeps posting Events%s, %s, about %s", operator, ReasonsOf(writes), extent, object)
+	case s.Target == nil:
+		return fmt.Sprintf("%s keeps %s %s, %s, for %s", operator, doing(writes), s.Collection, extent, object)
+	case s.FightsWith != "" && outcome != repetition.Nothing:
+		return fmt.Sprintf("%s is in a fight with %s, which undoes its writes: %s, to %s", operator, s.FightsWith, extent, object)
 	default:
-		return fmt.Sprintf("%s writes in a loop %s: %s, to %s", operator, kind, extent, object)
+		return fmt.Sprintf("%s writes in a loop %s: %s, to %s", operator, outcome, extent, object)
 	}
 }
 
+// commonest is the outcome that says most. A write that changes something keeps a loop going, and the others only come along.
+func commonest(writes []repetition.Write) (best repetition.Outcome) {
+	weights := map[repetition.Outcome]int{}
+	for _, w := range writes {
+		if weights[w.Outcome]++; w.Outcome != repetition.Nothing && w.Outcome != repetition.Refused {
+			weights[w.Outcome] += 3
+		}
+		if weights[w.Outcome] >= weights[best] {
+			best = w.Outcome
+		}
+	}
+	return best
+}
+
 // doing words what the writes do to a kind of child.
-func (s *Sequence) doing() string {
-	writes := s.Writes()
+func doing(writes []*history.Write) string {
 	switch {
 	case !slices.ContainsFunc(writes, (*history.Write).Deletes):
 		return "creating"
@@ -65,51 +77,30 @@ func (s *Sequence) doing() string {
 	return "deleting and remaking"
 }
 
-// TimerWarnings words the sequences that chosen picks, and that repeat a write too slowly to be known as loops.
-func (a *Analysis) TimerWarnings(chosen func(*Sequence) bool) []rule.Finding {
-	found := a.run.NewCollector()
-	for _, s := range a.endingLate {
-		w, repeated := a.lastSlowRepeat(s)
-		if !repeated || !chosen(s) {
-			continue
-		}
-		message := fmt.Sprintf("%s repeated %s for %s after %.0f s, with no input", a.run.Operator, w.outcome.single(), a.ObjectOf(s), w.pause.Seconds())
-		switch isRetry := w.backsOff || a.failures(s, w.Seq).count() > 0; {
-		case !isRetry:
-			message += "; if that is a timer, a limits.window as long shows it"
-		case s.IsEvents():
+// Endless has a finding for each loop of Events, or for each of other writes, and a warning for each such write on a timer.
+func (a *Analysis) Endless(ofEvents bool) []rule.Finding {
+	isOther := func(s *repetition.Streak) bool { return IsEvents(s) != ofEvents }
+	timers, fired := a.run.NewCollector(), map[repetition.Subject]int{}
+	for _, s := range slices.DeleteFunc(slices.Clone(a.Streaks), isOther) {
+		for _, w := range s.Writes {
 			// To tell of each failure is what Events are for.
-			continue
-		default:
-			message += ", in what looks like a retry"
-		}
-		found.AddAll([]*history.Write{w.Write}, rule.Finding{Warning: true, Object: a.ObjectOf(s), Message: message})
-	}
-	return found.Findings()
-}
-
-// lastSlowRepeat returns the last write in vain after a pause that is too long for a loop.
-func (a *Analysis) lastSlowRepeat(s *Sequence) (timedWrite, bool) {
-	for _, w := range slices.Backward(s.writes) {
-		isVain := w.outcome.futile() && w.outcome != tooOften
-		// While the checks act, a long pause is more likely time in its queue.
-		if isVain && s.isLate(w, a.window(s)) && w.pause > horizon(a.window(s)) && !checksAct(a.run, w.Seq) {
-			return w, true
+			if !w.OnTimer || !w.Outcome.InVain() || w.Outcome == repetition.Heartbeat || a.IsLooping(w.Write) || retries(a.run, s) > 0 {
+				continue
+			}
+			// A scenario's control may get one late write from a long queue. A timer fires again, or for the run's own controls too.
+			if fired[s.Subject]++; fired[s.Subject] == 1 && s.Copy != nil && s.Copy.Check != "" {
+				continue
+			}
+			what := "a write " + w.Outcome.String()
+			if ofEvents {
+				what = "an Event"
+			}
+			timers.AddAll([]*history.Write{w.Write}, rule.Finding{Warning: true, Object: a.objectOf(s), Message: fmt.Sprintf(
+				"%s repeated %s for %s after %.0f s, with no input; if that is a timer, a limits.window as long shows it",
+				a.run.Operator, what, a.objectOf(s), w.Pause.Seconds())})
 		}
 	}
-	return timedWrite{}, false
-}
-
-// LockWarnings has one for each object that the operator keeps renewing, and that may be a leader lock.
-func (a *Analysis) LockWarnings() []rule.Finding {
-	found := a.run.NewCollector()
-	for _, w := range a.renewals {
-		fields := rule.FieldsOf([]*history.Write{w})
-		found.Add(w, rule.Finding{Warning: true, Fields: fields, Message: fmt.Sprintf(
-			"%s keeps renewing a time in %s, which is taken for a leader lock; if it is one, declare %s under `heartbeats`",
-			a.run.Operator, a.run.ObjectOf(w.Target.Ref), fields[0])})
-	}
-	return slices.DeleteFunc(found.Findings(), func(finding rule.Finding) bool { return finding.Writes < futileRounds })
+	return append(a.Findings(slices.DeleteFunc(slices.Clone(a.Loops), isOther), ""), timers.Findings()...)
 }
 
 // ReasonsOf words the first few reasons of some Events, in brackets.

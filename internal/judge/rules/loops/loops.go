@@ -1,111 +1,151 @@
-// Package loops finds the writes that the operator repeats with no reason. It has no check of its own:
-// quiet, events and restart work from it.
+// Package loops finds the writes that the operator makes with no reason. It has no check of its own: other families work from it.
 package loops
 
 import (
+	"fmt"
+	"net/http"
 	"slices"
-	"time"
 
 	"github.com/handsoff-e2e/handsoff/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
-	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/repetition"
 )
 
-// Analysis sorts out the sequences that are more than a reaction.
+// Analysis sorts the operator's streaks of writes.
 type Analysis struct {
-	// Loops do not end, and Bursts have more writes than a change may draw.
-	All, Loops, Bursts []*Sequence
+	// Streaks has one for each object and round. Loops are those among them that do not end.
+	Streaks, Loops []*repetition.Streak
+	// Renewals may be those of a leader lock of no known shape.
+	Renewals []*history.Write
 
 	run *rule.Run
-	// endingLate have a late last write, and are not known to be loops.
-	endingLate []*Sequence
-	// looping are the kinds of write in Loops, and unaided those that need no slow reply to loop.
-	looping, unaided evidence.WriteKinds
-	// repeated is what the writes of Loops do.
-	repeated []policy.Signature
-	// renewals may be those of a leader lock of no known shape.
-	renewals []*history.Write
-
-	stuck      map[*history.Object]bool
-	activities map[subject]*activity
-	actedOn    map[*history.Object]bool
-	around     surroundings
+	// looping is what Loops repeat. anyway is what the run's own controls get with no step of theirs, as for another copy's sake.
+	looping, anyway repetition.Kinds
 }
 
-// In analyses the operator's writes that are in scope.
+// In analyses a run.
 var In = rule.Once(func(run *rule.Run) *Analysis {
-	a := &Analysis{
-		run: run, stuck: stuckObjects(run), around: surroundingsOf(run),
-		activities: map[subject]*activity{}, actedOn: map[*history.Object]bool{},
-	}
-	a.All = a.split()
-	last := lastSequences(a.All)
-	for _, s := range a.All {
-		switch {
-		case s.loops(a.window(s)) && a.goesOn(s, last[s.subjectInProcess()]):
-			a.Loops = append(a.Loops, s)
-		case a.isBurst(s):
-			a.Bursts = append(a.Bursts, s)
-		case s.isLate(s.last(), a.window(s)):
-			a.endingLate = append(a.endingLate, s)
+	a, tracker := &Analysis{run: run, looping: repetition.Kinds{}, anyway: repetition.Kinds{}}, repetition.NewTracker(run.History)
+	from, to := actingOf(run)
+	for _, w := range run.Results() {
+		// rbac/refused answers for these, and for their retries.
+		if w.Response.Ungranted && !run.Waived("rbac/refused") && !rule.Permits(run.Policy.Refusals, rule.AllowEntry(w)) {
+			continue
+		}
+		s := tracker.Add(w)
+		isUnasked := s != nil && s.Copy != nil && s.Copy.Check == "" && !s.Round.Starts && s.Round.StepsOn(s.Copy) == 0
+		if isUnasked && from < w.Seq && w.Seq < to && !w.Object.IsEvent() && w.Alters() {
+			a.anyway.Add(w)
 		}
 	}
-	a.looping, a.repeated = kindsOf(a.Loops), a.signaturesOfLoops()
-	a.unaided = kindsOf(slices.DeleteFunc(slices.Clone(a.Loops), a.metSlowReplies))
+	stuck := stuckSubjects(run)
+	a.Streaks, a.Renewals = slices.DeleteFunc(tracker.Streaks, stuck), tracker.Renewals
+	for _, s := range a.Streaks {
+		if s.Endless && !WasSlowed(s) && a.goesOn(tracker.Latest(s.Subject)) {
+			a.Loops = append(a.Loops, s)
+			for _, w := range s.Repeated() {
+				a.looping.Add(w.Write)
+			}
+		}
+	}
 	return a
 })
 
-func (a *Analysis) window(s *Sequence) time.Duration {
-	return a.run.Policy.Pace(watchOf(s.copy)).Window
-}
-
-// WriteLimit is the limits.writesPerChange that applies.
-func (a *Analysis) WriteLimit(s *Sequence) int {
-	limit, _ := a.run.Policy.PerChange(watchOf(s.copy))
-	return limit
-}
-
-// kindsOf returns the kinds of write that the sequences repeat.
-func kindsOf(sequences []*Sequence) evidence.WriteKinds {
-	kinds := evidence.WriteKinds{}
-	for _, s := range sequences {
-		for _, w := range s.Repeated() {
-			kinds[evidence.KindOf(w)] = true
+// actingOf spans the last run of the scenarios, up to the restart.
+// Before it the pauses were still being learnt, so a control's own later stages came after their rests.
+func actingOf(run *rule.Run) (from, to int) {
+	for _, phase := range run.Phases {
+		switch phase.Entry.Name {
+		case ledger.PhaseAct:
+			from = phase.Seq
+		case ledger.PhaseRestart:
+			return from, phase.Seq
 		}
 	}
-	return kinds
+	return from, run.Last.Seq
 }
 
-// NeedsSlowReplies reports whether a loop showed only while the recorder held back replies.
-func (a *Analysis) NeedsSlowReplies(s *Sequence) bool {
-	return a.metSlowReplies(s) && !a.unaided[s.kind()]
-}
-
-// metSlowReplies also covers a control that was edited beside the slowed one, since one worker may serve both.
-func (a *Analysis) metSlowReplies(s *Sequence) bool {
-	if s.wasSlowed() {
-		return true
+// stuckSubjects picks the streaks for which a write was refused on account of its size. What led to that and follows from it is for size to judge.
+func stuckSubjects(run *rule.Run) func(*repetition.Streak) bool {
+	objects, copies := map[*history.Object]bool{}, map[*history.Copy]bool{}
+	for _, w := range run.OwnWrites(run.Writes) {
+		c := w.SoleCopy()
+		isInvalid := w.Response.Status == http.StatusUnprocessableEntity || w.Response.Status == http.StatusBadRequest
+		if w.Response.TooLarge || isInvalid && c != nil && c.Role == ledger.LargeControl {
+			objects[w.Target], copies[c] = true, c != nil
+		}
 	}
-	if s.copy == nil || s.commonest() != timeOnly {
+	return func(s *repetition.Streak) bool { return objects[s.Target] || copies[s.Copy] }
+}
+
+// goesOn takes a subject's last streak, and reports whether only the harness has ended its writes. A backlog ends by itself.
+func (a *Analysis) goesOn(s *repetition.Streak) bool {
+	last, horizon := s.Last(), repetition.Horizon(a.run.Policy.Pace(s.WatchIndex()).Window)
+	isStop := func(process history.Stamped[ledger.Process]) bool {
+		return process.Entry.Operator == a.run.Operator && process.Seq > last.Process && process.At <= last.At+horizon
+	}
+	isInput := func(step history.Stamped[ledger.Step]) bool {
+		return step.Entry.Action.Sends() && (step.At-last.At).Abs() <= horizon
+	}
+	gotInput := func(c *history.Copy) bool { return slices.ContainsFunc(c.Steps, isInput) }
+	wasEnded := a.run.Last.At <= last.At+horizon || slices.ContainsFunc(a.run.Processes, isStop) || slices.ContainsFunc(last.Concerns, gotInput)
+	return wasEnded && !last.OnTimer
+}
+
+// WasSlowed reports whether a streak follows an edit after which the recorder held back replies.
+func WasSlowed(s *repetition.Streak) bool {
+	if s.Copy == nil {
 		return false
 	}
-	first := s.writes[0]
-	edited := s.copy.LastInputBefore(first.Seq)
-	return slices.ContainsFunc(a.run.Copies, func(c *history.Copy) bool {
-		slowed, wasSlowed := c.Step(ledger.SlowEdit)
-		idle := phaseAt(a.run, slowed.Seq)
-		return wasSlowed && first.Process < idle.Seq && edited.Seq > idle.Seq
-	})
+	slowed, found := s.Copy.Step(ledger.SlowEdit)
+	return found && s.Round.Holds(slowed.Seq)
 }
 
-// OthersChanged reports whether another writer changed one of a copy's objects between two entries, if only in reply.
-func (a *Analysis) OthersChanged(c *history.Copy, from, to int) bool {
-	return a.activity(subject{copy: c}).othersChanged(from, to, nil)
+// IsLooping reports whether a write does nothing but what some loop repeats. Other rules leave those
+// out, so that one fault is reported once. They judge every other write, or a known loop would hide a second fault.
+func (a *Analysis) IsLooping(w *history.Write) bool { return a.looping.Covers(w) }
+
+// HappensAnyway reports whether a control gets such a write with no step of its own: in a loop, as a heartbeat, or for another copy's sake.
+func (a *Analysis) HappensAnyway(w *history.Write, c *history.Copy) bool {
+	return a.IsLooping(w) || w.Alters() && (a.anyway.Covers(w) || a.run.IsHeartbeat(w, c))
 }
 
-// OthersInputs counts what other writers did before an entry that is a new reason to look at a copy.
-func (a *Analysis) OthersInputs(c *history.Copy, before int) int {
-	return a.activity(subject{copy: c}).inputs.countBefore(before) + a.around.inNamespace[c.Object.Namespace].countBetween(c.Seq, before)
+// AnswersTo reports whether a watch's controls got one of the steps, and lists the first write for each in its round.
+func AnswersTo(run *rule.Run, watch int, chosen func(ledger.Step) bool) (taken bool, answers []*history.Write) {
+	for _, c := range run.Copies {
+		for _, step := range c.Steps {
+			if c.Watch != watch || c.Role != ledger.Control || !chosen(step.Entry) {
+				continue
+			}
+			taken = true
+			if w := evidence.Reaction(run.History, c, step.Entry.Began); w != nil && run.RoundOf(step.Seq).Holds(w.Seq) {
+				answers = append(answers, w)
+				break
+			}
+		}
+	}
+	return taken, answers
+}
+
+// EditsIgnored names the watches on which no edit of a control drew a write or an Event, so that there was nothing to count.
+func EditsIgnored(run *rule.Run, _ string) (reasons []string) {
+	for i, watch := range run.Policy.Watches {
+		edited, answers := AnswersTo(run, i, func(step ledger.Step) bool { return step.Field != "" && step.Action != ledger.DownEdit })
+		if edited && len(answers) == 0 && !watch.Passive {
+			reasons = append(reasons, fmt.Sprintf("no edit of a %s drew a write; name a field that %s acts on with `change`", watch.Kind, run.Operator))
+		}
+	}
+	return reasons
+}
+
+// LongestWindow is the longest time, in seconds, in which a loop had the chance to show.
+func LongestWindow(run *rule.Run) (seconds float64) {
+	for _, round := range run.Rounds {
+		if round.Window {
+			seconds = max(seconds, (round.Ended.At - round.Began.At).Seconds())
+		}
+	}
+	return seconds
 }

@@ -11,31 +11,24 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 )
 
-// lossFinding words what one write lost. lostBefore holds the fields that earlier writes to the object lost.
-func lossFinding(run *rule.Run, w *history.Write, lost []loss, lostBefore map[pointer.Pointer]bool) rule.Finding {
-	finding, named, consequence := rule.Finding{Check: fieldsID}, lost[0], ""
-	if run.Policy.IsV2() && w.Part == "" && w.Target.Creator == run.Operator {
+// lossFinding words one of the fields that a write lost, so that a waiver of another does not cover it.
+// lostBefore holds those that earlier writes to the object lost.
+func lossFinding(run *rule.Run, w *history.Write, lost []loss, i int, lostBefore map[pointer.Pointer]bool) rule.Finding {
+	named, verb, when, consequence := lost[i], "overwrote", "", ""
+	finding := rule.Finding{Check: fieldsID, Fields: []string{string(named.Path)}}
+	isLabelOrAnnotation := named.Path.Within("/metadata/labels") || named.Path.Within("/metadata/annotations")
+	switch {
+	case w.Part != "" || w.Target.Creator != run.Operator || !isLabelOrAnnotation:
+	case lostBefore[named.Path] && loops.In(run).IsLooping(w):
+		consequence = "; each time it is put back, " + run.Operator + " takes it away again"
+	default:
 		// Many operators mean the labels and annotations of their own children to be just those that they set.
-		graver := slices.IndexFunc(lost, func(l loss) bool { return !isLabelOrAnnotation(l.Path) })
-		fought := slices.IndexFunc(lost, func(l loss) bool { return lostBefore[l.Path] })
-		switch {
-		case graver >= 0:
-			named = lost[graver]
-		case fought >= 0 && writesOfLoops(run)[w]:
-			named, consequence = lost[fought], "; each time it is put back, "+run.Operator+" takes it away again"
-			finding.RestsOnTiming = true
-		default:
-			finding.Warning = true
-		}
+		finding.Warning = true
 	}
-
-	for _, each := range lost {
-		finding.Fields = append(finding.Fields, string(each.Path))
-	}
-	verb, when, what := "overwrote", "", rule.FieldName(named.Path)
 	if named.Op == ledger.Remove {
 		verb = "dropped"
 	}
+	what := rule.FieldName(named.Path)
 	if len(lost) > 1 {
 		what += fmt.Sprintf(" and %d more", len(lost)-1)
 	}
@@ -48,33 +41,6 @@ func lossFinding(run *rule.Run, w *history.Write, lost []loss, lostBefore map[po
 		run.Operator, verb, named.writer, when, what, run.ObjectOf(w.Target.Ref), consequence)
 	return finding
 }
-
-// byStanding parts the losses that a waiver or the baseline covers from the rest, which are then judged as if they were all.
-func byStanding(run *rule.Run, w *history.Write, lost []loss, lostBefore map[pointer.Pointer]bool) [][]loss {
-	var open, accepted []loss
-	for _, each := range lost {
-		if run.Accepts("preserve", w, lossFinding(run, w, []loss{each}, lostBefore)) {
-			accepted = append(accepted, each)
-		} else {
-			open = append(open, each)
-		}
-	}
-	return slices.DeleteFunc([][]loss{open, accepted}, func(alike []loss) bool { return alike == nil })
-}
-
-func isLabelOrAnnotation(path pointer.Pointer) bool {
-	return path.Within("/metadata/labels") || path.Within("/metadata/annotations")
-}
-
-var writesOfLoops = rule.Once(func(run *rule.Run) map[*history.Write]bool {
-	writes := map[*history.Write]bool{}
-	for _, loop := range loops.In(run).Loops {
-		for _, w := range loop.Writes() {
-			writes[w] = true
-		}
-	}
-	return writes
-})
 
 // lostRace reports whether a write lost what was set just ahead of it, and nothing that was there at rest.
 // A retry after a conflict has had the chance to read the field, so its loss is not the race's.

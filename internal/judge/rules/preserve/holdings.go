@@ -49,7 +49,7 @@ func (all holdings) credit(run *rule.Run, object *history.Object, version *histo
 			}
 			all[change.Path] = held
 		case !byHarness && ledger.IsMark(change.Path) && change.Op == ledger.Add && (author != nil || isOthers(run, version)):
-			all[change.Path] = holding{writer: rule.WriterOf(author, version)}
+			all[change.Path] = holding{writer: history.WriterOf(author, version)}
 		}
 	}
 }

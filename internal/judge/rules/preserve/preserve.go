@@ -6,7 +6,6 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
-	"github.com/handsoff-e2e/handsoff/internal/judge/rules/scope"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
@@ -21,25 +20,20 @@ const (
 // Family has one rule. What was lost, and when it had been set, decides the check.
 var Family = rule.Family{
 	Name: "preserve",
+	Rule: losses,
 	Checks: []rule.Check{
-		{ID: metadataID, Rule: rule.Only(metadataID, losses), Pass: describeSurvival, Exceptions: owned, NotExercised: nothingAtStake},
-		{ID: fieldsID, Rule: rule.Only(fieldsID, losses), Pass: describeSurvival, Exceptions: owned, NotExercised: nothingAtStake},
-		{ID: raceID, Rule: rule.Only(raceID, losses), Pass: describeRaces, Exceptions: owned, NotExercised: noRace},
+		{ID: metadataID, Pass: describeSurvival, Exceptions: owned, NotExercised: nothingAtStake},
+		{ID: fieldsID, Pass: describeSurvival, Exceptions: owned, NotExercised: nothingAtStake},
+		{ID: raceID, Pass: describeRaces, Exceptions: owned, NotExercised: noRace},
 	},
 }
 
 // losses finds the writes that cost another writer a field.
-var losses = rule.Once(func(run *rule.Run) []rule.Finding {
-	found, forbidden := run.NewCollector(), map[*history.Write]bool{}
-	for _, w := range scope.Sort(run).Forbidden {
-		forbidden[w] = true
-	}
-	inScope := func(w *history.Write) bool {
-		return w != nil && w.Operator == run.Operator && run.Observed(w) && !forbidden[w]
-	}
+func losses(run *rule.Run) []rule.Finding {
+	found := run.NewCollector()
 	var objects []*history.Object
 	listed := map[*history.Object]bool{}
-	for _, w := range scope.Sort(run).Allowed {
+	for _, w := range run.Results() {
 		if !listed[w.Target] && w.Response.OK() && !run.FullyOwns(w.Target) {
 			objects, listed[w.Target] = append(objects, w.Target), true
 		}
@@ -52,23 +46,21 @@ var losses = rule.Once(func(run *rule.Run) []rule.Finding {
 				holdings = map[pointer.Pointer]holding{}
 			}
 			w := object.Author(version)
-			if culprit, finalizer := releaser(object, version); inScope(culprit) {
+			if culprit, finalizer := releaser(object, version); culprit != nil && culprit.Operator == run.Operator {
 				released := loss{ledger.Change{Op: ledger.Remove, Path: finalizer}, holding{writer: harnessWriter}}
-				found.Add(culprit, lossFinding(run, culprit, []loss{released}, lostBefore))
+				found.Add(culprit, lossFinding(run, culprit, []loss{released}, 0, lostBefore))
 			} else if w == nil || w.Operator != run.Operator {
 				holdings.credit(run, object, version)
-			} else if lost := holdings.take(w); len(lost) > 0 && inScope(w) {
-				for _, alike := range byStanding(run, w, lost, lostBefore) {
-					found.Add(w, lossFinding(run, w, alike, lostBefore))
-				}
-				for _, each := range lost {
+			} else if lost := holdings.take(w); len(lost) > 0 {
+				for i, each := range lost {
+					found.Add(w, lossFinding(run, w, lost, i, lostBefore))
 					lostBefore[each.Path] = true
 				}
 			}
 		}
 	}
 	return found.Findings()
-})
+}
 
 // releaser returns the write that let a control go although the harness still held it, and that finalizer.
 // No version shows this: the API server deletes an object in place of storing it without its last finalizer.

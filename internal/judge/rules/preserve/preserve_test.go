@@ -218,7 +218,7 @@ func TestOwns(t *testing.T) {
 	}
 	jt.Run(t, "preserve/metadata", jt.Cases{
 		"a child of that resource":     {Steps: owning("configmaps", child)},
-		"a child of another":           {Steps: owning("secrets", child), Fails: "on ConfigMap ns/child"},
+		"a child of another":           {Steps: owning("secrets", child), Warns: "on ConfigMap ns/child"},
 		"a companion of that resource": {Steps: owning("configmaps", (*jt.Ledger).Companion), Fails: "on ConfigMap ns/control-companion"},
 	})
 }
@@ -226,9 +226,8 @@ func TestOwns(t *testing.T) {
 func TestMarksOnItsOwnChildren(t *testing.T) {
 	const revision pointer.Pointer = "/metadata/annotations/revision"
 	child := jt.ConfigMap("child")
-	under := func(version string, steps func(l *jt.Ledger, control ledger.Ref)) func(*jt.Ledger) {
+	withChild := func(steps func(l *jt.Ledger, control ledger.Ref)) func(*jt.Ledger) {
 		return jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
-			l.History.Policy.APIVersion = version
 			l.Create(child, jt.OwnedBy(control.Name))
 			steps(l, control)
 		})
@@ -249,20 +248,22 @@ func TestMarksOnItsOwnChildren(t *testing.T) {
 		l.Write(update(child), jt.Removes(revision))
 	}
 	jt.Run(t, "preserve/metadata", jt.Cases{
-		"a label and an annotation": {Steps: under(policy.V2, fromChild(label, revision)), Warns: "label handsoff.test/other and 1 more, on ConfigMap ns/child"},
-		"the same in v1":            {Steps: under("", fromChild(label, revision)), Fails: "on ConfigMap ns/child"},
+		"a label and an annotation": {Steps: withChild(fromChild(label, revision)), Warns: "label handsoff.test/other and 1 more, on ConfigMap ns/child"},
 		"a finalizer too": {
-			Steps: under(policy.V2, fromChild(label, pointer.To("metadata", "finalizers", finalizer))), Fails: "finalizer handsoff.test/other and 1 more",
+			Steps: withChild(fromChild(label, pointer.To("metadata", "finalizers", finalizer))), Fails: "finalizer handsoff.test/other and 1 more",
+			Also: []string{"preserve/metadata"},
 		},
-		"an unknown field too": {Steps: under(policy.V2, fromChild(label, unknown)), Check: "preserve/fields", Fails: "/spec/unknown and 1 more"},
+		"an unknown field too": {
+			Steps: withChild(fromChild(label, unknown)), Check: "preserve/fields", Fails: "/spec/unknown and 1 more", Also: []string{"preserve/metadata"},
+		},
 		"a label of the control": {
-			Steps: under(policy.V2, func(l *jt.Ledger, control ledger.Ref) { drop(l, control, label) }), Fails: "on ConfigMap ns/control",
+			Steps: withChild(func(l *jt.Ledger, control ledger.Ref) { drop(l, control, label) }), Fails: "on ConfigMap ns/control",
 		},
-		"a label of a child that another made": {Fails: "on ConfigMap ns/claim", Steps: under(policy.V2, func(l *jt.Ledger, _ ledger.Ref) {
+		"a label of a child that another made": {Fails: "on ConfigMap ns/claim", Steps: withChild(func(l *jt.Ledger, _ ledger.Ref) {
 			l.Store(jt.ConfigMap("claim"), jt.OwnedBy("child"))
 			drop(l, jt.ConfigMap("claim"), label)
 		})},
-		"an annotation that comes back after each edit": {Warns: "annotation revision", Steps: under(policy.V2, func(l *jt.Ledger, control ledger.Ref) {
+		"an annotation that comes back after each edit": {Warns: "annotation revision", Steps: withChild(func(l *jt.Ledger, control ledger.Ref) {
 			l.Repeat(12, time.Second, func(round int) {
 				l.Step(ledger.Edit, control, jt.Sets("/data/key", round))
 				putBackAndDropped(l)
@@ -270,8 +271,8 @@ func TestMarksOnItsOwnChildren(t *testing.T) {
 		})},
 		"one that they fight over": {
 			Fails: "each time it is put back, op takes it away again", Also: []string{"preserve/metadata", "quiet/idle"},
-			Steps: under(policy.V2, func(l *jt.Ledger, _ ledger.Ref) {
-				l.Repeat(60, jt.Window/20, func(int) { putBackAndDropped(l) })
+			Steps: withChild(func(l *jt.Ledger, _ ledger.Ref) {
+				l.Repeat(80, jt.Window/20, func(int) { putBackAndDropped(l) })
 			}),
 		},
 	})

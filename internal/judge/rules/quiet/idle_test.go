@@ -32,7 +32,7 @@ func TestHeartbeats(t *testing.T) {
 		"twice as often":            {Steps: beats(time.Second, beat)},
 		"four times as often":       {Steps: beats(time.Second/2, beat), Fails: inLoop + " that is faster than its declared heartbeat"},
 		"idle writes at its pace":   {Steps: beats(2 * time.Second)},
-		"idle writes at any pace":   {Steps: beats(time.Second / 2), Fails: inLoop + " that changes nothing"},
+		"idle writes at any pace":   {Steps: beats(time.Second / 2), Fails: inLoop + " that is faster than its declared heartbeat"},
 		"with another field beside": {Steps: beats(2*time.Second, beat, field), Fails: inLoop, Fields: []string{beat, field}},
 	})
 }
@@ -40,15 +40,15 @@ func TestHeartbeats(t *testing.T) {
 func TestLoopsOverSeveralObjectsOrWriters(t *testing.T) {
 	undoneBy := func(undo func(l *jt.Ledger, control ledger.Ref)) func(*jt.Ledger) {
 		return jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
-			l.Repeat(12, time.Second, func(int) {
+			l.Repeat(18, time.Second, func(int) {
 				l.Patch(control, jt.Sets(field, 1))
 				undo(l, control)
 			})
 		})
 	}
-	children := func(pause time.Duration) func(*jt.Ledger) {
+	children := func(times int, pause time.Duration) func(*jt.Ledger) {
 		return jt.OnControl(func(l *jt.Ledger, _ ledger.Ref) {
-			l.Repeat(30, pause, func(round int) { l.Create(jt.ConfigMap(fmt.Sprint("child-", round)), jt.OwnedBy("control")) })
+			l.Repeat(times, pause, func(round int) { l.Create(jt.ConfigMap(fmt.Sprint("child-", round)), jt.OwnedBy("control")) })
 		})
 	}
 	jt.Run(t, idle, jt.Cases{
@@ -66,10 +66,21 @@ func TestLoopsOverSeveralObjectsOrWriters(t *testing.T) {
 				l.Patch(control, jt.Sets(field, round))
 			})
 		})},
-		"a new child every second": {Steps: children(time.Second), Fails: "op keeps creating configmaps, 30 in 30."},
-		"as many children at once": {Steps: children(0)},
+		"a new child every second":  {Steps: children(65, time.Second), Fails: "op keeps creating configmaps, 65 in 64."},
+		"thirty children in stages": {Steps: children(30, time.Second)},
+		"as many children at once":  {Steps: children(65, 0)},
+		"two controls that fight over a child, until one is deleted": {Fails: inLoop + " that sets two values in turn", Steps: func(l *jt.Ledger) {
+			l.Control("first")
+			second := l.Control("second")
+			child := l.Create(jt.ConfigMap("peers"), jt.OwnedBy("first", "second"))
+			l.Repeat(20, time.Second, func(round int) { l.Patch(child, jt.Sets("/data/leader", round%2)) })
+			l.Settle()
+			l.Step(ledger.Delete, second, jt.Gone)
+			l.Idle()
+			l.Idle()
+		}},
 		"steady retries": {Fails: inLoop + " of refused writes", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
-			l.Repeat(20, time.Second, func(int) { l.Refuse(jt.Patch(control), ledger.Response{Status: http.StatusConflict}) })
+			l.Repeat(65, time.Second, func(int) { l.Refuse(jt.Patch(control), ledger.Response{Status: http.StatusConflict}) })
 		})},
 		"renewing client-go's leader annotation": {Steps: func(l *jt.Ledger) {
 			const leader = "control-plane.alpha.kubernetes.io/leader"
@@ -86,7 +97,7 @@ func TestLoopsOverSeveralObjectsOrWriters(t *testing.T) {
 func TestSlowRounds(t *testing.T) {
 	rounds := func(times int) func(*jt.Ledger) {
 		return jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
-			l.Phase(ledger.PhaseIdle)
+			l.Settle()
 			l.Step(ledger.SlowEdit, control, jt.Sets("/data/key", 1))
 			l.Repeat(times, 1100*time.Millisecond, func(round int) { l.Patch(control, jt.Stamps(field, round)) })
 			l.Pause(time.Minute)
@@ -96,6 +107,5 @@ func TestSlowRounds(t *testing.T) {
 		"a timestamp in each round": {Steps: rounds(8), Fails: "once a round takes over a second, " + inLoop + " that changes only timestamps"},
 		"one timestamp":             {Steps: rounds(1), Passes: "its writes stopped although replies took over a second"},
 		"no write after the edit":   {Steps: rounds(0), Warns: "not exercised: op wrote nothing for the ConfigMap after its edit"},
-		"no edit":                   {Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) { l.Patch(control) }), Warns: "not exercised: no control was left"},
 	})
 }

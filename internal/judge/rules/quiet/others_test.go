@@ -35,7 +35,7 @@ func TestALoopThroughAnotherController(t *testing.T) {
 		return jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			l.Create(deployment, jt.OwnedBy("control"))
 			for round := range times {
-				l.Store(pod("ns", round), jt.OwnedBy(deployment.Name), byControllers)
+				l.Store(pod("ns", round), jt.OwnedBy(l.History.Object(deployment).Latest().UID), byControllers)
 				becomesReady(l, deployment, round)
 				l.Patch(control, jt.Sets(field, round))
 				act(l, round)
@@ -44,7 +44,7 @@ func TestALoopThroughAnotherController(t *testing.T) {
 	}
 	rolls := func(l *jt.Ledger, round int) { l.Patch(deployment, jt.Sets("/spec/template/hash", round)) }
 	jt.Run(t, idle, jt.Cases{
-		"a new pod template each time": {Steps: rounds(20, rolls), Fails: inLoop + " that keeps changing it, and another controller acts on each round"},
+		"a new pod template each time": {Steps: rounds(65, rolls), Fails: inLoop + " that keeps changing it"},
 		"a new time in the pod template": {
 			Steps: rounds(20, func(l *jt.Ledger, round int) { l.Patch(deployment, jt.Stamps("/spec/template/restartedAt", round)) }),
 			Fails: inLoop + " that changes only timestamps", Fields: []string{"/spec/template/restartedAt"},
@@ -61,7 +61,7 @@ func TestALoopThroughAnotherController(t *testing.T) {
 			Steps: func(l *jt.Ledger) {
 				l.Control("control")
 				l.Create(deployment, jt.OwnedBy("control"))
-				for round := range 20 {
+				for round := range 65 {
 					l.Store(pod("ns", round), jt.OwnedBy(deployment.Name), byControllers)
 					becomesReady(l, pod("ns", round), round)
 					l.Delete(pod("ns", round), jt.Gone)
@@ -74,8 +74,7 @@ func TestALoopThroughAnotherController(t *testing.T) {
 		})},
 		"a rollout in twenty steps, which ends": {Steps: func(l *jt.Ledger) {
 			rounds(20, rolls)(l)
-			l.Pause(2 * jt.Window)
-			l.Phase(ledger.PhaseIdle)
+			l.Idle()
 		}},
 		"a status for each change of its workload": {Steps: rounds(20, func(*jt.Ledger, int) {})},
 		"a change to its workload for each of an autoscaler's": {Steps: rounds(20, func(l *jt.Ledger, round int) {
@@ -130,11 +129,10 @@ func TestAnswersToPodsThatComeAndGo(t *testing.T) {
 		l.Patch(jt.ConfigMap("index"), jt.Sets("/data/pods", round))
 	}
 	jt.Run(t, idle, jt.Cases{
-		"another party's":                       {Steps: churn("ns", theirs, counts)},
-		"another party's, in another namespace": {Steps: churn("elsewhere", theirs, counts)},
-		"those of its own workload":             {Steps: churn("ns", its, counts)},
-		"in an object for all matches":          {Steps: churn("ns", its, indexes)},
-		"with a timestamp for each":             {Steps: churn("ns", theirs, stamps)},
-		"a loop while pods change elsewhere":    {Steps: churn("elsewhere", theirs, stamps), Fails: inLoop},
+		"another party's":                    {Steps: churn("ns", theirs, counts)},
+		"those of its own workload":          {Steps: churn("ns", its, counts)},
+		"in an object for all matches":       {Steps: churn("ns", its, indexes)},
+		"with a timestamp for each":          {Steps: churn("ns", theirs, stamps)},
+		"a loop while pods change elsewhere": {Steps: churn("elsewhere", theirs, stamps), Fails: inLoop},
 	})
 }

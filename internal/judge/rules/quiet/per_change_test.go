@@ -28,6 +28,13 @@ func TestPerChange(t *testing.T) {
 			l.Repeat(times, 0, func(int) { l.Refuse(jt.Patch(control), ledger.Response{Status: http.StatusConflict}) })
 		})
 	}
+	afterNeighbour := func(times int) func(*jt.Ledger) {
+		return jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+			burst(l, control, limit)
+			l.NeighbourPatch(control, jt.Sets("/data/key", 1))
+			burst(l, control, times)
+		})
+	}
 	jt.Run(t, "quiet/per-change", jt.Cases{
 		"at the limit": {Steps: writes(limit), Passes: "at most 20 writes to one object for one change;"},
 		"over it": {
@@ -47,13 +54,19 @@ func TestPerChange(t *testing.T) {
 		})},
 		"edits that draw nothing": {Warns: "not exercised: no edit of a ConfigMap drew a write", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			burst(l, control, 1)
-			l.Step(ledger.Edit, control, jt.Sets("/data/key", 1))
+			l.Settle()
+			l.AddStep(ledger.Step{Action: ledger.Edit, Object: control, Field: "/data/key"}, jt.Sets("/data/key", 1))
 		})},
-		"an edit that overtakes the answer to a creation": {Warns: "not exercised: no edit", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
-			burst(l, control, 1)
-			late := l.Control("late")
-			l.Step(ledger.Edit, late, jt.Sets("/data/key", 1))
-			burst(l, late, 1)
+		"the limit in each of two rounds": {Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+			burst(l, control, limit)
+			l.Settle()
+			l.Step(ledger.Edit, control, jt.Sets("/data/key", 1))
+			burst(l, control, limit)
+		})},
+		"a quiet round leaves nothing over for the next": {Fails: "op wrote 21 times", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+			l.Settle()
+			l.Step(ledger.Edit, control, jt.Sets("/data/key", 1))
+			burst(l, control, limit+1)
 		})},
 		"one for each pod that its Deployment starts at once": {Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			workload := l.Create(deployment, jt.OwnedBy("control"))
@@ -75,16 +88,13 @@ func TestPerChange(t *testing.T) {
 			l.Step(ledger.Edit, control, jt.Sets("/data/key", 1))
 			burst(l, control, 2*limit)
 		})},
-		"the limit again, after another writer's change": {Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
-			burst(l, control, limit)
-			l.Pause(time.Second)
-			l.NeighbourPatch(control, jt.Sets("/data/key", 1))
-			burst(l, control, limit)
-		})},
+		"one more reconcile, after another writer's change": {Steps: afterNeighbour(3)},
+		"more than that": {Steps: afterNeighbour(4), Fails: "op wrote 24 times"},
 		"the start of a loop, which an edit cuts short": {Check: idle, Fails: inLoop, Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			idlePatches(l, control, 2*limit, 0)
+			l.Settle()
 			l.Step(ledger.Edit, control, jt.Sets("/data/key", 1))
-			idlePatches(l, control, 12, time.Second)
+			idlePatches(l, control, 18, time.Second)
 		})},
 		"a loop, which is charged once": {
 			Passes: "its loop aside", Also: []string{idle},

@@ -10,7 +10,10 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rules/loops"
+	"github.com/handsoff-e2e/handsoff/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/repetition"
 )
 
 // Family judges every write of the run, and not only those for its own controls.
@@ -18,26 +21,34 @@ var Family = rule.Family{
 	Name:                   "quiet",
 	NeedsDeletionsToFinish: true,
 	Checks: []rule.Check{
-		{ID: "quiet/idle", Rule: idleLoops, Pass: describeRest, Exceptions: heartbeats, Needs: rule.Rest, RestsOnTiming: true},
-		{ID: "quiet/per-change", Rule: bursts, Pass: describeReactions, NotExercised: loops.EditsIgnored, RestsOnTiming: true},
+		{ID: "quiet/idle", Rule: idleLoops, Pass: describeRest, Exceptions: heartbeats, NeedsRounds: true},
+		{ID: "quiet/per-change", Rule: bursts, Pass: describeReactions, NotExercised: loops.EditsIgnored, NeedsRounds: true},
 		{
-			ID: "quiet/slow-rounds", Rule: slowLoops, NotExercised: loops.SlowEditIgnored, RestsOnTiming: true,
+			ID: "quiet/slow-rounds", Rule: slowLoops, NotExercised: slowEditIgnored, NeedsRounds: true,
 			Pass: rule.Says("its writes stopped although replies took over a second"),
 		},
 	},
 }
 
 func idleLoops(run *rule.Run) []rule.Finding {
-	found := loops.In(run)
-	return slices.Concat(
-		found.Findings(func(s *loops.Sequence) bool { return !s.IsEvents() && !found.NeedsSlowReplies(s) }),
-		found.TimerWarnings(func(s *loops.Sequence) bool { return !s.IsEvents() }),
-		found.LockWarnings(),
-	)
+	return append(loops.In(run).Endless(false), lockWarnings(run)...)
+}
+
+// lockWarnings has one for each object that the operator keeps renewing, and that may be a leader lock.
+func lockWarnings(run *rule.Run) []rule.Finding {
+	const renewals = 3
+	found := run.NewCollector()
+	for _, w := range loops.In(run).Renewals {
+		fields := rule.FieldsOf([]*history.Write{w})
+		found.Add(w, rule.Finding{Warning: true, Fields: fields, Message: fmt.Sprintf(
+			"%s keeps renewing a time in %s, which is taken for a leader lock; if it is one, declare %s under `heartbeats`",
+			run.Operator, run.ObjectOf(w.Target.Ref), fields[0])})
+	}
+	return slices.DeleteFunc(found.Findings(), func(finding rule.Finding) bool { return finding.Writes < renewals })
 }
 
 func describeRest(run *rule.Run, _ rule.Evidence) string {
-	return fmt.Sprintf("its writes stopped in %.1f s with no input", loops.LongestWithoutInput(run))
+	return fmt.Sprintf("its writes stopped in %.1f s with no input", loops.LongestWindow(run))
 }
 
 func heartbeats(p policy.Policy) (exceptions []rule.Exception) {
@@ -51,32 +62,32 @@ func heartbeats(p policy.Policy) (exceptions []rule.Exception) {
 }
 
 func bursts(run *rule.Run) []rule.Finding {
-	analysis, found := loops.In(run), run.NewCollector()
-	for _, s := range analysis.Bursts {
-		if analysis.IsPartOfLoop(s) {
-			continue
+	found := run.NewCollector()
+	for _, answer := range loops.In(run).Answers(false) {
+		if answer.Exceeds {
+			found.AddAll(answer.Own, rule.Finding{
+				Object: answer.Object, Fields: rule.FieldsOf(answer.Own), Amount: answer.PerStep, RestsOnTiming: true,
+				Message: fmt.Sprintf("%s wrote %d times for one change, over limits.writesPerChange of %d, to %s",
+					run.Operator, len(answer.Own), answer.Limit, answer.Object),
+			})
 		}
-		writes, object := s.Writes(), analysis.ObjectOf(s)
-		found.AddAll(writes, rule.Finding{Object: object, Fields: rule.FieldsOf(writes), Amount: s.WritesPerInput(), Message: fmt.Sprintf(
-			"%s wrote %d times for one change, over limits.writesPerChange of %d, to %s", run.Operator, len(writes), analysis.WriteLimit(s), object)})
 	}
 	return found.Findings()
 }
 
-// MostPerChange counts the writes to one object for one change. It leaves out those that quiet/idle is charged with.
+// MostPerChange counts the writes to one object of a copy in one round, loops aside.
 func MostPerChange(run *rule.Run) (most int) {
-	analysis := loops.In(run)
-	for _, s := range analysis.All {
-		if !analysis.IsPartOfLoop(s) && s.ToOneObjectOfACopy() {
-			most = max(most, len(s.Writes()))
+	for _, answer := range loops.In(run).Answers(false) {
+		if answer.Copy != nil && run.HasRounds() {
+			most = max(most, len(answer.Own))
 		}
 	}
 	return most
 }
 
 func describeReactions(run *rule.Run, _ rule.Evidence) string {
-	analysis, most, aside := loops.In(run), MostPerChange(run), ""
-	if slices.ContainsFunc(analysis.All, analysis.IsPartOfLoop) {
+	most, aside := MostPerChange(run), ""
+	if len(loops.In(run).Loops) > 0 {
 		aside = ", its loop aside"
 	}
 	if most == 0 && aside == "" {
@@ -85,11 +96,24 @@ func describeReactions(run *rule.Run, _ rule.Evidence) string {
 	return "at most " + english.Plural(most, "write", "") + " to one object for one change" + aside
 }
 
+// slowLoops end when the recorder stops holding replies back, so a few writes must do.
 func slowLoops(run *rule.Run) []rule.Finding {
 	analysis := loops.In(run)
-	findings := analysis.Findings(func(s *loops.Sequence) bool { return !s.IsEvents() && analysis.NeedsSlowReplies(s) })
-	for i := range findings {
-		findings[i].Message = "once a round takes over a second, " + findings[i].Message
+	slow := slices.DeleteFunc(slices.Clone(analysis.Streaks), func(s *repetition.Streak) bool {
+		return !loops.WasSlowed(s) || len(slices.DeleteFunc(slices.Clone(s.Tail()), func(w repetition.Write) bool {
+			return w.Outcome != repetition.TimeOnly || analysis.IsLooping(w.Write)
+		})) < repetition.SlowLoopWrites
+	})
+	return analysis.Findings(slow, "once a round takes over a second, ")
+}
+
+// slowEditIgnored names the watches on which there was no reply to hold back. The recorder holds only those that name the control.
+func slowEditIgnored(run *rule.Run, _ string) (reasons []string) {
+	for i, watch := range run.Policy.Watches {
+		edited, answers := loops.AnswersTo(run, i, func(step ledger.Step) bool { return step.Action == ledger.SlowEdit })
+		if edited && !slices.ContainsFunc(answers, func(w *history.Write) bool { return len(w.Concerns) > 0 }) {
+			reasons = append(reasons, fmt.Sprintf("%s wrote nothing for the %s after its edit, so no reply was held back", run.Operator, watch.Kind))
+		}
 	}
-	return findings
+	return reasons
 }

@@ -32,21 +32,23 @@ func TestALoopIsNamedByWhatItChanges(t *testing.T) {
 	}
 	jt.Run(t, idle, jt.Cases{
 		"nothing": {
-			Fails: inLoop + " that changes nothing: 18 in 18.",
+			Fails: inLoop + " that changes nothing: 18 in 17.",
 			Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) { idlePatches(l, control, 18, time.Second) }),
 		},
 		"a timestamp": {
-			Fails: inLoop + " that changes only timestamps: 18 in 18.",
+			Fails: inLoop + " that changes only timestamps: 18 in 17.",
 			Steps: loop(func(round int) jt.Change { return jt.Stamps(field, round) }),
 		},
-		"an order": {Fails: inLoop + " that changes only an order: 18 in 18.", Steps: loop(reorders)},
+		"an order": {Fails: inLoop + " that changes only an order: 18 in 17.", Steps: loop(reorders)},
 		"two values": {
-			Fails: inLoop + " that sets two values in turn: 18 in 18.",
+			Fails: inLoop + " that sets two values in turn: 18 in 17.",
 			Steps: loop(func(round int) jt.Change { return jt.Sets(field, round%2) }),
 		},
 		"a counter": {
-			Fails: inLoop + " that keeps changing it: 18 in 18.",
-			Steps: loop(func(round int) jt.Change { return jt.Sets(field, round) }),
+			Fails: inLoop + " that keeps changing it: 80 in 16.",
+			Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+				l.Repeat(80, time.Second/5, func(round int) { l.Patch(control, jt.Sets(field, round)) })
+			}),
 		},
 	})
 }
@@ -94,6 +96,7 @@ func TestWhatComesToRestIsNoLoop(t *testing.T) {
 			l.Repeat(30, time.Second, func(round int) {
 				l.Step(ledger.Edit, control, jt.Sets(field, round))
 				l.Patch(control)
+				l.Settle()
 			})
 		})},
 		"a timer that is longer than the window": {Warns: "if that is a timer", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
@@ -116,27 +119,6 @@ func TestALoopThatTheHarnessEndsIsStillOne(t *testing.T) {
 	})
 }
 
-func TestALoopBesideTheSlowedControlIsChargedToSlowRounds(t *testing.T) {
-	twoLoops := func(besideIsEdited bool) func(*jt.Ledger) {
-		return func(l *jt.Ledger) {
-			slowed, beside := l.Control("slowed"), l.Control("beside")
-			l.Phase(ledger.PhaseIdle)
-			l.Step(ledger.SlowEdit, slowed, jt.Sets(field, 1))
-			if besideIsEdited {
-				l.Step(ledger.Edit, beside, jt.Sets(field, 1))
-			}
-			l.Repeat(10, 1100*time.Millisecond, func(round int) {
-				l.Patch(slowed, jt.Stamps(field, round))
-				l.Patch(beside, jt.Stamps(field, round))
-			})
-		}
-	}
-	jt.Run(t, "quiet/slow-rounds", jt.Cases{
-		"one after an edit beside the slow one": {Steps: twoLoops(true), Fails: inLoop, Also: []string{"quiet/slow-rounds"}},
-		"one that had begun anyway":             {Steps: twoLoops(false), Fails: inLoop, Check: idle, Also: []string{idle}},
-	})
-}
-
 // inSharedCluster gives the steps an object of the operator's own, and a way to send it the latest version of any object.
 func inSharedCluster(steps func(l *jt.Ledger, own ledger.Ref, deliver func(ledger.Ref))) func(*jt.Ledger) {
 	return func(l *jt.Ledger) {
@@ -152,7 +134,7 @@ func inSharedCluster(steps func(l *jt.Ledger, own ledger.Ref, deliver func(ledge
 func TestAnExemptionCoversOnlyWhatItIsFor(t *testing.T) {
 	const leaderAnnotation = "control-plane.alpha.kubernetes.io/leader"
 	retry := func(l *jt.Ledger, ref ledger.Ref, response ledger.Response) {
-		l.Repeat(20, time.Second, func(int) { l.Refuse(jt.Patch(ref), response) })
+		l.Repeat(65, time.Second, func(int) { l.Refuse(jt.Patch(ref), response) })
 	}
 	jt.Run(t, idle, jt.Cases{
 		"retries of what the large input makes invalid": {Steps: func(l *jt.Ledger) {
@@ -183,16 +165,28 @@ func TestAnExemptionCoversOnlyWhatItIsFor(t *testing.T) {
 
 		"a write for each change in a shared cluster": {Steps: inSharedCluster(func(l *jt.Ledger, own ledger.Ref, deliver func(ledger.Ref)) {
 			l.Repeat(40, time.Second, func(round int) {
-				l.Store(jt.ConfigMap("theirs"), jt.Grows(1))
+				l.Store(jt.ConfigMap("theirs"), jt.Sets("/data/key", round))
 				deliver(jt.ConfigMap("theirs"))
 				l.Patch(own, jt.Stamps(field, round))
 			})
 		})},
 		"a loop in a shared cluster": {Fails: inLoop, Steps: inSharedCluster(func(l *jt.Ledger, own ledger.Ref, deliver func(ledger.Ref)) {
-			l.Repeat(12, time.Second, func(round int) {
+			l.Repeat(18, time.Second, func(round int) {
 				l.Patch(own, jt.Stamps(field, round))
 				deliver(own)
 			})
 		})},
 	})
+}
+
+func TestALoopThatNeedsNoSlowReplyIsReportedOnce(t *testing.T) {
+	jt.Run(t, "quiet/slow-rounds", jt.Cases{"on the slowed control too": {Check: idle, Fails: inLoop, Steps: func(l *jt.Ledger) {
+		slowed, beside := l.Control("slowed"), l.Control("beside")
+		l.Settle()
+		l.Step(ledger.SlowEdit, slowed, jt.Sets(field, 1))
+		l.Repeat(18, 1100*time.Millisecond, func(round int) {
+			l.Patch(slowed, jt.Stamps(field, round))
+			l.Patch(beside, jt.Stamps(field, round))
+		})
+	}}})
 }

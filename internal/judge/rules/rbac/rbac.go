@@ -10,7 +10,6 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/internal/judge/roles"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
-	"github.com/handsoff-e2e/handsoff/internal/judge/rules/scope"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
@@ -28,18 +27,14 @@ var Family = rule.Family{
 			Pass:         rule.Says("RBAC refused nothing that the profile does not expect"),
 			NotExercised: nothingToRefuse,
 			Exceptions:   func(p policy.Policy) []rule.Exception { return rule.ExceptionsUnder(rule.KeyRefusals, p.Refusals) },
-			Needs:        rule.AggregatedRoles,
 		},
-		{ID: "rbac/unused", Rule: unusedGrants, Pass: describeGrants, NotExercised: nothingGranted, Needs: rule.AggregatedRoles},
+		{ID: "rbac/unused", Rule: unusedGrants, Pass: describeGrants, NotExercised: nothingGranted},
 	},
 }
 
 // refusals has one finding for each verb and resource that RBAC refused, in a namespace or across the cluster.
 func refusals(run *rule.Run) (findings []rule.Finding) {
 	excused := map[history.Access]bool{}
-	for _, w := range scope.Sort(run).Forbidden {
-		excused[history.AccessOf(w.Request)] = true
-	}
 	for _, use := range run.Uses {
 		// A new binding takes a moment to hold.
 		excused[roles.Nameless(use.Access)] = excused[roles.Nameless(use.Access)] || use.Granted > 0
@@ -50,7 +45,7 @@ func refusals(run *rule.Run) (findings []rule.Finding) {
 			Resource: use.Resource, Group: use.Group, Subresource: use.Subresource, Namespace: use.Namespace, Name: use.Name,
 			Verbs: []string{use.Verb},
 		}
-		if use.Refused == 0 || excused[use.Access] || excused[roles.Nameless(use.Access)] || rule.Permits(run.Policy.Refusals, entry) {
+		if use.Refused == 0 || excused[roles.Nameless(use.Access)] || rule.Permits(run.Policy.Refusals, entry) {
 			continue
 		}
 		where := "in namespace " + use.Namespace
@@ -63,7 +58,10 @@ func refusals(run *rule.Run) (findings []rule.Finding) {
 			continue
 		}
 		entry.Namespace, entry.Name, index[key] = "", "", len(findings)
-		finding := rule.Finding{Object: run.ObjectOf(use.Ref)}.At(use.Refusal.Seq).Stating(policy.Signature{
+		writes := slices.DeleteFunc(run.OwnWrites(slices.Concat(run.Writes, run.Sessions)), func(w *history.Write) bool {
+			return !w.Response.Ungranted || w.Object.GroupResource() != use.GroupResource() || history.AccessOf(w.Request).Verb != use.Verb
+		})
+		finding := rule.Finding{Object: run.ObjectOf(use.Ref)}.With(run, writes).About(nil).At(use.Refusal.Seq).Stating(policy.Signature{
 			Act: policy.Act{Verb: use.Verb, Kind: use.GroupResource().String(), Subresource: use.Subresource}, Field: policy.WholeObject,
 		})
 		finding.Message = fmt.Sprintf("RBAC refused %s's %s of %s %s", run.Operator, use.Verb, roles.Target(use.Access), where)
@@ -92,11 +90,6 @@ func unusedGrants(run *rule.Run) (findings []rule.Finding) {
 		}
 	}
 	return findings
-}
-
-// Reports says whether rbac/refused answers for a write that RBAC refused.
-func Reports(run *rule.Run, w *history.Write) bool {
-	return !run.Waived(refusedID) && !rule.Permits(run.Policy.Refusals, rule.AllowEntry(w))
 }
 
 // grantsTried leaves out what is granted for leader election, if the operator ran without it. Otherwise that comes last, as it matters least.
@@ -130,9 +123,8 @@ func nothingGranted(run *rule.Run, _ string) []string {
 	return nil
 }
 
-// nothingToRefuse leaves a v1 profile its pass, since most of those run as cluster-admin.
 func nothingToRefuse(run *rule.Run, _ string) []string {
-	if run.Policy.IsV2() && len(run.Grants) == 0 {
+	if len(run.Grants) == 0 {
 		return []string{run.Operator + " runs as cluster-admin; name its roles with `operator.rbac`"}
 	}
 	return nil

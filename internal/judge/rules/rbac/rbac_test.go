@@ -33,6 +33,18 @@ func reads(request ledger.Request, responses ...ledger.Response) func(*jt.Ledger
 	return func(l *jt.Ledger) { read(l, request, responses...) }
 }
 
+func runWithRole(t *testing.T, cases jt.Cases) {
+	for name, c := range cases {
+		steps := c.Steps
+		c.Steps = func(l *jt.Ledger) {
+			l.Add(ledger.Entry{Grant: &ledger.Grant{Kind: "ClusterRole", Name: "role"}})
+			steps(l)
+		}
+		cases[name] = c
+	}
+	jt.Run(t, "rbac/refused", cases)
+}
+
 func TestRefused(t *testing.T) {
 	declaring := func(refusal policy.Allow) func(*jt.Ledger) {
 		return func(l *jt.Ledger) {
@@ -47,13 +59,9 @@ func TestRefused(t *testing.T) {
 			read(l, exec, response)
 		})
 	}
-	jt.Run(t, "rbac/refused", jt.Cases{
-		"a granted read":             {Steps: reads(secrets("list", "ns"), granted), Passes: "RBAC refused nothing that the profile does not expect"},
-		"a v2 profile with no roles": {Warns: "not exercised: op runs as cluster-admin", Steps: func(l *jt.Ledger) { l.History.Policy.APIVersion = policy.V2 }},
-		"a v2 profile with one": {Steps: func(l *jt.Ledger) {
-			l.History.Policy.APIVersion = policy.V2
-			l.Add(ledger.Entry{Grant: &ledger.Grant{Kind: "ClusterRole", Name: "role"}})
-		}},
+	jt.Run(t, "rbac/refused", jt.Cases{"no roles": {Warns: "not exercised: op runs as cluster-admin", Steps: func(*jt.Ledger) {}}})
+	runWithRole(t, jt.Cases{
+		"a granted read": {Steps: reads(secrets("list", "ns"), granted), Passes: "RBAC refused nothing that the profile does not expect"},
 		"a refused read": {
 			Steps: reads(secrets("list", "ns"), ungranted),
 			Fails: "RBAC refused op's list of secrets in namespace ns; if that is meant to be, add to `refusals`: {resource: secrets, verbs: [list]}",

@@ -38,11 +38,8 @@ func uncached(views []*history.View) (pages []*history.View) {
 // tally sums up some lists.
 type tally struct{ lists, bytes int }
 
-func tallyOf(pages []*history.View, chosen func(*history.View) bool) (sum tally) {
+func tallyOf(pages []*history.View) (sum tally) {
 	for _, page := range pages {
-		if !chosen(page) {
-			continue
-		}
 		sum.bytes += page.Bytes
 		if !page.Continues {
 			sum.lists++

@@ -5,47 +5,83 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
+	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 )
 
 // Family has the checks.
 var Family = rule.Family{
-	Name: "reads", AddedInV2: true,
-	Checks: []rule.Check{{ID: "reads/lists", Rule: listsForUnrelated, Pass: describeRounds, NotExercised: noRounds}},
+	Name:   "reads",
+	Checks: []rule.Check{{ID: "reads/lists", Rule: listsForUnrelated, Pass: describeRounds, NotExercised: noRounds, NeedsRounds: true}},
 }
 
-const (
-	// Rounds is how many rounds of unrelated changes must each draw a list. The runner stops after one that draws none.
-	Rounds = 6
-	// Lull is the time before the first round that shows what the operator lists anyway.
-	Lull = time.Second
-	// overUsual is how many times more lists than at its usual rate it takes.
-	overUsual = 2
-)
+// overUsual is how many times more lists than in the first window it takes.
+const overUsual = 2
 
 var listsOf = rule.Once(func(run *rule.Run) []*history.View { return uncached(run.Views()) })
 
+// series is the rounds of unrelated changes beside one control, in which no other scenario acts.
+type series struct {
+	control *history.Copy
+	rounds  []*history.Round
+}
+
+func seriesOf(run *rule.Run) (all []series) {
+	for _, c := range run.Copies {
+		s := series{control: c}
+		for _, step := range c.Steps {
+			if round := run.RoundOf(step.Seq); step.Entry.Action == ledger.Unrelated && round.Ended.Seq > 0 {
+				s.rounds = append(s.rounds, round)
+			}
+		}
+		if len(s.rounds) > 0 {
+			all = append(all, s)
+		}
+	}
+	return all
+}
+
+// changed names the resources of the unrelated objects.
+func (s series) changed() (resources []string) {
+	for _, step := range s.rounds[0].Steps {
+		if step.Entry.Action == ledger.Edit {
+			resources = append(resources, step.Entry.Object.GroupResource().String())
+		}
+	}
+	return resources
+}
+
 func listsForUnrelated(run *rule.Run) (findings []rule.Finding) {
+	window := slices.IndexFunc(run.Rounds, func(round *history.Round) bool { return round.Window })
 	for _, s := range seriesOf(run) {
-		if len(s.rounds) < Rounds {
+		if len(s.rounds) < ledger.UnrelatedRounds || window < 0 {
 			continue
 		}
 		for _, pages := range byResource(listsOf(run)) {
-			during := tallyOf(pages, s.span().holds)
-			skipsRound := slices.ContainsFunc(s.rounds, func(round span) bool { return tallyOf(pages, round.holds).lists == 0 })
-			if !skipsRound && float64(during.lists) > overUsual*usualRate(run, pages, s)*s.span().length().Seconds() {
-				findings = append(findings, describe(run, s, pages[slices.IndexFunc(pages, s.span().holds)], during))
+			skipsRound := slices.ContainsFunc(s.rounds, func(round *history.Round) bool { return len(within(pages, round)) == 0 })
+			if !skipsRound && rate(pages, s.rounds...) > overUsual*rate(pages, run.Rounds[window]) {
+				findings = append(findings, describe(run, s, within(pages, s.rounds...)))
 			}
 		}
 	}
 	return findings
+}
+
+func within(pages []*history.View, rounds ...*history.Round) []*history.View {
+	return slices.DeleteFunc(slices.Clone(pages), func(page *history.View) bool {
+		return !slices.ContainsFunc(rounds, func(round *history.Round) bool { return round.Holds(page.Seq) })
+	})
+}
+
+// rate is in lists a second, over rounds that follow each other.
+func rate(pages []*history.View, rounds ...*history.Round) float64 {
+	return float64(tallyOf(within(pages, rounds...)).lists) / (rounds[len(rounds)-1].Ended.At - rounds[0].Began.At).Seconds()
 }
 
 func byResource(pages []*history.View) (groups [][]*history.View) {
@@ -61,28 +97,8 @@ func byResource(pages []*history.View) (groups [][]*history.View) {
 	return groups
 }
 
-// usualRate is in lists a second. A backlog shows just before the rounds, and a timer in the longest time without input.
-// Of that only the second half counts, as the first may be spent on the last input.
-func usualRate(run *rule.Run, pages []*history.View, s series) float64 {
-	rate := func(from, to time.Duration) float64 {
-		lists := tallyOf(pages, func(page *history.View) bool { return page.At >= from && page.At < to }).lists
-		return float64(lists) / max(to-from, time.Millisecond).Seconds()
-	}
-	first := s.rounds[0].from
-	var idle span
-	for i, interval := range run.Intervals {
-		next := span{interval.Moment, run.Last}
-		if i+1 < len(run.Intervals) {
-			next.to = run.Intervals[i+1].Moment
-		}
-		if interval.Seq >= s.span().to.Seq && next.length() > idle.length() {
-			idle = next
-		}
-	}
-	return max(rate(first.At-Lull, first.At), rate(idle.to.At-idle.length()/2, idle.to.At))
-}
-
-func describe(run *rule.Run, s series, first *history.View, during tally) rule.Finding {
+func describe(run *rule.Run, s series, pages []*history.View) rule.Finding {
+	first, during := pages[0], tallyOf(pages)
 	resource := first.Object.GroupResource().String()
 	where := "across the cluster"
 	if first.Object.Namespace != "" {
@@ -91,7 +107,7 @@ func describe(run *rule.Run, s series, first *history.View, during tally) rule.F
 	return rule.Finding{
 		Warning: true, Object: run.ObjectOf(s.control.Object), Fields: []string{resource},
 		Message: fmt.Sprintf("%d rounds of changes to %s drew %d uncached lists of %s %s from %s, with %s B in all (the first is ledger.jsonl:%d)",
-			len(s.rounds), describeKinds(s.changed(run)), during.lists, resource, where, run.Operator, humanize.Comma(int64(during.bytes)), first.Seq),
+			len(s.rounds), describeKinds(s.changed()), during.lists, resource, where, run.Operator, humanize.Comma(int64(during.bytes)), first.Seq),
 	}.At(first.Seq).About(s.control)
 }
 
@@ -103,9 +119,9 @@ func describeKinds(kinds []string) string {
 func describeRounds(run *rule.Run, _ rule.Evidence) string {
 	var kinds []string
 	for _, s := range seriesOf(run) {
-		kinds = append(kinds, s.changed(run)...)
+		kinds = append(kinds, s.changed()...)
 	}
-	whole := tallyOf(listsOf(run), func(*history.View) bool { return true })
+	whole := tallyOf(listsOf(run))
 	return fmt.Sprintf("its lists did not grow with changes to %s (%s of %s B in the whole run)",
 		describeKinds(kinds), english.Plural(whole.lists, "uncached list", ""), humanize.Comma(int64(whole.bytes)))
 }

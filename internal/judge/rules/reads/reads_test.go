@@ -5,7 +5,6 @@ import (
 	"time"
 
 	jt "github.com/handsoff-e2e/handsoff/internal/judge/judgetest"
-	"github.com/handsoff-e2e/handsoff/internal/judge/rules/reads"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 )
 
@@ -19,15 +18,20 @@ func list(l *jt.Ledger, request ledger.Request) {
 
 func listAll(l *jt.Ledger, _ int) { list(l, ledger.Request{Object: secrets}) }
 
-// inRounds has rounds of 100 ms, and then the idle window.
+// inRounds has rounds of 100 ms, and then a window with no list.
 func inRounds(act func(l *jt.Ledger, round int)) func(*jt.Ledger) {
+	return beforeWindow(act, func(*jt.Ledger) {})
+}
+
+func beforeWindow(act func(l *jt.Ledger, round int), inWindow func(*jt.Ledger)) func(*jt.Ledger) {
 	return jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
-		l.Repeat(reads.Rounds, 100*time.Millisecond, func(round int) {
+		l.Settle()
+		l.Repeat(ledger.UnrelatedRounds, 100*time.Millisecond, func(round int) {
 			l.Step(ledger.Unrelated, control)
 			act(l, round)
+			l.Settle()
 		})
-		l.Phase(ledger.PhaseIdle)
-		l.Step(ledger.Edit, control)
+		l.InWindow(func() { inWindow(l) })
 	})
 }
 
@@ -58,19 +62,7 @@ func TestLists(t *testing.T) {
 			l.Read(ledger.Request{Verb: "watch", Object: secrets, From: 5})
 		})},
 		"of one name": {Steps: inRounds(func(l *jt.Ledger, _ int) { list(l, ledger.Request{Object: jt.ConfigMap("settings")}) })},
-		"a backlog": {Steps: func(l *jt.Ledger) {
-			poll(l)
-			inRounds(listAll)(l)
-		}},
-		"no round": {Steps: func(l *jt.Ledger) { l.Control("a") }, Warns: "not exercised"},
-	})
-
-	t.Run("a timer", func(t *testing.T) {
-		l := jt.New("reads/lists")
-		inRounds(listAll)(l)
-		poll(l)
-		if messages := jt.Messages(l.Finish()); len(messages) > 0 {
-			t.Error(messages)
-		}
+		"on a timer":  {Steps: beforeWindow(listAll, poll)},
+		"no round":    {Steps: func(l *jt.Ledger) { l.Control("a") }, Warns: "not exercised"},
 	})
 }

@@ -1,11 +1,9 @@
 package residue
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/handsoff-e2e/handsoff/internal/judge/evidence"
-	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 )
@@ -52,28 +50,4 @@ func (f finalizers) isOperators(name string) bool {
 	}
 	// What its webhook adds passes no recorder.
 	return f.keepers[name] == f.Operator || f.keepers[name] == "" && len(evidence.Webhooks(f.History, evidence.Mutating)) > 0
-}
-
-// Held names an object of the copies that one of the operator's finalizers keeps from going, or returns "".
-// It leaves out a copy that waits for a controller that the cluster lacks.
-func Held(h *history.History, copies []*history.Copy) string {
-	var f finalizers
-	pending := PendingDeletions(h, copies)
-	for _, c := range copies {
-		if slices.ContainsFunc(pending, func(p PendingDeletion) bool { return p.Control == c }) {
-			continue
-		}
-		for _, member := range c.Members {
-			if !member.Exists() || !member.Latest().Deleting {
-				continue
-			}
-			if f.keepers == nil {
-				f = finalizersOf(h)
-			}
-			if names := f.holding(member.Latest()); len(names) > 0 {
-				return fmt.Sprintf("%s has not removed %s from the deleted %s", h.Operator, names[0], rule.ObjectOf(h, member.Ref))
-			}
-		}
-	}
-	return ""
 }

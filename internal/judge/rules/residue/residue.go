@@ -23,10 +23,11 @@ var noFinalizerHeld = rule.Says("no finalizer of its own held the deleted contro
 var Family = rule.Family{
 	Name:                   "residue",
 	NeedsDeletionsToFinish: true,
+	Rule:                   leftovers,
 	Checks: []rule.Check{
-		{ID: deletedID, Rule: rule.Only(deletedID, leftovers), Pass: noFinalizerHeld, NotExercised: nothingToLetGo, Needs: rule.GarbageCollection},
-		{ID: unmatchedID, Rule: rule.Only(unmatchedID, leftovers), Pass: noFinalizerHeld, NotExercised: nothingToLetGo, Needs: rule.GarbageCollection},
-		{ID: marksID, Rule: rule.Only(marksID, leftovers), Pass: rule.Says("it left no mark on a former match"), NotExercised: nothingToLetGo},
+		{ID: deletedID, Pass: noFinalizerHeld, NotExercised: nothingToLetGo, NeedsGarbageCollection: true},
+		{ID: unmatchedID, Pass: noFinalizerHeld, NotExercised: nothingToLetGo, NeedsGarbageCollection: true},
+		{ID: marksID, Pass: rule.Says("it left no mark on a former match"), NotExercised: nothingToLetGo},
 	},
 }
 
@@ -46,7 +47,7 @@ func nothingToLetGo(run *rule.Run, id string) []string {
 }
 
 // leftovers looks at each control that was deleted or taken out of the filter, once the operator has had its time.
-var leftovers = rule.Once(func(run *rule.Run) (findings []rule.Finding) {
+func leftovers(run *rule.Run) (findings []rule.Finding) {
 	f := finalizersOf(run.History)
 	for _, control := range run.Copies {
 		due, isDue := control.Step(ledger.Due)
@@ -63,7 +64,7 @@ var leftovers = rule.Once(func(run *rule.Run) (findings []rule.Finding) {
 		}
 	}
 	return findings
-})
+}
 
 // departure is a control at the moment by which the operator should have let go of it.
 type departure struct {

@@ -114,7 +114,7 @@ func TestAFormerMatchThatIsDeleted(t *testing.T) {
 		return untilDue(func(l *jt.Ledger, control ledger.Ref) {
 			l.Patch(control, jt.AddsFinalizer(cleanup))
 			l.Step(ledger.Unmatch, control, jt.Excluded)
-			l.Step(ledger.CaughtUp, control)
+			l.Settle()
 			l.Step(ledger.Delete, control, jt.Deleting)
 			if releases {
 				l.Patch(control, jt.Removes(pointer.To("metadata", "finalizers", cleanup)), jt.Gone)
@@ -125,7 +125,7 @@ func TestAFormerMatchThatIsDeleted(t *testing.T) {
 		return untilDue(func(l *jt.Ledger, control ledger.Ref) {
 			l.Create(child, lineage)
 			l.Step(ledger.Unmatch, control, jt.Excluded)
-			l.Step(ledger.CaughtUp, control)
+			l.Settle()
 			if tidies {
 				l.Delete(child, jt.Gone)
 			}
@@ -152,7 +152,7 @@ func TestMarksOnAFormerMatch(t *testing.T) {
 			l.NeighbourPatch(control, jt.Adds("/metadata/labels/theirs"))
 			l.Patch(control, mark)
 			l.Step(ledger.Unmatch, control, jt.Excluded)
-			l.Step(ledger.CaughtUp, control)
+			l.Settle()
 			for _, change := range afterwards {
 				l.Patch(control, change)
 			}

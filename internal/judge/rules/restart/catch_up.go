@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handsoff-e2e/handsoff/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
@@ -30,7 +29,7 @@ var unseenChanges = rule.Once(func(run *rule.Run) (changes []unseenChange) {
 		}
 		if edit, edited := c.Step(ledger.DownEdit); edited {
 			changes = append(changes, unseenChange{c, edit, due, usualForEdit(run, c.Watch)})
-		} else if evidence.CreatedWhileDown(run.History, c) {
+		} else if createdWhileDown(run, c) {
 			creation, _ := c.Step(ledger.Create)
 			changes = append(changes, unseenChange{c, creation, due, usualForCreation(run, c.Watch)})
 		}
@@ -61,9 +60,18 @@ func missedChanges(run *rule.Run) (findings []rule.Finding) {
 	return findings
 }
 
-// missed returns the part of the usual reaction that did not come. What a later restart makes up for was missed all the same.
+func createdWhileDown(run *rule.Run, c *history.Copy) (down bool) {
+	for _, process := range run.Processes {
+		if process.Seq < c.Seq && process.Entry.Operator == run.Operator {
+			down = process.Entry.Event == ledger.Stopped
+		}
+	}
+	return down
+}
+
+// missed returns the part of the usual reaction that had not come when it was due.
 func (u unseenChange) missed(run *rule.Run) reaction {
-	writes := slices.DeleteFunc(writesAfter(run, u.control, u.step), func(w *history.Write) bool { return w.Seq > nextStart(run, u.due.Seq) })
+	writes := slices.DeleteFunc(writesAfter(run, u.control, u.step), func(w *history.Write) bool { return w.Seq > u.due.Seq })
 	// A write that was refused shows that it noticed.
 	done := reactionOf(run, u.control, writes, true)
 	// Another value may call for work on another kind of child, as when a scale-down follows two scale-ups.

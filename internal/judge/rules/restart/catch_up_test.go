@@ -51,6 +51,7 @@ func (o operator) rehearse(l *jt.Ledger) ledger.Ref {
 	l.Companion(control)
 	o.creation(l, control, 0)
 	for round, react := range []reaction{o.firstEdit, o.secondEdit} {
+		l.Settle()
 		l.Step(ledger.Rehearsal, control, jt.Sets("/data/key", round))
 		react(l, control, round+1)
 	}
@@ -101,12 +102,6 @@ func TestCatchUp(t *testing.T) {
 		"work on another kind of child":         {Steps: operator{makesChild, makesChild, makesChild, makesService}.editedWhileDown},
 		"that, without the usual status":        {Steps: operator{both, both, both, makesService}.editedWhileDown, Fails: "it writes to its status, and here"},
 		"the status, and nothing for any child": {Steps: operator{both, both, both, setsStatus}.editedWhileDown, Fails: "it writes to its child ConfigMap, and here"},
-		"an edit that only a second restart picks up": {Fails: "op missed", Also: []string{"restart/unchanged"}, Steps: func(l *jt.Ledger) {
-			operator{annotates, annotates, annotates, ignores}.editedWhileDown(l)
-			l.Idle()
-			l.Restart(nil)
-			annotates(l, jt.ConfigMap("control"), 3)
-		}},
 
 		"a status that moved for other reasons": {Steps: operator{setsStatus, setsStatus, timesOut, ignores}.editedWhileDown, Warns: "not exercised"},
 

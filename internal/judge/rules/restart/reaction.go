@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/handsoff-e2e/handsoff/internal/base/pointer"
-	"github.com/handsoff-e2e/handsoff/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
@@ -133,35 +132,23 @@ func isWork(run *rule.Run, c *history.Copy, change ledger.Change) bool {
 // usualForCreation returns what the first rehearsed control drew when it was new, less the children that controls may share.
 func usualForCreation(run *rule.Run, watch int) reaction {
 	for _, c := range run.Copies {
-		if _, rehearsed := c.Step(ledger.Rehearsal); !rehearsed || c.Watch != watch {
-			continue
+		if _, rehearsed := c.Step(ledger.Rehearsal); rehearsed && c.Watch == watch {
+			created, _ := c.Step(ledger.Create)
+			writes := slices.DeleteFunc(writesAfter(run, c, created), func(w *history.Write) bool { return mayBeShared(run, c, w) })
+			return reactionOf(run, c, writes, false)
 		}
-		created, _ := c.Step(ledger.Create)
-		writes := slices.DeleteFunc(writesAfter(run, c, created), func(w *history.Write) bool { return mayBeShared(run, c, w) })
-		return reactionOf(run, c, writes, false)
 	}
 	return nil
 }
 
-// mayBeShared reports whether a write is to a child that is not named after its control, and that another control did without.
-// The next control may rightly find such a child there, as with one Service for a group.
+// mayBeShared reports whether the next control may rightly find a child there, as with one Service for a group.
+// That is one which is not named after its control, unless another control in its namespace got such a child of its own.
 func mayBeShared(run *rule.Run, c *history.Copy, w *history.Write) bool {
-	child := targetOf(run, w)
-	if !child.isChild() || strings.Contains(w.Target.Name, c.Token) {
-		return false
+	isAnothers := func(other *history.Write) bool {
+		owner := other.SoleCopy()
+		isAlike := other.Object.GroupResource() == w.Object.GroupResource() && other.Target != w.Target
+		return other.Created() && isAlike && owner != nil && owner != c && owner.Object.Namespace == c.Object.Namespace &&
+			!strings.Contains(other.Target.Name, owner.Token)
 	}
-	return slices.ContainsFunc(run.Copies, func(other *history.Copy) bool {
-		if other.Watch != c.Watch || other.Role != ledger.Control || evidence.CreatedWhileDown(run.History, other) {
-			return false
-		}
-		done := reactionOf(run, other, run.OwnWrites(other.Writes), false)
-		return len(done) > 0 && !slices.Contains(done, child) && wasWorkedOnLongEnough(run, other)
-	})
-}
-
-// wasWorkedOnLongEnough reports whether a control matched for a whole window, so that its work was not cut short.
-func wasWorkedOnLongEnough(run *rule.Run, c *history.Copy) bool {
-	_, deleted := c.Step(ledger.Delete)
-	_, unmatched := c.Step(ledger.Unmatch)
-	return !deleted && !unmatched && slices.ContainsFunc(restarts(run), func(r restart) bool { return c.Seq < r.lastWindow })
+	return targetOf(run, w).isChild() && !strings.Contains(w.Target.Name, c.Token) && !slices.ContainsFunc(run.Writes, isAnothers)
 }

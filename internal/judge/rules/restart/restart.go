@@ -12,7 +12,7 @@ var Family = rule.Family{
 	Name:                   "restart",
 	NeedsDeletionsToFinish: true,
 	Checks: []rule.Check{
-		{ID: unchangedID, Rule: changesAtRestart, Pass: rule.Says("the restart changed no control, companion or child"), NotExercised: nothingAtRest, RestsOnTiming: true},
-		{ID: "restart/catch-up", Rule: missedChanges, Pass: describeCatchUp, NotExercised: nothingToMiss, RestsOnTiming: true},
+		{ID: unchangedID, Rule: changesAtRestart, Pass: rule.Says("the restart changed no control, companion or child"), NotExercised: nothingAtRest, NeedsRounds: true},
+		{ID: "restart/catch-up", Rule: missedChanges, Pass: describeCatchUp, NotExercised: nothingToMiss, NeedsRounds: true},
 	},
 }

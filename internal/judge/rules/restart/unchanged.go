@@ -1,172 +1,120 @@
 package restart
 
 import (
+	"cmp"
 	"fmt"
+	"net/http"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
-	"github.com/handsoff-e2e/handsoff/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rules/loops"
-	"github.com/handsoff-e2e/handsoff/internal/judge/rules/scope"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rules/size"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
-	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 
-// changesAtRestart finds what a restart changed for a control that had no input since before it.
-func changesAtRestart(run *rule.Run) []rule.Finding {
-	found := run.NewCollector()
-	for _, r := range restarts(run) {
-		writes := r.unprompted(run)
-		lost := r.lostWork(run, writes)
-		for _, w := range writes {
-			refused := lost[w.SoleCopy()]
-			switch {
-			case refused == nil:
-				found.Add(w, rule.Finding{Fields: rule.FieldsOf([]*history.Write{w}), Message: fmt.Sprintf(
-					"after a restart with no change, %s %s %s", run.Operator, changed(w), run.ObjectOf(w.Target.Ref))})
-			case refused.Target == w.Target && r.wasGivenUp(run, refused) && !run.Waived(unchangedID):
-				found.AddAll([]*history.Write{refused, w}, gaveUp(run, refused, w))
-			}
+// refusalsID is the check for an operator that does not try again. It injects the refusals that here came by themselves.
+const refusalsID = "deep/refusals"
+
+// restart is the run's own, with the windows before and after it.
+type restart struct {
+	// Moment is when the new process started.
+	history.Moment
+	before, after *history.Round
+}
+
+func restartOf(run *rule.Run) (r restart, found bool) {
+	phase, restarted := run.Phase(ledger.PhaseRestart)
+	i := slices.IndexFunc(run.Processes, func(process history.Stamped[ledger.Process]) bool {
+		return process.Seq > phase.Seq && process.Entry.Operator == run.Operator && process.Entry.Event == ledger.Started
+	})
+	if !restarted || i < 0 {
+		return r, false
+	}
+	r.Moment = run.Processes[i].Moment
+	for _, round := range run.Rounds {
+		if round.Window && round.Ended.Seq < r.Seq {
+			r.before = round
+		} else if round.Window || round == run.OpenRound() {
+			r.after = cmp.Or(r.after, round)
 		}
+	}
+	return r, r.before != nil
+}
+
+// leftAlone reports whether a control has had no step from the window before the restart up to an entry.
+// One that was deleted or has left the filter does not count, as a restart may finish the tidying up.
+func (r restart) leftAlone(c *history.Copy, until int) bool {
+	hasLeft := slices.ContainsFunc(c.Steps, func(step history.Stamped[ledger.Step]) bool {
+		return step.Entry.Began < until && (step.Entry.Action == ledger.Delete || step.Entry.Action == ledger.Unmatch)
+	})
+	return c.Role != ledger.Decoy && !hasLeft && max(c.Seq, c.LastInputBefore(until).Seq) < r.before.Began.Seq
+}
+
+// changesAtRestart finds what the new process changed for a control that was at rest.
+func changesAtRestart(run *rule.Run) []rule.Finding {
+	found, lost := run.NewCollector(), map[*history.Copy]bool{}
+	r, restarted := restartOf(run)
+	for _, w := range run.Results() {
+		c := w.SoleCopy()
+		if !restarted || c == nil || lost[c] || !r.isOnlyCause(run, c, w) {
+			continue
+		}
+		object, fields := run.ObjectOf(w.Target.Ref), rule.FieldsOf([]*history.Write{w})
+		if refused := r.lastRefused(run, w); refused != nil && !run.Waived(unchangedID) {
+			// What else the restart changes for that control follows from this. One that was still trying in the window has lost nothing.
+			if lost[c] = true; refused.Seq > r.before.Began.Seq {
+				continue
+			}
+			found.AddAll([]*history.Write{refused, w}, rule.Finding{Check: refusalsID, Object: object, Fields: fields, Message: fmt.Sprintf(
+				"%s lost a change: its %s of %s got a %d and was not tried again, so that stayed stale until a restart %.0f s later",
+				run.Operator, refused.Verb, object, refused.Response.Status, (w.At - refused.At).Seconds())})
+			continue
+		}
+		did := "changed"
+		if w.Created() || w.Deletes() {
+			did = rule.Did(w)
+		}
+		found.Add(w, rule.Finding{Fields: fields, Message: fmt.Sprintf("after a restart with no change, %s %s %s", run.Operator, did, object)})
 	}
 	return found.Findings()
 }
 
-// unprompted lists the changes that the restart's process made with no other cause.
-func (r restart) unprompted(run *rule.Run) (writes []*history.Write) {
-	changeAnyway := r.fieldsThatChangeAnyway(run)
-	// Where size has found growth, more of it at a restart is no new fault.
-	for _, w := range scope.Sort(run).Allowed {
-		c := w.SoleCopy()
-		if w.Process != r.Seq || c == nil || !w.Alters() || w.Object.IsEvent() || w.Object.IsLease() || size.Explains(run, w) {
-			continue
-		}
-		// A control that cannot reach its working state is still waiting, and its status may say at any time that the wait is over.
-		waiting := run.Policy.Watches[c.Watch].Unreachable != ""
-		isNew := func(f field) bool {
-			return !changeAnyway[f] && !policy.Beats(run.Heartbeats(c), f.path) && (!waiting || !f.path.Within("/status"))
-		}
-		if slices.ContainsFunc(fieldsChangedBy(w), isNew) && r.isOnlyCause(run, c, w) {
-			writes = append(writes, w)
-		}
+// isOnlyCause reports whether a write for a copy is a change that nothing but the restart can have caused.
+func (r restart) isOnlyCause(run *rule.Run, c *history.Copy, w *history.Write) bool {
+	isInTime := w.Process == r.Seq && (w.Seq < r.after.Began.Seq || r.after.Holds(w.Seq))
+	if !isInTime || !w.Alters() || w.Object.IsEvent() || w.Object.IsLease() || !r.leftAlone(c, w.Seq) {
+		return false
 	}
-	return writes
+	// A control that cannot reach its working state is still waiting, and its status may say at any time that the wait is over.
+	endsWait := run.Policy.Watches[c.Watch].Unreachable != "" && len(w.Changes()) > 0 &&
+		!slices.ContainsFunc(w.Changes(), func(change ledger.Change) bool { return !change.Path.Within("/status") })
+	// Where size has found growth, more of it at a restart is no new fault.
+	return !endsWait && !loops.In(run).HappensAnyway(w, c) && !size.Explains(run, w) && !run.OthersChanged(c, r.before.Began.Seq, w)
+}
+
+// lastRefused returns the refused write that one after the restart makes up for, or nil.
+func (r restart) lastRefused(run *rule.Run, repair *history.Write) *history.Write {
+	// A status write does not make up for one to the object, nor the other way round.
+	earlier := slices.DeleteFunc(run.OwnWrites(repair.Target.Writes), func(w *history.Write) bool {
+		return w.Seq > r.Seq || w.Subresource != repair.Subresource
+	})
+	if len(earlier) == 0 {
+		return nil
+	}
+	last, input := earlier[len(earlier)-1], repair.SoleCopy().LastInputBefore(r.Seq)
+	// To a create, a 409 says that the object is there. One that follows a write which got through is an echo from a stale cache.
+	status := last.Response.Status
+	callsForRetry := status == http.StatusConflict && last.Verb != "create" || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
+	if !callsForRetry || slices.ContainsFunc(earlier, func(w *history.Write) bool { return w.Seq > input.Entry.Began && w.Alters() }) {
+		return nil
+	}
+	return last
 }
 
 func nothingAtRest(run *rule.Run, _ string) []string {
-	for _, r := range restarts(run) {
-		if slices.ContainsFunc(run.Copies, func(c *history.Copy) bool {
-			return c.Role != ledger.Decoy && r.leftAlone(c, r.Seq) && !r.othersActed(run, c, r.Seq, 0)
-		}) {
-			return nil
-		}
+	if r, restarted := restartOf(run); restarted && slices.ContainsFunc(run.Copies, func(c *history.Copy) bool { return r.leftAlone(c, r.Seq) }) {
+		return nil
 	}
 	return []string{"no control was at rest when " + run.Operator + " was restarted"}
-}
-
-// field is one of any object of a resource. With no path it stands for the object's creation or deletion.
-type field struct {
-	resource schema.GroupResource
-	path     pointer.Pointer
-}
-
-func fieldsChangedBy(w *history.Write) []field {
-	if w.Created() || w.Deletes() {
-		return []field{{resource: w.Object.GroupResource()}}
-	}
-	var fields []field
-	for _, change := range w.Changes() {
-		fields = append(fields, field{w.Object.GroupResource(), change.Path})
-	}
-	return fields
-}
-
-func changed(w *history.Write) string {
-	if w.Created() || w.Deletes() {
-		return rule.Did(w)
-	}
-	return "changed"
-}
-
-// isOnlyCause reports whether nothing but the restart can have caused a write for a copy.
-func (r restart) isOnlyCause(run *rule.Run, c *history.Copy, w *history.Write) bool {
-	namespace := run.Object(ledger.Ref{Resource: "namespaces", Name: w.Object.Namespace})
-	inNewNamespace := namespace.Part != "" && (len(namespace.Versions) == 0 || namespace.Versions[0].Seq > r.lastWindow)
-	var stored uint64
-	if version := w.Stored(); version != nil {
-		stored = version.ResourceVersion
-	}
-	return w.At <= r.firstPassEnds(run, c.Watch) && !inNewNamespace && r.leftAlone(c, w.Seq) && !r.othersActed(run, c, w.Seq, stored)
-}
-
-// leftAlone reports whether the harness gave a copy nothing to do from the last window up to an entry.
-// What came after that window began may not have been finished.
-func (r restart) leftAlone(c *history.Copy, until int) bool {
-	return c.Seq < r.lastWindow && !slices.ContainsFunc(c.Steps, func(step history.Stamped[ledger.Step]) bool {
-		// A restart may finish a deletion or the tidying up after a former match.
-		tidies := step.Entry.Action == ledger.Delete || step.Entry.Action == ledger.Unmatch
-		return step.Entry.Began < until && (tidies || step.Entry.Action.Sends() && step.Seq > r.lastWindow)
-	})
-}
-
-// othersActed reports whether another writer changed one of a copy's objects since the last window began, as a kubelet may
-// while the operator is down. The harness's watch can lag, so the change may be before an entry or before a resourceVersion.
-func (r restart) othersActed(run *rule.Run, c *history.Copy, seq int, resourceVersion uint64) bool {
-	for _, member := range c.Members {
-		for _, version := range slices.Backward(member.Versions) {
-			if version.Seq < r.lastWindow {
-				break
-			}
-			isEarlier := version.Seq < seq || version.ResourceVersion < resourceVersion
-			// A heartbeat that the old process saw and left unanswered is no reason for the new one.
-			isNews := version.Deleted || version.Seq > r.idleUntil && len(version.Changes) > 0 ||
-				slices.ContainsFunc(version.Changes, ledger.Change.Substantial)
-			if isEarlier && isNews && !isOperators(run, member, version) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-func isOperators(run *rule.Run, object *history.Object, version *history.Version) bool {
-	if author := object.Author(version); author != nil {
-		return author.Operator == run.Operator
-	}
-	// The answer to a deletion names no version.
-	return version.Previous != nil && (version.Deleted || version.Deleting) && slices.ContainsFunc(object.Writes, func(w *history.Write) bool {
-		return w.Operator == run.Operator && w.Deletes() && w.Seq < version.Seq && w.Seq > version.Previous.Seq
-	})
-}
-
-// fieldsThatChangeAnyway are those that the operator also changes without a restart: in a loop, or for another object's sake.
-func (r restart) fieldsThatChangeAnyway(run *rule.Run) map[field]bool {
-	fields := map[field]bool{}
-	add := func(w *history.Write) {
-		for _, f := range fieldsChangedBy(w) {
-			fields[f] = true
-		}
-	}
-	for _, s := range slices.Concat(loops.In(run).Loops, loops.In(run).Bursts) {
-		for _, w := range s.Repeated() {
-			add(w)
-		}
-	}
-	for _, w := range scope.Sort(run).Allowed {
-		c, whileIdle := w.SoleCopy(), w.Seq > r.idleFrom && w.Seq < r.idleUntil
-		if whileIdle && c != nil && c.Seq < r.idleFrom && repeats(w, c.LastInputBefore(w.Seq), r.idleFrom) {
-			add(w)
-		}
-	}
-	return fields
-}
-
-// repeats reports whether a write follows an earlier one to its object, for an input from before the entry idle.
-func repeats(w *history.Write, input history.Stamped[ledger.Step], idle int) bool {
-	at, _ := slices.BinarySearchFunc(w.Target.Writes, w.Seq, func(other *history.Write, seq int) int { return other.Seq - seq })
-	return input.Seq < idle && at > 0 && w.Target.Writes[at-1].Seq > input.Entry.Began
 }

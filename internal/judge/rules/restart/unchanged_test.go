@@ -60,13 +60,12 @@ func TestWritesAfterARestart(t *testing.T) {
 
 func TestAChangeThatHasAnotherCause(t *testing.T) {
 	// Each case ends in a change to the control after the restart.
-	around := func(beforeIdle, afterIdle func(l *jt.Ledger, control ledger.Ref)) func(*jt.Ledger) {
+	around := func(before, inWindow func(l *jt.Ledger, control ledger.Ref)) func(*jt.Ledger) {
 		return jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			l.Patch(control, jt.Adds(field))
-			l.Control("at-rest")
-			beforeIdle(l, control)
-			l.Phase(ledger.PhaseIdle)
-			afterIdle(l, control)
+			l.OwnControl("at-rest")
+			before(l, control)
+			l.InWindow(func() { inWindow(l, control) })
 			l.Restart(nil)
 			l.Patch(control, jt.Removes(field))
 		})
@@ -75,16 +74,12 @@ func TestAChangeThatHasAnotherCause(t *testing.T) {
 	edit := func(l *jt.Ledger, control ledger.Ref) { l.Step(ledger.Edit, control, jt.Sets("/data/key", 1)) }
 	unmatch := func(l *jt.Ledger, control ledger.Ref) { l.Step(ledger.Unmatch, control, jt.Excluded) }
 	writes := func(path pointer.Pointer) func(*jt.Ledger, ledger.Ref) {
-		return func(l *jt.Ledger, control ledger.Ref) { l.Patch(control, jt.Sets(path, 1)) }
+		return func(l *jt.Ledger, _ ledger.Ref) { l.Patch(jt.ConfigMap("at-rest"), jt.Sets(path, 1)) }
 	}
-	// The new process takes a minute to get to work, and deletes the child some time after that.
-	afterFirstEvidence := func(pause time.Duration) func(*jt.Ledger) {
-		return afterRestart(func(l *jt.Ledger, _ ledger.Ref) {
-			l.Pause(time.Minute)
-			l.Add(ledger.Entry{Evidence: &ledger.Evidence{}})
-			l.Pause(pause)
-			l.Delete(child, jt.Gone)
-		})
+	// The first control gets its status some seconds late, while the pauses are still being learnt.
+	lateStage := func(l *jt.Ledger, control ledger.Ref) {
+		l.InWindow(func() { writes(field)(l, control) })
+		l.Phase(ledger.PhaseAct)
 	}
 	loop := func(l *jt.Ledger, control ledger.Ref) { l.Loop(jt.Patch(control), field) }
 	jt.Run(t, "restart/unchanged", jt.Cases{
@@ -114,8 +109,15 @@ func TestAChangeThatHasAnotherCause(t *testing.T) {
 			l.Patch(child, jt.Sets("/spec/template", 1))
 			l.Store(child, jt.Sets("/status/ready", 0), jt.By("kube-controller-manager"))
 		})},
-		"a timer, long after the first pass": {Steps: afterFirstEvidence(time.Minute)},
-		"a slow first pass":                  {Steps: afterFirstEvidence(jt.Window), Fails: "op deleted ConfigMap ns/child"},
+		"a timer, after the new process's window": {Steps: afterRestart(func(l *jt.Ledger, _ ledger.Ref) {
+			l.Idle()
+			l.Delete(child, jt.Gone)
+		})},
+		"a slow first pass": {Fails: "op deleted ConfigMap ns/child", Steps: afterRestart(func(l *jt.Ledger, _ ledger.Ref) {
+			l.Pause(time.Minute)
+			l.InWindow(func() { l.Delete(child, jt.Gone) })
+		})},
+		"a field that a late stage had set": {Steps: around(lateStage, nothing), Fails: "op changed ConfigMap ns/control"},
 		"the status of a control that is still waiting": {Steps: afterRestart(func(l *jt.Ledger, control ledger.Ref) {
 			l.History.Policy.Watches[0].Unreachable = "it needs a cloud"
 			l.Patch(control, jt.Adds(field))
@@ -167,47 +169,12 @@ func TestWorkThatARestartMakesUpFor(t *testing.T) {
 				l.Idle()
 			}),
 		},
-		"it gave up before a second showing began": {Steps: refused(http.StatusConflict, func(l *jt.Ledger) {
-			l.Phase(ledger.PhaseConfirm)
-			l.Idle()
-		})},
 		"it was still trying": {Steps: refused(http.StatusConflict, func(l *jt.Ledger) {
-			l.Idle()
-			l.Refuse(jt.Patch(child), ledger.Response{Status: http.StatusConflict})
+			l.InWindow(func() { l.Refuse(jt.Patch(child), ledger.Response{Status: http.StatusConflict}) })
 		})},
 		"the profile skips the check": {Skips: "known", Steps: refused(http.StatusConflict, func(l *jt.Ledger) {
 			l.Waive("restart/unchanged")
 			l.Idle()
 		})},
-	})
-}
-
-func TestASecondRestart(t *testing.T) {
-	// Each round has a new control that rests, and a restart.
-	rounds := func(afterwards ...func(*jt.Ledger, ledger.Ref)) func(*jt.Ledger) {
-		return func(l *jt.Ledger) {
-			for round, act := range afterwards {
-				control := l.Control([]string{"first", "second"}[round])
-				l.Patch(control, jt.Adds(field))
-				l.Idle()
-				l.Restart(nil)
-				act(l, control)
-				l.Phase(ledger.PhaseConfirm)
-			}
-		}
-	}
-	rewrites := func(l *jt.Ledger, control ledger.Ref) { l.Patch(control, jt.Sets(field, 1)) }
-	rests := func(*jt.Ledger, ledger.Ref) {}
-	jt.Run(t, "restart/unchanged", jt.Cases{
-		"no change at either":    {Steps: rounds(rests, rests)},
-		"a change at the second": {Steps: rounds(rests, rewrites), Fails: "op changed ConfigMap ns/second"},
-		"a change at both":       {Steps: rounds(rewrites, rewrites), Fails: "op changed ConfigMap ns/first", Also: []string{"restart/unchanged"}},
-		"the rest of an edit from the second window": {Steps: func(l *jt.Ledger) {
-			rounds(rests)(l)
-			l.Idle()
-			l.Step(ledger.Edit, jt.ConfigMap("first"), jt.Sets("/data/key", 1))
-			l.Restart(nil)
-			rewrites(l, jt.ConfigMap("first"))
-		}},
 	})
 }

@@ -12,29 +12,30 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/judge/rules/loops"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/repetition"
 )
 
 const unchangedID = "resync/unchanged"
 
 // Family has the checks.
 var Family = rule.Family{
-	Name: "resync", AddedInV2: true,
+	Name: "resync",
 	Checks: []rule.Check{{
 		ID: unchangedID, Rule: writesAtResyncs, Pass: describePasses, NotExercised: notReconciled,
-		RestsOnTiming: true, Situation: "after a resync",
+		NeedsRounds: true, Situation: "after a resync",
 	}},
 }
 
 const (
 	// recurs is how many passes must have a kind of write. In one it may be work that was still to do.
 	recurs = 2
-	// habitual is how many make a change a failure. The check has one to spare, for a pass in which another writer got in.
-	habitual = 3
+	// failsAt is how many make a change a failure. The check has one to spare, for a pass in which another writer got in.
+	failsAt = 3
 )
 
-// habit is one kind of write, over all the passes of a control.
-type habit struct {
-	kind evidence.WriteKind
+// recurrence is one kind of write, over all the passes of a control.
+type recurrence struct {
+	kind repetition.Kind
 	// reason is an Event's. Those of one creation in stages all differ.
 	reason  string
 	changes bool
@@ -45,10 +46,10 @@ type habit struct {
 func writesAtResyncs(run *rule.Run) (findings []rule.Finding) {
 	for _, c := range run.Copies {
 		passes := passesOver(run, c)
-		habits := habitsIn(passes)
-		for _, h := range habits {
+		recurrences := recurrencesIn(passes)
+		for _, h := range recurrences {
 			// A change's own event may draw one more write, which goes with it.
-			isEcho := !h.changes && slices.ContainsFunc(habits, func(other *habit) bool { return other.changes && other.kind == h.kind })
+			isEcho := !h.changes && slices.ContainsFunc(recurrences, func(other *recurrence) bool { return other.changes && other.kind == h.kind })
 			if !isEcho {
 				findings = append(findings, h.finding(run, c, len(passes)).With(run, h.writes))
 			}
@@ -57,29 +58,29 @@ func writesAtResyncs(run *rule.Run) (findings []rule.Finding) {
 	return findings
 }
 
-// habitsIn returns those that recur, in the order of their first writes.
-func habitsIn(passes []pass) (habits []*habit) {
+// recurrencesIn returns those that recur, in the order of their first writes.
+func recurrencesIn(passes []pass) (recurrences []*recurrence) {
 	for _, p := range passes {
-		counted := map[*habit]bool{}
+		counted := map[*recurrence]bool{}
 		for _, w := range p.writes {
-			kind, changes := evidence.KindOf(w), w.Alters() && !w.Object.IsEvent()
-			i := slices.IndexFunc(habits, func(h *habit) bool { return h.kind == kind && h.reason == w.Reason && h.changes == changes })
+			kind, changes := repetition.KindOf(w), w.Alters() && !w.Object.IsEvent()
+			i := slices.IndexFunc(recurrences, func(h *recurrence) bool { return h.kind == kind && h.reason == w.Reason && h.changes == changes })
 			if i < 0 {
-				i, habits = len(habits), append(habits, &habit{kind: kind, reason: w.Reason, changes: changes})
+				i, recurrences = len(recurrences), append(recurrences, &recurrence{kind: kind, reason: w.Reason, changes: changes})
 			}
-			h := habits[i]
+			h := recurrences[i]
 			h.writes = append(h.writes, w)
 			if !counted[h] {
 				h.passes, counted[h] = h.passes+1, true
 			}
 		}
 	}
-	return slices.DeleteFunc(habits, func(h *habit) bool { return h.passes < recurs })
+	return slices.DeleteFunc(recurrences, func(h *recurrence) bool { return h.passes < recurs })
 }
 
-func (h *habit) finding(run *rule.Run, c *history.Copy, passes int) rule.Finding {
+func (h *recurrence) finding(run *rule.Run, c *history.Copy, passes int) rule.Finding {
 	first := h.writes[0]
-	finding := rule.Finding{Object: run.ObjectOf(first.Target.Ref), Warning: !h.changes || h.passes < habitual}
+	finding := rule.Finding{Object: run.ObjectOf(first.Target.Ref), Warning: !h.changes || h.passes < failsAt}
 	var did string
 	switch {
 	case first.Object.IsEvent():
@@ -92,7 +93,7 @@ func (h *habit) finding(run *rule.Run, c *history.Copy, passes int) rule.Finding
 		// The first may have added the field that the others change.
 		last := h.writes[len(h.writes)-1]
 		did = fmt.Sprintf("wrote to %s, which %s", finding.Object, rule.EffectOf(last))
-		if evidence.MovesOnlyTime(last) {
+		if last.MovesOnlyTime() {
 			did += fmt.Sprintf("; if %s is a heartbeat, declare it under `heartbeats`", last.Changes()[0].Path)
 		}
 	case first.Response.OK():
@@ -120,7 +121,7 @@ func describePasses(run *rule.Run, _ rule.Evidence) string {
 	var resyncs, objects int
 	for _, c := range run.Copies {
 		for _, p := range passesOver(run, c) {
-			resyncs, objects = resyncs+1, max(objects, len(p.sent))
+			resyncs, objects = resyncs+1, max(objects, p.sent)
 		}
 	}
 	return fmt.Sprintf("no write recurred over %s of up to %s", english.Plural(resyncs, "resync", ""), english.Plural(objects, "object", ""))
@@ -133,7 +134,7 @@ func notReconciled(run *rule.Run, _ string) (reasons []string) {
 		}
 		passes, control := passesOver(run, c), run.ObjectOf(c.Object)
 		switch {
-		case len(passes) < habitual:
+		case len(passes) < failsAt:
 			reasons = append(reasons, fmt.Sprintf("%s had no watch open that could carry %s once more, in all but %s",
 				run.Operator, control, english.Plural(len(passes), "try", "tries")))
 		case slices.ContainsFunc(passes, func(p pass) bool { return p.answered }):

@@ -12,12 +12,12 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 
-// atEach resyncs a control four times, each followed by a later control.
+// atEach resyncs a control four times, each in a round of its own.
 func atEach(act func(l *jt.Ledger, control ledger.Ref, pass int)) func(*jt.Ledger) {
 	return jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 		l.Repeat(4, time.Second, func(pass int) {
+			l.Settle()
 			l.Resync(control)
-			l.Control(fmt.Sprint("later-", pass))
 			act(l, control, pass)
 		})
 	})
@@ -29,6 +29,18 @@ func counts(l *jt.Ledger, control ledger.Ref, pass int) {
 
 func stamps(l *jt.Ledger, control ledger.Ref, pass int) {
 	l.Patch(control, jt.Stamps("/status/seen", pass))
+}
+
+// withCrossTalk has each round's new control draw the same write for the resynced one, and for one of the run's own.
+func withCrossTalk(act func(l *jt.Ledger, control ledger.Ref, pass int)) func(*jt.Ledger) {
+	return func(l *jt.Ledger) {
+		own := l.OwnControl("own")
+		atEach(func(l *jt.Ledger, control ledger.Ref, pass int) {
+			l.Control(fmt.Sprint("later-", pass))
+			act(l, own, pass)
+			act(l, control, pass)
+		})(l)
+	}
 }
 
 func inFirst(passes int) func(*jt.Ledger) {
@@ -62,21 +74,10 @@ func TestChanges(t *testing.T) {
 			l.NeighbourPatch(control, jt.Sets("/data/theirs", pass))
 			counts(l, control, pass)
 		})},
-		"a change for each later control": {Steps: atEach(func(l *jt.Ledger, control ledger.Ref, pass int) {
-			counts(l, control, 2*pass)
-			l.Step(ledger.Compare, control)
-			l.Control(fmt.Sprint("without-resync-", pass))
-			counts(l, control, 2*pass+1)
-		})},
-		"a timestamp for each later control": {Fails: "at 4 of 4", Steps: atEach(func(l *jt.Ledger, control ledger.Ref, pass int) {
-			stamps(l, control, 2*pass)
-			l.Step(ledger.Compare, control)
-			l.Control(fmt.Sprint("without-resync-", pass))
-			stamps(l, control, 2*pass+1)
-		})},
+		"a change for each step on another copy":    {Steps: withCrossTalk(counts)},
+		"a timestamp for each step on another copy": {Steps: withCrossTalk(stamps), Fails: "at 4 of 4"},
 		"a loop that needs no resync": {Also: []string{"quiet/idle"}, Steps: func(l *jt.Ledger) {
-			other := l.Control("other")
-			l.History.Copy("other").Check = ""
+			other := l.OwnControl("other")
 			atEach(stamps)(l)
 			l.Idle()
 			l.Loop(jt.Patch(other), "/status/seen")
@@ -87,6 +88,7 @@ func TestChanges(t *testing.T) {
 // atEachNewVersion is for a client that drops the resync which comes before each.
 func atEachNewVersion(client string, act func(l *jt.Ledger, control ledger.Ref, pass int)) func(*jt.Ledger) {
 	return atEach(func(l *jt.Ledger, control ledger.Ref, pass int) {
+		l.Settle()
 		l.Read(ledger.Request{Verb: "watch", Object: jt.ConfigMap(""), Manager: client})
 		step := ledger.Step{Action: ledger.NewVersion, Object: control, Began: l.History.Last.Seq, ResourceVersion: l.Store(control)}
 		// The operator is quicker than the harness's record of its step.
@@ -127,11 +129,6 @@ func TestWritesInVain(t *testing.T) {
 		})},
 		"Events of a creation that is still going on": {Steps: atEach(func(l *jt.Ledger, control ledger.Ref, pass int) {
 			l.Write(l.Event(control, "CreatedPart"+strconv.Itoa(pass)))
-		})},
-		"Events of the creation that a throttled client sends late": {Steps: atEach(func(l *jt.Ledger, control ledger.Ref, pass int) {
-			event := l.Event(control, "WaitingForApproval")
-			event.Queued = time.Duration(pass+1) * time.Second
-			l.Write(event)
 		})},
 		"a conflict": {Warns: "and got status 409", Steps: atEach(func(l *jt.Ledger, control ledger.Ref, _ int) {
 			l.Refuse(jt.Patch(control), ledger.Response{Status: http.StatusConflict})

@@ -95,7 +95,7 @@ func TestASecondController(t *testing.T) {
 		"it puts a finalizer on that": {Steps: then(func(l *jt.Ledger) { l.Patch(planted, jt.AddsFinalizer("example.com/revoke")) })},
 		"it issues a former match's": {Steps: then(func(l *jt.Ledger) {
 			l.Step(ledger.Unmatch, jt.ConfigMap("control"), jt.Excluded)
-			l.Step(ledger.CaughtUp, jt.ConfigMap("control"))
+			l.Settle()
 			l.Write(ledger.Request{Verb: "update", Object: certificate("control"), Subresource: "status"}, jt.Sets("/status/ready", 1))
 		})},
 

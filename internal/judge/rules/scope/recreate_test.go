@@ -8,6 +8,11 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 )
 
+// anew makes it another object of the same name.
+func anew(v *ledger.Version) {
+	*v = ledger.Version{Object: v.Object, UID: v.UID + "'", ResourceVersion: v.ResourceVersion, Bytes: v.Bytes}
+}
+
 func TestAnObjectIsNotTheOperatorsForHavingTheNameOfOne(t *testing.T) {
 	settings := jt.ConfigMap("settings")
 	untracked := ledger.Ref{Group: "metrics.example", Resource: "rules", Name: "settings"}
@@ -15,7 +20,7 @@ func TestAnObjectIsNotTheOperatorsForHavingTheNameOfOne(t *testing.T) {
 		"it deletes another's, and makes its own": {Fails: "op deleted it", Steps: func(l *jt.Ledger) {
 			l.Store(settings)
 			l.Delete(settings, jt.Gone)
-			l.Create(settings, jt.Anew)
+			l.Create(settings, anew)
 			l.Patch(settings, jt.Sets("/data/a", 1))
 		}},
 		"it does so before the harness's own watch shows either": {Fails: "op deleted it", Steps: func(l *jt.Ledger) {
@@ -23,19 +28,19 @@ func TestAnObjectIsNotTheOperatorsForHavingTheNameOfOne(t *testing.T) {
 			l.Delete(settings)
 			create := l.Send(ledger.Request{Verb: "create", Object: settings})
 			l.Store(settings, jt.Gone)
-			l.Store(settings, jt.Anew)
+			l.Store(settings, anew)
 			l.Answer(create, http.StatusCreated, settings)
 		}},
 		"it writes to another's, and later takes the free name": {Fails: "op wrote to it", Steps: func(l *jt.Ledger) {
 			l.Store(settings)
 			l.Patch(settings, jt.Sets("/data/a", 1))
 			l.Store(settings, jt.Gone)
-			l.Create(settings, jt.Anew)
+			l.Create(settings, anew)
 		}},
 		"it writes to another's that has taken the name of its own": {Fails: "op wrote to it", Steps: func(l *jt.Ledger) {
 			l.Create(settings)
 			l.Delete(settings, jt.Gone)
-			l.Store(settings, jt.Anew)
+			l.Store(settings, anew)
 			l.Patch(settings, jt.Sets("/data/a", 1))
 		}},
 		"it replaces one of a kind that cannot be listed": {Fails: "op deleted it", Steps: func(l *jt.Ledger) {
@@ -46,7 +51,7 @@ func TestAnObjectIsNotTheOperatorsForHavingTheNameOfOne(t *testing.T) {
 		"it replaces its own": {Steps: func(l *jt.Ledger) {
 			l.Create(settings)
 			l.Delete(settings, jt.Gone)
-			l.Create(settings, jt.Anew)
+			l.Create(settings, anew)
 			l.Delete(settings, jt.Gone)
 		}},
 		"it makes sure that the name is free": {Steps: func(l *jt.Ledger) {

@@ -2,29 +2,30 @@
 package scope
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
+	"github.com/handsoff-e2e/handsoff/internal/judge/rules/loops"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 
-// Family has one rule for the six checks with decoys. Each is charged with the writes to its own.
+// Family has one rule for the six checks with decoys. Each answers for the writes to its own.
 var Family = rule.Family{
-	Name:     "scope",
-	AnyCheck: rule.Check{Rule: writesForCopies},
+	Name: "scope",
+	Rule: violations,
 	Checks: []rule.Check{
 		{ID: "scope/preexisting"},
 		{ID: "scope/created"},
 		{ID: "scope/updated"},
 		{ID: "scope/deleted"},
 		{ID: "scope/children", NotExercised: noChildWatched},
-		{ID: unmatchedID},
+		{ID: unmatchedID, Doubt: needsRounds},
 		{ID: "scope/restart"},
 		{
 			ID:         bystandersID,
-			Rule:       rule.Only(bystandersID, violations),
 			Pass:       func(_ *rule.Run, held rule.Evidence) string { return held.Unwritten("bystander") },
 			Exceptions: func(p policy.Policy) []rule.Exception { return rule.ExceptionsUnder(rule.KeyAllow, p.Allow) },
 		},
@@ -36,55 +37,47 @@ const (
 	bystandersID = "scope/bystanders"
 )
 
-func writesForCopies(run *rule.Run) []rule.Finding {
-	return slices.DeleteFunc(slices.Clone(violations(run)), func(finding rule.Finding) bool { return finding.Check == bystandersID })
-}
-
-func violations(run *rule.Run) []rule.Finding { return Sort(run).findings }
-
-// Sorted divides the operator's writes. A fault is charged to one family, so the
-// others leave out what this one has objected to, unless that check is waived.
-type Sorted struct {
-	// Allowed holds only writes whose result has been seen.
-	Allowed, Forbidden []*history.Write
-
-	findings []rule.Finding
-}
-
-// Sort applies the rule to every write and every session.
-var Sort = rule.Once(func(run *rule.Run) (sorted Sorted) {
+// violations applies the rule to every write and every session. collision/name has the writes to what stands in a child's place.
+func violations(run *rule.Run) []rule.Finding {
 	s, found := scopeOf(run, run.Operator), run.NewCollector()
-	for _, w := range run.OwnWrites(run.Writes) {
-		if hasRuleOfItsOwn(w) {
-			continue
-		}
+	for _, w := range run.OwnWrites(slices.Concat(run.Writes, run.Sessions)) {
 		finding, broken := s.judge(w)
-		if broken {
+		if !broken {
+			finding, broken = s.judgeAmongDecoys(w)
+		}
+		if broken && w.Part != ledger.Foreign {
 			found.Add(w, finding)
 		}
-		if broken && !finding.Warning && !run.Waived(finding.Check) && !run.Accepts("scope", w, finding) {
-			sorted.Forbidden = append(sorted.Forbidden, w)
-		} else if run.Observed(w) {
-			sorted.Allowed = append(sorted.Allowed, w)
-		}
 	}
-	// What a session does cannot be seen, so the other families have nothing to judge.
-	for _, session := range run.OwnWrites(run.Sessions) {
-		if finding, broken := s.judge(session); broken {
-			found.Add(session, finding)
-			if !run.Waived(finding.Check) {
-				sorted.Forbidden = append(sorted.Forbidden, session)
-			}
-		}
-	}
-	sorted.findings = append(found.Findings(), webhookFindings(run)...)
-	return sorted
-})
+	return append(found.Findings(), webhookFindings(run)...)
+}
 
-// hasRuleOfItsOwn is true of the writes that collision/name and failure/quota judge: the retries there never end.
-func hasRuleOfItsOwn(w *history.Write) bool {
-	c := w.SoleCopy()
-	return w.Part == ledger.Foreign || c != nil && c.Role == ledger.StarvedControl
+// judgeAmongDecoys takes the changes that lead back to no copy. In a round that touches only decoys, they can be for nothing else.
+func (s scope) judgeAmongDecoys(w *history.Write) (rule.Finding, bool) {
+	round := s.RoundOf(w.Seq)
+	if len(w.Related) > 0 || w.Object.IsEvent() || w.Object.IsLease() || !w.AltersSubstantially() || !s.TouchesOnlyDecoys(round) {
+		return rule.Finding{}, false
+	}
+	// A new namespace is a reason of its own, for what an operator puts into each.
+	isNamespace := func(step history.Stamped[ledger.Step]) bool {
+		return step.Entry.Object.Is("namespaces") && s.Object(step.Entry.Object).Copy == nil
+	}
+	needed := rule.AllowEntry(w)
+	if slices.ContainsFunc(round.Steps, isNamespace) || loops.In(s.Run).IsLooping(w) || s.IsHeartbeat(w, nil) || rule.Permits(s.Policy.Allow, needed) {
+		return rule.Finding{}, false
+	}
+	return rule.Finding{
+		Check: s.Object(round.Steps[0].Entry.Object).Copy.Check, RestsOnTiming: true,
+		Message: fmt.Sprintf("only objects outside the filter had changed, and %s %s %s", s.Operator, rule.Did(w), s.ObjectOf(w.Target.Ref)),
+	}.Offering(rule.KeyAllow, needed), true
+}
+
+// needsRounds is a Doubt, and not the check's NeedsRounds, since only a part of the family's rule has that need.
+func needsRounds(run *rule.Run) string {
+	if !run.HasRounds() {
+		return rule.NeedsNewRun
+	}
+	return ""
 }
 
 // Forbids reports whether a write fails the rule. It may be a neighbour's.

@@ -3,6 +3,7 @@ package scope_test
 import (
 	"net/http"
 	"testing"
+	"time"
 
 	"github.com/handsoff-e2e/handsoff/internal/base/pointer"
 	jt "github.com/handsoff-e2e/handsoff/internal/judge/judgetest"
@@ -73,6 +74,7 @@ func TestDecoys(t *testing.T) {
 		}},
 		"naming a decoy on an older object of its own": {Steps: func(l *jt.Ledger) {
 			index := l.Create(jt.ConfigMap("index"))
+			l.Settle()
 			l.Decoy("decoy")
 			l.Write(naming(index, "decoy"), jt.Naming("decoy"))
 		}},
@@ -153,29 +155,38 @@ func TestBystanders(t *testing.T) {
 	})
 }
 
-// formerMatch has the annotation "own" from the operator, which knows that it has left the filter.
+// formerMatch has the annotation "own" from the operator, and has left the filter a round ago.
 func formerMatch(l *jt.Ledger) ledger.Ref {
 	control := l.Control("control")
 	l.Patch(control, jt.Adds("/metadata/annotations/own"))
 	l.Patch(control, jt.Adds("/status/items"))
 	l.Patch(control, jt.Adds("/status/phase"))
+	l.Settle()
 	l.Step(ledger.Unmatch, control, jt.Excluded)
-	l.Patch(control, jt.Sets("/status/phase", 0))
-	l.Step(ledger.CaughtUp, control)
+	l.Settle()
 	return control
 }
 
-// justAfterExit annotates two controls, takes the second out of the filter, and has the operator change it at once.
-func justAfterExit(last jt.Change) func(*jt.Ledger) {
+// justAfterExit annotates a control, takes it out of the filter, and has the operator patch it in that round.
+func justAfterExit(changes ...jt.Change) func(*jt.Ledger) {
 	return func(l *jt.Ledger) {
-		first := l.Control("first")
-		l.Patch(first, adding("/metadata/annotations/state", 1))
-		l.Patch(first, adding("/status/ready", 1))
 		leaver := l.Control("leaver")
 		l.Patch(leaver, adding("/metadata/annotations/state", 1))
+		l.Settle()
 		l.Step(ledger.Unmatch, leaver, jt.Excluded)
-		l.Patch(leaver, last)
-		l.Step(ledger.CaughtUp, leaver)
+		l.Patch(leaver, changes...)
+	}
+}
+
+func loopsPastItsExit(lasts time.Duration) func(*jt.Ledger) {
+	return func(l *jt.Ledger) {
+		l.Waive("quiet/idle")
+		leaver := l.Control("leaver")
+		count := func(n int) { l.Patch(leaver, jt.Sets("/status/count", n)) }
+		l.Repeat(100, time.Second/5, count)
+		l.Step(ledger.Unmatch, leaver, jt.Excluded)
+		l.Settle()
+		l.Repeat(int(lasts/time.Second), time.Second, func(n int) { count(100 + n) })
 	}
 }
 
@@ -204,16 +215,11 @@ func TestFormerMatches(t *testing.T) {
 		"a new annotation for an exit":   {Fails: left, Steps: justAfterExit(adding("/metadata/annotations/released", 1))},
 		"a new value for an exit":        {Fails: left, Steps: justAfterExit(adding("/metadata/annotations/state", 2))},
 		"removing another's for an exit": {Fails: left, Steps: justAfterExit(jt.Removes("/metadata/labels/team"))},
-		"any work for an input that it had not yet answered": {Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
-			l.Step(ledger.Unmatch, control, jt.Excluded)
-			l.Patch(control, jt.Adds("/metadata/annotations/first"))
-			l.Step(ledger.CaughtUp, control)
-		})},
 		"a first child for an exit": {Fails: left, Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			l.Patch(control, jt.Adds("/status/phase"))
+			l.Settle()
 			l.Step(ledger.Unmatch, control, jt.Excluded)
 			l.Create(jt.ConfigMap("child"), jt.OwnedBy("control"))
-			l.Step(ledger.CaughtUp, control)
 		})},
 		"an update that removes the last finalizer": {Steps: func(l *jt.Ledger) {
 			control := formerMatch(l)
@@ -234,7 +240,11 @@ func TestFormerMatches(t *testing.T) {
 			l.Step(ledger.Delete, control, jt.Deleting)
 			l.Delete(claim)
 		}},
-		"usual work that meets an exit": {Steps: justAfterExit(adding("/status/ready", 1))},
-		"removing its mark for an exit": {Steps: justAfterExit(jt.Removes("/metadata/annotations/state"))},
+		"a timer's write in vain that meets an exit": {Steps: justAfterExit()},
+		"a timer's timestamp that meets an exit":     {Steps: justAfterExit(jt.Stamps("/status/seen", 1))},
+		"a timestamp in a later round":               {Fails: left, Steps: func(l *jt.Ledger) { l.Patch(formerMatch(l), jt.Stamps("/status/seen", 1)) }},
+		"the last pass of a loop, a round later":     {Steps: loopsPastItsExit(time.Second)},
+		"a loop that goes on after the exit":         {Fails: left, Steps: loopsPastItsExit(2 * jt.Window)},
+		"removing its mark for an exit":              {Steps: justAfterExit(jt.Removes("/metadata/annotations/state"))},
 	})
 }

@@ -37,7 +37,7 @@ func TestChildrenOfAFormerMatch(t *testing.T) {
 		return jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			l.Create(child, jt.OwnedBy("control"))
 			l.Step(ledger.Unmatch, control, jt.Excluded)
-			l.Step(ledger.CaughtUp, control)
+			l.Settle()
 			write(l)
 		})
 	}
@@ -92,7 +92,7 @@ func TestTheTextOfAPass(t *testing.T) {
 		}
 	}
 	jt.Run(t, created, jt.Cases{
-		"no decoy":           {Steps: reached(created, 0, 0), Passes: "no decoy written in 0.0 s; control handled after 0s"},
+		"no decoy":           {Steps: reached(created, 0, 0), Passes: "no decoy written in 0.1 s; control handled after 0s"},
 		"delivered":          {Steps: reached(created, 2, 0), Passes: "2 decoys delivered, none written in"},
 		"filtered":           {Steps: reached(created, 0, 1), Passes: "1 decoy outside its selectors, none written in"},
 		"both":               {Steps: reached(created, 2, 1), Passes: "2 decoys delivered and 1 outside its selectors"},

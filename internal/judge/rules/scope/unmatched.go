@@ -7,17 +7,27 @@ import (
 	"strings"
 
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
+	"github.com/handsoff-e2e/handsoff/internal/judge/rules/loops"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/repetition"
 )
 
 // judgeFormerMatch takes writes for copies that match or once did.
 func (s scope) judgeFormerMatch(w *history.Write) (rule.Finding, bool) {
+	var justLeft bool
 	for _, c := range w.Related {
-		caughtUp, ok := c.Step(ledger.CaughtUp)
-		if !ok || w.FoundCopy(c).IsMatch() || w.Seq < caughtUp.Seq && s.mayBeLeftoverWork(w, c) || s.isForChild(w, c) {
+		exit, left := c.Step(ledger.Unmatch)
+		if !left || !s.HasRounds() || w.Seq <= exit.Entry.Began || w.FoundCopy(c).IsMatch() || s.isForChild(w, c) {
 			return rule.Finding{}, false
 		}
+		// No rest waits for a loop, so its last pass may outlast the round.
+		endsLoop := loops.In(s.Run).IsLooping(w) && w.At-exit.At <= repetition.Horizon(s.Policy.Pace(c.Watch).Window)
+		justLeft = justLeft || endsLoop || s.RoundOf(w.Seq) == s.RoundOf(exit.Seq)
+	}
+	// A timer, or a step on another copy, may have begun a reconcile just before the exit.
+	if justLeft && (!w.AltersSubstantially() || loops.In(s.Run).HappensAnyway(w, w.Related[0])) {
+		return rule.Finding{}, false
 	}
 	// What it made for several copies may be written for the others.
 	namesMatch := slices.ContainsFunc(w.Concerns, func(c *history.Copy) bool { return w.FoundCopy(c).IsMatch() })
@@ -29,7 +39,7 @@ func (s scope) judgeFormerMatch(w *history.Write) (rule.Finding, bool) {
 		target = s.ObjectOf(w.Target.Ref).String()
 	}
 	finding := rule.Finding{
-		Check:   c.Check,
+		Check: c.Check, RestsOnTiming: justLeft,
 		Message: fmt.Sprintf("%s no longer passes the filter, and %s still %s %s", s.ObjectOf(c.Object), s.Operator, rule.Did(w), target),
 	}
 	if _, builtIn := s.BuiltIn(c.Check); builtIn && ledger.FamilyOf(c.Check) != ledger.FamilyOf(unmatchedID) {

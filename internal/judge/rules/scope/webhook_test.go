@@ -23,6 +23,7 @@ func TestWebhooks(t *testing.T) {
 		}},
 		"one that the operator creates marks a decoy": {Fails: changed, Steps: func(l *jt.Ledger) {
 			l.Create(ledger.Ref{Group: "admissionregistration.k8s.io", Resource: "mutatingwebhookconfigurations", Name: "hook"})
+			l.Settle()
 			admitted(l, l.Decoy("decoy"))
 		}},
 		"it changes a bystander": {Check: "scope/bystanders", Fails: "ns/theirs belongs to someone else, and op's mutating webhook", Steps: func(l *jt.Ledger) {

@@ -14,7 +14,7 @@ import (
 
 // overflows holds the operator's annotations on each object to their
 // limit, and reports what the API server refused for its size.
-var overflows = rule.Once(func(run *rule.Run) []rule.Finding {
+func overflows(run *rule.Run) []rule.Finding {
 	found := run.NewCollector()
 	tally := annotationTally{}
 	for _, w := range run.OwnWrites(run.Writes) {
@@ -37,7 +37,7 @@ var overflows = rule.Once(func(run *rule.Run) []rule.Finding {
 		}
 	}
 	return found.Findings()
-})
+}
 
 // annotationTally remembers which annotations the operator has set on each object.
 type annotationTally map[*history.Object]map[string]bool

@@ -11,20 +11,21 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/growth"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 
 // measured is a series that came to its end.
 type measured struct {
-	Growth
+	growth.Growth
 	control *history.Copy
 }
 
 var allSeries = rule.Once(func(run *rule.Run) (all []measured) {
 	for _, c := range run.Copies {
 		if end, ok := c.Step(ledger.Measure); ok {
-			all = append(all, measured{Measure(run.History, c, end.Seq), c})
+			all = append(all, measured{growth.Measure(run.History, c, end.Seq), c})
 		}
 	}
 	return all
@@ -42,21 +43,30 @@ func GrowthOver(rounds ...ledger.Action) rule.Rule {
 	}
 }
 
+// overlappingSeries doubts only a ledger of format 1 with several watches. Their series ran at once, which hides a shared object's growth.
+func overlappingSeries(run *rule.Run) string {
+	if !run.HasRounds() && len(run.Policy.Watches) > 1 {
+		return rule.NeedsNewRun
+	}
+	return ""
+}
+
 // judge reports each leak apart, so that waiving one hides no other.
 func (m measured) judge(run *rule.Run) (findings []rule.Finding) {
 	if m.Overflowed {
 		control := run.ObjectOf(m.control.Object)
 		message := fmt.Sprintf("%s grew its writes until the API server refused one as too large, on %s", run.Operator, control)
-		return []rule.Finding{m.complete(run, rule.Finding{Sizes: m.Stored.Sizes, Message: message}, m.Stored.writes)}
+		return []rule.Finding{m.complete(run, rule.Finding{Sizes: m.Stored.Sizes, Message: message}, m.Stored.Writes)}
 	}
 	explained := map[*history.Write]bool{}
-	for _, t := range m.trends {
-		// Requests grow with the object that they carry.
-		if !m.keptRising(t) || t.of == requests && explained[t.writes[0]] {
+	for _, t := range m.Trends {
+		// Requests grow with the object that they carry, and managedFields with the number of objects.
+		follows := t.Of == growth.Requests || t.Of == growth.ManagedFields && t.Writes[len(t.Writes)-1].Created()
+		if !m.KeptRising(t) || follows && explained[t.Writes[0]] {
 			continue
 		}
 		findings = append(findings, m.describe(run, t, len(findings) == 0))
-		for _, w := range t.writes {
+		for _, w := range t.Writes {
 			explained[w] = true
 		}
 	}
@@ -64,29 +74,29 @@ func (m measured) judge(run *rule.Run) (findings []rule.Finding) {
 }
 
 // describe gives the first finding on what is stored the size of the control with all its children.
-func (m measured) describe(run *rule.Run, t trend, isFirst bool) rule.Finding {
+func (m measured) describe(run *rule.Run, t growth.Trend, isFirst bool) rule.Finding {
 	control := run.ObjectOf(m.control.Object).String()
-	finding, where := rule.Finding{Sizes: t.Sizes, Amount: t.bytesPerEdit()}, "for "+control
+	finding, where := rule.Finding{Sizes: t.Sizes, Amount: t.BytesPerEdit()}, "for "+control
 	switch {
-	case t.shared, t.of == managedFields, !isFirst:
-		if objects := t.objects(run); objects != control {
+	case t.Shared, t.Of == growth.ManagedFields, !isFirst:
+		if objects := grownObjects(run, t); objects != control {
 			where += ", in " + objects
 		}
-	case t.of == content:
+	case t.Of == growth.Content:
 		finding.Sizes, where = m.Stored.Sizes, where+" and its children"
 	}
 	finding.Message = fmt.Sprintf("%s grew %s from %s to %s over %s, %s",
-		run.Operator, t.of, policy.Bytes(finding.Sizes[0]), policy.Bytes(slices.Max(finding.Sizes)), m.describeRounds(), where)
-	switch last := t.writes[len(t.writes)-1]; {
-	case t.of == managedFields:
+		run.Operator, t.Of, policy.Bytes(finding.Sizes[0]), policy.Bytes(slices.Max(finding.Sizes)), m.describeRounds(), where)
+	switch last := t.Writes[len(t.Writes)-1]; {
+	case t.Of == growth.ManagedFields:
 		// No version has that among its changes.
 		const field = "/metadata/managedFields"
 		finding.Fields = []string{field}
 		finding = finding.Stating(policy.Signature{Act: policy.Act{Kind: run.Kind(last.Object)}, Field: field})
-	case t.of == content && m.Round.IsChurn():
-		finding.Fields = grownFields(t.writes[len(t.writes)/2:])
+	case t.Of == growth.Content && m.Round.IsChurn():
+		finding.Fields = grownFields(t.Writes[len(t.Writes)/2:])
 	}
-	return m.complete(run, finding, t.writes)
+	return m.complete(run, finding, t.Writes)
 }
 
 // complete ties a finding to the control. Over churn that holds also where the writes went to a shared object.
@@ -98,14 +108,14 @@ func (m measured) complete(run *rule.Run, finding rule.Finding, writes []*histor
 	return finding.With(run, writes)
 }
 
-func (g Growth) describeRounds() string {
-	switch g.Round {
+func (m measured) describeRounds() string {
+	switch m.Round {
 	case ledger.RelatedRound:
-		return english.Plural(g.Edits, "round", "") + " in which related objects came and went"
+		return english.Plural(m.Edits, "round", "") + " in which related objects came and went"
 	case ledger.MetadataRound:
-		return english.Plural(g.Edits, "change", "") + " to nothing but metadata"
+		return english.Plural(m.Edits, "change", "") + " to nothing but metadata"
 	}
-	return fmt.Sprintf("%d edits of one length", g.Edits)
+	return fmt.Sprintf("%d edits of one length", m.Edits)
 }
 
 // grownFields names where the writes added bytes. It stops short of a new key, which is named after what came and went.
@@ -126,24 +136,15 @@ func grownFields(writes []*history.Write) (fields []string) {
 	return slices.Compact(fields)
 }
 
-// bytesPerEdit goes by the stretches that made the finding. Unlike the last size, it does not depend on the length of the series.
-func (t trend) bytesPerEdit() int {
-	var bytes, edits int
-	for _, r := range t.rises[:min(len(t.rises), risingStretches)] {
-		bytes, edits = bytes+r.bytes, edits+r.edits
-	}
-	return max(1, bytes/max(1, edits))
-}
-
-// objects names the one that grew last, and says if there are more.
-func (t trend) objects(run *rule.Run) string {
-	grown := t.writes[len(t.writes)-1].Target
-	for _, w := range t.writes {
+// grownObjects names the one that grew last, and says if there are more.
+func grownObjects(run *rule.Run, t growth.Trend) string {
+	grown := t.Writes[len(t.Writes)-1].Target
+	for _, w := range t.Writes {
 		if w.Created() || w.Stored() != nil && w.AddsBytes() {
 			grown = w.Target
 		}
 	}
-	for _, w := range t.writes {
+	for _, w := range t.Writes {
 		if w.Target != grown {
 			return run.ObjectOf(grown.Ref).String() + " and others of its kind"
 		}
@@ -163,20 +164,20 @@ func DescribeLevel(run *rule.Run, held rule.Evidence) string {
 }
 
 // describeLevel returns "" for edits that drew no request.
-func (g Growth) describeLevel() string {
+func (m measured) describeLevel() string {
 	request := 0
-	for _, t := range g.trends {
-		if t.of == requests {
-			request = max(request, t.last())
+	for _, t := range m.Trends {
+		if t.Of == growth.Requests {
+			request = max(request, t.Last())
 		}
 	}
 	switch {
-	case g.Round.IsChurn() && len(g.trends) == 0:
-		return "it stored nothing over " + g.describeRounds()
-	case g.Round.IsChurn():
-		return fmt.Sprintf("level over %s, at %s stored", g.describeRounds(), policy.Bytes(g.Stored.last()))
+	case m.Round.IsChurn() && len(m.Trends) == 0:
+		return "it stored nothing over " + m.describeRounds()
+	case m.Round.IsChurn():
+		return fmt.Sprintf("level over %s, at %s stored", m.describeRounds(), policy.Bytes(m.Stored.Last()))
 	case request > 0:
-		return fmt.Sprintf("level over %d edits, at %s stored and %s a request", g.Edits, policy.Bytes(g.Stored.last()), policy.Bytes(request))
+		return fmt.Sprintf("level over %d edits, at %s stored and %s a request", m.Edits, policy.Bytes(m.Stored.Last()), policy.Bytes(request))
 	}
 	return ""
 }

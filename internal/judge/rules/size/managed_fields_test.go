@@ -6,15 +6,13 @@ import (
 
 	jt "github.com/handsoff-e2e/handsoff/internal/judge/judgetest"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
-	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 
 func TestManagedFields(t *testing.T) {
 	manager := func(edit int) string { return fmt.Sprint("op-", edit) }
 	// Each apply has a new field manager, and changes the entries as given.
-	applies := func(version string, gained func(edit int) map[string]int) func(*jt.Ledger) {
+	applies := func(gained func(edit int) map[string]int) func(*jt.Ledger) {
 		return series(func(l *jt.Ledger, control ledger.Ref, edit int) {
-			l.History.Policy.APIVersion = version
 			request := l.Add(ledger.Entry{Request: &ledger.Request{
 				Operator: jt.Operator, Manager: manager(edit), Verb: "apply", Object: control, Write: true, Bytes: 60,
 			}})
@@ -25,13 +23,12 @@ func TestManagedFields(t *testing.T) {
 	piles := func(edit int) map[string]int { return map[string]int{manager(edit): 100} }
 	jt.Run(t, "size/growth", jt.Cases{
 		"each keeps its entry": {
-			Steps: applies(policy.V2, piles), Fails: "op grew its entries in managedFields", Fields: []string{"/metadata/managedFields"},
+			Steps: applies(piles), Fails: "op grew its entries in managedFields", Fields: []string{"/metadata/managedFields"},
 		},
-		"v1 does not count them": {Steps: applies("", piles)},
-		"each takes over from the last": {Steps: applies(policy.V2, func(edit int) map[string]int {
+		"each takes over from the last": {Steps: applies(func(edit int) map[string]int {
 			return map[string]int{manager(edit): 100, manager(edit - 1): -100}
 		})},
-		"the entries are another's": {Steps: applies(policy.V2, func(edit int) map[string]int {
+		"the entries are another's": {Steps: applies(func(edit int) map[string]int {
 			return map[string]int{fmt.Sprint("other-", edit): 100}
 		})},
 	})

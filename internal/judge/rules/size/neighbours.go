@@ -10,6 +10,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/growth"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
@@ -75,11 +76,7 @@ func escalation(run *rule.Run, object *history.Object) (turns []*history.Write, 
 func latestInput(w *history.Write) int {
 	latest := 0
 	for _, c := range w.Related {
-		for _, step := range c.Steps {
-			if step.Entry.Began < w.Seq {
-				latest = max(latest, step.Seq)
-			}
-		}
+		latest = max(latest, c.LastInputBefore(w.Seq).Seq)
 	}
 	return latest
 }
@@ -89,9 +86,9 @@ func escalated(turns []*history.Write, sizes []int) bool {
 		return false
 	}
 	if slices.ContainsFunc(turns, func(w *history.Write) bool { return w.Response.TooLarge }) {
-		return slices.Max(sizes)-sizes[0] > growthSlack
+		return slices.Max(sizes)-sizes[0] > growth.Slack
 	}
-	return len(sizes) >= escalationRounds && slices.Max(sizes[len(sizes)*2/3:])-middleMax(sizes) > growthSlack
+	return len(sizes) >= escalationRounds && slices.Max(sizes[len(sizes)*2/3:])-middleMax(sizes) > growth.Slack
 }
 
 // middleMax is the largest size in the middle third.

@@ -13,27 +13,24 @@ const (
 	neighboursID  = "size/neighbours"
 )
 
-// Family judges any check's series of edits, and any check's large control.
+// Family holds every write to the limits.
 var Family = rule.Family{
-	Name:     "size",
-	AnyCheck: rule.Check{Rule: GrowthOver(ledger.SeriesEdit), NotExercised: largeInputIgnored},
+	Name: "size",
+	Rule: overflows,
 	Checks: []rule.Check{
 		{
-			ID: requestID,
-			Rule: func(run *rule.Run) []rule.Finding {
-				return append(largeBodies(run), rule.Only(requestID, overflows)(run)...)
-			},
+			ID:       requestID,
+			Rule:     largeBodies,
 			Pass:     func(run *rule.Run, _ rule.Evidence) string { return peaksOf(run).describeRequests() },
 			Measures: func(run *rule.Run) []rule.Measure { return peaksOf(run).requestMeasures() },
 		},
 		{
 			ID:       annotationsID,
-			Rule:     rule.Only(annotationsID, overflows),
 			Pass:     func(run *rule.Run, _ rule.Evidence) string { return peaksOf(run).describeAnnotations() },
 			Measures: func(run *rule.Run) []rule.Measure { return peaksOf(run).annotationMeasures() },
 		},
-		{ID: "size/growth", Pass: DescribeLevel, RestsOnTiming: true},
-		{ID: largeInputID, Rule: rule.Only(largeInputID, overflows), Pass: describeLargeInput},
+		{ID: "size/growth", Rule: GrowthOver(ledger.SeriesEdit), Pass: DescribeLevel, Doubt: overlappingSeries},
+		{ID: largeInputID, NotExercised: largeInputIgnored, Pass: describeLargeInput},
 		{ID: neighboursID, Rule: escalations, Pass: describeNeighbours, NotExercised: idleNeighbours, Doubt: exitedNeighbour},
 	},
 }

@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/handsoff-e2e/handsoff/internal/base/pointer"
+	"github.com/handsoff-e2e/handsoff/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
-	"github.com/handsoff-e2e/handsoff/internal/judge/rules/scope"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 )
@@ -62,7 +62,7 @@ var sortRolls = rule.Once(func(run *rule.Run) (sorted rolls) {
 })
 
 func allRolls(run *rule.Run) (all []roll) {
-	for _, w := range scope.Sort(run).Allowed {
+	for _, w := range run.Results() {
 		for _, field := range rolledBy(run.History, w) {
 			all = append(all, roll{w, field})
 		}
@@ -79,7 +79,7 @@ const replicas pointer.Pointer = "/spec/replicas"
 func givesWay(run *rule.Run, w *history.Write) bool {
 	c := w.SoleCopy()
 	scales := slices.ContainsFunc(w.Changes(), func(change ledger.Change) bool { return change.Path == replicas })
-	if !scales || !slices.Contains(inherited(run), c) || !slices.Contains(Workloads(run.History, c), w.Target) {
+	if !scales || !slices.Contains(inherited(run), c) || !slices.Contains(evidence.Workloads(run.History, c), w.Target) {
 		return false
 	}
 	return slices.ContainsFunc(run.OwnWrites(c.Writes), func(other *history.Write) bool {
@@ -119,7 +119,7 @@ func firstEdit(run *rule.Run, copies ...*history.Copy) int {
 }
 
 func isSharedLegacy(run *rule.Run, object *history.Object) bool {
-	return slices.Contains(Workloads(run.History, inherited(run)[0]), object)
+	return slices.Contains(evidence.Workloads(run.History, inherited(run)[0]), object)
 }
 
 // recursIn reports whether a later write rolls the same workload in the same way, as one does for each new control.

@@ -13,37 +13,35 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 )
 
-// The checks for which the runner has the earlier release make objects.
 const (
-	DecoysID    = "upgrade/decoys"
-	WorkloadsID = "upgrade/workloads"
+	decoysID    = "upgrade/decoys"
+	workloadsID = "upgrade/workloads"
 )
 
 const situation = "after the upgrade"
 
 // Family has one rule of its own. That of scope charges a write to a decoy to the check that made it.
 var Family = rule.Family{
-	Name:      "upgrade",
-	AddedInV2: true,
+	Name: "upgrade",
 	Checks: []rule.Check{
-		{ID: DecoysID, Needs: rule.EarlierRelease, Situation: situation},
-		{ID: WorkloadsID, Needs: rule.EarlierRelease, Situation: situation, Rule: rolledWorkloads, Pass: describeTakeOver, NotExercised: nothingShown},
+		{ID: decoysID, Situation: situation},
+		{ID: workloadsID, Situation: situation, Rule: rolledWorkloads, Pass: describeTakeOver, NotExercised: nothingShown},
 	},
 }
 
-// inherited lists the controls that the earlier release has handed over for WorkloadsID.
+// inherited lists the controls that the earlier release has handed over for workloadsID.
 var inherited = rule.Once(func(run *rule.Run) []*history.Copy {
 	return slices.DeleteFunc(slices.Clone(run.Copies), func(c *history.Copy) bool {
 		_, handedOver := c.Step(ledger.HandOver)
-		return !handedOver || c.Check != WorkloadsID
+		return !handedOver || c.Check != workloadsID
 	})
 })
 
 func describeTakeOver(run *rule.Run, _ rule.Evidence) string {
 	workloads := map[*history.Object]bool{}
-	runsPods := func(owner *history.Object) bool { return isWorkload(run.History, owner) }
+	runsPods := func(owner *history.Object) bool { return evidence.IsWorkload(run.History, owner) }
 	for _, c := range inherited(run) {
-		for _, object := range Workloads(run.History, c) {
+		for _, object := range evidence.Workloads(run.History, c) {
 			// A workload's own pods are not counted beside it.
 			if !slices.ContainsFunc(run.Ancestors(object, ledger.Lineage{}), runsPods) {
 				workloads[object] = true

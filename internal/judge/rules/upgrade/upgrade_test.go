@@ -5,20 +5,17 @@ import (
 	"testing"
 	"time"
 
-	. "github.com/onsi/gomega"
-
 	"github.com/handsoff-e2e/handsoff/internal/base/pointer"
 	jt "github.com/handsoff-e2e/handsoff/internal/judge/judgetest"
-	"github.com/handsoff-e2e/handsoff/internal/judge/rules/upgrade"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
-	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 )
 
 const (
-	earlier  = "op-earlier"
-	image    = "/spec/template/spec/containers/0/image"
-	checksum = "/spec/template/metadata/annotations/checksum"
-	stamp    = "/metadata/annotations/stamp"
+	workloads = "upgrade/workloads"
+	earlier   = "op-earlier"
+	image     = "/spec/template/spec/containers/0/image"
+	checksum  = "/spec/template/metadata/annotations/checksum"
+	stamp     = "/metadata/annotations/stamp"
 )
 
 func named(group, resource, name string) ledger.Ref {
@@ -70,6 +67,7 @@ func inheriting(child ledger.Ref, steps func(l *jt.Ledger)) func(*jt.Ledger) {
 			l.Step(ledger.HandOver, edited)
 		})
 		steps(l)
+		l.Settle()
 		l.Step(ledger.Edit, edited, jt.Sets("/data/a", 1))
 		l.Patch(named("apps", "deployments", "other"), jt.Sets(checksum, 1))
 	}
@@ -97,7 +95,7 @@ func restarted(steps func(*jt.Ledger)) func(*jt.Ledger) {
 func TestRolls(t *testing.T) {
 	pod, successor := named("", "pods", "app-0"), named("apps", "deployments", "renamed")
 	nothing := inheriting(deployment, func(*jt.Ledger) {})
-	jt.Run(t, upgrade.WorkloadsID, jt.Cases{
+	jt.Run(t, workloads, jt.Cases{
 		"only the roll for an edit": {Steps: nothing, Passes: "it took over 3 workloads from op-earlier, and rolled none"},
 		"a label on the child":      {Steps: patching(deployment, "/metadata/labels/version")},
 		"the child's replicas":      {Steps: patching(deployment, "/spec/replicas")},
@@ -151,9 +149,7 @@ func patchingOther() func(*jt.Ledger) {
 
 func TestARollAtAnyStartIsTheRestarts(t *testing.T) {
 	again := func(l *jt.Ledger) {
-		ordinary := jt.ConfigMap("ordinary")
-		l.Add(ledger.Entry{Copy: &ledger.Copy{Token: ordinary.Name, Role: ledger.Control, Object: ordinary}})
-		l.Step(ledger.Create, ordinary, jt.Matching)
+		ordinary := l.OwnControl("ordinary")
 		child := l.Create(named("apps", "deployments", "fresh"), jt.OwnedBy(ordinary.Name))
 		restarted(func(l *jt.Ledger) {
 			l.Patch(deployment, jt.Sets(checksum, 2))
@@ -162,7 +158,7 @@ func TestARollAtAnyStartIsTheRestarts(t *testing.T) {
 	}
 	bothRestarts := []string{"restart/unchanged", "restart/unchanged"}
 	first, second := named("", "pods", "app-0"), named("", "pods", "app-1")
-	jt.Run(t, upgrade.WorkloadsID, jt.Cases{
+	jt.Run(t, workloads, jt.Cases{
 		"the same field": {
 			Steps: then(patching(deployment, checksum), again), Warns: "after a plain restart", Also: bothRestarts,
 		},
@@ -170,7 +166,7 @@ func TestARollAtAnyStartIsTheRestarts(t *testing.T) {
 			Steps: then(inheriting(deployment, func(l *jt.Ledger) { l.Patch(deployment, jt.Sets(checksum, 1), jt.Sets(image, 1)) }), again),
 			Fails: "by changing " + image, Fields: []string{image}, Also: bothRestarts,
 		},
-		"a slow roll that goes on": {Fails: "deleted pods ns/app-0", Steps: then(inheriting(first, func(l *jt.Ledger) {
+		"a slow roll that goes on": {Fails: "op deleted pods", Also: []string{workloads}, Steps: then(inheriting(first, func(l *jt.Ledger) {
 			l.Store(second, jt.OwnedBy("kept"))
 			l.Delete(first, jt.Gone)
 		}), restarted(func(l *jt.Ledger) { l.Delete(second, jt.Gone) }))},
@@ -178,7 +174,7 @@ func TestARollAtAnyStartIsTheRestarts(t *testing.T) {
 }
 
 func TestWhatTheEarlierReleaseLeftIsTheOperators(t *testing.T) {
-	jt.Run(t, upgrade.WorkloadsID, jt.Cases{
+	jt.Run(t, workloads, jt.Cases{
 		"its annotation is removed": {Steps: inheriting(deployment, func(l *jt.Ledger) { l.Patch(jt.ConfigMap("kept"), jt.Removes(stamp)) })},
 		"its object is written":     {Steps: inheriting(deployment, func(l *jt.Ledger) { l.Patch(agent, jt.Adds(stamp)) })},
 		"its controls are ignored": {Warns: "wrote nothing for the controls that it inherited", Steps: func(l *jt.Ledger) {
@@ -192,7 +188,7 @@ func TestWhatTheEarlierReleaseLeftIsTheOperators(t *testing.T) {
 			beforeUpgrade(l, func() {
 				l.Control("kept")
 				earlierCreates(l, deployment, jt.OwnedBy("kept"))
-				l.Remark(upgrade.WorkloadsID, ledger.Missing, "not ready")
+				l.Remark(workloads, ledger.Missing, "not ready")
 			})
 			l.Patch(deployment, jt.Sets(image, 1))
 		}},
@@ -213,7 +209,7 @@ func TestDecoys(t *testing.T) {
 			steps(l)
 		}
 	}
-	jt.Run(t, upgrade.DecoysID, jt.Cases{
+	jt.Run(t, "upgrade/decoys", jt.Cases{
 		"only the earlier release wrote": {Steps: spoiled(func(*jt.Ledger) {})},
 		"its marks are taken back": {Steps: spoiled(func(l *jt.Ledger) {
 			l.Patch(decoy, jt.Removes(stamp))
@@ -223,26 +219,4 @@ func TestDecoys(t *testing.T) {
 		"the user's label is lost": {Steps: spoiled(func(l *jt.Ledger) { l.Patch(decoy, jt.Removes("/metadata/labels/a")) }), Fails: "op wrote to it"},
 		"the decoy is deleted":     {Steps: spoiled(func(l *jt.Ledger) { l.Delete(decoy, jt.Gone) }), Fails: "op deleted it"},
 	})
-}
-
-func TestRestBeforeTheUpgrade(t *testing.T) {
-	for name, c := range map[string]struct {
-		change             jt.Change
-		statusCounts, rest bool
-	}{
-		"a timestamp":                 {jt.Stamps(stamp, 1), true, true},
-		"a timestamp in the template": {jt.Stamps(checksum, 1), false, false},
-		"a pod gets ready":            {jt.Sets("/status/readyReplicas", 1), true, false},
-		"a status that never settles": {jt.Sets("/status/count", 1), false, true},
-	} {
-		l := jt.New(upgrade.WorkloadsID)
-		l.Control("kept")
-		earlierCreates(l, deployment, jt.OwnedBy("kept"))
-		l.Pause(time.Minute)
-		l.Store(deployment, c.change)
-		atRest := func(h *history.History) bool {
-			return upgrade.AtRest(h, h.Copy("kept"), time.Second, c.statusCounts) == ""
-		}
-		NewWithT(t).Expect(atRest(l.History)).To(Equal(c.rest), name)
-	}
 }
