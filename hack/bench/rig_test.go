@@ -31,7 +31,6 @@ func inRepository(path string) string {
 const (
 	configMaps = "examples/stamper/configmap.yaml"
 	pods       = "examples/kopf/pod.yaml"
-	v2         = "apiVersion: handsoff/v2\n"
 )
 
 func stamperProfile() string {

@@ -19,7 +19,7 @@ func BenchmarkRun(b *testing.B) {
 	baseline := newBaseline(b)
 	ownCache := "HANDSOFF_CACHE=" + cacheForKeeping(b)
 	keep := func() *run {
-		r := byHandsoff(b, v2+stamperProfile(), "--keep", "--only="+cmp.Or(os.Getenv("BENCH_ONLY"), "scope/created"))
+		r := byHandsoff(b, stamperProfile(), "--keep", "--only="+cmp.Or(os.Getenv("BENCH_ONLY"), "scope/created"))
 		r.Env = append(r.Env, ownCache)
 		return r
 	}
@@ -39,8 +39,7 @@ func BenchmarkRun(b *testing.B) {
 			found.add("x-"+name, r.took.Seconds()/seconds)
 			found.add("MB-"+name, r.peak/megabyte)
 		}
-		measure("v1", byHandsoff(b, stamperProfile()))
-		measure("v2", byHandsoff(b, v2+stamperProfile()))
+		measure("run", byHandsoff(b, stamperProfile()))
 		found.add("x-ginkgo", byGinkgo(b, stamperProfile(), 2).finish().mustPass().took.Seconds()/seconds)
 
 		// The cluster is kept only this long, as its controllers would take CPU from the other runs.
@@ -52,7 +51,27 @@ func BenchmarkRun(b *testing.B) {
 	found.report(b)
 }
 
-// BenchmarkProfiles does the same for other operators, which may fail checks. It also gives the median one, and the slowest.
+// BenchmarkFaults gives the time of a run that fails as a multiple of its correct twin's.
+func BenchmarkFaults(b *testing.B) {
+	for fault, pair := range map[string]struct{ twin, family string }{
+		"flickers":         {"", "scope"},
+		"idle-patch-loop":  {"", "quiet"},
+		"grows-child-list": {"capped-history", "size"},
+		"collision-adopts": {"child", "collision"},
+	} {
+		b.Run(fault, func(b *testing.B) {
+			found := figures{}
+			for b.Loop() {
+				green := byHandsoff(b, faultyProfile(pair.twin, configMaps)).finish().mustPass()
+				red := byHandsoff(b, faultyProfile(fault, configMaps)).finish().mustFail(pair.family)
+				found.add("x-twin", red.took.Seconds()/green.took.Seconds())
+			}
+			found.report(b)
+		})
+	}
+}
+
+// BenchmarkProfiles is BenchmarkRun for other operators, which may fail checks. It also gives the median one, and the slowest.
 func BenchmarkProfiles(b *testing.B) {
 	paths := strings.Fields(os.Getenv("BENCH_PROFILES"))
 	if len(paths) == 0 {
@@ -105,7 +124,7 @@ type baseline struct {
 
 func newBaseline(b *testing.B) baseline {
 	// This installs the binaries, and tells their version.
-	first := byHandsoff(b, v2+stamperProfile(), "--only=scope/created").finish().mustPass()
+	first := byHandsoff(b, stamperProfile(), "--only=scope/created").finish().mustPass()
 	cached := filepath.Join(usersCache(b), "kubernetes", strings.TrimPrefix(first.report.KubernetesVersion, "v"))
 	return baseline{b, cmp.Or(os.Getenv("KUBEBUILDER_ASSETS"), cached)}
 }

@@ -11,7 +11,6 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -38,28 +37,23 @@ type subject struct {
 }
 
 func subjects() []subject {
-	v1Fault := func(with, family string) subject {
-		return subject{name: "v1/" + with, profile: faultyProfile(with, configMaps), fails: []string{family}}
-	}
-	v2Fault := func(with, family string) subject {
-		return subject{name: "v2/" + with, profile: v2 + faultyProfile(with, configMaps), fails: []string{family}}
+	fault := func(with, family string) subject {
+		return subject{name: with, profile: faultyProfile(with, configMaps), fails: []string{family}}
 	}
 	return []subject{
-		{name: "v1/stamper", profile: stamperProfile()},
-		v1Fault("flickers", "scope"),
-		v1Fault("grows-child-list", "size"),
-		v1Fault("drops-annotations", "preserve"),
-		v1Fault("rewrites-at-start", "restart"),
-
-		{name: "v2/stamper", profile: v2 + stamperProfile()},
-		{name: "v2/slow-in-stages", profile: v2 + slowProfile()},
-		{name: "v2/sites", profile: v2 + sitesProfile(), fails: []string{"scope"}, exercisesAll: true},
-		v2Fault("idle-patch-loop", "quiet"),
-		v2Fault("collision-adopts", "collision"),
-		v2Fault("rollout-replaces-metadata", "coexist"),
-		v2Fault("quota-reports-anew", "failure"),
-		v2Fault("history-per-metadata-change", "churn"),
-		v2Fault("resync-stamps", "resync"),
+		{name: "stamper", profile: stamperProfile()},
+		{name: "slow-in-stages", profile: slowProfile()},
+		{name: "sites", profile: sitesProfile(), fails: []string{"scope"}, exercisesAll: true},
+		fault("flickers", "scope"),
+		fault("grows-child-list", "size"),
+		fault("drops-annotations", "preserve"),
+		fault("rewrites-at-start", "restart"),
+		fault("idle-patch-loop", "quiet"),
+		fault("collision-adopts", "collision"),
+		fault("rollout-replaces-metadata", "coexist"),
+		fault("quota-reports-anew", "failure"),
+		fault("history-per-metadata-change", "churn"),
+		fault("resync-stamps", "resync"),
 	}
 }
 
@@ -80,14 +74,8 @@ watches: [{sample: %q, filter: {labels: sites.example/managed=true}}]
 `, inRepository("examples/sites/config/default"), inRepository("examples/sites/config/samples/site.yaml"))
 }
 
-// procsValues are those of `handsoff run --procs`. 0 stands for Ginkgo, which starts the checks in a random order.
-// With 1 or 2 a v2 run would do little but wait for minutes, so only v1 gets those.
-func (s subject) procsValues() []int {
-	if strings.HasPrefix(s.profile, v2) {
-		return []int{4, 8, 0}
-	}
-	return []int{1, 2, 8, 0}
-}
+// procsValues are those of `handsoff run --procs`. 0 stands for Ginkgo.
+var procsValues = []int{4, 8, 64, 0}
 
 type outcome string
 
@@ -188,8 +176,7 @@ func (s *soak) half(t *testing.T, runs int, count map[outcome]int) {
 }
 
 func (s *soak) prepare(t *testing.T, subject subject) (r *run, how string) {
-	values := subject.procsValues()
-	if procs := values[s.random.IntN(len(values))]; procs > 0 {
+	if procs := procsValues[s.random.IntN(len(procsValues))]; procs > 0 {
 		how = fmt.Sprint("--procs=", procs)
 		return byHandsoff(t, subject.profile, how), how
 	}
