@@ -64,6 +64,7 @@ var faults = map[string]fault{
 	"undoes its write 20 ms later": {scenario: scenario{with: "flickers"}, check: "scope/created", says: "wrote to it"},
 	"tries, and RBAC refuses": {
 		scenario: scenario{with: "tries-forbidden", operator: "rbac: [patch-only.yaml]"}, check: "scope/created", says: "tried to write to it",
+		also: "rbac/refused",
 	},
 	"keeps writing to a former match": {scenario: scenario{with: "keeps-former-match"}, check: "scope/unmatched", says: "no longer passes the filter", spared: "scope/updated"},
 	"writes to a kind that it does not watch": {
@@ -115,7 +116,7 @@ var faults = map[string]fault{
 	"loops only when a round takes over a second": {
 		scenario: widgets("slow-round-loop", "widget.yaml, ready: has(object.status)"), check: "quiet/slow-rounds", says: "^once a round takes over a second, .* only timestamps", spared: "quiet/idle",
 		// With more objects, a busy machine makes every round slow.
-		only: "quiet/slow-rounds",
+		only: "quiet/slow-rounds", also: "restart/unchanged",
 	},
 	"reorders a list":         {scenario: scenario{with: "shuffles"}, check: "quiet/idle", says: "changes only an order", only: "quiet/idle"},
 	"sets two values in turn": {scenario: scenario{with: "flip-flops"}, check: "quiet/idle", says: "two values in turn", only: "quiet/idle"},

@@ -88,6 +88,7 @@ func withExits(s *rounds.Stage, steps func(controls []*fixture.Object, leave fun
 			controls = append(controls, s.CreateControl(fixture.Order{Alone: relabelsNamespace(s, exit)}))
 		}
 		s.Settle()
+		drawWork(s, controls...)
 		steps(controls, func() {
 			s.Each(controls, func(ctx context.Context, control *fixture.Object) error {
 				return s.Watch.Unmatch(ctx, control, exits[slices.Index(controls, control)])

@@ -43,7 +43,7 @@ func slowReplies(s *rounds.Stage) {
 		if written[request.Object] {
 			clear(written)
 		}
-		if len(written) == 0 && (held < 2 || held < 2*repetition.SlowLoopWrites && rounds.Read(s, mayLoop)) {
+		if len(written) == 0 && (held < repetition.SlowLoopWrites || held < 2*repetition.SlowLoopWrites && rounds.Read(s, mayLoop)) {
 			held, fault.Delay = held+1, repetition.SlowReply
 		}
 		written[request.Object] = true

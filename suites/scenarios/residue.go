@@ -18,7 +18,9 @@ var residue = []rounds.Scenario{
 
 func deletedControl(s *rounds.Stage) {
 	needsWrites(s)
-	deleteAndAwait(s, workingControl(s, fixture.Order{}))
+	control := workingControl(s, fixture.Order{})
+	drawWork(s, control)
+	deleteAndAwait(s, control)
 }
 
 // The filter may also hide the deletion from the code that removes the finalizer.
@@ -37,6 +39,8 @@ func marksOnFormerMatch(s *rounds.Stage) {
 		}
 		s.Settle()
 		leave()
+		// It may tidy up only at its next pass.
+		s.Edit(controls...)
 		s.KeepUntil(rounds.Ending)
 		markDue(s, controls...)
 	})

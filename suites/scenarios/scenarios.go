@@ -29,6 +29,14 @@ func workingControl(s *rounds.Stage, order fixture.Order) *fixture.Object {
 	return control
 }
 
+// drawWork edits new controls of an operator that ignores creations, so that it has something to let go of.
+func drawWork(s *rounds.Stage, controls ...*fixture.Object) {
+	if !s.Watch.AnswersCreations() && !s.Watch.Spec.Passive {
+		s.Edit(controls...)
+		s.Settle()
+	}
+}
+
 func anyMember(*history.History, *history.Object) bool { return true }
 
 // usualChildren lists what a control gets. A child that controls share may be the first one's only.

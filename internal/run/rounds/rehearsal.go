@@ -37,6 +37,9 @@ type Watch struct {
 // Shared returns a control that any scenario may edit, or nil under a fixed name.
 func (w *Watch) Shared() *fixture.Object { return w.shared }
 
+// AnswersCreations reports whether a new control draws a write.
+func (w *Watch) AnswersCreations() bool { return w.answersCreations }
+
 // AnswersEdits reports whether an edit of a control draws a write.
 func (w *Watch) AnswersEdits() bool { return w.answersEdits }
 

@@ -53,6 +53,10 @@ func overlappingSeries(run *rule.Run) string {
 
 // judge reports each leak apart, so that waiving one hides no other.
 func (m measured) judge(run *rule.Run) (findings []rule.Finding) {
+	if m.Overflowed && m.Round.IsChurn() && (m.Edits == 1 || len(escalations(run)) > 0) {
+		// It was too large already, or two operators have made it so.
+		return nil
+	}
 	if m.Overflowed {
 		control := run.ObjectOf(m.control.Object)
 		message := fmt.Sprintf("%s grew its writes until the API server refused one as too large, on %s", run.Operator, control)
