@@ -3,12 +3,14 @@ package cluster
 
 import (
 	"context"
+	"time"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/rest"
 
 	"github.com/handsoff-e2e/handsoff/internal/base/logs"
+	"github.com/handsoff-e2e/handsoff/internal/base/process"
 	"github.com/handsoff-e2e/handsoff/internal/base/redact"
 	"github.com/handsoff-e2e/handsoff/internal/cluster/audit"
 )
@@ -53,6 +55,8 @@ type Access struct {
 	Images Images
 	// CRDKeeper is nil for a cluster that keeps no CRDs from run to run.
 	CRDKeeper CRDKeeper
+	// Clock is nil for a cluster that is not a few processes on this machine.
+	Clock Clock
 	// SimulatedNode says that pods become Ready, although no container runs.
 	SimulatedNode bool
 	// Shared says that the run did not make the cluster, and must leave it as it was.
@@ -65,6 +69,16 @@ type Access struct {
 
 // HasNodes reports whether containers can run, and so whether anything but the harness and its operators does.
 func (a Access) HasNodes() bool { return a.Images != nil }
+
+// Clock lets a cluster's time be moved with an operator's, so that the two agree on the age of each object.
+type Clock interface {
+	// Test shows that it really moves on this system. It leaves the time as it was.
+	Test(ctx context.Context) error
+	// Advance moves it forward.
+	Advance(length time.Duration) error
+	// Processes lists all that work for the cluster.
+	Processes() []process.ID
+}
 
 // Images gets images to a cluster's nodes.
 type Images interface {

@@ -139,7 +139,7 @@ const (
 
 func describePass(run *rule.Run, check rule.Check, id string) string {
 	began, _ := span(run.History, id)
-	held := rule.Evidence{Check: id, Watched: run.Last.At - began}
+	held := rule.Evidence{Check: id, Watched: run.Last.At - began.At}
 	var last ledger.Evidence
 	for _, each := range run.Evidence {
 		if each.Entry.Check == id {
@@ -161,18 +161,18 @@ func describePass(run *rule.Run, check rule.Check, id string) string {
 	return fmt.Sprintf("%s; %s after %s", text, reaction, last.Reaction.Round(time.Millisecond))
 }
 
-// duration is that of a check's scenario, or of a set-up or tear-down step.
+// duration is the real one of a check's scenario, or of a set-up or tear-down step.
 func duration(h *history.History, check string) time.Duration {
 	began, ended := span(h, check)
-	return max(0, ended-began).Round(time.Millisecond)
+	return max(0, ended.Real()-began.Real()).Round(time.Millisecond)
 }
 
-func span(h *history.History, check string) (began, ended time.Duration) {
+func span(h *history.History, check string) (began, ended history.Moment) {
 	for _, remark := range h.Remarks {
 		if remark.Entry.Check == check && remark.Entry.Kind == ledger.Began {
-			began = cmp.Or(began, remark.At)
+			began = cmp.Or(began, remark.Moment)
 		} else if remark.Entry.Check == check && remark.Entry.Kind == ledger.Ended {
-			ended = remark.At
+			ended = remark.Moment
 		}
 	}
 	return began, ended

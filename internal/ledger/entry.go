@@ -19,8 +19,9 @@ const FormatVersion = 2
 type Entry struct {
 	// Seq is the entry's line number.
 	Seq int `json:"seq"`
-	// At is the time since the header's Started.
-	At time.Duration `json:"at"`
+	// At is the operator's time since the header's Started. Ahead is how much of that is from moving its clock.
+	At    time.Duration `json:"at"`
+	Ahead time.Duration `json:"ahead,omitempty"`
 
 	Header     *Header     `json:"header,omitempty"`
 	Cluster    *Cluster    `json:"cluster,omitempty"`
@@ -37,6 +38,8 @@ type Entry struct {
 	Tracked    *Tracked    `json:"tracked,omitempty"`
 	Version    *Version    `json:"version,omitempty"`
 	Rest       *Rest       `json:"rest,omitempty"`
+	Skip       *Skip       `json:"skip,omitempty"`
+	Clock      *Clock      `json:"clock,omitempty"`
 	Refutation *Refutation `json:"refutation,omitempty"`
 	Evidence   *Evidence   `json:"evidence,omitempty"`
 	Remark     *Remark     `json:"remark,omitempty"`

@@ -25,6 +25,7 @@ const (
 	PhaseRestart = "restart"
 	PhaseConfirm = "confirm"
 	PhaseDeep    = "deep"
+	PhaseTimers  = "timers"
 	PhaseJudge   = "judge"
 )
 
@@ -128,6 +129,8 @@ const (
 	// SeriesEdit is one of the edits over which sizes must level off, and Measure ends them.
 	SeriesEdit Action = "series-edit"
 	Measure    Action = "measure"
+	// TimerRound is no step. It names a series of skips.
+	TimerRound Action = "timer"
 	// Unmatch takes a control out of the filter.
 	Unmatch Action = "unmatch"
 	Delete  Action = "delete"

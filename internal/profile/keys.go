@@ -82,6 +82,7 @@ var keys = map[string]key{
 	"operatorSpec.container": {says: "The container that the command replaces. The default is the pod's default one, else manager, else the first."},
 	"operatorSpec.webhooks":  {says: "False leaves out the shipped webhooks that the command would serve."},
 
+	"operatorSpec.clock":           {says: "With real, the operator's clock is never moved. The default moves it where that is possible and safe.", oneOf: []string{realClock}},
 	"operatorSpec.inClusterConfig": {says: "Whether a command also gets a pod's in-cluster config. The default is true."},
 	"operatorSpec.upgradeFrom": {
 		says:    "An earlier release, which makes objects for this one to take over. Most keys that it leaves out are the operator's.",
@@ -147,6 +148,7 @@ var keys = map[string]key{
 	"Limits.edits":           {says: "The length of the series in size/growth. The default is 30.", minimum: minEdits},
 	"Limits.writesPerChange": {says: "The most writes to one object that one change may draw. The default is 20."},
 	"Limits.eventsPerChange": {says: "The most Events that one change may draw. The default is 20."},
+	"runLimits.idle":         {says: "How much of the operator's time passes at the end, where its clock can be moved. The default is 168h."},
 	"Limits.window":          {says: "How long to watch for late writes, before the restart and after it. The default is 5s."},
 	"Limits.timeout":         {says: "The wait for each piece of evidence. The default is 60s."},
 	"runLimits.run":          {says: "The most time for a whole run, which then ends as inconclusive. The default is 45m, or more with deep checks or a slow pace."},

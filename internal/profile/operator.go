@@ -34,6 +34,8 @@ type Operator struct {
 	RBAC []yamlfile.Object
 	// KubeconfigOnly denies a command the in-cluster config.
 	KubeconfigOnly bool
+	// RealClock forbids moving the clock.
+	RealClock bool
 	// Replaces is set for a command that runs in place of a shipped container.
 	Replaces *Replacement
 	// Install is what the operator ships. If it runs in pods, the profile's images and variables are in place.
@@ -75,6 +77,8 @@ func (l *loader) loadOperators() (err error) {
 	return l.loadEarlierRelease(taken)
 }
 
+const realClock = "real"
+
 // sources are the keys that say what an operator ships.
 var sources = []string{"manifests", "kustomize", "helm"}
 
@@ -88,8 +92,8 @@ func (l *loader) loadOperator(key string, spec operatorSpec, defaultName string)
 	}
 	operator := Operator{
 		Name: SafeName(cmp.Or(spec.Name, defaultName)), Dir: dir, Build: spec.Build, Command: spec.Command, Env: spec.Env,
-		KubeconfigOnly: !ptr.Deref(spec.InClusterConfig, true),
-		Position:       l.positions.At(l.firstGiven(key, append([]string{"command"}, sources...)...)),
+		KubeconfigOnly: !ptr.Deref(spec.InClusterConfig, true), RealClock: spec.Clock == realClock,
+		Position: l.positions.At(l.firstGiven(key, append([]string{"command"}, sources...)...)),
 	}
 
 	// What the build step makes cannot be looked for yet.
@@ -126,6 +130,10 @@ func (l *loader) checkOperator(key string, spec operatorSpec) error {
 	switch {
 	case len(given) > 1:
 		return l.errorf(key+"."+given[1], "the operator already has `%s`; give one of the two", given[0])
+	case spec.Clock != "" && spec.Clock != realClock:
+		return l.errorf(key+".clock", "the only value is `real`; leave the key out to have the clock moved where that is possible and safe")
+	case spec.Clock != "" && key != "operator":
+		return l.errorf(key+".clock", "all programs of a run share one clock; set `operator.clock`")
 	case len(spec.Command) == 0 && !spec.ships():
 		return l.errorf(key, "a command is required, such as `command: [./bin/manager]`, or else `manifests`, `kustomize` or `helm`")
 	}

@@ -19,6 +19,8 @@ type operatorSpec struct {
 
 	InClusterConfig *bool `json:"inClusterConfig"`
 
+	Clock string `json:"clock"`
+
 	UpgradeFrom *operatorSpec `json:"upgradeFrom"`
 }
 

@@ -29,6 +29,8 @@ type Profile struct {
 	Skip       []Skip
 	// RunLimit is zero where the profile sets none.
 	RunLimit time.Duration
+	// Idle is how much of the operator's time passes at the end, where its clock can be moved.
+	Idle time.Duration
 }
 
 // Options is what a profile is checked against, beside its own files.

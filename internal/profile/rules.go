@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
@@ -22,6 +23,9 @@ const minEdits = 6
 func (l *loader) loadPolicy() error {
 	l.Policy.Limits, l.Policy.Allow, l.Policy.Refusals = l.spec.Limits.Limits, l.spec.Allow, l.spec.Refusals
 	l.RunLimit = time.Duration(l.spec.Limits.Run)
+	if l.Idle = cmp.Or(time.Duration(l.spec.Limits.Idle), 7*24*time.Hour); l.Idle > policy.LongestIdle {
+		return l.errorf("limits.idle", "it can be at most %.0fh, as the API server's own certificate must last", policy.LongestIdle.Hours())
+	}
 	if err := l.checkLimits("limits", l.Policy.Limits); err != nil {
 		return err
 	}

@@ -31,7 +31,8 @@ type spec struct {
 // runLimits adds what no watch can have of its own, and no rule reads.
 type runLimits struct {
 	policy.Limits
-	Run policy.Duration `json:"run"`
+	Idle policy.Duration `json:"idle"`
+	Run  policy.Duration `json:"run"`
 }
 
 // Cluster says where the operator runs.

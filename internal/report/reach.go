@@ -3,7 +3,9 @@ package report
 import (
 	"fmt"
 	"strings"
+	"time"
 
+	"github.com/handsoff-e2e/handsoff/internal/base/timestamps"
 	"github.com/handsoff-e2e/handsoff/internal/judge/evidence"
 )
 
@@ -16,8 +18,7 @@ func (r Report) ReachLines() (lines []Line) {
 		lines = append(lines, Line{"reached", describeReached(reached)})
 	}
 	if r.LongestWatchedSeconds >= 1 {
-		const text = "one process for at most %.0f s; a timer with a longer period did not fire"
-		lines = append(lines, Line{"watched", fmt.Sprintf(text, r.LongestWatchedSeconds)})
+		lines = append(lines, Line{"watched", r.describeWatched()})
 	}
 	for _, refused := range r.Refused {
 		lines = append(lines, Line{"refused", refused})
@@ -26,6 +27,19 @@ func (r Report) ReachLines() (lines []Line) {
 		lines = append(lines, Line{"not exercised", strings.Join(ids, ", ")})
 	}
 	return lines
+}
+
+func (r Report) describeWatched() string {
+	clock := "the real clock"
+	if r.Clock.Moved {
+		clock = "a moved clock"
+	}
+	watched := timestamps.Roughly(time.Duration(r.LongestWatchedSeconds * float64(time.Second)))
+	text := fmt.Sprintf("one process for at most %s on %s; a timer with a longer period did not fire", watched, clock)
+	if r.Clock.Obstacle != "" {
+		text += " (" + r.Clock.Obstacle + ")"
+	}
+	return text
 }
 
 func (r Report) idsOf(chosen func(Check) bool) (ids []string) {

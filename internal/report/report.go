@@ -57,6 +57,7 @@ type Report struct {
 	// Watches has the kind of each.
 	Watches []string          `json:"watches"`
 	Reached []evidence.Extent `json:"reached"`
+	Clock   Clock             `json:"clock"`
 	// LongestWatchedSeconds is the longest life of one of the operator's processes.
 	LongestWatchedSeconds float64 `json:"longestWatchedSeconds"`
 	WritesPerChange       int     `json:"writesPerChange"`
@@ -70,6 +71,15 @@ type Report struct {
 
 	// Verbose has the console give every cause in full, and a line for each check.
 	Verbose bool `json:"-"`
+}
+
+// Clock is the operator's. The run's and the checks' own Seconds are real, and all other times are on this.
+type Clock struct {
+	Moved bool `json:"moved"`
+	// Seconds is how much of its time passed.
+	Seconds float64 `json:"seconds"`
+	// Obstacle says why it was not moved, or not for all of limits.idle.
+	Obstacle string `json:"obstacle,omitempty"`
 }
 
 // Check is a check's result, with the number of its findings before the list was cut.
@@ -101,9 +111,10 @@ func New(h *history.History) Report {
 		Version: formatVersion, Verdict: judgement.Verdict, Reason: judgement.Reason, reasonIs: judgement.ReasonIs, Notes: judgement.Notes,
 		Operator: h.Operator, Profile: h.Profile, Flags: h.Flags, Seed: h.Seed, Cluster: seed.Entry.Detail, Peaks: size.PeaksOf(h),
 		Provider: h.Cluster.Provider, KubernetesVersion: h.Cluster.Version, Chores: judgement.Chores,
-		Refused: judgement.Refused, Started: h.Started, Seconds: h.Last.At.Round(time.Millisecond).Seconds(),
+		Refused: judgement.Refused, Started: h.Started, Seconds: h.Last.Real().Round(time.Millisecond).Seconds(),
 	}
 	report.Reached, report.LongestWatchedSeconds = evidence.Extents(h), h.LongestWatched().Round(time.Millisecond).Seconds()
+	report.Clock = Clock{Moved: h.Last.Ahead > 0, Seconds: h.Last.At.Round(time.Millisecond).Seconds(), Obstacle: h.Clock.Obstacle}
 	report.WritesPerChange, report.UnusedWaivers = judgement.WritesPerChange, judgement.UnusedWaivers
 	for _, watch := range h.Policy.Watches {
 		report.Watches = append(report.Watches, watch.Kind)

@@ -58,6 +58,9 @@ func Run(ctx context.Context, cmd *exec.Cmd) error {
 	}
 }
 
+// ID is the program's.
+func (p *Process) ID() ID { return ID(p.cmd.Process.Pid) }
+
 // Done is closed once the program has ended, and its group has been killed.
 func (p *Process) Done() <-chan struct{} { return p.done }
 

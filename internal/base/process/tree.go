@@ -21,6 +21,7 @@ type Tree struct {
 	exits    chan Exit
 	done     chan struct{}
 	exit     Exit
+	root     ID
 }
 
 // Exit is how a process ended.
@@ -68,6 +69,7 @@ func (n Namespace) Start(cmd *exec.Cmd) (*Tree, error) {
 		return nil, fmt.Errorf("starting a supervisor for %s: %w", cmd.Path, err)
 	}
 	t := &Tree{lifeline: lifeline, orders: gob.NewEncoder(lifeline), exits: make(chan Exit, 1), done: make(chan struct{})}
+	t.root = ID(supervisor.Process.Pid)
 	decoder := gob.NewDecoder(reports)
 	var first report
 	err = t.orders.Encode(launch{Path: cmd.Path, Args: cmd.Args, Env: cmd.Environ(), Dir: cmd.Dir, Namespace: n})
@@ -171,6 +173,9 @@ func RunTree(ctx context.Context, cmd *exec.Cmd) error {
 // Exits tells of the program's exit with status 0, and then of the ends of those that it left behind.
 // While one has not been received, later ones are dropped.
 func (t *Tree) Exits() <-chan Exit { return t.exits }
+
+// Supervisor is the ancestor of all its processes.
+func (t *Tree) Supervisor() ID { return t.root }
 
 // Done is closed once no process is left.
 func (t *Tree) Done() <-chan struct{} { return t.done }

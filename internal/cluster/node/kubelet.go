@@ -2,6 +2,7 @@ package node
 
 import (
 	"context"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -13,6 +14,7 @@ import (
 type kubelet struct {
 	client    kubernetes.Interface
 	addresses *addressPool[*corev1.Pod]
+	now       func() time.Time
 }
 
 func podAddress(pod *corev1.Pod) string { return pod.Status.PodIP }
@@ -29,10 +31,10 @@ func (k kubelet) sync(ctx context.Context, pod *corev1.Pod) error {
 	case isDeleted && len(pod.Finalizers) == 0:
 		// It is about to go, so nobody would read its status.
 	case isDeleted || belongsToJob(pod) && pod.Status.Phase == corev1.PodRunning:
-		setStatus(pod, corev1.PodSucceeded)
+		setStatus(pod, corev1.PodSucceeded, metav1.NewTime(k.now()))
 	default:
 		k.assignAddress(pod)
-		setStatus(pod, corev1.PodRunning)
+		setStatus(pod, corev1.PodRunning, metav1.NewTime(k.now()))
 	}
 
 	pods := k.client.CoreV1().Pods(pod.Namespace)

@@ -11,6 +11,7 @@ import (
 	"log"
 	"runtime"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -45,6 +46,8 @@ type Config struct {
 	Version string
 	// Without names the Parts to leave out.
 	Without []string
+	// Now is the cluster's time of day.
+	Now func() time.Time
 	// Log gets each write that failed, and will be tried again.
 	Log *log.Logger
 }
@@ -70,7 +73,7 @@ func Start(ctx context.Context, config Config) error {
 	core := client.CoreV1().RESTClient()
 
 	pods := newController[*corev1.Pod](core, "pods", config.Log)
-	kubelet := kubelet{client: client, addresses: newAddressPool(podNetworks, pods.objects, podAddress)}
+	kubelet := kubelet{client: client, now: config.Now, addresses: newAddressPool(podNetworks, pods.objects, podAddress)}
 	go pods.run(ctx, func(ctx context.Context, pod *corev1.Pod) error {
 		if pod.Spec.NodeName == "" && runs(Scheduler) {
 			return schedule(ctx, client, pod)

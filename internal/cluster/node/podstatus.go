@@ -11,45 +11,45 @@ import (
 )
 
 // setStatus makes a pod Running or Succeeded. It changes nothing in one that is so already, and keeps what others have written.
-func setStatus(pod *corev1.Pod, phase corev1.PodPhase) {
+func setStatus(pod *corev1.Pod, phase corev1.PodPhase, now metav1.Time) {
 	status, runs := &pod.Status, phase == corev1.PodRunning
 	status.Phase = phase
-	status.StartTime = cmp.Or(status.StartTime, new(metav1.Now()))
+	status.StartTime = cmp.Or(status.StartTime, &now)
 	// preserve/unknown plants this field where it is empty, to see whether an older client drops it.
 	if status.ObservedGeneration != 0 {
 		status.ObservedGeneration = pod.Generation
 	}
 	for _, container := range pod.Spec.InitContainers {
 		isSidecar := container.RestartPolicy != nil && *container.RestartPolicy == corev1.ContainerRestartPolicyAlways
-		current := setContainer(&status.InitContainerStatuses, pod, container, runs && isSidecar)
+		current := setContainer(&status.InitContainerStatuses, pod, container, runs && isSidecar, now)
 		// An init container that has completed counts as ready.
 		current.Ready = current.Ready || !isSidecar
 	}
 	for _, container := range pod.Spec.Containers {
-		setContainer(&status.ContainerStatuses, pod, container, runs)
+		setContainer(&status.ContainerStatuses, pod, container, runs, now)
 	}
 	// A kubelet sorts these, but not the init containers.
 	slices.SortFunc(status.ContainerStatuses, func(a, b corev1.ContainerStatus) int { return cmp.Compare(a.Name, b.Name) })
 
-	setCondition(status, corev1.PodScheduled, true, "")
-	setCondition(status, corev1.PodInitialized, true, "")
-	setCondition(status, corev1.PodReadyToStartContainers, runs, "")
-	setCondition(status, corev1.ContainersReady, runs, "PodCompleted")
+	setCondition(status, corev1.PodScheduled, true, "", now)
+	setCondition(status, corev1.PodInitialized, true, "", now)
+	setCondition(status, corev1.PodReadyToStartContainers, runs, "", now)
+	setCondition(status, corev1.ContainersReady, runs, "PodCompleted", now)
 	if runs {
-		setCondition(status, corev1.PodReady, passesReadinessGates(pod), "ReadinessGatesNotReady")
+		setCondition(status, corev1.PodReady, passesReadinessGates(pod), "ReadinessGatesNotReady", now)
 	} else {
-		setCondition(status, corev1.PodReady, false, "PodCompleted")
+		setCondition(status, corev1.PodReady, false, "PodCompleted", now)
 	}
 }
 
 // setContainer makes a container run or complete. A new image restarts it, and a resize may.
-func setContainer(statuses *[]corev1.ContainerStatus, pod *corev1.Pod, container corev1.Container, runs bool) *corev1.ContainerStatus {
+func setContainer(statuses *[]corev1.ContainerStatus, pod *corev1.Pod, container corev1.Container, runs bool, now metav1.Time) *corev1.ContainerStatus {
 	i := slices.IndexFunc(*statuses, func(status corev1.ContainerStatus) bool { return status.Name == container.Name })
 	if i < 0 {
 		i = len(*statuses)
 		*statuses = append(*statuses, corev1.ContainerStatus{Name: container.Name, Image: container.Image})
 	}
-	status, now := &(*statuses)[i], metav1.Now()
+	status := &(*statuses)[i]
 	if runs && (status.Image != container.Image || resizeRestarts(container, status.Resources)) {
 		status.Image, status.State = container.Image, corev1.ContainerState{}
 		status.RestartCount++
@@ -91,8 +91,8 @@ func conditionIndex(status *corev1.PodStatus, kind corev1.PodConditionType) int 
 	return slices.IndexFunc(status.Conditions, func(condition corev1.PodCondition) bool { return condition.Type == kind })
 }
 
-func setCondition(status *corev1.PodStatus, kind corev1.PodConditionType, holds bool, whyNot string) {
-	wanted := corev1.PodCondition{Type: kind, Status: corev1.ConditionTrue, LastTransitionTime: metav1.Now()}
+func setCondition(status *corev1.PodStatus, kind corev1.PodConditionType, holds bool, whyNot string, now metav1.Time) {
+	wanted := corev1.PodCondition{Type: kind, Status: corev1.ConditionTrue, LastTransitionTime: now}
 	if !holds {
 		wanted.Status, wanted.Reason = corev1.ConditionFalse, whyNot
 	}

@@ -12,17 +12,21 @@ import (
 
 // Measure follows a control through its series, up to the entry end.
 func Measure(h *history.History, c *history.Copy, end int) Growth {
-	m := measurer{h: h, control: c, foreign: map[*history.Object]map[*history.Version]int{}, garbage: garbageOf(c)}
+	var rests []int
 	for _, step := range c.Steps {
 		if step.Entry.Action.BeginsRound() && step.Entry.Began < end {
-			m.rests = append(m.rests, step.Entry.Began)
+			rests = append(rests, step.Entry.Began)
 		}
 	}
-	growth := Growth{Round: roundOf(c), Edits: len(m.rests)}
+	return measureAt(h, c, roundOf(c), rests, end)
+}
+
+func measureAt(h *history.History, c *history.Copy, round ledger.Action, rests []int, end int) Growth {
+	growth := Growth{Round: round, Edits: len(rests)}
 	if growth.Edits == 0 {
 		return growth
 	}
-	m.rests = append(m.rests, end)
+	m := measurer{h: h, control: c, rests: append(rests, end), foreign: map[*history.Object]map[*history.Version]int{}, garbage: garbageOf(c)}
 
 	own, shared := m.members(), m.sharedObjects()
 	writes := m.writesTo(own)

@@ -14,8 +14,12 @@ import (
 // Moment is an entry's place in the ledger.
 type Moment struct {
 	Seq int
-	At  time.Duration
+	// At is the operator's time, and Ahead how much of that is from moving its clock.
+	At, Ahead time.Duration
 }
+
+// Real is the machine's time since the run began.
+func (m Moment) Real() time.Duration { return m.At - m.Ahead }
 
 // Stamped is an entry's content with its Moment.
 type Stamped[T any] struct {
@@ -28,6 +32,7 @@ type History struct {
 	ledger.Header
 	Cluster ledger.Cluster
 	Last    Moment
+	Clock   ledger.Clock
 
 	Phases    []Stamped[ledger.Phase]
 	Processes []Stamped[ledger.Process]
@@ -39,6 +44,7 @@ type History struct {
 	Leaks     []Stamped[ledger.Leak]
 	Generated []Stamped[ledger.Generated]
 	Trials    []Stamped[ledger.Trial]
+	Skips     []Stamped[ledger.Skip]
 	// Rounds is never empty.
 	Rounds []*Round
 	// Uses lists what the operator asked of the API server, in the order of the first request for each.
@@ -103,7 +109,7 @@ func New() *History {
 
 // Add takes the next entry.
 func (h *History) Add(e ledger.Entry) {
-	h.Last = Moment{e.Seq, e.At}
+	h.Last = Moment{e.Seq, e.At, e.Ahead}
 	switch {
 	case e.Header != nil:
 		h.Header = *e.Header
@@ -117,6 +123,10 @@ func (h *History) Add(e ledger.Entry) {
 		h.Evidence = append(h.Evidence, Stamped[ledger.Evidence]{h.Last, *e.Evidence})
 	case e.Rest != nil:
 		h.addRest(*e.Rest)
+	case e.Skip != nil:
+		h.Skips = append(h.Skips, Stamped[ledger.Skip]{h.Last, *e.Skip})
+	case e.Clock != nil:
+		h.Clock = *e.Clock
 	case e.Refutation != nil:
 		h.addRefutation(*e.Refutation)
 	case e.Grant != nil:

@@ -4,17 +4,27 @@ import (
 	"sync"
 	"time"
 
-	"k8s.io/utils/clock"
-
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 )
+
+// Clock is the operator's.
+type Clock interface {
+	// Now is the time since the run began.
+	Now() time.Duration
+	// Ahead is how far it has been moved.
+	Ahead() time.Duration
+}
+
+type machineClock struct{ started time.Time }
+
+func (c machineClock) Now() time.Duration { return time.Since(c.started) }
+func (machineClock) Ahead() time.Duration { return 0 }
 
 // Journal is a run's ledger while it is written. It numbers entries and stores them, and never waits for a reader.
 // It is safe for concurrent use.
 type Journal struct {
-	// Clock stamps the entries, and lets the time of every wait for rest pass. Replace it before the first of those.
-	Clock    clock.Clock
-	started  time.Time
+	// Clock stamps the entries. Replace it before the journal is shared.
+	Clock    Clock
 	operator string
 
 	mu     sync.Mutex
@@ -31,10 +41,11 @@ type Journal struct {
 
 // NewJournal starts a ledger with its header.
 func NewJournal(writer *ledger.Writer, header ledger.Header) *Journal {
-	j := &Journal{Clock: clock.RealClock{}, started: time.Now(), operator: header.Operator, writer: writer, changed: make(chan struct{})}
+	started := time.Now()
+	j := &Journal{Clock: machineClock{started}, operator: header.Operator, writer: writer, changed: make(chan struct{})}
 	j.current.history, j.judged.history = New(), New()
 	j.current.history.alias, j.judged.history.alias = writer.Alias, writer.Alias
-	header.Format, header.Started = ledger.FormatVersion, j.started.UTC()
+	header.Format, header.Started = ledger.FormatVersion, started.UTC()
 	j.Record(ledger.Entry{Header: &header})
 	return j
 }
@@ -64,7 +75,7 @@ func (j *Journal) Record(entry ledger.Entry) int {
 
 func (j *Journal) append(entry ledger.Entry) (int, error) {
 	j.seq++
-	entry.Seq, entry.At = j.seq, j.Now()
+	entry.Seq, entry.Ahead, entry.At = j.seq, j.Clock.Ahead(), j.Now()
 	err := j.writer.Write(entry)
 	facts := withoutContent(entry)
 	j.current.enqueue(facts)
@@ -100,7 +111,7 @@ func (j *Journal) Remark(check string, kind ledger.RemarkKind, text string) {
 }
 
 // Now is the time on the ledger's clock.
-func (j *Journal) Now() time.Duration { return j.Clock.Since(j.started) }
+func (j *Journal) Now() time.Duration { return j.Clock.Now() }
 
 // Seq is the number of the latest entry. It waits for one that is being written.
 func (j *Journal) Seq() int {

@@ -42,6 +42,9 @@ func (r *Round) StepsOn(c *Copy) (count int) {
 // HasRounds is false for a ledger of format 1, whose checks each acted at their own pace.
 func (h *History) HasRounds() bool { return h.Format != 1 }
 
+// IsAfterSkip reports whether an entry lies in the time that passes at the end of a run, or after it.
+func (h *History) IsAfterSkip(seq int) bool { return len(h.Skips) > 0 && seq > h.Skips[0].Seq }
+
 // OpenRound returns the one that is under way.
 func (h *History) OpenRound() *Round { return h.Rounds[len(h.Rounds)-1] }
 

@@ -52,6 +52,9 @@ func (p Policy) Pace(watch int) Pace {
 	}
 }
 
+// LongestIdle is the most time that passes at the end of a run. The API server's own certificate lasts a year.
+const LongestIdle = 300 * 24 * time.Hour
+
 // The default limit on a whole run.
 const (
 	// shortestRunLimit has a run report before Ginkgo's own timeout of an hour.

@@ -16,6 +16,9 @@ const SlowReply = 1100 * time.Millisecond
 // SlowLoopWrites is how many writes that move only a timestamp make a loop, where each has waited for such a reply.
 const SlowLoopWrites = 4
 
+// SpinWindows of work with no moment of sleep show that an operator spins.
+const SpinWindows = 2
+
 const (
 	// A backlog, a back-off and work in stages end by themselves. A loop must outlast them, by going on for loopWindows.
 	loopWindows = 3

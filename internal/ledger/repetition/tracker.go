@@ -67,7 +67,9 @@ func (t *Tracker) addTo(of Subject, w *history.Write) *Streak {
 		previous := streak.Last()
 		next.Pause, next.Prompted = w.At-previous.At, t.reasons.cameBetween(of, previous.Write, w)
 		next.amidWork = t.progressed > previous.Seq
-		next.OnTimer = !next.Prompted && next.Pause > Horizon(t.h.Policy.Pace(of.WatchIndex()).Window)
+		// A skip makes a loop look like a timer.
+		isLoop := t.h.IsAfterSkip(w.Seq) && t.IsLooping(w)
+		next.OnTimer = !next.Prompted && !isLoop && next.Pause > Horizon(t.h.Policy.Pace(of.WatchIndex()).Window)
 	}
 	if streak == nil || !streak.Round.Holds(w.Seq) {
 		streak = &Streak{Subject: of, Round: t.h.RoundOf(w.Seq), effects: map[uint64]bool{}}
@@ -83,7 +85,7 @@ func (t *Tracker) addTo(of Subject, w *history.Write) *Streak {
 
 // noteLoop forgets the loops once they have all stopped, so that real work of the same kind counts again.
 func (t *Tracker) noteLoop(streak *Streak, w *history.Write) {
-	if w.At-t.loopedAt > Horizon(t.h.Policy.Pace(streak.WatchIndex()).Window) {
+	if w.At-t.loopedAt > Horizon(t.h.Policy.Pace(streak.WatchIndex()).Window) && !t.h.IsAfterSkip(w.Seq) {
 		clear(t.looping)
 	}
 	if streak.Endless && !t.looping.Covers(w) {

@@ -50,12 +50,9 @@ func (r *Recorder) inject(response http.ResponseWriter, request *http.Request, c
 }
 
 // holdBack runs once the answer is in the ledger, and before the operator has it.
-func (f Fault) holdBack(ctx context.Context) {
+func (f Fault) holdBack(ctx context.Context, clock Clock) {
 	if f.Delay > 0 {
-		select {
-		case <-time.After(f.Delay):
-		case <-ctx.Done():
-		}
+		clock.Sleep(ctx, f.Delay)
 	}
 	if f.Lose {
 		panic(http.ErrAbortHandler) // This is how a handler resets its stream.

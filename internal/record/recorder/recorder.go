@@ -40,6 +40,8 @@ type Config struct {
 	Addresses []netip.AddrPort
 	// Names are those that its certificate holds beside the IP.
 	Names []string
+	// Clock is the operator's. The default is the machine's.
+	Clock Clock
 }
 
 // Endpoint is how an operator reaches its recorder.
@@ -74,6 +76,9 @@ var loopback = netip.MustParseAddrPort("127.0.0.1:0")
 func Start(config Config) (*Recorder, error) {
 	if len(config.Addresses) == 0 {
 		config.Addresses = []netip.AddrPort{loopback}
+	}
+	if config.Clock == nil {
+		config.Clock = machineClock{}
 	}
 	upstream, _, err := rest.DefaultServerUrlFor(config.Upstream)
 	if err != nil {
@@ -139,6 +144,8 @@ const writeTimeout = 2 * time.Minute
 var errServed = errors.New("the watch was served over a WebSocket")
 
 func (r *Recorder) ServeHTTP(response http.ResponseWriter, request *http.Request) {
+	release := r.config.Clock.Hold()
+	defer release()
 	call, err := r.receive(request)
 	if err != nil {
 		http.Error(response, "handsoff recorder: "+err.Error(), http.StatusBadRequest)
@@ -182,7 +189,8 @@ func (r *Recorder) ServeHTTP(response http.ResponseWriter, request *http.Request
 			if err := r.answer(call, answer); err != nil {
 				return err
 			}
-			call.Fault.holdBack(request.Context())
+			release()
+			call.Fault.holdBack(request.Context(), r.config.Clock)
 			if call.webSocketWatch && answer.StatusCode == http.StatusOK {
 				if events := wire.NewFrames(answer.Body, answer.Header.Get("Content-Type")); events != nil {
 					serveWebSocket(response, request, events, func() { r.EndWatch(call.Seq) })

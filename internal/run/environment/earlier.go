@@ -30,7 +30,7 @@ type earlierRelease struct {
 // It comes between Connect and Install. Whether or not it fails, RemoveEarlierRelease must follow.
 func (e *Environment) StartEarlierRelease(ctx context.Context) error {
 	spec := *e.Profile.Operator.UpgradeFrom
-	e.earlier = &earlierRelease{operator: operator{spec: spec, launcher: launcher.For([]profile.Operator{spec}, e.Host, e.Journal)[0]}}
+	e.earlier = &earlierRelease{operator: operator{spec: spec, launcher: launcher.For([]profile.Operator{spec}, e.Host, e.Journal, e.Clock)[0]}}
 	e.beginRecorders(ctx)
 	early, late := e.Profile.SetupSteps()
 	if err := e.Factory.Install(ctx, early); err != nil {

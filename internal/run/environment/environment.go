@@ -8,6 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/handsoff-e2e/handsoff/internal/run/clock"
+
 	"golang.org/x/sync/errgroup"
 
 	"github.com/handsoff-e2e/handsoff/internal/base/concurrently"
@@ -31,6 +33,7 @@ type Environment struct {
 	// Host.Fail must end the context that the other methods are given.
 	Host    cluster.Host
 	Journal *history.Journal
+	Clock   *clock.Clock
 	// Keep leaves the cluster running after Stop.
 	Keep bool
 	// Disturb, if set, gets each request of the operator under test. See sink.Sink.
@@ -76,7 +79,7 @@ func (e *Environment) StartCluster(ctx context.Context) error {
 	e.provider = providerFor(e.Profile, e.Keep)
 	e.recorderImages = images{}
 	specs := e.Profile.Operators()
-	for i, each := range launcher.For(specs, e.Host, e.Journal) {
+	for i, each := range launcher.For(specs, e.Host, e.Journal, e.Clock) {
 		e.operators = append(e.operators, &operator{spec: specs[i], launcher: each})
 	}
 	group, ctx := errgroup.WithContext(ctx)

@@ -59,7 +59,7 @@ func (e *Environment) startRecorder(ctx context.Context, o *operator, site podre
 	} else {
 		started, err = recorder.Start(recorder.Config{
 			Upstream: e.Access.Admin, AuditPrefix: e.auditPrefix(), Sink: to, Tokens: e.Factory.Tokens,
-			ErrorLog: log.New(e.Host.Logs.Open("recorder"), "", log.LstdFlags), Names: podrecorder.Names,
+			ErrorLog: log.New(e.Host.Logs.Open("recorder"), "", log.LstdFlags), Names: podrecorder.Names, Clock: e.Clock.For(o.spec.Name),
 		})
 	}
 	if err == nil {

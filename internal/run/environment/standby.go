@@ -67,7 +67,10 @@ func (e *Environment) standBy(ctx context.Context, o *operator) error {
 	if err != nil {
 		return err
 	}
+	// Its writes are held for as long as it runs.
+	release := e.Clock.Hold()
 	closeProxy := func() {
+		defer release()
 		close(gate.released)
 		_ = proxy.Close() // It has recorded nothing.
 	}

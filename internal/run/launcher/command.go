@@ -191,6 +191,7 @@ func (c *command) spawn(prepared invocation) (*process.Tree, error) {
 		prepared.relays.close()
 		return nil, err
 	}
+	c.clock.Follow(c.operator.Name, tree)
 	go func() {
 		<-tree.Done()
 		prepared.relays.close()

@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"time"
 
+	"github.com/handsoff-e2e/handsoff/internal/run/clock"
+
 	"github.com/handsoff-e2e/handsoff/internal/base/process"
 	"github.com/handsoff-e2e/handsoff/internal/cluster"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
@@ -30,10 +32,10 @@ type Launcher interface {
 }
 
 // For returns a launcher for each of a profile's operators. They must be installed in that order.
-func For(operators []profile.Operator, host cluster.Host, journal *history.Journal) (launchers []Launcher) {
+func For(operators []profile.Operator, host cluster.Host, journal *history.Journal, clock *clock.Clock) (launchers []Launcher) {
 	releases, ports := make([]release, len(operators)), portOwners{}
 	for i, operator := range operators {
-		b := base{operator: operator, host: host, journal: journal}
+		b := base{operator: operator, host: host, journal: journal, clock: clock}
 		if operator.InCluster() {
 			launchers = append(launchers, &shipped{base: b})
 			continue
@@ -55,6 +57,7 @@ type base struct {
 	operator profile.Operator
 	host     cluster.Host
 	journal  *history.Journal
+	clock    *clock.Clock
 }
 
 // Build runs the profile's `build` command, in the user's own environment.

@@ -37,6 +37,9 @@ type activity struct {
 	// toldOfOthersAt is when someone else last changed an object of a kind that the operator watches.
 	toldOfOthersAt time.Duration
 	lateWork       []lateWork
+	// newInVainAt is when a timer first drew one of the kinds of write in inVain.
+	newInVainAt time.Duration
+	inVain      map[repetition.Kind]bool
 	// crossTalk has a write for each round in which the steps on other copies changed one of the run's own.
 	crossTalk []*history.Write
 }
@@ -45,7 +48,7 @@ func newActivity(h *history.History) *activity {
 	return &activity{
 		tracker: repetition.NewTracker(h), asked: map[*history.Use]*history.Moment{}, written: map[repetition.Subject]bool{},
 		changed: map[*history.Object]bool{}, looping: map[*history.Copy]bool{},
-		copyChangedAt: map[*history.Copy]time.Duration{},
+		copyChangedAt: map[*history.Copy]time.Duration{}, inVain: map[repetition.Kind]bool{},
 	}
 }
 
@@ -136,7 +139,11 @@ func (a *activity) readWrite(h *history.History, w *history.Write, pause time.Du
 	if streak == nil {
 		return
 	}
-	switch last := streak.Last(); {
+	last := streak.Last()
+	if kind := repetition.KindOf(w); h.IsAfterSkip(w.Seq) && last.Outcome.InVain() && !a.inVain[kind] {
+		a.inVain[kind], a.newInVainAt = true, w.At
+	}
+	switch {
 	case a.tracker.IsLooping(w):
 		a.looping[streak.Copy] = true
 	case last.OnTimer, last.Outcome == repetition.Heartbeat:

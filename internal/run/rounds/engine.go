@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
+
+	"github.com/handsoff-e2e/handsoff/internal/run/clock"
 
 	"github.com/handsoff-e2e/handsoff/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
@@ -23,6 +26,13 @@ type Progress interface {
 	Awaiting(what string)
 }
 
+// Clock lets the operator's time pass, as clock.Clock does.
+type Clock interface {
+	Pass(span clock.Span) (jumped bool)
+	Awake(operator string) (worked time.Duration, isAsleep bool)
+	Obstacle() string
+}
+
 // Engine gives the scenarios their turns. One goroutine calls its methods, but for Disturb.
 type Engine struct {
 	// Limit is how many scenarios may act at once, or 0 for any number. Set it and Faults before Plan.
@@ -32,6 +42,7 @@ type Engine struct {
 	ctx      context.Context
 	env      *environment.Environment
 	progress Progress
+	clock    Clock
 
 	scenarios []Scenario
 	watches   []*Watch
@@ -48,11 +59,13 @@ type Engine struct {
 	// gaveUp says that evidence is missing which every check needs.
 	gaveUp         bool
 	crossTalkNoted bool
+	// spins says that the operator has been shown never to sleep.
+	spins bool
 }
 
 // New returns an Engine for which env need not be started yet.
 func New(ctx context.Context, env *environment.Environment, progress Progress) *Engine {
-	e := &Engine{ctx: ctx, env: env, progress: progress, holders: map[ledger.Ref]*fixture.Object{}}
+	e := &Engine{ctx: ctx, env: env, progress: progress, clock: env.Clock, holders: map[ledger.Ref]*fixture.Object{}}
 	e.activity = history.Read(env.Journal, newActivity)
 	for i, spec := range env.Profile.Watches {
 		e.watches = append(e.watches, &Watch{Watch: &fixture.Watch{Index: i, Spec: spec}})

@@ -18,8 +18,10 @@ const (
 	shortPause = 250 * time.Millisecond
 	// busyTimeouts times limits.timeout ends a round in which something keeps happening.
 	busyTimeouts = 5
-	// A wait looks again after an eighth of the time for which nothing has happened, but within these.
-	shortestSleep, longestSleep = 2 * time.Millisecond, 100 * time.Millisecond
+	// A wait looks again, and a timer may be late, by one lateShare of the time for which the operator has asked nothing.
+	lateShare = 8
+	// While limits.idle passes that is one skipShare, and there are leastSkips or more.
+	skipShare, leastSkips = 4, 40
 )
 
 // StopGrace is how long an operator has to end on SIGTERM.

@@ -7,6 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/handsoff-e2e/handsoff/internal/ledger/repetition"
+	"github.com/handsoff-e2e/handsoff/internal/run/clock"
+
 	"sigs.k8s.io/cli-utils/pkg/kstatus/status"
 
 	"github.com/handsoff-e2e/handsoff/internal/judge/evidence"
@@ -20,6 +23,8 @@ type round struct {
 	acted []*Stage
 	// window has it last limits.window, with no probe. probeAll gives every watch a probe, although no scenario asks for one.
 	window, probeAll bool
+	// skips says that the clock is moved past many timers in it.
+	skips bool
 }
 
 // settle ends a round whose steps have been taken.
@@ -50,6 +55,8 @@ type rest struct {
 	waiting []*Stage
 	// leastPause is known from the steps alone.
 	leastPause, pause time.Duration
+	// awake is how long the operator has worked since it was last seen asleep.
+	awake time.Duration
 }
 
 // awaitRest records the rest, and ends the scenarios whose evidence has not come when the wait runs out.
@@ -58,8 +65,20 @@ func (e *Engine) awaitRest(r round, probes []*probe, waiting []*Stage) {
 	w := &rest{Engine: e, round: r, began: journal.Now(), limits: e.limits(), waiting: waiting}
 	history.Read(journal, func(h *history.History) *rest { return w.begin(h, probes) })
 
-	var unmet []expectation
-	e.wait(func(h *history.History, now time.Duration) (missing string, next time.Duration) {
+	unmet := w.await()
+	if e.isOver() {
+		return
+	}
+	entry := ledger.Rest{Pause: w.pause, Window: r.window, Awake: w.awake}
+	if len(unmet) > 0 {
+		entry.Missing = unmet[0].text
+	}
+	journal.Record(ledger.Entry{Rest: &entry})
+	e.blame(unmet)
+}
+
+func (w *rest) await() (unmet []expectation) {
+	w.wait(func(h *history.History, now time.Duration) (missing string, next time.Duration) {
 		if missing, next = w.look(h, now); missing == "" || !w.hasRunOut(now) {
 			return missing, next
 		}
@@ -68,33 +87,38 @@ func (e *Engine) awaitRest(r round, probes []*probe, waiting []*Stage) {
 		}
 		return "", 0
 	})
-	if e.isOver() {
-		return
-	}
-	entry := ledger.Rest{Pause: w.pause, Window: r.window}
-	if len(unmet) > 0 {
-		entry.Missing = unmet[0].text
-	}
-	journal.Record(ledger.Entry{Rest: &entry})
-	e.blame(unmet)
+	return unmet
 }
 
 // wait is the only place where time passes. look says what is missing, and when that can first change if it knows.
 func (e *Engine) wait(look func(h *history.History, now time.Duration) (missing string, next time.Duration)) {
-	for journal := e.env.Journal; !e.isOver(); {
+	journal := e.env.Journal
+	for began := journal.Now(); !e.isOver(); {
 		// The time is read first, so that the History holds all that happened up to it.
-		now := journal.Now()
-		var next time.Duration
+		now, seq := journal.Now(), journal.Seq()
+		var next, silence time.Duration
 		missing := history.Read(journal, func(h *history.History) (missing string) {
 			missing, next = look(h, now)
+			silence = now - max(began, lastAsked(h))
 			return missing
 		})
 		if missing == "" {
 			return
 		}
 		e.progress.Awaiting(missing)
-		journal.Clock.Sleep(min(longestSleep, max(shortestSleep, next-now)))
+		early := now + max(time.Millisecond, silence/lateShare)
+		e.clock.Pass(clock.Span{Early: early, Until: cmp.Or(next, max(early, now+longPause)), IsCurrent: func() bool { return journal.Seq() == seq }})
 	}
+}
+
+// lastAsked is the time of the operator's last request, its Leases aside.
+func lastAsked(h *history.History) (at time.Duration) {
+	for _, use := range h.Uses {
+		if !use.IsLease() {
+			at = max(at, use.Asked.At)
+		}
+	}
+	return at
 }
 
 func (e *Engine) within(what string, limit time.Duration, ready Condition) (holds bool) {
@@ -103,7 +127,7 @@ func (e *Engine) within(what string, limit time.Duration, ready Condition) (hold
 		if holds = ready(h); holds || now > began+limit {
 			return "", 0
 		}
-		return what, now + (now-began)/8
+		return what, 0
 	})
 	return holds
 }
@@ -137,32 +161,42 @@ func (w *rest) begin(h *history.History, probes []*probe) *rest {
 func (w *rest) look(h *history.History, now time.Duration) (missing string, next time.Duration) {
 	known := w.activity.read(h, now, w.pause)
 	last := max(w.activity.last, w.disturbers.lastHeldReply())
-	next = now + (now-last)/8
+	var isAsleep bool
+	w.awake, isAsleep = w.clock.Awake(h.Operator)
 	if w.pause = w.currentPause(h); known-last >= w.pause && w.isUnsure(h) {
 		w.pause = max(w.pause, longPause)
 	}
 	if known-last < w.pause {
-		return fmt.Sprintf("a pause of %s after %s%s", w.pause.Round(time.Millisecond), w.activity.what, forChecks(w.acted)), max(next, last+w.pause)
+		return fmt.Sprintf("a pause of %s after %s%s", w.pause.Round(time.Millisecond), w.activity.what, forChecks(w.acted)), max(now+minPause/lateShare, last+w.pause)
 	}
 	for _, each := range w.expected {
 		if each.until > 0 && now >= each.until {
 			continue
 		}
 		if text := each.missing(h); text != "" {
-			return "this to change: " + text + forChecks([]*Stage{each.stage}), next
+			return "this to change: " + text + forChecks([]*Stage{each.stage}), each.until
 		}
 	}
 	if end := w.windowEnd(h); now < end {
 		return "the end of the window (quiet/idle, scope)", end
 	}
-	if streak := w.activity.tracker.MayLoop(now - w.pause); streak != nil && (w.window || w.phase == observing) {
+	if streak := w.activity.tracker.MayLoop(now - w.pause); streak != nil && (w.window || w.skips || w.phase == observing) {
 		target := streak.Last().Target
-		return fmt.Sprintf("the writes to %s %s to stop, or to prove a loop (quiet/idle)", h.Kind(target.Ref), target.Path()), now + longestSleep
+		return fmt.Sprintf("the writes to %s %s to stop, or to prove a loop (quiet/idle)", h.Kind(target.Ref), target.Path()), 0
 	}
 	if len(w.waiting) > 0 && !slices.ContainsFunc(w.waiting, func(s *Stage) bool { return s.isReady(h) }) {
-		return w.waiting[0].next.what + forChecks(w.waiting[:1]), min(next, w.waiting[0].next.deadline)
+		return w.waiting[0].next.what + forChecks(w.waiting[:1]), w.waiting[0].next.deadline
+	}
+	if !isAsleep && !w.isRestless() {
+		return h.Operator + " to go to sleep" + forChecks(w.acted), now + minPause/lateShare
 	}
 	return "", 0
+}
+
+// isRestless lets an operator go that has worked for a window with no sleep. In a window it gets the time to prove that it spins.
+func (w *rest) isRestless() bool {
+	w.spins = w.spins || w.window && w.awake >= repetition.SpinWindows*w.limits.Window
+	return w.spins || len(w.activity.looping) > 0 || !w.window && w.awake >= w.limits.Window
 }
 
 func (w *rest) currentPause(h *history.History) time.Duration {

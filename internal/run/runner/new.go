@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/handsoff-e2e/handsoff/internal/run/clock"
+
 	"github.com/go-logr/logr"
 	"k8s.io/klog/v2"
 	"k8s.io/klog/v2/textlogger"
@@ -55,7 +57,7 @@ func newRun(ctx context.Context, abort context.CancelCauseFunc, start session.St
 	r.ownChecks = &ownChecks{jobs: make(chan session.Job)}
 	r.progress = &progress{journal: journal, log: logSet.Open("handsoff"), secrets: secrets}
 	r.env = &environment.Environment{
-		ID: strings.ToLower(rand.Text()[:8]), Profile: loaded, Journal: journal, Keep: config.Overrides.Keep,
+		ID: strings.ToLower(rand.Text()[:8]), Profile: loaded, Journal: journal, Clock: clock.New(journal), Keep: config.Overrides.Keep,
 		Host: cluster.Host{Dir: config.Dir, Logs: logSet, Secrets: secrets, Progress: r.progress.say, Note: r.steps.note, Fail: abort},
 	}
 	r.publisher = &publisher{

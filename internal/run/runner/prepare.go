@@ -20,6 +20,9 @@ func (r *run) prepare() error {
 		return err
 	}
 	r.Enter(ledger.PhaseSeed, r.env.Access.Description)
+	if why := r.env.ChooseClock(r.ctx); why != "" {
+		r.journal.Record(ledger.Entry{Clock: &ledger.Clock{Obstacle: why}})
+	}
 	if err := r.env.Connect(r.ctx); err != nil {
 		return err
 	}

@@ -47,5 +47,5 @@ func (p *progress) keepTalking(ctx context.Context) {
 func (p *progress) say(line string) {
 	p.shownAt.Store(time.Now().UnixNano())
 	line = report.Printable(p.secrets.MaskText(line))
-	fmt.Fprintf(io.MultiWriter(p.log, os.Stderr), "[%5.1fs] %s\n", p.journal.Now().Seconds(), line)
+	fmt.Fprintf(io.MultiWriter(p.log, os.Stderr), "[%5.1fs] %s\n", (p.journal.Now() - p.journal.Clock.Ahead()).Seconds(), line)
 }

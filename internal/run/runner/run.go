@@ -113,6 +113,7 @@ func (r *run) act() error {
 
 func (r *run) finish() error {
 	r.engine.Finish()
+	r.engine.FireTimers()
 	return nil
 }
 

@@ -49,6 +49,7 @@ type Loan struct {
 	Server, Token string
 	CA            []byte
 	Notes         []string
+	Processes     []process.ID
 	// CRDs are those of the Request that the cluster has already.
 	CRDs []CRD
 }
@@ -144,6 +145,7 @@ func (d *daemon) bringUp(host cluster.Host) error {
 		return err
 	}
 	d.loan.Server, d.loan.Token, d.loan.CA = access.Admin.Host, access.Admin.BearerToken, access.Admin.CAData
+	d.loan.Processes = d.cluster.Clock.Processes()
 	if err := kube.WriteKubeconfig(filepath.Join(d.Dir, kubeconfigFile), d.loan.Server, d.loan.CA, d.loan.Token, ""); err != nil {
 		return err
 	}

@@ -29,7 +29,7 @@ import (
 const Name = "local"
 
 // protocol goes up with any change to the service or to how the cluster is started, so that an older daemon is replaced.
-const protocol = 4
+const protocol = 5
 
 const (
 	socketFile     = "keeper.sock"
@@ -83,6 +83,7 @@ func (c *Cluster) Up(ctx context.Context, host cluster.Host) (access cluster.Acc
 		Admin:       &rest.Config{Host: loan.Server, BearerToken: loan.Token, QPS: -1, TLSClientConfig: rest.TLSClientConfig{CAData: loan.CA}},
 		Description: "kept local " + c.Describe(set.Version), Version: "v" + set.Version, SimulatedNode: c.SimulatedNode,
 		AuditLogs: []audit.Log{audit.File(filepath.Join(c.dir, local.AuditFile))}, NoControllerManager: spec.NoControllerManager, CRDKeeper: c,
+		Clock: clock{c, loan.Processes},
 	}, nil
 }
 

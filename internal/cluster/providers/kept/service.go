@@ -24,6 +24,7 @@ func (s service) Borrow(request Request, loan *Loan) error {
 		state, kept := s.firstStateWith(request.CRDs)
 		*loan = s.loan
 		loan.CRDs = kept
+		s.cluster.Clock.Rewind()
 		return s.cluster.Restore(s.life, state)
 	case <-s.life.Done():
 		return context.Cause(s.life)

@@ -67,6 +67,7 @@ func (c *Cluster) tryAPIServer(ctx context.Context, etcd string) error {
 	if err := c.awaitAPIServer(ctx, program); err != nil {
 		return err
 	}
+	c.Clock.admin, c.Clock.apiServer = c.admin, program.ID()
 	go c.failOnExit(c.set.APIServer, program)
 	return nil
 }

@@ -51,6 +51,7 @@ func (c *Cluster) startControllerManager() error {
 		"--flex-volume-plugin-dir="+c.path("volume-plugins"),
 	)
 	if err == nil {
+		c.Clock.addControllers(program.ID())
 		go c.failOnExit(c.set.ControllerManager, program)
 	}
 	return err

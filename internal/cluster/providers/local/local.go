@@ -53,6 +53,8 @@ type Cluster struct {
 	Options
 	// NoAggregatedRoles says that the operator needs no role that a controller must first fill.
 	NoAggregatedRoles bool
+	// Clock is for use after Up.
+	Clock Clock
 
 	host       cluster.Host
 	set        binaries.Set
@@ -99,7 +101,7 @@ func (c *Cluster) Up(ctx context.Context, host cluster.Host) (access cluster.Acc
 
 	access = cluster.Access{
 		Admin: c.admin, Description: "local " + c.Describe(c.set.Version), Version: "v" + c.set.Version, SimulatedNode: c.SimulatedNode,
-		AuditLogs: []audit.Log{audit.File(c.path(AuditFile))}, NoControllerManager: c.set.ControllerManager == "",
+		AuditLogs: []audit.Log{audit.File(c.path(AuditFile))}, NoControllerManager: c.set.ControllerManager == "", Clock: &c.Clock,
 	}
 	if access.NoControllerManager {
 		host.Note("these binaries have no kube-controller-manager, so nothing is garbage collected, " +

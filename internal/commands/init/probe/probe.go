@@ -8,6 +8,8 @@ import (
 	"io"
 	"time"
 
+	"github.com/handsoff-e2e/handsoff/internal/run/clock"
+
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/handsoff-e2e/handsoff/internal/base/logs"
@@ -80,6 +82,7 @@ func (p Probe) Run(ctx context.Context) (_ Result, err error) {
 		},
 		Journal: history.NewJournal(ledger.NewWriter(io.Discard, secrets), ledger.Header{Operator: p.Profile.Operator.Name}),
 	}
+	env.Clock = clock.New(env.Journal)
 	defer func() {
 		err = cmp.Or(context.Cause(ctx), err)
 		abort(nil)

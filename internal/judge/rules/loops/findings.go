@@ -1,10 +1,12 @@
 package loops
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/handsoff-e2e/handsoff/internal/base/timestamps"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/repetition"
@@ -39,7 +41,8 @@ func (a *Analysis) Findings(streaks []*repetition.Streak, when string) []rule.Fi
 
 func (a *Analysis) describe(s *repetition.Streak, writes []*history.Write) string {
 	operator, object := a.run.Operator, a.objectOf(s)
-	extent := fmt.Sprintf("%d in %.1f s with no input", len(writes), (s.Last().At - writes[0].At).Seconds())
+	unbroken := a.longestUnbroken(s)
+	extent := fmt.Sprintf("%d in %.1f s with no input", len(unbroken), (unbroken[len(unbroken)-1].At - unbroken[0].At).Seconds())
 	switch outcome := commonest(s.Tail()); {
 	case IsEvents(s):
 		return fmt.Sprintf("%s keeps posting Events%s, %s, about %s", operator, ReasonsOf(writes), extent, object)
@@ -50,6 +53,20 @@ func (a *Analysis) describe(s *repetition.Streak, writes []*history.Write) strin
 	default:
 		return fmt.Sprintf("%s writes in a loop %s: %s, to %s", operator, outcome, extent, object)
 	}
+}
+
+// longestUnbroken leaves the skips out of a tail, as they say nothing of its pace.
+func (a *Analysis) longestUnbroken(s *repetition.Streak) (longest []repetition.Write) {
+	horizon, from := repetition.Horizon(a.run.Policy.Pace(s.WatchIndex()).Window), 0
+	for i, w := range s.Tail() {
+		if w.Pause > horizon {
+			from = i
+		}
+		if i+1-from > len(longest) {
+			longest = s.Tail()[from : i+1]
+		}
+	}
+	return longest
 }
 
 // commonest is the outcome that says most. A write that changes something keeps a loop going, and the others only come along.
@@ -80,27 +97,53 @@ func doing(writes []*history.Write) string {
 // Endless has a finding for each loop of Events, or for each of other writes, and a warning for each such write on a timer.
 func (a *Analysis) Endless(ofEvents bool) []rule.Finding {
 	isOther := func(s *repetition.Streak) bool { return IsEvents(s) != ofEvents }
-	timers, fired := a.run.NewCollector(), map[repetition.Subject]int{}
-	for _, s := range slices.DeleteFunc(slices.Clone(a.Streaks), isOther) {
+	return append(a.Findings(slices.DeleteFunc(slices.Clone(a.Loops), isOther), ""), a.timers(slices.DeleteFunc(slices.Clone(a.Streaks), isOther))...)
+}
+
+// timers gives a rate for each object that a timer writes in vain.
+func (a *Analysis) timers(streaks []*repetition.Streak) []rule.Finding {
+	var firsts []*repetition.Streak
+	fired := map[repetition.Subject][]repetition.Write{}
+	for _, s := range streaks {
+		// To tell of each failure, or of work that was due, is what Events are for.
+		if retries(a.run, s) > 0 || IsEvents(s) && a.hasChanges(s) {
+			continue
+		}
 		for _, w := range s.Writes {
-			// To tell of each failure is what Events are for.
-			if !w.OnTimer || !w.Outcome.InVain() || w.Outcome == repetition.Heartbeat || a.IsLooping(w.Write) || retries(a.run, s) > 0 {
-				continue
+			if w.OnTimer && w.Outcome.InVain() && w.Outcome != repetition.Heartbeat && !a.IsLooping(w.Write) {
+				if fired[s.Subject] == nil {
+					firsts = append(firsts, s)
+				}
+				fired[s.Subject] = append(fired[s.Subject], w)
 			}
-			// A scenario's control may get one late write from a long queue. A timer fires again, or for the run's own controls too.
-			if fired[s.Subject]++; fired[s.Subject] == 1 && s.Copy != nil && s.Copy.Check != "" {
-				continue
-			}
-			what := "a write " + w.Outcome.String()
-			if ofEvents {
-				what = "an Event"
-			}
-			timers.AddAll([]*history.Write{w.Write}, rule.Finding{Warning: true, Object: a.objectOf(s), Message: fmt.Sprintf(
-				"%s repeated %s for %s after %.0f s, with no input; if that is a timer, a limits.window as long shows it",
-				a.run.Operator, what, a.objectOf(s), w.Pause.Seconds())})
 		}
 	}
-	return append(a.Findings(slices.DeleteFunc(slices.Clone(a.Loops), isOther), ""), timers.Findings()...)
+	found := a.run.NewCollector()
+	for _, s := range firsts {
+		// One late write may come from a long queue. A timer fires again, or for the run's own controls too.
+		writes := fired[s.Subject]
+		if len(writes) == 1 && (s.Copy != nil && s.Copy.Check != "" || a.run.IsAfterSkip(writes[0].Seq)) {
+			continue
+		}
+		what := "a write " + commonest(writes).String()
+		if IsEvents(s) {
+			what = "an Event" + ReasonsOf(plain(writes))
+		}
+		// A skip only lengthens a pause. The first one began with the last input.
+		period := slices.MinFunc(writes[min(1, len(writes)-1):], func(x, y repetition.Write) int { return cmp.Compare(x.Pause, y.Pause) }).Pause
+		found.AddAll(plain(writes), rule.Finding{Warning: true, Object: a.objectOf(s), Message: fmt.Sprintf(
+			"%s repeats %s about every %s, or %.0f times a week, with no input, for %s",
+			a.run.Operator, what, timestamps.Roughly(period), 7*24/period.Hours(), a.objectOf(s))})
+	}
+	return found.Findings()
+}
+
+// hasChanges reports whether a timer has had the operator get somewhere for a streak's copy, in its round.
+func (a *Analysis) hasChanges(s *repetition.Streak) bool {
+	return slices.ContainsFunc(a.Streaks, func(other *repetition.Streak) bool {
+		isWork := func(w repetition.Write) bool { return w.OnTimer && w.Outcome == repetition.Progress }
+		return other.Copy == s.Copy && other.Round == s.Round && slices.ContainsFunc(other.Writes, isWork)
+	})
 }
 
 // ReasonsOf words the first few reasons of some Events, in brackets.

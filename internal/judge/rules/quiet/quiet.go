@@ -31,7 +31,21 @@ var Family = rule.Family{
 }
 
 func idleLoops(run *rule.Run) []rule.Finding {
-	return append(loops.In(run).Endless(false), lockWarnings(run)...)
+	return slices.Concat(loops.In(run).Endless(false), spinning(run), lockWarnings(run))
+}
+
+// spinning is for an operator that has nothing to show for its work. One that writes has a loop, or is getting somewhere.
+func spinning(run *rule.Run) []rule.Finding {
+	for _, round := range run.Rounds {
+		isInRound := func(w *history.Write) bool { return round.Holds(w.Seq) && !w.Object.IsLease() }
+		enough := repetition.SpinWindows * run.Policy.Pace(policy.NoWatch).Window
+		if round.Window && round.Awake >= enough && !slices.ContainsFunc(run.OwnWrites(run.Writes), isInRound) {
+			finding := rule.Finding{Object: rule.Object{Kind: "process", Name: run.Operator}, Message: fmt.Sprintf(
+				"%s spins: it worked for %.0f s without once going to sleep, and wrote nothing in a window with no input", run.Operator, round.Awake.Seconds())}
+			return []rule.Finding{finding.At(round.Ended.Seq).Stating(policy.Signature{Detail: "spins"})}
+		}
+	}
+	return nil
 }
 
 // lockWarnings has one for each object that the operator keeps renewing, and that may be a leader lock.

@@ -105,7 +105,9 @@ func (m measured) describe(run *rule.Run, t growth.Trend, isFirst bool) rule.Fin
 
 // complete ties a finding to the control. Over churn that holds also where the writes went to a shared object.
 func (m measured) complete(run *rule.Run, finding rule.Finding, writes []*history.Write) rule.Finding {
-	finding.Check, finding.Object = m.control.Check, run.ObjectOf(m.control.Object)
+	if finding.Object = run.ObjectOf(m.control.Object); m.Round != ledger.TimerRound {
+		finding.Check = m.control.Check
+	}
 	if m.Round.IsChurn() {
 		return finding.With(run, writes).About(m.control)
 	}
@@ -116,6 +118,8 @@ func (m measured) describeRounds() string {
 	switch m.Round {
 	case ledger.RelatedRound:
 		return english.Plural(m.Edits, "round", "") + " in which related objects came and went"
+	case ledger.TimerRound:
+		return english.Plural(m.Edits, "firing", "") + " of a timer, with no input"
 	case ledger.MetadataRound:
 		return english.Plural(m.Edits, "change", "") + " to nothing but metadata"
 	}

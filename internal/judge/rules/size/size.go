@@ -3,7 +3,6 @@ package size
 
 import (
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
-	"github.com/handsoff-e2e/handsoff/internal/ledger"
 )
 
 const (
@@ -29,7 +28,7 @@ var Family = rule.Family{
 			Pass:     func(run *rule.Run, _ rule.Evidence) string { return peaksOf(run).describeAnnotations() },
 			Measures: func(run *rule.Run) []rule.Measure { return peaksOf(run).annotationMeasures() },
 		},
-		{ID: "size/growth", Rule: GrowthOver(ledger.SeriesEdit), Pass: DescribeLevel, Doubt: overlappingSeries},
+		{ID: "size/growth", Rule: growthOverEditsAndTime, Pass: DescribeLevel, Doubt: overlappingSeries},
 		{ID: largeInputID, NotExercised: largeInputIgnored, Pass: describeLargeInput},
 		{ID: neighboursID, Rule: escalations, Pass: describeNeighbours, NotExercised: idleNeighbours, Doubt: exitedNeighbour},
 	},

@@ -1,0 +1,34 @@
+package kept
+
+import (
+	"context"
+	"time"
+
+	"github.com/handsoff-e2e/handsoff/internal/base/process"
+	"github.com/handsoff-e2e/handsoff/internal/base/rpccall"
+)
+
+// clock implements cluster.Clock. Only an ancestor may write to a process, so the daemon does that.
+type clock struct {
+	*Cluster
+	processes []process.ID
+}
+
+func (c clock) Test(ctx context.Context) error {
+	_, err := rpccall.Do[rpccall.None](ctx, c.daemon, serviceName+".TestClock", rpccall.None(false))
+	return err
+}
+
+func (c clock) Advance(length time.Duration) error {
+	return c.daemon.Call(serviceName+".AdvanceClock", length, new(rpccall.None))
+}
+
+func (c clock) Processes() []process.ID { return c.processes }
+
+// TestClock is cluster.Clock's Test.
+func (s service) TestClock(rpccall.None, *rpccall.None) error { return s.cluster.Clock.Test(s.life) }
+
+// AdvanceClock is its Advance.
+func (s service) AdvanceClock(length time.Duration, _ *rpccall.None) error {
+	return s.cluster.Clock.Advance(length)
+}

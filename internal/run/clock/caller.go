@@ -1,0 +1,58 @@
+package clock
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// longestRequest is the most that one request adds to an operator's work. The rest of its time is a slow machine's.
+const longestRequest = 10 * time.Millisecond
+
+// Caller is the Clock as one operator's recorder uses it.
+type Caller struct {
+	*Clock
+	inFlight, waited atomic.Int64
+}
+
+// For returns an operator's Caller.
+func (c *Clock) For(operator string) *Caller {
+	caller, _ := c.callers.LoadOrStore(operator, &Caller{Clock: c})
+	return caller.(*Caller)
+}
+
+// Hold is for the time in which one of its requests has no answer.
+func (c *Caller) Hold() (release func()) {
+	began, releaseClock := time.Now(), c.Clock.Hold()
+	c.inFlight.Add(1)
+	return sync.OnceFunc(func() {
+		c.waited.Add(int64(min(time.Since(began), longestRequest)))
+		c.inFlight.Add(-1)
+		releaseClock()
+	})
+}
+
+// Awake returns how long an operator has worked since it was last seen asleep, and whether it is so now. Its work is
+// its CPU time and its waits for the API server. One in a pod, or on a system with no /proc, is taken to be asleep.
+func (c *Clock) Awake(operator string) (worked time.Duration, isAsleep bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	i := slices.IndexFunc(c.trees, func(t *tree) bool { return t.operator == operator })
+	if i < 0 || len(c.trees[i].list()) == 0 {
+		return 0, true
+	}
+	t, caller := c.trees[i], c.For(operator)
+	work := func() time.Duration { return cpuTime(t.members) + time.Duration(caller.waited.Load()) }
+	before := work()
+	// An answer may still be on its way out of the recorder. A busy harness is no proof of that for long.
+	if before != t.worked {
+		t.worked, t.workedAt = before, time.Now()
+	}
+	mayGetAnswer := time.Since(t.workedAt) < hiccup && (hasOtherGoroutines() || self.Running(2) > 1)
+	if caller.inFlight.Load() > 0 || mayGetAnswer || slices.ContainsFunc(t.members, isRunning) || work() != before {
+		return max(0, before-t.sleptAt), false
+	}
+	t.sleptAt = before
+	return 0, true
+}

@@ -1,0 +1,141 @@
+package clock
+
+import (
+	"debug/buildinfo"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/handsoff-e2e/handsoff/internal/base/process"
+	"github.com/handsoff-e2e/handsoff/internal/base/vdso"
+)
+
+// tree is the processes of one command.
+type tree struct {
+	operator string
+	root     process.ID
+	// members lists parents first.
+	members  []process.ID
+	parents  map[process.ID]process.ID
+	programs map[process.ID]*program
+	// sleptAt is how much they had worked when they were last seen asleep.
+	sleptAt time.Duration
+	// worked is that measure at the last look, and workedAt when it was last seen to grow.
+	worked   time.Duration
+	workedAt time.Time
+}
+
+// program is what a process runs. Its clock is nil unless that is Go's and can be moved, and then why says so.
+type program struct {
+	path      string
+	clock     *vdso.Clock
+	why       string
+	monotonic time.Duration
+	timer     vdso.Timer
+}
+
+// Follow has the clock serve a command's processes, until they have ended.
+func (c *Clock) Follow(operator string, command *process.Tree) {
+	t := &tree{operator: operator, root: command.Supervisor(), programs: map[process.ID]*program{}}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.trees, t.sleptAt = append(c.trees, t), time.Duration(c.For(operator).waited.Load())
+	go func() {
+		// A later process must have the cluster's time of day before it notes when it started.
+		for began := time.Now(); c.Ahead() > 0 && !c.hasAdopted(t) && time.Since(began) < time.Minute; {
+			time.Sleep(time.Millisecond + time.Since(began)/16)
+		}
+		<-command.Done()
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.trees, t.members = slices.DeleteFunc(c.trees, func(other *tree) bool { return other == t }), nil
+		t.forgetEnded()
+	}()
+}
+
+func (c *Clock) hasAdopted(t *tree) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	t.adopt(c.Ahead())
+	return slices.ContainsFunc(t.members, t.isMoved)
+}
+
+func (t *tree) list() []process.ID {
+	t.members, t.parents = t.root.Children(), map[process.ID]process.ID{}
+	for i := 0; i < len(t.members); i++ {
+		for _, child := range t.members[i].Children() {
+			t.members, t.parents[child] = append(t.members, child), t.members[i]
+		}
+	}
+	return t.members
+}
+
+func (t *tree) forgetEnded() {
+	maps.DeleteFunc(t.programs, func(id process.ID, known *program) bool {
+		path, _ := os.Readlink(id.Path("exe"))
+		hasEnded := !slices.Contains(t.members, id) || path != known.path || known.path == ""
+		if hasEnded && known.clock != nil {
+			known.clock.Close()
+		}
+		return hasEnded
+	})
+}
+
+// adopt gives each new Go program the time of day. Other runtimes hand the kernel deadlines, which a moved clock makes too late.
+func (t *tree) adopt(ahead time.Duration) {
+	t.list()
+	t.forgetEnded()
+	for _, id := range t.members {
+		if t.programs[id] != nil {
+			continue
+		}
+		found := &program{why: id.Name() + " is not a Go program"}
+		found.path, _ = os.Readlink(id.Path("exe"))
+		t.programs[id] = found
+		// Between a fork and its exec, a child has its parent's memory.
+		if parent := t.programs[t.parents[id]]; parent != nil && parent.path == found.path && id.Running(1) > 0 {
+			found.path = ""
+		} else if _, err := buildinfo.ReadFile(id.Path("exe")); err != nil {
+			continue
+		} else if found.clock, err = vdso.Attach(id); err != nil {
+			found.why = fmt.Sprintf("the system does not let that of %s be moved: %v", id.Name(), err)
+		} else {
+			found.advance(ahead, 0)
+		}
+	}
+}
+
+func (t *tree) isMoved(id process.ID) bool {
+	return t.programs[id] != nil && t.programs[id].clock != nil
+}
+
+// programs lists those whose clocks are moved.
+func (c *Clock) programs() (all []*program) {
+	for _, t := range c.trees {
+		for _, each := range t.programs {
+			if each.clock != nil {
+				all = append(all, each)
+			}
+		}
+	}
+	return all
+}
+
+func (p *program) advance(ahead, length time.Duration) {
+	p.monotonic += length
+	if p.clock.Set(ahead, p.monotonic) != nil {
+		// It has run itself again, and is adopted anew.
+		p.path = ""
+	}
+}
+
+// readTimer returns the time to the next one. A program that has never used a timer or the network has none.
+func (p *program) readTimer() time.Duration {
+	var found bool
+	if p.timer, found = p.clock.NextTimer(); !found {
+		p.timer.Length = time.Hour
+	}
+	return p.timer.Length
+}
