@@ -1,7 +1,7 @@
 GO ?= go
 # Images need static binaries, and one setting for all targets compiles everything once.
 export CGO_ENABLED ?= 0
-# Cases mostly wait, so twice as many as there are cores keeps those busy.
+# A run leaves a core idle while its clock is moved, so twice as many as there are cores keeps those busy.
 PARALLEL ?= $(shell echo $$(( 2 * $$(getconf _NPROCESSORS_ONLN) )))
 # The linter's cache holds absolute paths, so one that another checkout has filled reports that checkout's files.
 export GOLANGCI_LINT_CACHE ?= $(CURDIR)/bin/golangci-lint-cache
@@ -18,7 +18,7 @@ TEST_UNCACHED = $(GO) test -count 1 -parallel $(PARALLEL) -timeout 90m
 CORE_FILES := $(addprefix test/,abort_test.go wrapper_test.go ginkgo_test.go ownsuite_test.go tutorial_test.go machine_test.go existing_test.go)
 CORE_TESTS = $(shell sed -n 's/^func \(Test[[:alnum:]]*\).*/\1/p' $(CORE_FILES) | paste -s -d '|' -)
 
-.PHONY: help e2e e2e-kind test test-recorded test-core test-live record test-kind test-kind-core
+.PHONY: help e2e e2e-kind test test-core test-live test-kind test-kind-core
 .PHONY: kind-lab kind-lab-down demo build dist verify-tidy lint clean
 
 help: ## List the targets
@@ -31,23 +31,17 @@ e2e-kind: ## Run it on kind, with the example in pods from its chart. Needs Dock
 	$(GO) mod download
 	HANDSOFF_PROFILE="$${HANDSOFF_PROFILE:-examples/stamper/helm.yaml}" $(IN_LAB_IF_UP) $(GO) tool ginkgo -p ./e2e -- --provider=kind
 
-test: ## Run the quick unit tests, judge each recorded case, and make three live runs
+test: ## Run the quick unit tests, and every case on a real API server; RUN=regexp chooses cases
 	$(GO) test -short $(UNIT_TESTS)
-	$(TEST_UNCACHED) -short ./test
+	$(TEST_UNCACHED) -short $(if $(value RUN),-run '^TestCases$$/($(value RUN))') ./test
 
-test-recorded: ## Only judge the recorded cases, with no cluster; RUN=regexp chooses some
-	$(TEST_UNCACHED) -short -run '^TestRecorded$$/($(value RUN))' ./test
-
-test-core: ## Run the slow unit tests, a live fault of each family, the aborted runs, the Ginkgo suites, the tutorial and the tests for harm
+test-core: ## Run the slow unit tests, the aborted runs, the Ginkgo suites, the tutorial and the tests for harm
 	$(TEST_UNCACHED) $(UNIT_TESTS)
-	$(TEST_UNCACHED) -run '^(TestLiveFaultOfEachFamily|$(CORE_TESTS))$$' ./test
+	$(TEST_UNCACHED) -run '^($(CORE_TESTS))$$' ./test
 
-test-live: ## Run every case on a real API server, and all other tests that need no nodes
+test-live: ## Run all tests that need no nodes
 	$(TEST_UNCACHED) $(UNIT_TESTS)
 	$(TEST_UNCACHED) ./test
-
-record: ## Run the cases again, and replace their recordings; RUN=regexp chooses some
-	$(TEST_UNCACHED) -v -run '^TestLive/($(value RUN))' ./test -record
 
 test-kind: KIND_TESTS := ^TestKind
 test-kind: ## Run the tests on real kind. With no Docker they run in the lab, which needs root

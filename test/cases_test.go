@@ -7,29 +7,23 @@ import (
 )
 
 // testCase is a run of the faulty operator, and the verdict that it must get.
-// TestRecorded judges its recorded ledger, and the tests of live_test.go run it.
 type testCase struct {
 	scenario
 	args []string
 	// code is the exit code.
-	code int
-	// expect must hold for a live run and for its recording.
+	code   int
 	expect func(*run)
-	// expectLive, if set, asserts on what no ledger holds, such as the lines of progress.
-	expectLive func(*run)
-	// startsEarly is for a long case that needs almost no CPU, which does not wait for its turn.
-	startsEarly bool
 }
 
 type caseTable map[string]testCase
 
-// allCases names each case as its subtest and its recording are named: "fault-drops-labels".
+// allCases names each case as its subtest is named: "fault-drops-labels".
 func allCases(t *testing.T) caseTable {
 	tables := map[string]caseTable{
 		"fault": faultCases(), "deep": deepCases(), "harmless": harmlessCases(), "absent": absentCases(),
 		"working": workingCases(), "rest": restCases(), "cause": causeCases(), "scope": scopeCases(),
 		"collision": collisionCases(), "coexist": coexistCases(), "failure": failureCases(), "churn": churnCases(),
-		"resync": resyncCases(), "reads": readsCases(), "upgrade": upgradeCases(), "timing": timingCases(),
+		"resync": resyncCases(), "reads": readsCases(), "upgrade": upgradeCases(), "timing": timingCases(), "clock": clockCases(),
 	}
 	word := regexp.MustCompile(`[a-z0-9]+`)
 	all := caseTable{}

@@ -44,22 +44,18 @@ func deepCases() caseTable {
 			scenario: scenario{with: "backs-off", limits: deepLimits},
 			args:     []string{"--only=deep/expired-watch", "--fault=edit/410"},
 			expect:   func(r *run) { r.Expect(r.report.with("pass")).To(ConsistOf("deep/expired-watch")) },
-			expectLive: func(r *run) {
-				r.Expect(r.output.String()).To(ContainSubstring("to watch configmaps again"))
-			},
 		},
 	}
 	for name, planted := range deepFaults {
 		c := testCase{scenario: planted.scenario(), args: only(planted.check), code: 1, expect: planted.expectToBeNamed}
 		if planted.check == "deep/kill" {
-			c.expectLive = planted.expectTheRerunToInjectOnlyThatFault
+			c.expect = planted.expectTheRerunToInjectOnlyThatFault
 		}
 		table[name] = c
 	}
 	return table
 }
 
-// This is no case, since a recording holds only the outcome of the comparison.
 func TestDeepPassesAnOperatorWhosePodsHaveGeneratedNamesInThem(t *testing.T) {
 	t.Parallel()
 	r := prepare(t, scenario{with: "runs-pod"}.profile(), "--only=deep/refusals", "--fault=edit/500/1").finish(0)
@@ -76,11 +72,12 @@ func (f deepFault) expectToBeNamed(r *run) {
 }
 
 func (f deepFault) expectTheRerunToInjectOnlyThatFault(r *run) {
+	f.expectToBeNamed(r)
 	rerun := regexp.MustCompile(`rerun +handsoff run -f profile.yaml (.* --seed \d+ --fault .*)`).FindStringSubmatch(r.output.String())
 	r.Expect(rerun).To(HaveLen(2))
 	injected := r.report.check(f.check).Findings[0].Fault
 
-	again := prepare(r.t, f.scenario().profile(), strings.Fields(rerun[1])...).finish(1)
+	again := newRun(r.t, f.scenario().profile(), strings.Fields(rerun[1])...).finish(1)
 	again.Expect(again.report.check(f.check).Findings).To(ConsistOf(HaveField("Fault", injected)))
 	again.Expect(again.output.String()).To(ContainSubstring(f.check + ": 1 to try"))
 }

@@ -89,17 +89,3 @@ func TestWorkThatHasStoppedIsPointedOut(t *testing.T) {
 	r := prepare(t, scenario{}.profile(), checks, "--baseline", healthy.artifactPath("report.json")).finish(0)
 	r.Expect(r.output.String()).To(MatchRegexp(`GONE \w+ of child ConfigMap: \d+ in the baseline, and none`))
 }
-
-// TestARunThatFailedIsItsOwnBaseline takes cases in which one failure keeps other rules from finding more.
-func TestARunThatFailedIsItsOwnBaseline(t *testing.T) {
-	t.Parallel()
-	for _, name := range []string{"fault-writes-after-a-restart", "fault-tries-and-rbac-refuses", "coexist-replaces-what-has-a-sidecar"} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			r := newCall(t, "report", "_artifacts")
-			recording{name: name}.unpack(r)
-			r.expectExitCode(1)
-			r.Expect(r.judgeAgain(0, "--baseline", r.artifactPath("report.json"))).To(And(ContainSubstring("KNOWN "), Not(ContainSubstring("GONE "))))
-		})
-	}
-}

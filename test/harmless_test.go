@@ -121,8 +121,8 @@ var habits = map[string]habit{
 func harmlessCases() caseTable {
 	table := caseTable{
 		"takes half a second for each object": {
-			scenario: scenario{with: "slow"}, startsEarly: true,
-			expect: habit{}.expectNoFailure,
+			scenario: scenario{with: "slow"},
+			expect:   habit{}.expectNoFailure,
 		},
 	}
 	for name, harmless := range habits {

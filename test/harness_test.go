@@ -1,5 +1,4 @@
-// Package test runs the handsoff binary as a user would: on real local clusters, and on the
-// ledgers that such runs have left. docs/testing.md says which make target runs what.
+// Package test runs the handsoff binary as a user would, on real local clusters. docs/testing.md says which make target runs what.
 package test
 
 import (
@@ -111,8 +110,13 @@ type report struct {
 	Version                  int
 	Verdict, Reason, Cluster string
 	Notes                    []string
-	Reached                  []struct{ Edited string }
-	Checks                   []check
+	Clock                    struct {
+		Moved    bool
+		Seconds  float64
+		Obstacle string
+	}
+	Reached []struct{ Edited string }
+	Checks  []check
 }
 
 type check struct {
@@ -145,7 +149,7 @@ func prepare(t *testing.T, profile string, args ...string) *run {
 	return newRun(t, profile, args...)
 }
 
-// newRun is prepare for the few runs of `make test`.
+// newRun is prepare for the runs of `make test`.
 func newRun(t *testing.T, profile string, args ...string) *run {
 	t.Helper()
 	r := newCall(t, append([]string{"run", "-f", "profile.yaml"}, args...)...)

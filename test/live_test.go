@@ -1,15 +1,13 @@
 package test
 
 import (
-	"maps"
 	"regexp"
-	"slices"
 	"testing"
 
 	. "github.com/onsi/gomega"
 )
 
-// coreFaults names a planted fault of each family. `make test-core` runs these live.
+// coreFaults names a planted fault of each family.
 var coreFaults = map[string]string{
 	"scope":     "fault-writes-after-a-restart",
 	"size":      "fault-patches-a-journal-that-names-the-large-control",
@@ -30,51 +28,33 @@ var coreFaults = map[string]string{
 	"deep":      "deep-never-retries",
 }
 
-// quickFaults are the two that run under -short.
-var quickFaults = []string{coreFaults["scope"], coreFaults["secret"]}
-
-func isCore(name string) bool { return slices.Contains(slices.Collect(maps.Values(coreFaults)), name) }
-
-func TestLiveFaultOfEachFamily(t *testing.T) {
+func TestCases(t *testing.T) {
 	t.Parallel()
 	for name, c := range allCases(t) {
-		if isCore(name) {
-			t.Run(name, func(t *testing.T) { c.runLive(t, name) })
-		}
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := newRun(t, c.profile(), c.args...)
+			if c.canShareACluster() {
+				r.useSharedCluster()
+			}
+			c.expect(r.finish(c.code))
+			for family, core := range coreFaults {
+				if core == name {
+					r.Expect(r.report.with(worstVerdict(family))).To(ContainElement(HavePrefix(family + "/")))
+				}
+			}
+			if expect := withBaselines[name]; expect != nil {
+				expect(r, name)
+			}
+		})
 	}
 }
 
-// This one is not parallel, so that its longest case starts before all others.
-func TestLiveOtherCases(t *testing.T) {
-	for name, c := range allCases(t) {
-		if !isCore(name) {
-			t.Run(name, func(t *testing.T) { c.runLive(t, name) })
-		}
+func worstVerdict(family string) string {
+	if family == "reads" {
+		return "warn"
 	}
-}
-
-func (c testCase) runLive(t *testing.T, name string) {
-	if testing.Short() && !slices.Contains(quickFaults, name) {
-		t.Skip("`make test-live` runs this")
-	}
-	r := newRun(t, c.profile(), c.args...)
-	if c.startsEarly {
-		r.Expect(r.Start()).To(Succeed())
-	}
-	t.Parallel()
-	// The ledger of a run on a shared cluster names that cluster's folder, so it makes no recording.
-	if c.canShareACluster() && !*record {
-		r.useSharedCluster()
-	}
-
-	r.finish(c.code)
-	c.expect(r)
-	if c.expectLive != nil {
-		c.expectLive(r)
-	}
-	if *record {
-		recordingOf(name, c).save(r)
-	}
+	return "fail"
 }
 
 func TestEachFamilyHasACoreFault(t *testing.T) {
@@ -85,14 +65,9 @@ func TestEachFamilyHasACoreFault(t *testing.T) {
 	families := regexp.MustCompile(`(?m)^([a-z]+)/`).FindAllStringSubmatch(list.output.String(), -1)
 	g.Expect(families).NotTo(BeEmpty())
 	for _, match := range families {
-		g.Expect(coreFaults).To(HaveKey(match[1]))
+		g.Expect(cases).To(HaveKey(coreFaults[match[1]]), match[1])
 	}
-	for family, name := range coreFaults {
+	for name := range withBaselines {
 		g.Expect(cases).To(HaveKey(name))
-		worst := "fail "
-		if family == "reads" {
-			worst = "warn "
-		}
-		g.Expect(recordingOf(name, cases[name]).storedVerdicts(t)).To(ContainElement(HavePrefix(worst+family+"/")), name)
 	}
 }

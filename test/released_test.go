@@ -1,6 +1,7 @@
 package test
 
 import (
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -23,7 +24,8 @@ func TestAReleasedLedgerIsJudgedByTheRulesThatNeedNoRounds(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			r := newCall(t, "report", "_artifacts")
-			r.unpackLedger(filepath.Join("released", name+".jsonl.zst"))
+			r.Expect(os.Mkdir(r.artifactPath(""), 0o755)).To(Succeed())
+			r.write("_artifacts/ledger.jsonl", r.unpack(filepath.Join("released", name+".jsonl.zst")))
 
 			r.expectExitCode(want.code)
 			r.report = r.parseReport(r.artifact("report.json"))

@@ -20,9 +20,8 @@ var idleClusters struct {
 }
 
 // canShareACluster is false where a profile names its own controllers, for which the kept cluster would be replaced.
-// It is also false for a `setup`: the garbage collector of a running cluster takes up to 30 s to find a new CRD.
 func (c testCase) canShareACluster() bool {
-	return !c.startsEarly && !strings.Contains(c.more, "cluster:") && !strings.Contains(c.more, "setup:")
+	return !strings.Contains(c.more, "cluster:")
 }
 
 func (r *run) useSharedCluster() {

@@ -19,6 +19,12 @@ func situation(s scenario, check, verdict, summary string) testCase {
 	return c
 }
 
+// failing is a run of some checks, of which only the family of check fails, with a finding that matches says.
+func failing(s scenario, selection, check, says string) testCase {
+	planted := fault{scenario: s, check: check, says: says}
+	return testCase{scenario: s, args: only(selection), code: 1, expect: planted.expectItsFamilyToFail}
+}
+
 // passing is a run of some checks, all of which are exercised and pass.
 func passing(s scenario, selection string, checks ...string) testCase {
 	return testCase{scenario: s, args: only(selection), expect: func(r *run) {

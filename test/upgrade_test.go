@@ -56,8 +56,6 @@ func upgradeCases() caseTable {
 			expect: func(r *run) {
 				r.Expect(r.report.with("pass")).To(ContainElements("upgrade/decoys", "scope/preexisting", "scope/bystanders"))
 				r.Expect(r.report.check("upgrade/workloads").Verdict).To(Equal("skip"))
-			},
-			expectLive: func(r *run) {
 				r.Expect(r.artifact("logs/faulty-earlier.log")).To(ContainSubstring("handsoff injected"), "its write to kube-system is refused")
 			},
 		},

@@ -4,12 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handsoff-e2e/handsoff/internal/judge"
-	"github.com/handsoff-e2e/handsoff/internal/run/session"
-
 	"github.com/spf13/cobra"
 
+	"github.com/handsoff-e2e/handsoff/internal/judge"
 	"github.com/handsoff-e2e/handsoff/internal/profile"
+	"github.com/handsoff-e2e/handsoff/internal/run/session"
 )
 
 // addCompletions goes by the names of flags, so that each means the same in every command.

@@ -10,8 +10,6 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/handsoff-e2e/handsoff/internal/profile"
-
 	"al.essio.dev/pkg/shellescape"
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
@@ -22,6 +20,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/base/yamlfile"
 	"github.com/handsoff-e2e/handsoff/internal/commands/init/probe"
 	"github.com/handsoff-e2e/handsoff/internal/commands/init/proposal"
+	"github.com/handsoff-e2e/handsoff/internal/profile"
 	"github.com/handsoff-e2e/handsoff/internal/report"
 	"github.com/handsoff-e2e/handsoff/internal/run/session"
 )

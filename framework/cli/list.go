@@ -5,12 +5,11 @@ import (
 	"slices"
 	"text/tabwriter"
 
-	"github.com/handsoff-e2e/handsoff/internal/run/session"
-
 	"github.com/spf13/cobra"
 
 	"github.com/handsoff-e2e/handsoff/internal/base/yamlfile"
 	"github.com/handsoff-e2e/handsoff/internal/profile"
+	"github.com/handsoff-e2e/handsoff/internal/run/session"
 )
 
 func listCommand() *cobra.Command {

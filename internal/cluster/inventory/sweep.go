@@ -10,8 +10,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/handsoff-e2e/handsoff/internal/ledger"
-
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -20,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/handsoff-e2e/handsoff/internal/cluster/kube"
+	"github.com/handsoff-e2e/handsoff/internal/ledger"
 )
 
 const (

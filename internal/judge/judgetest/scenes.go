@@ -2,6 +2,7 @@ package judgetest
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 )
@@ -44,6 +45,17 @@ func (l *Ledger) InWindow(steps func()) {
 	steps()
 	l.now = max(l.now, end)
 	l.Add(ledger.Entry{Rest: &ledger.Rest{Window: true}})
+}
+
+// Skips is a round in which the clock is moved so many times by a period, and a timer fires after each.
+func (l *Ledger) Skips(times int, period time.Duration, fire func(firing int)) {
+	l.Settle()
+	for firing := range times {
+		l.Add(ledger.Entry{Skip: &ledger.Skip{Length: period}})
+		l.Pause(period)
+		fire(firing)
+	}
+	l.Settle()
 }
 
 // Restart stops Operator and starts it again. whileDown may be nil.

@@ -4,9 +4,8 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
-
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 
 // Write is one write to one object. A deletecollection is one for each object that it hit.

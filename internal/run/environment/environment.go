@@ -8,8 +8,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/handsoff-e2e/handsoff/internal/run/clock"
-
 	"golang.org/x/sync/errgroup"
 
 	"github.com/handsoff-e2e/handsoff/internal/base/concurrently"
@@ -21,6 +19,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/profile"
 	"github.com/handsoff-e2e/handsoff/internal/record/generated"
 	"github.com/handsoff-e2e/handsoff/internal/record/recorder"
+	"github.com/handsoff-e2e/handsoff/internal/run/clock"
 	"github.com/handsoff-e2e/handsoff/internal/run/fixture"
 	"github.com/handsoff-e2e/handsoff/internal/run/launcher"
 )

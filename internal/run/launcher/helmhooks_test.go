@@ -30,6 +30,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/record/observer"
 	"github.com/handsoff-e2e/handsoff/internal/record/recorder"
 	"github.com/handsoff-e2e/handsoff/internal/record/token"
+	"github.com/handsoff-e2e/handsoff/internal/run/clock"
 	"github.com/handsoff-e2e/handsoff/internal/run/fixture"
 )
 
@@ -96,7 +97,7 @@ func newHookBench(t *testing.T, c *kube.Client, namespace string) *hookBench {
 		Client: c, Journal: journal, Profile: p, Tokens: token.NewSource(), Secrets: secrets,
 	})
 	b.factory.Run = "test"
-	b.shipped = For(p.Operators(), cluster.Host{Logs: logs.NewSet(secrets), Secrets: secrets, Progress: progress}, journal)[0].(*shipped)
+	b.shipped = For(p.Operators(), cluster.Host{Logs: logs.NewSet(secrets), Secrets: secrets, Progress: progress}, journal, clock.New(journal))[0].(*shipped)
 	b.RecordHooksWith(func(name string) (recorder.Endpoint, func(), error) {
 		return hookEndpoint, func() { b.recorders <- name }, nil
 	})

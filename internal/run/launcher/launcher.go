@@ -7,8 +7,6 @@ import (
 	"os/exec"
 	"time"
 
-	"github.com/handsoff-e2e/handsoff/internal/run/clock"
-
 	"github.com/handsoff-e2e/handsoff/internal/base/process"
 	"github.com/handsoff-e2e/handsoff/internal/cluster"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
@@ -16,6 +14,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/profile"
 	"github.com/handsoff-e2e/handsoff/internal/profile/render"
 	"github.com/handsoff-e2e/handsoff/internal/record/recorder"
+	"github.com/handsoff-e2e/handsoff/internal/run/clock"
 	"github.com/handsoff-e2e/handsoff/internal/run/fixture"
 )
 

@@ -9,11 +9,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/handsoff-e2e/handsoff/internal/run/clock"
-
 	"github.com/handsoff-e2e/handsoff/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/run/clock"
 	"github.com/handsoff-e2e/handsoff/internal/run/environment"
 	"github.com/handsoff-e2e/handsoff/internal/run/fixture"
 )

@@ -7,15 +7,14 @@ import (
 	"strings"
 	"time"
 
-	"github.com/handsoff-e2e/handsoff/internal/ledger/repetition"
-	"github.com/handsoff-e2e/handsoff/internal/run/clock"
-
 	"sigs.k8s.io/cli-utils/pkg/kstatus/status"
 
 	"github.com/handsoff-e2e/handsoff/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/repetition"
+	"github.com/handsoff-e2e/handsoff/internal/run/clock"
 )
 
 // round is what the wait needs to know of one.

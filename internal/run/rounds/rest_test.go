@@ -7,33 +7,42 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
-	clocktesting "k8s.io/utils/clock/testing"
 
 	"github.com/handsoff-e2e/handsoff/internal/base/redact"
 	jt "github.com/handsoff-e2e/handsoff/internal/judge/judgetest"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/internal/profile"
+	"github.com/handsoff-e2e/handsoff/internal/run/clock"
 	"github.com/handsoff-e2e/handsoff/internal/run/environment"
 	"github.com/handsoff-e2e/handsoff/internal/run/fixture"
 )
 
 // playback is a clock that records a hand-written ledger's entries as their times come.
 type playback struct {
-	*clocktesting.FakeClock
+	now     time.Duration
 	journal *history.Journal
 	entries []ledger.Entry
 	awaited []string
 }
 
-func (p *playback) Sleep(length time.Duration) {
-	end := p.journal.Now() + length
+func (p *playback) playUntil(end time.Duration) {
 	for ; len(p.entries) > 0 && p.entries[0].At <= end; p.entries = p.entries[1:] {
-		p.Step(max(0, p.entries[0].At-p.journal.Now()))
+		p.now = max(p.now, p.entries[0].At)
 		p.journal.Record(p.entries[0])
 	}
-	p.Step(max(0, end-p.journal.Now()))
+	p.now = max(p.now, end)
 }
+
+func (p *playback) Pass(clock.Span) bool {
+	p.playUntil(p.now + 5*time.Millisecond)
+	return false
+}
+
+func (p *playback) Now() time.Duration               { return p.now }
+func (*playback) Ahead() time.Duration               { return 0 }
+func (*playback) Awake(string) (time.Duration, bool) { return 0, true }
+func (*playback) Obstacle() string                   { return "" }
 
 func (*playback) Enter(string, string) {}
 
@@ -65,19 +74,20 @@ func waitThrough(t *testing.T, r round, script func(l *jt.Ledger, control ledger
 	script(l, control)
 
 	journal := history.NewJournal(ledger.NewWriter(io.Discard, &redact.Secrets{}), *l.Entries[0].Header)
-	clock := &playback{FakeClock: clocktesting.NewFakeClock(time.Now()), journal: journal, entries: l.Entries[1:]}
-	journal.Clock = clock
-	clock.Sleep(began - journal.Now())
+	played := &playback{journal: journal, entries: l.Entries[1:]}
+	journal.Clock = played
+	played.playUntil(began)
 
 	env := &environment.Environment{
 		Journal: journal, Factory: &fixture.Factory{},
 		Profile: &profile.Profile{Policy: l.History.Policy, Watches: []profile.Watch{{}}},
 	}
-	e := New(t.Context(), env, clock)
+	e := New(t.Context(), env, played)
+	e.clock = played
 	e.phase, e.watches[0].missing = Acting, "it has no objects here"
 	e.awaitRest(r, nil, nil)
 	return history.Read(journal, func(h *history.History) waited {
-		return waited{journal.Now() - began, h.Rounds[len(h.Rounds)-2], clock.awaited, e.activity.learnt(h), e.gaveUp}
+		return waited{journal.Now() - began, h.Rounds[len(h.Rounds)-2], played.awaited, e.activity.learnt(h), e.gaveUp}
 	})
 }
 

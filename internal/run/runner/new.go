@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handsoff-e2e/handsoff/internal/run/clock"
-
 	"github.com/go-logr/logr"
 	"k8s.io/klog/v2"
 	"k8s.io/klog/v2/textlogger"
@@ -25,6 +23,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/internal/profile"
 	"github.com/handsoff-e2e/handsoff/internal/report"
+	"github.com/handsoff-e2e/handsoff/internal/run/clock"
 	"github.com/handsoff-e2e/handsoff/internal/run/environment"
 	"github.com/handsoff-e2e/handsoff/internal/run/rounds"
 	"github.com/handsoff-e2e/handsoff/internal/run/session"

@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handsoff-e2e/handsoff/internal/ledger"
-
 	"github.com/handsoff-e2e/handsoff/internal/base/yamlfile"
+	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/profile"
 )
 

@@ -12,13 +12,12 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/handsoff-e2e/handsoff/internal/base/rpccall"
-
 	"al.essio.dev/pkg/shellescape"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/rest"
 
 	"github.com/handsoff-e2e/handsoff/internal/base/cache"
+	"github.com/handsoff-e2e/handsoff/internal/base/rpccall"
 	"github.com/handsoff-e2e/handsoff/internal/cluster"
 	"github.com/handsoff-e2e/handsoff/internal/cluster/audit"
 	"github.com/handsoff-e2e/handsoff/internal/cluster/binaries"

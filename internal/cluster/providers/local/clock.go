@@ -26,6 +26,9 @@ type Clock struct {
 	wall, monotonic                  time.Duration
 }
 
+// discoveryPeriod is how often the garbage collector looks for new kinds.
+const discoveryPeriod = 30 * time.Second
+
 // Test moves the time of day, sees that in an answer, and puts it back.
 func (c *Clock) Test(ctx context.Context) error {
 	client, err := rest.HTTPClientFor(c.admin)
@@ -59,7 +62,13 @@ func (c *Clock) Rewind() {
 }
 
 // Advance implements cluster.Clock.
-func (c *Clock) Advance(length time.Duration) error { return c.move(length, length) }
+func (c *Clock) Advance(length time.Duration) error {
+	if c.ahead() == 0 && length > 0 {
+		// A run's first jump follows its CRDs, which the controllers would otherwise find only that much later.
+		return c.move(length, length+discoveryPeriod)
+	}
+	return c.move(length, length)
+}
 
 func (c *Clock) move(wall, monotonic time.Duration) (err error) {
 	c.mu.Lock()

@@ -8,8 +8,6 @@ import (
 	"io"
 	"time"
 
-	"github.com/handsoff-e2e/handsoff/internal/run/clock"
-
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/handsoff-e2e/handsoff/internal/base/logs"
@@ -20,6 +18,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/internal/profile"
 	"github.com/handsoff-e2e/handsoff/internal/profile/filter"
+	"github.com/handsoff-e2e/handsoff/internal/run/clock"
 	"github.com/handsoff-e2e/handsoff/internal/run/environment"
 )
 

@@ -92,7 +92,7 @@ func TestWhatAFaultIsBlamedFor(t *testing.T) {
 			underFault(l, "first")
 			l.Patch(theirs)
 		})},
-		"not a warning": {Check: "quiet/idle", Warns: "if that is a timer", Steps: deep(func(l *jt.Ledger) {
+		"not a warning": {Check: "quiet/idle", Warns: "or 60,000 times a week", Steps: deep(func(l *jt.Ledger) {
 			first := underFault(l, "first")
 			l.Repeat(3, 2*jt.Window, func(int) { l.Patch(first) })
 		})},

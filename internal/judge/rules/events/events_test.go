@@ -29,7 +29,7 @@ func TestIdle(t *testing.T) {
 			l.Idle()
 		})},
 		"so many that they are over the limit too": {Steps: posts(2*limit, time.Second), Fails: "op keeps posting Events"},
-		"a timer that is longer than the window":   {Steps: posts(3, 2*jt.Window), Warns: "if that is a timer"},
+		"a timer that is longer than the window":   {Steps: posts(3, 2*jt.Window), Warns: "or 60,000 times a week"},
 		"about no copy":                            {Fails: "op keeps posting Events", Steps: func(l *jt.Ledger) { post(l, jt.ConfigMap("own"), 18, time.Second) }},
 		"one for each stage, behind a long queue": {Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			l.Repeat(12, 2*time.Second, func(stage int) {

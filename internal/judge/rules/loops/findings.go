@@ -4,7 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/handsoff-e2e/handsoff/internal/base/timestamps"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
@@ -132,10 +136,16 @@ func (a *Analysis) timers(streaks []*repetition.Streak) []rule.Finding {
 		// A skip only lengthens a pause. The first one began with the last input.
 		period := slices.MinFunc(writes[min(1, len(writes)-1):], func(x, y repetition.Write) int { return cmp.Compare(x.Pause, y.Pause) }).Pause
 		found.AddAll(plain(writes), rule.Finding{Warning: true, Object: a.objectOf(s), Message: fmt.Sprintf(
-			"%s repeats %s about every %s, or %.0f times a week, with no input, for %s",
-			a.run.Operator, what, timestamps.Roughly(period), 7*24/period.Hours(), a.objectOf(s))})
+			"%s repeats %s about every %s, or %s times a week, with no input, for %s",
+			a.run.Operator, what, timestamps.Roughly(period), timesAWeek(period), a.objectOf(s))})
 	}
 	return found.Findings()
+}
+
+// timesAWeek has two significant digits, as the period is rough.
+func timesAWeek(period time.Duration) string {
+	rounded, _ := strconv.ParseFloat(fmt.Sprintf("%.2g", 7*24/period.Hours()), 64)
+	return humanize.Commaf(rounded)
 }
 
 // hasChanges reports whether a timer has had the operator get somewhere for a streak's copy, in its round.

@@ -29,7 +29,7 @@ func refused(l *jt.Ledger, control ledger.Ref) {
 func TestABackOffBehindALongQueueIsNoLoop(t *testing.T) {
 	jt.Run(t, idle, jt.Cases{
 		"refused writes":             {Steps: backsOff(14, refused)},
-		"writes that change nothing": {Steps: backsOff(14, inVain), Warns: "repeated a write that changes nothing"},
+		"writes that change nothing": {Steps: backsOff(14, inVain), Warns: "repeats a write that changes nothing"},
 	})
 }
 

@@ -68,7 +68,7 @@ func TestALoopThroughAnotherController(t *testing.T) {
 				}
 			},
 		},
-		"rounds that each take two windows": {Warns: "repeated a write that changes only timestamps", Steps: rounds(3, func(l *jt.Ledger, round int) {
+		"rounds that each take two windows": {Warns: "repeats a write that changes only timestamps", Steps: rounds(3, func(l *jt.Ledger, round int) {
 			l.Patch(deployment, jt.Stamps("/spec/template/restartedAt", round))
 			l.Pause(2 * jt.Window)
 		})},

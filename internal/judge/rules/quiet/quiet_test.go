@@ -99,7 +99,7 @@ func TestWhatComesToRestIsNoLoop(t *testing.T) {
 				l.Settle()
 			})
 		})},
-		"a timer that is longer than the window": {Warns: "if that is a timer", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+		"a timer that is longer than the window": {Warns: "or 60,000 times a week", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			idlePatches(l, control, 5, 2*jt.Window)
 		})},
 	})

@@ -1,0 +1,37 @@
+package quiet_test
+
+import (
+	"testing"
+	"time"
+
+	jt "github.com/handsoff-e2e/handsoff/internal/judge/judgetest"
+	"github.com/handsoff-e2e/handsoff/internal/ledger"
+)
+
+func TestWritesOnATimer(t *testing.T) {
+	hourly := func(change func(firing int) []jt.Change) func(*jt.Ledger) {
+		return jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+			l.Idle()
+			l.Skips(10, time.Hour, func(firing int) { l.Patch(control, change(firing)...) })
+		})
+	}
+	jt.Run(t, idle, jt.Cases{
+		"that change nothing":  {Warns: "or 170 times a week", Steps: hourly(func(int) []jt.Change { return nil })},
+		"that renew something": {Steps: hourly(func(firing int) []jt.Change { return []jt.Change{jt.Sets("/data/certificate", firing)} })},
+	})
+}
+
+func TestSpinning(t *testing.T) {
+	awakeFor := func(length time.Duration, isWindow bool) func(*jt.Ledger) {
+		return jt.OnControl(func(l *jt.Ledger, _ ledger.Ref) {
+			l.Idle()
+			l.Pause(length)
+			l.Add(ledger.Entry{Rest: &ledger.Rest{Window: isWindow, Awake: length}})
+		})
+	}
+	jt.Run(t, idle, jt.Cases{
+		"through a window":      {Fails: "op spins", Steps: awakeFor(2*jt.Window, true)},
+		"for a part of one":     {Steps: awakeFor(jt.Window/2, true)},
+		"in answer to an input": {Steps: awakeFor(2*jt.Window, false)},
+	})
+}
