@@ -74,11 +74,13 @@ func (a Access) HasNodes() bool { return a.Images != nil }
 type Clock interface {
 	// Test shows that it really moves on this system. It leaves the time as it was.
 	Test(ctx context.Context) error
-	// Advance moves it forward.
-	Advance(length time.Duration) error
+	Advance(Jump) error
 	// Processes lists all that work for the cluster.
 	Processes() []process.ID
 }
+
+// Jump is how far a cluster's time of day, and its controllers' timers, move forward.
+type Jump struct{ TimeOfDay, Timers time.Duration }
 
 // Images gets images to a cluster's nodes.
 type Images interface {

@@ -42,17 +42,22 @@ func (c *Clock) Awake(operator string) (worked time.Duration, isAsleep bool) {
 	if i < 0 || len(c.trees[i].list()) == 0 {
 		return 0, true
 	}
-	t, caller := c.trees[i], c.For(operator)
-	work := func() time.Duration { return cpuTime(t.members) + time.Duration(caller.waited.Load()) }
-	before := work()
-	// An answer may still be on its way out of the recorder. A busy harness is no proof of that for long.
+	t := c.trees[i]
+	before := t.work()
 	if before != t.worked {
 		t.worked, t.workedAt = before, time.Now()
 	}
-	mayGetAnswer := time.Since(t.workedAt) < hiccup && (hasOtherGoroutines() || self.Running(2) > 1)
-	if caller.inFlight.Load() > 0 || mayGetAnswer || slices.ContainsFunc(t.members, isRunning) || work() != before {
-		return max(0, before-t.sleptAt), false
+	worked, still := max(0, before-t.sleptAt), time.Since(t.workedAt)
+	// An answer may be on its way out of the recorder. The longer it has worked, the likelier a still moment is only that.
+	isBrief := worked > longestRequest && still < worked/10
+	mayGetAnswer := still < hiccup && (isBrief || hasOtherGoroutines() || self.Running(2) > 1)
+	if t.caller.inFlight.Load() > 0 || mayGetAnswer || slices.ContainsFunc(t.members, isRunning) || t.work() != before {
+		return worked, false
 	}
 	t.sleptAt = before
 	return 0, true
+}
+
+func (t *tree) work() time.Duration {
+	return cpuTime(t.members) + time.Duration(t.caller.waited.Load())
 }

@@ -41,6 +41,8 @@ type Clock struct {
 	alarms []*alarm
 	// movedAt is the real time of the last jump, at which each program began its wait anew.
 	movedAt time.Time
+	// used is the CPU time of the operators and the cluster at the last look.
+	used time.Duration
 }
 
 type alarm struct {
@@ -90,6 +92,8 @@ type Span struct {
 	Early, Until time.Duration
 	// IsCurrent reports whether nothing has happened since those were chosen.
 	IsCurrent func() bool
+	// SparesControllers leaves the timers of the cluster's controllers where they are.
+	SparesControllers bool
 }
 
 // Pass lets some of a span pass, and reports whether it did so by a jump. It returns early if something may have happened.
@@ -117,6 +121,9 @@ func (c *Clock) jump(span Span) bool {
 	if !c.isAsleep() {
 		return false
 	}
+	for _, t := range c.trees {
+		t.sleptAt = t.work()
+	}
 	now := c.Now()
 	length := min(max(due, span.Early-now), span.Until-now)
 	if slices.ContainsFunc(programs, func(each *program) bool { return each.timer.Length < time.Since(c.movedAt)+imminent }) {
@@ -125,17 +132,21 @@ func (c *Clock) jump(span Span) bool {
 	for _, each := range c.alarms {
 		length = min(length, each.at-now)
 	}
-	c.advance(programs, max(0, length))
+	jump := cluster.Jump{TimeOfDay: max(0, length)}
+	if !span.SparesControllers {
+		jump.Timers = jump.TimeOfDay
+	}
+	c.advance(programs, jump)
 	return true
 }
 
 // advance sets the programs' clocks first, and wakes them last. So no timestamp that they see is from the future.
-func (c *Clock) advance(programs []*program, length time.Duration) {
-	c.ahead.Add(int64(length))
+func (c *Clock) advance(programs []*program, jump cluster.Jump) {
+	c.ahead.Add(int64(jump.TimeOfDay))
 	for _, each := range programs {
-		each.advance(c.Ahead(), length)
+		each.advance(c.Ahead(), jump.TimeOfDay)
 	}
-	_ = c.cluster.Advance(length) // It has been tested, so the cluster has ended. That ends the run.
+	_ = c.cluster.Advance(jump) // It has been tested, so the cluster has ended. That ends the run.
 	c.movedAt = time.Now()
 	for _, each := range programs {
 		each.timer.Wake()
@@ -149,7 +160,7 @@ func (c *Clock) advance(programs []*program, length time.Duration) {
 
 // awaitSleep reports whether all fell asleep before the end.
 func (c *Clock) awaitSleep(end time.Time) bool {
-	for naps := 1; !c.isAsleep(); naps = min(naps+1, 8) {
+	for naps := 1; c.hasWorked() || !c.isAsleep(); naps = min(naps+1, 8) {
 		if time.Now().After(end) {
 			return false
 		}

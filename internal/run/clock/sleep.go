@@ -17,13 +17,25 @@ func (c *Clock) isAsleep() bool {
 	if c.holds.Load() > 0 || hasOtherGoroutines() {
 		return false
 	}
+	others := c.others()
+	before := cpuTime(others)
+	// The thread that looks is one.
+	return self.Running(2) < 2 && !slices.ContainsFunc(others, isRunning) && cpuTime(others) == before && !hasOtherGoroutines() && c.holds.Load() == 0
+}
+
+// hasWorked is a much cheaper sign that some are awake: they have used the CPU since the last call.
+func (c *Clock) hasWorked() bool {
+	before := c.used
+	c.used = cpuTime(c.others())
+	return c.used != before
+}
+
+func (c *Clock) others() []process.ID {
 	others := slices.DeleteFunc(slices.Clone(c.cluster.Processes()), func(id process.ID) bool { return id == self })
 	for _, each := range c.trees {
 		others = append(others, each.members...)
 	}
-	before := cpuTime(others)
-	// The thread that looks is one.
-	return self.Running(2) < 2 && !slices.ContainsFunc(others, isRunning) && cpuTime(others) == before && !hasOtherGoroutines() && c.holds.Load() == 0
+	return others
 }
 
 func hasOtherGoroutines() bool {

@@ -15,6 +15,7 @@ import (
 // tree is the processes of one command.
 type tree struct {
 	operator string
+	caller   *Caller
 	root     process.ID
 	// members lists parents first.
 	members  []process.ID
@@ -38,10 +39,10 @@ type program struct {
 
 // Follow has the clock serve a command's processes, until they have ended.
 func (c *Clock) Follow(operator string, command *process.Tree) {
-	t := &tree{operator: operator, root: command.Supervisor(), programs: map[process.ID]*program{}}
+	t := &tree{operator: operator, caller: c.For(operator), root: command.Supervisor(), programs: map[process.ID]*program{}}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.trees, t.sleptAt = append(c.trees, t), time.Duration(c.For(operator).waited.Load())
+	c.trees, t.sleptAt = append(c.trees, t), t.work()
 	go func() {
 		// A later process must have the cluster's time of day before it notes when it started.
 		for began := time.Now(); c.Ahead() > 0 && !c.hasAdopted(t) && time.Since(began) < time.Minute; {

@@ -1,6 +1,7 @@
 package rounds
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -15,6 +16,9 @@ import (
 // FireTimers lets limits.idle pass in one round with no input, where the clock can be moved. A probe then shows that the operator still works.
 func (e *Engine) FireTimers() {
 	obstacle := e.clock.Obstacle()
+	if e.spins {
+		obstacle = cmp.Or(obstacle, e.env.Profile.Operator.Name+" does not go to sleep")
+	}
 	if !e.isOver() && e.env.Journal.Clock.Ahead() > 0 {
 		e.progress.Enter(ledger.PhaseTimers, "letting "+timestamps.Roughly(e.env.Profile.Idle)+" pass on the operator's clock")
 		if e.settle(round{}); !e.isOver() {
@@ -32,12 +36,14 @@ func (e *Engine) FireTimers() {
 // skipThrough starts with short skips, and goes back to them after a new kind of write in vain. So the rate of each shows.
 func (e *Engine) skipThrough(idle time.Duration) (obstacle string) {
 	journal, limits := e.env.Journal, e.limits()
-	began, cutShort := journal.Now(), 0
+	began, cutShort, lastSkip := journal.Now(), 0, 0
 	for !e.isOver() && (journal.Now() < began+idle || e.isStillGrowing(began, idle)) {
 		now := journal.Now()
 		length := min(max(limits.Window, (now-max(began, e.activity.newInVainAt))/skipShare), idle/leastSkips)
-		journal.Record(ledger.Entry{Skip: &ledger.Skip{Length: length}})
-		if obstacle := e.skip(length); obstacle != "" {
+		// The controllers' own resyncs would take most of the week's CPU. They need their timers only while they change something.
+		sparesControllers := e.activity.changedAt.Seq < lastSkip
+		lastSkip = journal.Record(ledger.Entry{Skip: &ledger.Skip{Length: length}})
+		if obstacle := e.skip(length, sparesControllers); obstacle != "" {
 			return obstacle
 		}
 		if cutShort++; journal.Now() >= now+length {
@@ -49,7 +55,7 @@ func (e *Engine) skipThrough(idle time.Duration) (obstacle string) {
 		// What has woken may wait for its rate limit, under a deadline that the next skip would use up.
 		for woke, asked := journal.Now(), time.Duration(-1); asked < e.lastAsked() && journal.Now() < woke+limits.Window; {
 			asked = e.lastAsked()
-			if obstacle := e.skip(longPause); obstacle != "" {
+			if obstacle := e.skip(longPause, sparesControllers); obstacle != "" {
 				return obstacle
 			}
 		}
@@ -64,11 +70,11 @@ func (e *Engine) skipThrough(idle time.Duration) (obstacle string) {
 func (e *Engine) lastAsked() time.Duration { return history.Read(e.env.Journal, lastAsked) }
 
 // skip makes one jump, or says why it cannot. A busy machine gets more time than an operator that will not go to sleep.
-func (e *Engine) skip(length time.Duration) (obstacle string) {
+func (e *Engine) skip(length time.Duration, sparesControllers bool) (obstacle string) {
 	journal, limits, operator := e.env.Journal, e.limits(), e.env.Profile.Operator.Name
 	for began := journal.Now(); !e.isOver(); e.progress.Awaiting("all to be asleep (every check)") {
 		now := journal.Now()
-		if e.clock.Pass(clock.Span{Early: now + length, Until: now + length, IsCurrent: func() bool { return true }}) {
+		if e.clock.Pass(clock.Span{Early: now + length, Until: now + length, IsCurrent: func() bool { return true }, SparesControllers: sparesControllers}) {
 			break
 		}
 		worked, _ := e.clock.Awake(operator)

@@ -2,10 +2,10 @@ package kept
 
 import (
 	"context"
-	"time"
 
 	"github.com/handsoff-e2e/handsoff/internal/base/process"
 	"github.com/handsoff-e2e/handsoff/internal/base/rpccall"
+	"github.com/handsoff-e2e/handsoff/internal/cluster"
 )
 
 // clock implements cluster.Clock. Only an ancestor may write to a process, so the daemon does that.
@@ -19,8 +19,8 @@ func (c clock) Test(ctx context.Context) error {
 	return err
 }
 
-func (c clock) Advance(length time.Duration) error {
-	return c.daemon.Call(serviceName+".AdvanceClock", length, new(rpccall.None))
+func (c clock) Advance(jump cluster.Jump) error {
+	return c.daemon.Call(serviceName+".AdvanceClock", jump, new(rpccall.None))
 }
 
 func (c clock) Processes() []process.ID { return c.processes }
@@ -29,6 +29,6 @@ func (c clock) Processes() []process.ID { return c.processes }
 func (s service) TestClock(rpccall.None, *rpccall.None) error { return s.cluster.Clock.Test(s.life) }
 
 // AdvanceClock is its Advance.
-func (s service) AdvanceClock(length time.Duration, _ *rpccall.None) error {
-	return s.cluster.Clock.Advance(length)
+func (s service) AdvanceClock(jump cluster.Jump, _ *rpccall.None) error {
+	return s.cluster.Clock.Advance(jump)
 }

@@ -68,6 +68,7 @@ func (c *Cluster) tryAPIServer(ctx context.Context, etcd string) error {
 		return err
 	}
 	c.Clock.admin, c.Clock.apiServer = c.admin, program.ID()
+	c.Clock.skipHooksSleep()
 	go c.failOnExit(c.set.APIServer, program)
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/internal/base/process"
 	"github.com/handsoff-e2e/handsoff/internal/base/vdso"
+	"github.com/handsoff-e2e/handsoff/internal/cluster"
 )
 
 // Clock implements cluster.Clock. The API server gets only the time of day, so that its timestamps
@@ -26,8 +27,12 @@ type Clock struct {
 	wall, monotonic                  time.Duration
 }
 
-// discoveryPeriod is how often the garbage collector looks for new kinds.
-const discoveryPeriod = 30 * time.Second
+const (
+	// discoveryPeriod is how often the garbage collector looks for new kinds.
+	discoveryPeriod = 30 * time.Second
+	// hooksSleep is how long two of the API server's hooks wait before they begin.
+	hooksSleep = time.Second
+)
 
 // Test moves the time of day, sees that in an answer, and puts it back.
 func (c *Clock) Test(ctx context.Context) error {
@@ -62,12 +67,20 @@ func (c *Clock) Rewind() {
 }
 
 // Advance implements cluster.Clock.
-func (c *Clock) Advance(length time.Duration) error {
-	if c.ahead() == 0 && length > 0 {
+func (c *Clock) Advance(jump cluster.Jump) error {
+	if c.ahead() == 0 && jump.TimeOfDay > 0 {
 		// A run's first jump follows its CRDs, which the controllers would otherwise find only that much later.
-		return c.move(length, length+discoveryPeriod)
+		jump.Timers += discoveryPeriod
 	}
-	return c.move(length, length)
+	return c.move(jump.TimeOfDay, jump.Timers)
+}
+
+// skipHooksSleep spares the start a second, where the system allows it.
+func (c *Clock) skipHooksSleep() {
+	if c.move(0, 0) == nil {
+		timer, _ := c.apiServerClock.NextTimer()
+		timer.Wake()
+	}
 }
 
 func (c *Clock) move(wall, monotonic time.Duration) (err error) {
@@ -83,13 +96,15 @@ func (c *Clock) move(wall, monotonic time.Duration) (err error) {
 		return fmt.Errorf("the system does not let it be moved: %w", err)
 	}
 	c.wall, c.monotonic = c.wall+wall, c.monotonic+monotonic
-	err = c.apiServerClock.Set(c.wall, 0)
-	if c.controllersClock != nil {
+	err = c.apiServerClock.Set(c.wall, hooksSleep)
+	if c.controllersClock == nil {
+		return err
+	}
+	if monotonic > 0 {
 		timer, _ := c.controllersClock.NextTimer()
 		defer timer.Wake()
-		err = errors.Join(err, c.controllersClock.Set(c.wall, c.monotonic))
 	}
-	return err
+	return errors.Join(err, c.controllersClock.Set(c.wall, c.monotonic))
 }
 
 // Processes implements cluster.Clock. This one holds etcd and the node.
