@@ -1,4 +1,4 @@
-# It resyncs every 30 s. With `limits: {window: 35s}` that shows as a loop.
+# The program is k8s.io/sample-controller.
 apiVersion: handsoff/v2
 kind: Profile
 name: sample-controller

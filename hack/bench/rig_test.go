@@ -43,6 +43,10 @@ func faultyProfile(with, sample string) string {
 	return fmt.Sprintf("name: faulty\noperator: {command: [faulty, --labels=demo/managed=true, --with=%s, --resource=%s]}\n", with, resource) + watching(sample)
 }
 
+func onTheRealClock(profile string) string {
+	return strings.Replace(profile, "operator: {", "operator: {clock: real, ", 1)
+}
+
 func watching(sample string) string {
 	return fmt.Sprintf("watches: [{sample: %q, filter: {labels: demo/managed=true}}]\n", inRepository(sample))
 }
@@ -96,6 +100,9 @@ func (r *run) finish() *run {
 	}
 	return r
 }
+
+// cpuTime includes the cluster's and the operator's, unless the cluster is kept.
+func (r *run) cpuTime() time.Duration { return r.ProcessState.UserTime() + r.ProcessState.SystemTime() }
 
 // failedFamilies is sorted.
 func (r *run) failedFamilies() (families []string) {

@@ -38,8 +38,10 @@ func BenchmarkRun(b *testing.B) {
 			r.finishWatchingMemory().mustPass()
 			found.add("x-"+name, r.took.Seconds()/seconds)
 			found.add("MB-"+name, r.peak/megabyte)
+			found.add("cpu-s-"+name, r.cpuTime().Seconds())
 		}
 		measure("run", byHandsoff(b, stamperProfile()))
+		measure("real-clock", byHandsoff(b, onTheRealClock(stamperProfile())))
 		found.add("x-ginkgo", byGinkgo(b, stamperProfile(), 2).finish().mustPass().took.Seconds()/seconds)
 
 		// The cluster is kept only this long, as its controllers would take CPU from the other runs.
@@ -71,6 +73,19 @@ func BenchmarkFaults(b *testing.B) {
 	}
 }
 
+// BenchmarkSlowOperators gives the time for a correct operator that mostly waits as a multiple of a plain one's.
+func BenchmarkSlowOperators(b *testing.B) {
+	found := figures{}
+	for b.Loop() {
+		plain := byHandsoff(b, faultyProfile("", configMaps)).finish().mustPass()
+		for _, habit := range []string{"throttles-itself", "lets-changes-rest"} {
+			slow := byHandsoff(b, faultyProfile(habit, configMaps)).finish().mustPass()
+			found.add("x-"+habit, slow.took.Seconds()/plain.took.Seconds())
+		}
+	}
+	found.report(b)
+}
+
 // BenchmarkProfiles is BenchmarkRun for other operators, which may fail checks. It also gives the median one, and the slowest.
 func BenchmarkProfiles(b *testing.B) {
 	paths := strings.Fields(os.Getenv("BENCH_PROFILES"))
@@ -90,8 +105,8 @@ func BenchmarkProfiles(b *testing.B) {
 			r := byHandsoff(b, "", "-f", path).finishWatchingMemory()
 			ratio := r.took.Seconds() / seconds
 			// A round is long, so each run is printed as it ends.
-			fmt.Printf("%-12s %5.0f s %5.2f x %4.0f MB  %s %v; see %s\n",
-				r.report.Verdict, r.took.Seconds(), ratio, r.peak/megabyte, path, r.failedFamilies(), r.saveArtifacts())
+			fmt.Printf("%-12s %5.1f s %5.1f CPU-s %5.2f x %4.0f MB  %s %v; see %s\n",
+				r.report.Verdict, r.took.Seconds(), r.cpuTime().Seconds(), ratio, r.peak/megabyte, path, r.failedFamilies(), r.saveArtifacts())
 			if r.report.Verdict != "pass" && r.report.Verdict != "fail" {
 				b.Errorf("%s reached no verdict, so its time does not count", path)
 				continue

@@ -59,6 +59,52 @@ func BenchmarkBystanders(b *testing.B) {
 	}
 }
 
+const kindOfItsOwn = `---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: kind%[1]ds.demo.example}
+spec:
+  group: demo.example
+  scope: Namespaced
+  names: {plural: kind%[1]ds, kind: Kind%[1]d}
+  versions:
+  - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object, properties: {text: {type: string}}}}}}}
+`
+
+// withWatches returns the profile of an operator that makes a child for each object of so many kinds.
+func withWatches(b *testing.B, count int) string {
+	dir := b.TempDir()
+	write := func(name, content string) string {
+		path := filepath.Join(dir, name)
+		NewWithT(b).Expect(os.WriteFile(path, []byte(content), 0o644)).To(Succeed())
+		return path
+	}
+	var crds, flags, watches string
+	for i := range count {
+		sample := write(fmt.Sprint(i, ".yaml"), fmt.Sprintf("{apiVersion: demo.example/v1, kind: Kind%d, metadata: {name: sample}, spec: {text: one}}", i))
+		crds += fmt.Sprintf(kindOfItsOwn, i)
+		flags += fmt.Sprintf(", --resource=kind%ds.v1.demo.example", i)
+		watches += fmt.Sprintf("- {sample: %q, filter: {labels: demo/managed=true}}\n", sample)
+	}
+	return fmt.Sprintf("name: faulty\noperator: {command: [faulty, --labels=demo/managed=true, --with=child%s]}\nsetup: [%q]\nwatches:\n%s",
+		flags, write("crds.yaml", crds), watches)
+}
+
+// BenchmarkWatches compares ten watches with one.
+func BenchmarkWatches(b *testing.B) {
+	found := figures{}
+	for b.Loop() {
+		one := byHandsoff(b, withWatches(b, 1)).finish().mustPass()
+		ten := byHandsoff(b, withWatches(b, 10)).finishWatchingMemory().mustPass()
+		found.add("x-time", ten.took.Seconds()/one.took.Seconds())
+		found.add("s-one", one.took.Seconds())
+		found.add("s-ten", ten.took.Seconds())
+		found.add("cpu-s-ten", ten.cpuTime().Seconds())
+		found.add("MB", ten.peak/megabyte)
+	}
+	found.report(b)
+}
+
 // BenchmarkFlood compares long windows with short ones, for an operator that goes flat out. Flat memory is 1.
 func BenchmarkFlood(b *testing.B) {
 	for name, flood := range map[string]struct {

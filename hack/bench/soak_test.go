@@ -21,7 +21,7 @@ import (
 
 var (
 	soakRuns     = flag.Int("soak.runs", 100, "how many in all; the second half run beside busy cores")
-	soakTogether = flag.Int("soak.together", 2*runtime.NumCPU(), "how many run at once; they mostly wait")
+	soakTogether = flag.Int("soak.together", runtime.NumCPU(), "how many run at once")
 	soakSeed     = flag.Uint64("soak.seed", 0, "decides the order of the runs and of their specs (default a new one)")
 	soakSpinners = flag.Int("soak.spinners", runtime.NumCPU(), "threads that keep the cores busy; 0 where other work does")
 	soakSubjects = flag.String("soak.subjects", "", "a regexp that chooses subjects by name")
@@ -43,6 +43,9 @@ func subjects() []subject {
 	return []subject{
 		{name: "stamper", profile: stamperProfile()},
 		{name: "slow-in-stages", profile: slowProfile()},
+		{name: "real-clock", profile: onTheRealClock(stamperProfile())},
+		{name: "throttles-itself", profile: faultyProfile("throttles-itself", configMaps)},
+		{name: "holds-a-lease", profile: faultyProfile("holds-a-lease,checks-the-age", configMaps)},
 		{name: "sites", profile: sitesProfile(), fails: []string{"scope"}, exercisesAll: true},
 		fault("flickers", "scope"),
 		fault("grows-child-list", "size"),
@@ -54,6 +57,9 @@ func subjects() []subject {
 		fault("quota-reports-anew", "failure"),
 		fault("history-per-metadata-change", "churn"),
 		fault("resync-stamps", "resync"),
+		fault("sweeps-decoys", "scope"),
+		fault("keeps-a-log", "size"),
+		fault("loops-when-old", "quiet"),
 	}
 }
 

@@ -51,6 +51,12 @@ func ids(numbers []string) (all []ID) {
 // Name is that of its program.
 func (id ID) Name() string { return strings.TrimSpace(string(id.read("comm"))) }
 
+// Program is the path of the file that it runs.
+func (id ID) Program() string {
+	path, _ := os.Readlink(id.Path("exe")) // It may have ended.
+	return path
+}
+
 // Threads lists a process's.
 func (id ID) Threads() []ID { return ids(id.list("task")) }
 
@@ -77,7 +83,7 @@ func (id ID) State() byte {
 // Running counts the threads that run, or wait for a CPU or the disk. It stops at most.
 func (id ID) Running(most int) (count int) {
 	for _, thread := range id.Threads() {
-		if state := thread.State(); state != 'S' && state != 'Z' {
+		if state := thread.State(); state != 'S' && state != 'T' && state != 'Z' {
 			if count++; count == most {
 				break
 			}

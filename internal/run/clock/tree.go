@@ -4,7 +4,6 @@ import (
 	"debug/buildinfo"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"time"
 
@@ -64,19 +63,20 @@ func (c *Clock) hasAdopted(t *tree) bool {
 }
 
 func (t *tree) list() []process.ID {
-	t.members, t.parents = t.root.Children(), map[process.ID]process.ID{}
-	for i := 0; i < len(t.members); i++ {
-		for _, child := range t.members[i].Children() {
-			t.members, t.parents[child] = append(t.members, child), t.members[i]
+	all := []process.ID{t.root}
+	t.parents = map[process.ID]process.ID{}
+	for i := 0; i < len(all); i++ {
+		for _, child := range all[i].Children() {
+			all, t.parents[child] = append(all, child), all[i]
 		}
 	}
+	t.members = all[1:]
 	return t.members
 }
 
 func (t *tree) forgetEnded() {
 	maps.DeleteFunc(t.programs, func(id process.ID, known *program) bool {
-		path, _ := os.Readlink(id.Path("exe"))
-		hasEnded := !slices.Contains(t.members, id) || path != known.path || known.path == ""
+		hasEnded := !slices.Contains(t.members, id) || id.Program() != known.path || known.path == ""
 		if hasEnded && known.clock != nil {
 			known.clock.Close()
 		}
@@ -92,16 +92,16 @@ func (t *tree) adopt(ahead time.Duration) {
 		if t.programs[id] != nil {
 			continue
 		}
-		found := &program{why: id.Name() + " is not a Go program"}
-		found.path, _ = os.Readlink(id.Path("exe"))
+		found := &program{path: id.Program(), why: id.Name() + " is not a Go program"}
 		t.programs[id] = found
 		// Between a fork and its exec, a child has its parent's memory.
-		if parent := t.programs[t.parents[id]]; parent != nil && parent.path == found.path && id.Running(1) > 0 {
+		if t.parents[id].Program() == found.path && id.Running(1) > 0 {
 			found.path = ""
 		} else if _, err := buildinfo.ReadFile(id.Path("exe")); err != nil {
 			continue
 		} else if found.clock, err = vdso.Attach(id); err != nil {
-			found.why = fmt.Sprintf("the system does not let that of %s be moved: %v", id.Name(), err)
+			// It may be amid its exec, so it is tried again.
+			found.path, found.why = "", fmt.Sprintf("the system does not let that of %s be moved: %v", id.Name(), err)
 		} else {
 			found.advance(ahead, 0)
 		}

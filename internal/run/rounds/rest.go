@@ -82,7 +82,7 @@ func (w *rest) await() (unmet []expectation) {
 			return missing, next
 		}
 		if unmet = w.unmet(h); len(unmet) == 0 {
-			unmet = []expectation{{text: fmt.Sprintf("%s has not come to rest: %s", h.Operator, missing)}}
+			unmet = []expectation{{text: fmt.Sprintf("%s has not come to rest; the run was waiting for %s", h.Operator, missing)}}
 		}
 		return "", 0
 	})

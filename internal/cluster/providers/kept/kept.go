@@ -28,7 +28,7 @@ import (
 const Name = "local"
 
 // protocol goes up with any change to the service or to how the cluster is started, so that an older daemon is replaced.
-const protocol = 5
+const protocol = 6
 
 const (
 	socketFile     = "keeper.sock"

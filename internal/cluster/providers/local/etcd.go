@@ -5,9 +5,12 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
+	"time"
 
 	"go.etcd.io/etcd/server/v3/embed"
 	"go.uber.org/zap"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/keepalive"
 )
 
 // startEtcd embeds etcd, as the packaged ones are too old for the API server's watch cache.
@@ -27,6 +30,8 @@ func (c *Cluster) startEtcd(ctx context.Context) (endpoint string, err error) {
 	config.SnapshotCatchUpEntries = 1
 	// Such an operator would soon fill the default, and the run would end as the cluster's failure.
 	config.QuotaBackendBytes = 8 << 30
+	// gRPC's keepalive goes by the time of day. After Clock.Rewind it ends a connection that is 40 s old, so only watches, which resume, may use one.
+	config.GRPCAdditionalServerOptions = []grpc.ServerOption{grpc.KeepaliveParams(keepalive.ServerParameters{MaxConnectionAge: 30 * time.Second})}
 	// It logs stack traces on a clean stop, and the API server reports whatever goes wrong.
 	config.ZapLoggerBuilder = embed.NewZapLoggerBuilder(zap.NewNop())
 
