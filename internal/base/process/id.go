@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -90,6 +91,11 @@ func (id ID) Running(most int) (count int) {
 		}
 	}
 	return count
+}
+
+// IsAsleep reports whether it and all its descendants are known to have no work.
+func (id ID) IsAsleep() bool {
+	return id.State() == 'S' && id.Running(1) == 0 && !slices.ContainsFunc(id.Children(), func(child ID) bool { return !child.IsAsleep() })
 }
 
 // CPUTime is exact for a process that is asleep.

@@ -39,10 +39,15 @@ func (c *Clock) Awake(operator string) (worked time.Duration, isAsleep bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	i := slices.IndexFunc(c.trees, func(t *tree) bool { return t.operator == operator })
-	if i < 0 || len(c.trees[i].list()) == 0 {
+	if i < 0 {
 		return 0, true
 	}
 	t := c.trees[i]
+	// A request in flight is by far the cheapest sign.
+	isAsking := t.caller.inFlight.Load() > 0 && len(t.members) > 0
+	if !isAsking && len(t.list()) == 0 {
+		return 0, true
+	}
 	before := t.work()
 	if before != t.worked {
 		t.worked, t.workedAt = before, time.Now()
@@ -50,8 +55,8 @@ func (c *Clock) Awake(operator string) (worked time.Duration, isAsleep bool) {
 	worked, still := max(0, before-t.sleptAt), time.Since(t.workedAt)
 	// An answer may be on its way out of the recorder. The longer it has worked, the likelier a still moment is only that.
 	isBrief := worked > longestRequest && still < worked/10
-	mayGetAnswer := still < hiccup && (isBrief || hasOtherGoroutines() || self.Running(2) > 1)
-	if t.caller.inFlight.Load() > 0 || mayGetAnswer || slices.ContainsFunc(t.members, isRunning) || t.work() != before {
+	mayGetAnswer := isAsking || still < hiccup && (isBrief || hasOtherGoroutines() || self.Running(2) > 1)
+	if mayGetAnswer || t.caller.inFlight.Load() > 0 || slices.ContainsFunc(t.members, isRunning) || t.work() != before {
 		return worked, false
 	}
 	t.sleptAt = before

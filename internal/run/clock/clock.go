@@ -160,7 +160,7 @@ func (c *Clock) advance(programs []*program, jump cluster.Jump) {
 
 // awaitSleep reports whether all fell asleep before the end.
 func (c *Clock) awaitSleep(end time.Time) bool {
-	for naps := 1; c.hasWorked() || !c.isAsleep(); naps = min(naps+1, 8) {
+	for naps := 1; c.holds.Load() > 0 || c.hasWorked() || !c.isAsleep(); naps = min(naps+1, 8) {
 		if time.Now().After(end) {
 			return false
 		}

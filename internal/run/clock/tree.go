@@ -1,7 +1,7 @@
 package clock
 
 import (
-	"debug/buildinfo"
+	"debug/elf"
 	"fmt"
 	"maps"
 	"slices"
@@ -97,15 +97,26 @@ func (t *tree) adopt(ahead time.Duration) {
 		// Between a fork and its exec, a child has its parent's memory.
 		if t.parents[id].Program() == found.path && id.Running(1) > 0 {
 			found.path = ""
-		} else if _, err := buildinfo.ReadFile(id.Path("exe")); err != nil {
+		} else if !isGo(id) {
 			continue
-		} else if found.clock, err = vdso.Attach(id); err != nil {
+		} else if attached, err := vdso.Attach(id); err != nil {
 			// It may be amid its exec, so it is tried again.
 			found.path, found.why = "", fmt.Sprintf("the system does not let that of %s be moved: %v", id.Name(), err)
 		} else {
+			found.clock = attached
 			found.advance(ahead, 0)
 		}
 	}
+}
+
+// isGo does not read the build information, which debug/buildinfo cannot find in a program that a packager has rewritten.
+func isGo(id process.ID) bool {
+	file, err := elf.Open(id.Path("exe"))
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	return file.Section(".go.buildinfo") != nil
 }
 
 func (t *tree) isMoved(id process.ID) bool {

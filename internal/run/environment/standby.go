@@ -15,8 +15,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/run/launcher"
 )
 
-// heldWritePatience is how long a standby replica may take to listen once a write of it is held. After that it is taken to wait for that write.
-const heldWritePatience = 10 * time.Second
+// Once a write of a standby replica is held, it may take so long to listen, and sleep so long. After that it is taken to wait for that write.
+const heldWritePatience, heldWriteSleep = 10 * time.Second, time.Second
 
 // webhookServer returns nil unless the operator is a command that serves webhooks.
 func (o *operator) webhookServer() launcher.WebhookServer {
@@ -124,7 +124,7 @@ func (*readOnly) Answer(ledger.Response)       {}
 func (*readOnly) Deliver(ledger.Delivery)      {}
 func (*readOnly) Hide([]recorder.Listed) []int { return nil }
 
-func (r *readOnly) isStuck() bool {
+func (r *readOnly) isStuck(slept time.Duration) bool {
 	since := r.firstHeld.Load()
-	return r.issuing.Load() || since != nil && time.Since(*since) > heldWritePatience
+	return r.issuing.Load() || since != nil && (time.Since(*since) > heldWritePatience || min(slept, time.Since(*since)) > heldWriteSleep)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync/atomic"
+	"time"
 
 	"github.com/handsoff-e2e/handsoff/internal/base/logs"
 	"github.com/handsoff-e2e/handsoff/internal/cluster/kube"
@@ -21,8 +22,8 @@ type WebhookServer interface {
 	// InstallWebhooks has the API server call them from now on. Start does that at the latest.
 	InstallWebhooks(ctx context.Context) error
 	// StandBy starts a replica whose start and stop the ledger does not show, and returns once it answers.
-	// It returns neither stop nor an error if stuck says that it never will.
-	StandBy(ctx context.Context, endpoint recorder.Endpoint, stuck func() bool) (stop func(), err error)
+	// It returns neither stop nor an error if stuck, which is told how long it has slept, says that it never will.
+	StandBy(ctx context.Context, endpoint recorder.Endpoint, stuck func(slept time.Duration) bool) (stop func(), err error)
 	// MountsAsCertificate reports whether the object is a Secret from which it may take its certificate.
 	MountsAsCertificate(object ledger.Ref) bool
 	// Close lets other runs have its ports. It comes after the last Stop.
@@ -41,7 +42,7 @@ func (c *command) InstallWebhooks(ctx context.Context) error {
 	return c.release.installWebhooks(ctx, c.factory)
 }
 
-func (c *command) StandBy(ctx context.Context, endpoint recorder.Endpoint, stuck func() bool) (stop func(), err error) {
+func (c *command) StandBy(ctx context.Context, endpoint recorder.Endpoint, stuck func(time.Duration) bool) (stop func(), err error) {
 	log := c.host.Logs.Open(c.operator.Name + "-standby")
 	prepared, err := c.prepare(endpoint, log)
 	if err != nil {
@@ -51,7 +52,13 @@ func (c *command) StandBy(ctx context.Context, endpoint recorder.Endpoint, stuck
 	if err != nil {
 		return nil, UnansweredError{fmt.Errorf("%s did not start: %w", c.operator.Name, err)}
 	}
-	answers, err := c.awaitWebhooks(ctx, log, func() bool { return isClosed(tree.Done()) || stuck() })
+	awakeAt := time.Now()
+	answers, err := c.awaitWebhooks(ctx, log, func() bool {
+		if !tree.Supervisor().IsAsleep() {
+			awakeAt = time.Now()
+		}
+		return isClosed(tree.Done()) || stuck(time.Since(awakeAt))
+	})
 	if !answers && isClosed(tree.Done()) {
 		return nil, UnansweredError{fmt.Errorf("%s did not keep running (%s%s); its log ends:\n%s",
 			c.operator.Name, tree.Exit().Status, c.inClusterAdvice(log.Tail()), log.Tail())}

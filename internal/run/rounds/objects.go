@@ -82,11 +82,16 @@ func IsChild(h *history.History, member *history.Object) bool {
 }
 
 // removeControls spares the operator the work for them in later rounds. What is excluded stays, to be watched to the end.
-func (s *Stage) removeControls() error {
+func (s *Stage) removeControls() {
+	if s.Check == "" || s.engine.isOver() {
+		return
+	}
 	controls := Read(s, func(h *history.History) []*fixture.Object {
 		return slices.DeleteFunc(slices.Clone(s.Objects), func(object *fixture.Object) bool {
-			return object.Copy == nil || object.Excluded || object.Draft.Fixed() || !h.Object(object.Ref).Exists()
+			return object.Copy == nil || object.Excluded || object.Draft.Fixed() || !h.Object(object.Ref).Exists() || h.Object(object.Ref).Latest().Deleting
 		})
 	})
-	return concurrently.Each(controls, func(control *fixture.Object) error { return s.Factory.DeleteUnlessProtected(s.Ctx, control.Ref) })
+	if err := concurrently.Each(controls, func(control *fixture.Object) error { return s.Factory.DeleteUnlessProtected(s.Ctx, control.Ref) }); err != nil {
+		s.Host.Fail(err)
+	}
 }

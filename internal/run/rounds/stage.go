@@ -201,9 +201,7 @@ func (s *Stage) recordEvidence() {
 func (s *Stage) end() {
 	s.ended, s.next = true, wish{}
 	s.Undisturb()
-	if s.Check != "" && s.engine.phase != Ending && !s.engine.isOver() {
-		if err := s.removeControls(); err != nil {
-			s.Host.Fail(err)
-		}
+	if s.engine.phase != Ending {
+		s.removeControls()
 	}
 }

@@ -124,9 +124,8 @@ func (a *Analysis) timers(streaks []*repetition.Streak) []rule.Finding {
 	}
 	found := a.run.NewCollector()
 	for _, s := range firsts {
-		// One late write may come from a long queue. A timer fires again, or for the run's own controls too.
 		writes := fired[s.Subject]
-		if len(writes) == 1 && (s.Copy != nil && s.Copy.Check != "" || a.run.IsAfterSkip(writes[0].Seq)) {
+		if !a.isTimer(s, writes) {
 			continue
 		}
 		what := "a write " + commonest(writes).String()
@@ -140,6 +139,14 @@ func (a *Analysis) timers(streaks []*repetition.Streak) []rule.Finding {
 			a.run.Operator, what, timestamps.Roughly(period), timesAWeek(period), a.objectOf(s))})
 	}
 	return found.Findings()
+}
+
+// isTimer tells one from a long queue, and from a requeue that a step has set once. Where the clock was moved, the week has shown which it is.
+func (a *Analysis) isTimer(s *repetition.Streak, writes []repetition.Write) bool {
+	if len(a.run.Skips) > 0 {
+		return len(writes) > 1 && a.run.IsAfterSkip(writes[len(writes)-1].Seq)
+	}
+	return len(writes) > 1 || s.Copy == nil || s.Copy.Check == ""
 }
 
 // timesAWeek has two significant digits, as the period is rough.

@@ -17,6 +17,14 @@ func TestWritesOnATimer(t *testing.T) {
 	}
 	jt.Run(t, idle, jt.Cases{
 		"that change nothing":  {Warns: "or 170 times a week", Steps: hourly(func(int) []jt.Change { return nil })},
+		"that end before the week": {Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+			l.Idle()
+			for range 3 {
+				l.Pause(3 * jt.Window)
+				l.Patch(control)
+			}
+			l.Skips(10, time.Hour, func(int) {})
+		})},
 		"that renew something": {Steps: hourly(func(firing int) []jt.Change { return []jt.Change{jt.Sets("/data/certificate", firing)} })},
 	})
 }
