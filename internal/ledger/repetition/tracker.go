@@ -19,6 +19,7 @@ type Tracker struct {
 	latest  map[Subject]*Streak
 	// lastWrite is the one to each object.
 	lastWrite map[*history.Object]*history.Write
+	renewals  map[*history.Write]bool
 	// looping is what the endless streaks repeat, and loopedAt when the last such write came.
 	looping  Kinds
 	loopedAt time.Duration
@@ -30,7 +31,7 @@ type Tracker struct {
 func NewTracker(h *history.History) *Tracker {
 	return &Tracker{
 		h: h, reasons: newReasons(h), looping: Kinds{},
-		latest: map[Subject]*Streak{}, lastWrite: map[*history.Object]*history.Write{},
+		latest: map[Subject]*Streak{}, lastWrite: map[*history.Object]*history.Write{}, renewals: map[*history.Write]bool{},
 	}
 }
 
@@ -47,8 +48,9 @@ func (t *Tracker) Add(w *history.Write) *Streak {
 		of.Target, of.Collection = nil, "Events in "+w.Object.Namespace
 	case w.Response.OK() && t.h.IsHeartbeat(w, of.Copy):
 		of.heartbeats = true
-	case mayRenewLock(w, previous):
-		t.Renewals = append(t.Renewals, w)
+	case mayRenewLock(w, previous), t.h.IsAfterSkip(w.Seq) && t.renewals[previous] && mayRenewLock(w, nil):
+		// After a skip, a renewal that was due and the next one may come close together.
+		t.Renewals, t.renewals[w] = append(t.Renewals, w), true
 		return nil
 	case w.Created() || w.Deletes():
 		// Each may have a name of its own.

@@ -40,9 +40,9 @@ func (e *Engine) FireTimers() {
 // skipThrough starts with short skips, and goes back to them after a new kind of write in vain. So the rate of each shows.
 func (e *Engine) skipThrough(idle time.Duration) (obstacle string) {
 	journal, limits := e.env.Journal, e.limits()
-	began, cutShort, lastSkip := journal.Now(), 0, 0
+	began, patience, cutShort, lastSkip := journal.Now(), limits.Window, 0, 0
 	for !e.isOver() && (journal.Now() < began+idle || e.isStillGrowing(began, idle)) {
-		now := journal.Now()
+		now, asked := journal.Now(), e.lastAsked()
 		length := min(max(limits.Window, (now-max(began, e.activity.newInVainAt))/skipShare), idle/leastSkips)
 		// The controllers' own resyncs would take most of the week's CPU. They need their timers only while they change something.
 		sparesControllers := e.activity.changedAt.Seq < lastSkip
@@ -57,11 +57,15 @@ func (e *Engine) skipThrough(idle time.Duration) (obstacle string) {
 		}
 
 		// What has woken may wait for its rate limit, under a deadline that the next skip would use up.
-		for woke, asked := journal.Now(), time.Duration(-1); asked < e.lastAsked() && journal.Now() < woke+limits.Window; {
+		// One that did not get through last time, as a poll or a loop never does, only gets to show whether that is still so.
+		for woke := journal.Now(); asked < e.lastAsked() && journal.Now() < woke+patience; {
 			asked = e.lastAsked()
 			if obstacle := e.skip(longPause, sparesControllers); obstacle != "" {
 				return obstacle
 			}
+		}
+		if patience = limits.Window; asked < e.lastAsked() {
+			patience = longPause
 		}
 		w := &rest{Engine: e, round: round{skips: true}, began: journal.Now(), limits: limits, leastPause: minPause}
 		if unmet := w.await(); len(unmet) > 0 {
