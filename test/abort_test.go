@@ -25,7 +25,7 @@ func TestAnInterruptedRunIsNotGreenAndLeavesNothing(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			r := prepare(t, scenario{with: c.with, limits: "window: 10m"}.profile(), "--only", "scope/created,size/growth")
+			r := prepare(t, scenario{with: c.with}.stalled().profile(), "--only", "scope/created,size/growth")
 			r.startUntil(c.when)
 			for _, signal := range c.signals {
 				r.Expect(r.Process.Signal(signal)).To(Succeed())
@@ -40,7 +40,7 @@ func TestAnInterruptedRunIsNotGreenAndLeavesNothing(t *testing.T) {
 
 func TestAPanicInASuiteKeepsTheFindingsAndLeavesNothing(t *testing.T) {
 	t.Parallel()
-	r := prepare(t, scenario{with: "flickers", limits: "window: 10m"}.profile())
+	r := prepare(t, scenario{with: "flickers"}.stalled().profile())
 	r.Path, r.Args = filepath.Join(bin, "panicking"), []string{"panicking", "--profile=profile.yaml"}
 	r.finish(2)
 	r.Expect(r.failures()).To(And(
@@ -51,7 +51,7 @@ func TestAPanicInASuiteKeepsTheFindingsAndLeavesNothing(t *testing.T) {
 
 func TestAnInterruptKeepsTheVerdictsThatWereReached(t *testing.T) {
 	t.Parallel()
-	r := prepare(t, scenario{limits: "window: 10m"}.profile(), "--only", "size/growth,quiet/idle")
+	r := prepare(t, scenario{}.stalled().profile(), "--only", "size/growth,quiet/idle")
 	r.startUntil(whenIdle)
 	r.Eventually(r.output.String, "20s").
 		Should(ContainSubstring("waiting for the end of the window (quiet/idle"))
@@ -71,7 +71,7 @@ func (r *run) kill(text string) {
 
 func TestTheAPIServersDeathIsAnErrorThatKeepsTheFindings(t *testing.T) {
 	t.Parallel()
-	r := prepare(t, scenario{with: "flickers", limits: "window: 10m"}.profile(), "--only", "scope/created")
+	r := prepare(t, scenario{with: "flickers"}.stalled().profile(), "--only", "scope/created")
 	r.startUntil(whenIdle)
 
 	second := prepare(t, scenario{}.profile(), "--artifacts", filepath.Join(r.Dir, "_artifacts")).finish(2)

@@ -16,9 +16,10 @@ func TestAFloodOfPatchesFailsAndTheReportSaysWhatWasCut(t *testing.T) {
 	r.Expect(len(r.artifact("ledger.jsonl"))).To(BeNumerically("<", 24<<20))
 }
 
-func TestAFloodedLogPassesAndTheReportSaysWhatWasCut(t *testing.T) {
+func TestAFloodedLogIsASpinAndTheReportSaysWhatWasCut(t *testing.T) {
 	t.Parallel()
-	r := prepare(t, scenario{with: "floods-log"}.profile(), "--only", "scope/created").finish(0)
+	r := prepare(t, scenario{with: "floods-log", limits: "window: 1s"}.profile(), "--only", "scope/created").finish(1)
+	r.Expect(r.report.with("fail")).To(ConsistOf("quiet/idle"))
 	r.Expect(r.report.Notes).To(ContainElement(HavePrefix("logs/faulty.log leaves out about")))
 	r.Expect(len(r.artifact("logs/faulty.log"))).To(BeNumerically("<=", 6<<20))
 }

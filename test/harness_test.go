@@ -90,6 +90,12 @@ const (
 	labelFilter = "filter: {labels: demo/managed=true}"
 )
 
+// stalled has the run stay in its first window, for a test that ends it there.
+func (s scenario) stalled() scenario {
+	s.operator, s.limits = "clock: real", "window: 10m"
+	return s
+}
+
 func (s scenario) profile() string {
 	if s.flags == "" {
 		s.flags = labelFlag

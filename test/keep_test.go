@@ -44,7 +44,7 @@ func TestAKeptLocalClusterIsEmptiedAndUsedAgain(t *testing.T) {
 	second.Expect(crds.Get(t.Context(), widgetsCRD, metav1.GetOptions{})).To(
 		And(HaveField("UID", installed.UID), HaveField("Labels", Not(HaveKey("changed")))), "the CRD is kept as it was installed")
 
-	around := keep(scenario{with: "goes-around", limits: "window: 10m"}, "scope/created").finish(3)
+	around := keep(scenario{with: "goes-around"}.stalled(), "scope/created").finish(3)
 	around.Expect(around.report.Reason).To(ContainSubstring("around the recorder"))
 	around.Expect(crds.Get(t.Context(), widgetsCRD, metav1.GetOptions{})).Error().To(Satisfy(apierrors.IsNotFound), "a run without the CRD does not find it")
 
@@ -58,7 +58,7 @@ func TestAKeptLocalClusterIsEmptiedAndUsedAgain(t *testing.T) {
 	again.Expect(again.output.String()).To(ContainSubstring("using the kept one"))
 	again.Expect(again.artifact("ledger.jsonl")).NotTo(ContainSubstring(`"kind":"ReplicaSet"`))
 
-	other := keep(scenario{more: "cluster: {controllers: [deployment]}", limits: "window: 10m"}, "scope/created")
+	other := keep(scenario{more: "cluster: {controllers: [deployment]}"}.stalled(), "scope/created")
 	other.startUntil(whenIdle)
 	other.Expect(keep(scenario{}, "scope/created").finish(4).report.Reason).To(ContainSubstring("another run is using the kept cluster"))
 	other.Expect(other.Process.Signal(os.Interrupt)).To(Succeed())
@@ -79,7 +79,7 @@ func crdsIn(t *testing.T, kubeconfig string) metadata.ResourceInterface {
 
 // installedKubernetes has a run install the binaries if need be, and returns their folder.
 func installedKubernetes(t *testing.T) string {
-	r := prepare(t, scenario{limits: "window: 10m"}.profile(), "--only", "scope/created")
+	r := prepare(t, scenario{}.stalled().profile(), "--only", "scope/created")
 	r.startUntil(`"name":"seed"`)
 	var dir string
 	for _, commandLine := range r.processes() {

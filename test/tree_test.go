@@ -30,7 +30,7 @@ setsid sh -c 'trap "sleep 1; echo drained; exit" TERM; sleep 1000 & wait' &`, sc
 
 func TestACrashInTheBackgroundIsAnExitAlthoughAHelperLives(t *testing.T) {
 	t.Parallel()
-	r := behind(t, `"$@" & echo $! > pid; sleep 1000 &`, scenario{limits: "window: 10m"}, "--only", "scope/created")
+	r := behind(t, `"$@" & echo $! > pid; sleep 1000 &`, scenario{}.stalled(), "--only", "scope/created")
 	r.startUntil(whenIdle)
 	text, err := os.ReadFile(filepath.Join(r.Dir, "pid"))
 	r.Expect(err).To(Succeed())
@@ -42,7 +42,7 @@ func TestACrashInTheBackgroundIsAnExitAlthoughAHelperLives(t *testing.T) {
 
 func TestTheOperatorEndsWhenTheRunnerIsKilled(t *testing.T) {
 	t.Parallel()
-	r := behind(t, `setsid sleep 1000 & setsid "$@"; sleep 1000`, scenario{limits: "window: 10m"}, "--only", "scope/created")
+	r := behind(t, `setsid sleep 1000 & setsid "$@"; sleep 1000`, scenario{}.stalled(), "--only", "scope/created")
 	r.startUntil(whenIdle)
 	for pid := range r.processes() {
 		environment, _ := os.ReadFile("/proc/" + pid + "/environ") // It may have ended.

@@ -64,7 +64,7 @@ func (r *run) finishCleanly(wantCode int) *run {
 const whenIdle = `"phase":{"name":"idle"`
 
 // idleWithAFinding is the profile of a run that finds a fault, and then waits for an hour.
-var idleWithAFinding = scenario{with: "flickers", limits: "window: 1h"}.profile()
+var idleWithAFinding = scenario{with: "flickers"}.stalled().profile()
 
 func (r *run) expectInterruptedWithItsFinding() {
 	r.t.Helper()

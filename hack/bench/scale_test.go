@@ -113,7 +113,7 @@ func BenchmarkFlood(b *testing.B) {
 	}{
 		// etcd drops its log every 100 entries, and the short run must get that far to show the peak.
 		"floods-patches": {"20s", "60s", func(r *run) *run { return r.mustFail("size") }},
-		"floods-log":     {"5s", "20s", (*run).mustPass},
+		"floods-log":     {"5s", "20s", func(r *run) *run { return r.mustFail("quiet") }},
 	} {
 		b.Run(name, func(b *testing.B) {
 			withWindow := func(window string) *run {
