@@ -28,8 +28,7 @@ func OverTimers(h *history.History, c *history.Copy) (timed Timed) {
 	for _, w := range h.OwnWrites(h.Writes[sort.Search(len(h.Writes), func(i int) bool { return h.Writes[i].Seq > h.Skips[0].Seq }):]) {
 		isOwn := w.SoleCopy() == nil || slices.Contains(w.Concerns, c)
 		if isOwn && round.Holds(w.Seq) && !w.Object.IsEvent() && !w.Object.IsLease() && w.Alters() {
-			next := sort.Search(len(h.Skips), func(i int) bool { return h.Skips[i].Seq > w.Seq })
-			rests, timed.LastFired = append(rests, h.Skips[next-1].Seq), w.At
+			rests, timed.LastFired = append(rests, h.Skips[h.SkipsBefore(w.Seq)-1].Seq), w.At
 		}
 	}
 	end := round.Ended.Seq

@@ -45,6 +45,11 @@ func (h *History) HasRounds() bool { return h.Format != 1 }
 // IsAfterSkip reports whether an entry lies in the time that passes at the end of a run, or after it.
 func (h *History) IsAfterSkip(seq int) bool { return len(h.Skips) > 0 && seq > h.Skips[0].Seq }
 
+// SkipsBefore counts those that precede an entry.
+func (h *History) SkipsBefore(seq int) int {
+	return sort.Search(len(h.Skips), func(i int) bool { return h.Skips[i].Seq > seq })
+}
+
 // OpenRound returns the one that is under way.
 func (h *History) OpenRound() *Round { return h.Rounds[len(h.Rounds)-1] }
 

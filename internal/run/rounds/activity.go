@@ -40,7 +40,7 @@ type activity struct {
 	// newInVainAt is when a timer first drew one of the kinds of write in inVain.
 	newInVainAt time.Duration
 	inVain      map[repetition.Kind]bool
-	// crossTalk has a write for each round in which the steps on other copies changed one of the run's own.
+	// crossTalk has a write for each of the latest rounds in a row in which the steps on other copies changed one of the run's own.
 	crossTalk []*history.Write
 }
 

@@ -25,8 +25,12 @@ func (a *activity) learnFrom(h *history.History, streak *repetition.Streak) {
 		return
 	}
 	if streak.Round.HasInput() {
-		if n := len(a.crossTalk); n == 0 || !streak.Round.Holds(a.crossTalk[n-1].Seq) {
+		switch n := len(a.crossTalk); {
+		case n > 0 && streak.Round.Holds(a.crossTalk[n-1].Seq):
+		case n > 0 && h.RoundOf(streak.Round.Began.Seq).Holds(a.crossTalk[n-1].Seq):
 			a.crossTalk = append(a.crossTalk, w)
+		default:
+			a.crossTalk = []*history.Write{w}
 		}
 		return
 	}
@@ -59,7 +63,7 @@ func (a *activity) learnt(*history.History) (p pauses) {
 	return p
 }
 
-// crossTalkRounds rules out late work, which may fall into a round or two.
+// crossTalkRounds in a row rule out late work and timers, which fall into a round here and there.
 const crossTalkRounds = 3
 
 // noteCrossTalk names the usual reason for a slow run, once.

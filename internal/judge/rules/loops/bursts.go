@@ -11,7 +11,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/ledger/repetition"
 )
 
-// Answer is the writes to one object, or the Events about one copy, in one round. It leaves out those of a loop.
+// Answer is the writes to one object, or the Events about one copy, for one round's steps or one firing of a timer. It leaves out those of a loop.
 type Answer struct {
 	*repetition.Streak
 	Object rule.Object
@@ -30,13 +30,26 @@ func (a *Analysis) Answers(ofEvents bool) (answers []Answer) {
 	for _, s := range a.Streaks {
 		isCounted := ofEvents && s.Copy != nil || !ofEvents && s.Target != nil
 		if IsEvents(s) == ofEvents && isCounted && s.Last().Outcome != repetition.Heartbeat {
-			answers = append(answers, a.answerOf(s))
+			for _, writes := range a.byFiring(s) {
+				answers = append(answers, a.answerOf(s, writes))
+			}
 		}
 	}
 	return answers
 }
 
-func (a *Analysis) answerOf(s *repetition.Streak) Answer {
+// byFiring splits a streak wherever a timer may have fired. That is an input, which may draw as much as any other.
+func (a *Analysis) byFiring(s *repetition.Streak) (parts [][]repetition.Write) {
+	for i, w := range s.Writes {
+		if i == 0 || w.OnTimer || a.run.SkipsBefore(w.Seq) > a.run.SkipsBefore(s.Writes[i-1].Seq) {
+			parts = append(parts, nil)
+		}
+		parts[len(parts)-1] = append(parts[len(parts)-1], w)
+	}
+	return parts
+}
+
+func (a *Analysis) answerOf(s *repetition.Streak, writes []repetition.Write) Answer {
 	answer, steps, spare := Answer{Streak: s, Object: a.objectOf(s)}, 1, 0
 	limit, eventLimit := a.run.Policy.PerChange(s.WatchIndex())
 	if answer.Limit = limit; IsEvents(s) {
@@ -45,12 +58,12 @@ func (a *Analysis) answerOf(s *repetition.Streak) Answer {
 	if s.Copy != nil {
 		steps = max(1, s.Round.StepsOn(s.Copy))
 	}
-	for i, w := range s.Writes {
+	for i, w := range writes {
 		if a.IsLooping(w.Write) {
 			continue
 		}
 		answer.Own = append(answer.Own, w.Write)
-		if i > 0 && w.Prompted || w.OnTimer {
+		if i > 0 && w.Prompted {
 			spare += writesPerPass
 		} else if w.Outcome == repetition.Refused && i%writesPerPass > 0 {
 			// A refusal is rightly tried again, so only one in so many counts.

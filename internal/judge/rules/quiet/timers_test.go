@@ -16,7 +16,7 @@ func TestWritesOnATimer(t *testing.T) {
 		})
 	}
 	jt.Run(t, idle, jt.Cases{
-		"that change nothing":  {Warns: "or 170 times a week", Steps: hourly(func(int) []jt.Change { return nil })},
+		"that change nothing": {Warns: "or 170 times a week", Steps: hourly(func(int) []jt.Change { return nil })},
 		"that end before the week": {Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			l.Idle()
 			for range 3 {
@@ -26,6 +26,23 @@ func TestWritesOnATimer(t *testing.T) {
 			l.Skips(10, time.Hour, func(int) {})
 		})},
 		"that renew something": {Steps: hourly(func(firing int) []jt.Change { return []jt.Change{jt.Sets("/data/certificate", firing)} })},
+	})
+}
+
+func TestEachFiringOfATimerIsAChangeOfItsOwn(t *testing.T) {
+	draws := func(writes int) func(*jt.Ledger) {
+		return jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+			l.Idle()
+			l.Skips(30, time.Hour, func(firing int) {
+				for stage := range writes {
+					l.Patch(control, jt.Sets("/status/stage", firing*writes+stage))
+				}
+			})
+		})
+	}
+	jt.Run(t, "quiet/per-change", jt.Cases{
+		"work in stages": {Passes: "at most 8 writes", Steps: draws(8)},
+		"a burst":        {Fails: "wrote 40 times for one change", Steps: draws(40)},
 	})
 }
 
