@@ -28,7 +28,10 @@ func clockCases() caseTable {
 	}
 	const created = "scope/created"
 	return caseTable{
-		"stamps decoys every 6 hours":         failing(scenario{with: "sweeps-decoys"}, created, created, "is outside the filter"),
+		"stamps decoys every 6 hours": {scenario: scenario{with: "sweeps-decoys"}, args: only(created), code: 1, expect: func(r *run) {
+			fault{check: created, says: "is outside the filter"}.expectItsFamilyToFail(r)
+			r.Expect(r.output.String()).To(MatchRegexp(`\+[67]h\d+m[\d.]+s  PATCH`))
+		}},
 		"stamps matches every 6 hours":        passesAWeek(scenario{with: "sweeps-matches"}, created),
 		"notes a visit every 10 minutes":      failing(scenario{with: "keeps-a-diary"}, "size/growth", "size/growth", "grew"),
 		"notes a visit every 6 hours":         failing(scenario{with: "keeps-a-log"}, "size/growth", "size/growth", "grew"),

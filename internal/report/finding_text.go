@@ -123,7 +123,7 @@ func describe(event rule.Event) string {
 	if event.Status == 0 {
 		return event.Verb + "  " + event.Effect
 	}
-	text := fmt.Sprintf("%+.3fs  %s %s -> %d  %s", event.Seconds, event.Verb, policy.Bytes(event.Bytes), event.Status, event.Effect)
+	text := fmt.Sprintf("%s  %s %s -> %d  %s", event.When(), event.Verb, policy.Bytes(event.Bytes), event.Status, event.Effect)
 	if event.Writer != "" {
 		text += " (by " + event.Writer + ")"
 	}

@@ -52,7 +52,7 @@ func contestedWrites(s *rounds.Stage) {
 		round  *history.Round
 	}
 	counts := map[attempt]int{}
-	getInFirst := func(request ledger.Request) (recorder.Fault, error) {
+	getInFirst := func(request ledger.Request) (recorder.Fault, error) { //nolint:unparam // It is a Disturber.
 		getsIn := rounds.Read(s, func(h *history.History) bool {
 			target, now := h.Object(request.Object), attempt{request.Object, h.OpenRound()}
 			// Of the subresources, only a pod's status can change its metadata. The retry of a refused write gets through.

@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -20,6 +21,14 @@ type Event struct {
 	Effect string `json:"effect"`
 	// Ledger is the request's line in ledger.jsonl.
 	Ledger int `json:"ledger"`
+}
+
+// When words Seconds, in hours and minutes once there are that many.
+func (e Event) When() string {
+	if since := time.Duration(e.Seconds * float64(time.Second)); since >= time.Hour {
+		return "+" + since.Round(time.Millisecond).String()
+	}
+	return fmt.Sprintf("%+.3fs", e.Seconds)
 }
 
 const (

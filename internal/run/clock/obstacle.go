@@ -79,8 +79,8 @@ func (c *Clock) socket(inode uint64) socket {
 func (c *Clock) readSockets() sockets {
 	const listening = 10
 	fs, _ := procfs.NewDefaultFS()
-	table, _ := fs.NetTCP()
-	table6, _ := fs.NetTCP6() // IPv6 may be switched off.
+	table, _ := fs.NetTCP()   //nolint:staticcheck // Netlink is quicker for many sockets, but needs a kernel module.
+	table6, _ := fs.NetTCP6() //nolint:staticcheck // The same. IPv6 may be switched off.
 	table = append(table, table6...)
 
 	var moved []process.ID
