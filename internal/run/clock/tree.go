@@ -2,7 +2,9 @@ package clock
 
 import (
 	"debug/elf"
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 	"time"
@@ -97,7 +99,7 @@ func (t *tree) adopt(ahead time.Duration) {
 		// Between a fork and its exec, a child has its parent's memory.
 		if t.parents[id].Program() == found.path && id.Running(1) > 0 {
 			found.path = ""
-		} else if !isGo(id) {
+		} else if !mayBeGo(id) {
 			continue
 		} else if attached, err := vdso.Attach(id); err != nil {
 			// It may be amid its exec, so it is tried again.
@@ -109,11 +111,12 @@ func (t *tree) adopt(ahead time.Duration) {
 	}
 }
 
-// isGo does not read the build information, which debug/buildinfo cannot find in a program that a packager has rewritten.
-func isGo(id process.ID) bool {
+// mayBeGo does not read the build information, which debug/buildinfo cannot find in a program that a packager has rewritten.
+func mayBeGo(id process.ID) bool {
 	file, err := elf.Open(id.Path("exe"))
 	if err != nil {
-		return false
+		// Then its memory is closed to us too, which is the better reason to give.
+		return errors.Is(err, fs.ErrPermission)
 	}
 	defer file.Close()
 	return file.Section(".go.buildinfo") != nil
