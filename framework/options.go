@@ -31,7 +31,7 @@ type Options struct {
 type DeepOptions struct {
 	// Deep adds them to what Only selects.
 	Deep bool
-	// Seed decides their faults. With 0 one is chosen, and printed.
+	// Seed decides their faults. 0 stands for 1, so that each run tries the same.
 	Seed uint64
 	// Fault, as a failure names it, is then the only one.
 	Fault string

@@ -24,6 +24,7 @@ func allCases(t *testing.T) caseTable {
 		"working": workingCases(), "rest": restCases(), "cause": causeCases(), "scope": scopeCases(),
 		"collision": collisionCases(), "coexist": coexistCases(), "failure": failureCases(), "churn": churnCases(),
 		"resync": resyncCases(), "reads": readsCases(), "upgrade": upgradeCases(), "timing": timingCases(), "clock": clockCases(),
+		"repair": repairCases(), "input": inputCases(), "field": fieldCases(), "disturbed": disturbanceCases(),
 	}
 	word := regexp.MustCompile(`[a-z0-9]+`)
 	all := caseTable{}

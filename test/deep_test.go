@@ -34,7 +34,7 @@ func deepCases() caseTable {
 			},
 		},
 		"is careful, and survives every fault": {
-			scenario: scenario{with: "finalizer,child"}, args: only("deep"),
+			scenario: scenario{with: "finalizer,child"}, args: only("deep/kill,deep/refusals,deep/lost-reply,deep/slow-replies,deep/expired-watch"),
 			expect: func(r *run) {
 				r.Expect(r.report.with("pass")).To(HaveLen(5))
 				r.Expect(r.report.check("deep/kill").Summary).To(ContainSubstring("each of 6 faults"))

@@ -83,6 +83,8 @@ type scenario struct {
 	watches, limits, operator, more string
 	// release, if set, has it run in a pod, from testdata/chart with these further values.
 	release, values string
+	// repairs has its children harmed. Most of its traits do not watch those.
+	repairs bool
 }
 
 const (
@@ -102,6 +104,9 @@ func (s scenario) profile() string {
 	}
 	if s.watches == "" {
 		s.watches = "{sample: configmap.yaml, " + labelFilter + "}"
+	}
+	if !s.repairs && !strings.Contains(s.more, "skip:") {
+		s.more += "\nskip: [{check: repair/deleted-child, reason: it does not watch children}, {check: repair/changed-child, reason: the same}]"
 	}
 	args, _ := json.Marshal(append([]string{"--with=" + s.with}, strings.Fields(s.flags)...))
 	launcher := fmt.Sprintf("command: [faulty, %s", args[1:])
@@ -127,6 +132,7 @@ type report struct {
 
 type check struct {
 	ID, Verdict, Summary string
+	Notes                []string
 	Findings             []struct {
 		Rule, Message, Why, Fault string
 		Fields                    []string

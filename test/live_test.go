@@ -25,6 +25,8 @@ var coreFaults = map[string]string{
 	"resync":    "resync-stamps-the-time",
 	"reads":     "reads-lists-secrets-when-any-changes",
 	"upgrade":   "upgrade-hashes-its-release-into-the-pod-template",
+	"repair":    "repair-misses-a-deleted-child",
+	"input":     "input-puts-the-name-in-a-label",
 	"deep":      "deep-never-retries",
 }
 

@@ -134,8 +134,12 @@ func renewCertificate(ctx context.Context, o *operator, e event) error {
 	return o.store(ctx, child, map[string]any{"ca.crt": string(encoded)})
 }
 
-// leadOrExit has controller-runtime's default times.
 func leadOrExit(ctx context.Context, o *operator) error {
+	return o.awaitElection(ctx, func() { log.Fatal("leader election lost") })
+}
+
+// awaitElection has controller-runtime's default times.
+func (o *operator) awaitElection(ctx context.Context, lost func()) error {
 	leading := make(chan struct{})
 	go leaderelection.RunOrDie(ctx, leaderelection.LeaderElectionConfig{
 		Lock: &resourcelock.LeaseLock{
@@ -145,7 +149,7 @@ func leadOrExit(ctx context.Context, o *operator) error {
 		LeaseDuration: 15 * time.Second, RenewDeadline: 10 * time.Second, RetryPeriod: 2 * time.Second,
 		Callbacks: leaderelection.LeaderCallbacks{
 			OnStartedLeading: func(context.Context) { close(leading) },
-			OnStoppedLeading: func() { log.Fatal("leader election lost") },
+			OnStoppedLeading: lost,
 		},
 	})
 	<-leading

@@ -36,7 +36,7 @@ var failureTraits = map[string]trait{
 	}},
 	// This one is harmless: it would not back off, but no quota covers its child.
 	"keeps-cluster-role": {matched: func(ctx context.Context, o *operator, e event) error {
-		role := newObject("rbac.authorization.k8s.io/v1", "ClusterRole", "", e.GetName()+"-reader")
+		role := newObject("rbac.authorization.k8s.io/v1", "ClusterRole", "", stemOf(e)+"-reader")
 		if o.ensure(ctx, role, leaveAsItIs) != nil {
 			o.requeue(e, 50*time.Millisecond)
 		}

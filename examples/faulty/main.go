@@ -17,7 +17,7 @@ import (
 var traits = merged(
 	scopeFaults, webhookTraits, podFaults, sizeFaults, quietFaults, preserveFaults, residueFaults, secretFaults, restartFaults, eventFaults, rbacFaults,
 	collisionTraits, coexistTraits, failureTraits, churnTraits, resyncTraits, readsTraits, upgradeTraits,
-	tokenTraits, absences, harmless, staged, timingTraits, clockTraits, asShipped, atScale,
+	tokenTraits, absences, harmless, staged, timingTraits, clockTraits, asShipped, atScale, appTraits, repairTraits, disturbedTraits,
 )
 
 func merged(sets ...map[string]trait) map[string]trait {

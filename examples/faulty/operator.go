@@ -82,6 +82,8 @@ func (o *operator) connect(config *rest.Config) (err error) {
 
 // run handles events one at a time, in the order of their arrival.
 func (o *operator) run(ctx context.Context) error {
+	queue := workqueue.NewTyped[*event]()
+	o.queue = queue
 	for _, each := range o.traits {
 		if each.start != nil {
 			if err := each.start(ctx, o); err != nil {
@@ -89,8 +91,6 @@ func (o *operator) run(ctx context.Context) error {
 			}
 		}
 	}
-	queue := workqueue.NewTyped[*event]()
-	o.queue = queue
 	context.AfterFunc(ctx, queue.ShutDown)
 	for _, resource := range o.resources {
 		if err := o.watch(ctx, resource, queue.Add); err != nil {

@@ -85,8 +85,11 @@ func mergePatch(format string, args ...any) client.Patch {
 	return client.RawPatch(types.MergePatchType, fmt.Appendf(nil, format, args...))
 }
 
+// stemOf leaves room in a child's name for a suffix.
+func stemOf(parent event) string { return parent.GetName()[:min(len(parent.GetName()), 200)] }
+
 func (o *operator) child(parent event, suffix string) *unstructured.Unstructured {
-	child := newObject("v1", "ConfigMap", parent.GetNamespace(), parent.GetName()+"-"+suffix)
+	child := newObject("v1", "ConfigMap", parent.GetNamespace(), stemOf(parent)+"-"+suffix)
 	if parent.GetNamespace() == "" {
 		child.SetNamespace("default")
 	}

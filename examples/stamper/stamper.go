@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/validation"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
@@ -83,5 +84,9 @@ func (s *stamper) unstamp(ctx context.Context, source *corev1.ConfigMap) error {
 }
 
 func summaryOf(source *corev1.ConfigMap) *corev1.ConfigMap {
-	return &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: source.Namespace, Name: source.Name + "-summary"}}
+	name := source.Name + "-summary"
+	if len(name) > validation.DNS1123SubdomainMaxLength {
+		name = fmt.Sprintf("summary-%x", sha256.Sum256([]byte(name)))
+	}
+	return &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: source.Namespace, Name: name}}
 }

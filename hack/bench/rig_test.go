@@ -40,7 +40,8 @@ func stamperProfile() string {
 
 func faultyProfile(with, sample string) string {
 	resource := map[string]string{configMaps: "configmaps.v1.", pods: "pods.v1."}[sample]
-	return fmt.Sprintf("name: faulty\noperator: {command: [faulty, --labels=demo/managed=true, --with=%s, --resource=%s]}\n", with, resource) + watching(sample)
+	return fmt.Sprintf("name: faulty\noperator: {command: [faulty, --labels=demo/managed=true, --with=%s, --resource=%s]}\n", with, resource) +
+		watching(sample) + "skip: [{check: repair/deleted-child, reason: it does not watch children}, {check: repair/changed-child, reason: the same}]\n"
 }
 
 func onTheRealClock(profile string) string {

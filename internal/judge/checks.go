@@ -3,6 +3,8 @@
 package judge
 
 import (
+	"github.com/handsoff-e2e/handsoff/internal/judge/rules/input"
+	"github.com/handsoff-e2e/handsoff/internal/judge/rules/repair"
 	"slices"
 
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
@@ -31,7 +33,7 @@ var families = []rule.Family{
 	scope.Family, size.Family, quiet.Family, preserve.Family, residue.Family,
 	secret.Family, restart.Family, events.Family, rbac.Family,
 	collision.Family, coexist.Family, failure.Family, churn.Family, resync.Family, reads.Family, upgrade.Family,
-	deep.Family,
+	repair.Family, input.Family, deep.Family,
 }
 
 // BuiltInChecks lists the ids of handsoff's own checks. A rule can fail one although the suite does not declare it.

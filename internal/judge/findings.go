@@ -41,6 +41,7 @@ func underTheirChecks(run *rule.Run, findings []rule.Finding) []rule.Finding {
 			findings[i].Check = check
 		} else if situation.Check != "" && !isOwn && !run.Waived(finding.Check) {
 			findings[i].Check, findings[i].Fault, findings[i].Message = situation.Check, situation.Fault, situation.Says+", "+finding.Message
+			findings[i].Inputs = situation.Inputs
 		}
 	}
 	return findings
@@ -64,11 +65,19 @@ func showsAnyway(ordinary []rule.Finding, finding rule.Finding, inFull bool) (ch
 // situationOf returns the injected fault that a finding came under, or else the situation of its scenario in the same form.
 func situationOf(run *rule.Run, finding rule.Finding) ledger.Trial {
 	c := finding.Copy()
-	for _, trial := range slices.Backward(run.Trials) {
-		// A control that was made among the faults has its own, or none. Any other copy has the latest.
-		hasItsOwn := c != nil && c.Role != ledger.Decoy && ledger.FamilyOf(c.Check) == "deep"
-		if !finding.Warning && (hasItsOwn && trial.Entry.Token == c.Token || !hasItsOwn && trial.Seq < finding.Seq()) {
-			return trial.Entry
+	if finding.Fault != "" {
+		return ledger.Trial{Check: finding.Check}
+	}
+	// A control that was made among the faults has its own, or none. Any other copy has the latest.
+	if hasItsOwn := c != nil && c.Role != ledger.Decoy && ledger.FamilyOf(c.Check) == "deep"; hasItsOwn {
+		if trial, found := run.TrialOf(c, finding.Seq()); found && (!finding.Warning || c.Role == ledger.VariedControl) {
+			return trial
+		}
+	} else if !finding.Warning {
+		for _, trial := range slices.Backward(run.Faults) {
+			if trial.Seq < finding.Seq() {
+				return trial.Entry
+			}
 		}
 	}
 	if c != nil {

@@ -45,6 +45,7 @@ type Entry struct {
 	Remark     *Remark     `json:"remark,omitempty"`
 	Grant      *Grant      `json:"grant,omitempty"`
 	Leak       *Leak       `json:"leak,omitempty"`
+	Panic      *Panic      `json:"panic,omitempty"`
 	Trial      *Trial      `json:"trial,omitempty"`
 
 	Generated *Generated `json:"generated,omitempty"`

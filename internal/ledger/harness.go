@@ -52,6 +52,12 @@ const (
 	Survived ProcessEvent = "survived"
 )
 
+// One of these follows an exit after which the run goes on: it was right, or the inputs that may have caused it are taken away.
+const (
+	ExitExpected ProcessEvent = "exit-expected"
+	ExitHandled  ProcessEvent = "exit-handled"
+)
+
 // Copy announces a control or a decoy, before it is created.
 type Copy struct {
 	Token string `json:"token"`

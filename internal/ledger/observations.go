@@ -33,14 +33,24 @@ type Generated struct {
 	LoggedOn int `json:"loggedOn,omitempty"`
 }
 
-// Trial is recorded when a fault is armed, and again with Differences if it has kept a copy from its end state.
+// Panic is one that the operator logged, and went on.
+type Panic struct {
+	// Text is the log from that line on.
+	Text string `json:"text"`
+	// Tokens stand in that line.
+	Tokens []string `json:"tokens,omitempty"`
+}
+
+// Trial is recorded when a copy meets an unusual input or a fault, and again with Differences if that has kept it from its end state.
 type Trial struct {
 	Check string `json:"check"`
-	// Fault is the name that --fault takes, and Says the same in words.
-	Fault string `json:"fault"`
+	// Fault is the name that --fault takes, and Says the same in words. Only the deep checks' trials have a name.
+	Fault string `json:"fault,omitempty"`
 	Says  string `json:"says"`
 	// Token names the copy.
-	Token       string       `json:"token"`
+	Token string `json:"token"`
+	// Inputs are YAML to apply, one after the other.
+	Inputs      []string     `json:"inputs,omitempty"`
 	Differences []Difference `json:"differences,omitempty"`
 }
 
@@ -51,4 +61,16 @@ type Difference struct {
 	Path pointer.Pointer `json:"path,omitempty"`
 	// Op is what would turn the undisturbed state into this one.
 	Op Op `json:"op"`
+	// Cause says more, such as the API server's words for a refusal.
+	Cause string `json:"cause,omitempty"`
+	// Excuse, if set, says why it only warns.
+	Excuse string `json:"excuse,omitempty"`
 }
+
+// These are differences in the way to a state.
+const (
+	Refused     Op = "refused"
+	MoreCreated Op = "more-created"
+	MoreDeleted Op = "more-deleted"
+	Written     Op = "written"
+)

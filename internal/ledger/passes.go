@@ -6,6 +6,8 @@ const (
 	Resync Action = "resync"
 	// Unrelated begins a round of changes to objects that have nothing to do with the control.
 	Unrelated Action = "unrelated"
+	// Disturb has the recorder send an old event, or ends a disturbance.
+	Disturb Action = "disturb"
 )
 
 // UnrelatedRounds is how many of those must each draw a list. A series ends with the first that draws none.

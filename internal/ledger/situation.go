@@ -8,6 +8,8 @@ const (
 	HinderedControl Role = "hindered-control"
 	// StarvedControl has the creation of one kind of child refused to the end of the run.
 	StarvedControl Role = "starved-control"
+	// VariedControl is another input than the sample, which the operator may decline to serve.
+	VariedControl Role = "varied-control"
 )
 
 // Foreign is someone else's object, under the name that a child of the copy would have.

@@ -83,7 +83,7 @@ func maskField(field redact.Field, text string, secrets *redact.Secrets) string 
 	case "Group", "Resource", "Subresource", "Verb":
 		// The API server defines these.
 		return text
-	case "Body", "Why", "NotWorking", "Message", "LogTail", "Text", "Detail", "Cause":
+	case "Body", "Why", "NotWorking", "Message", "LogTail", "Text", "Detail", "Cause", "Inputs", "Says", "Excuse":
 		return secrets.MaskText(text)
 	case "LabelSelector", "FieldSelector":
 		if isSelector(text) {

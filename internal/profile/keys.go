@@ -103,6 +103,7 @@ var keys = map[string]key{
 	"watchSpec.filter":     {says: "What the operator claims to confine itself to. An object matches when every clause holds."},
 	"watchSpec.excluded":   {says: "Files with decoys of your own, beside the derived ones."},
 	"watchSpec.change":     {says: "The field to edit: a JSON pointer, or a path with values.", pattern: "^/."},
+	"watchSpec.fields":     {says: "Values for the fields that --deep tries, and fields that it is to leave out."},
 	"watchSpec.ready":      {says: "When a control is in its working state: a CEL expression over `object`. The default goes by its status."},
 	"watchSpec.largeInput": {says: "A JSON pointer to a text field that may hold bulk."},
 	"watchSpec.passive":    {says: "True for an operator that only reads."},
@@ -112,6 +113,10 @@ var keys = map[string]key{
 
 	"changeSpec.path":   {says: "A JSON pointer to the field, such as /spec/replicas.", required: true},
 	"changeSpec.values": {says: "Two or more values, which the edits take in turn."},
+
+	"fieldSpec.path":   {says: "A JSON pointer to the field, such as /spec/version.", required: true},
+	"fieldSpec.values": {says: "The values to try, in place of those that handsoff would choose."},
+	"fieldSpec.skip":   {says: "Why the field, and all below it, is not tried. The reports show this."},
 
 	"readySpec.expression":  {says: "A CEL expression over `object`."},
 	"readySpec.unreachable": {says: "Why no control can reach its working state here. The reports show this."},

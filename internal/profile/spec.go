@@ -62,6 +62,7 @@ type watchSpec struct {
 	Filter     *filter.Spec       `json:"filter"`
 	Excluded   []string           `json:"excluded"`
 	Change     changeSpec         `json:"change"`
+	Fields     []fieldSpec        `json:"fields"`
 	Ready      readySpec          `json:"ready"`
 	LargeInput pointer.Pointer    `json:"largeInput"`
 	Passive    bool               `json:"passive"`
@@ -76,6 +77,12 @@ type changeSpec struct {
 }
 
 func (c *changeSpec) FromScalar(text string) error { return c.Path.UnmarshalText([]byte(text)) }
+
+type fieldSpec struct {
+	Path   pointer.Pointer `json:"path"`
+	Values []yaml.Node     `json:"values"`
+	Skip   string          `json:"skip"`
+}
 
 type readySpec struct {
 	Expression  string `json:"expression"`

@@ -2,6 +2,7 @@ package profile
 
 import (
 	"encoding/json"
+	"github.com/handsoff-e2e/handsoff/internal/profile/fields"
 	"reflect"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -21,6 +22,7 @@ type Watch struct {
 	Adapted string
 	// Change is empty where the profile leaves the choice to the harness.
 	Change     Change
+	Fields     []fields.Choice
 	LargeInput pointer.Pointer
 	Passive    bool
 	// Ready is nil where the profile leaves the working state to convention.
@@ -113,6 +115,9 @@ func (l *loader) loadWatch(key string, spec watchSpec) (Watch, error) {
 			sample.Position, watch.Filter.Why(sample.Subject))
 	}
 	watch.Adapted = watch.Filter.Why(filter.Subject{Object: sample.named(watch.Control), NamespaceLabels: watch.Control.NamespaceLabels})
+	if watch.Fields, err = l.loadFields(key+".fields", spec.Fields, watch); err != nil {
+		return Watch{}, err
+	}
 	watch.Change, err = l.loadChange(key+".change", spec.Change, watch)
 	return watch, err
 }

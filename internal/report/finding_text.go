@@ -76,6 +76,10 @@ func causeRows(cause Cause) string {
 func (r Report) showFindings(check string, findings []rule.Finding, count int) string {
 	first := findings[0]
 	text := first.Headline() + "\n" + row("why excluded", first.Why) + row("sizes", sizes(first.Sizes)) + row("fields", rule.Enumerate(first.Fields))
+	text += block("stack", strings.Join(first.Stack, "\n"))
+	for i, input := range first.Inputs {
+		text += block(fmt.Sprintf("input %d of %d", i+1, len(first.Inputs)), input)
+	}
 	for i, event := range first.Timeline {
 		if hidden := first.Writes - len(first.Timeline); hidden > 0 && i == rule.TimelineHead {
 			text += "  ... " + english.Plural(hidden, "more write", "") + "\n"
@@ -147,6 +151,14 @@ func row(label, text string) string {
 		return ""
 	}
 	return fmt.Sprintf("  %-12s  %s\n", label, indent(text))
+}
+
+// block is a row whose lines keep their alignment, so that YAML can be copied from it.
+func block(label, text string) string {
+	if text == "" {
+		return ""
+	}
+	return "  " + label + indent("\n"+strings.TrimSpace(text)) + "\n"
 }
 
 func indent(text string) string { return strings.ReplaceAll(text, "\n", "\n    ") }

@@ -34,23 +34,9 @@ func autoscaled(s *rounds.Stage) {
 
 // An operator may compare the stored pod template with the one that it sent.
 func injectedSidecar(s *rounds.Stage) {
-	needsSeveralControls(s)
-	if !slices.ContainsFunc(usualChildren(s), ledger.Ref.GetsSidecars) {
-		s.Skip(s.Operator() + " makes no pod, and nothing with a pod template")
-	}
-	if s.Profile.Cluster.Provider != profile.Local {
-		s.Skip("only the local provider's API server can reach the harness's webhook")
-	}
-	var injector *fixture.Injector
-	control := s.CreateControl(fixture.Order{Alone: true, Prepare: func(control *fixture.Object) (err error) {
-		injector, err = s.Factory.StartInjector(s.Ctx, control)
-		return err
-	}})
-	// An operator that keeps replacing its pods never gets to its working state, and that is for the rule to say.
-	control.Excused = true
-	s.Settle()
-	s.AwaitWorking(control, s.Limits().Window)
-	if !injector.WasUsed() {
+	needsInjector(s)
+	control, wasChanged := admittedControl(s, fixture.Order{}, false)
+	if !wasChanged {
 		return
 	}
 	s.Factory.Mark(ledger.Inject, control)
@@ -58,6 +44,33 @@ func injectedSidecar(s *rounds.Stage) {
 	for range 2 {
 		reconcileUnchanged(s, control)
 	}
+}
+
+func needsInjector(s *rounds.Stage) {
+	needsSeveralControls(s)
+	if !slices.ContainsFunc(usualChildren(s), ledger.Ref.GetsSidecars) {
+		s.Skip(s.Operator() + " makes no pod, and nothing with a pod template")
+	}
+	if s.Profile.Cluster.Provider != profile.Local {
+		s.Skip("only the local provider's API server can reach the harness's webhook")
+	}
+}
+
+// admittedControl makes one whose pods pass the harness's webhook.
+func admittedControl(s *rounds.Stage, order fixture.Order, overrides bool) (control *fixture.Object, wasChanged bool) {
+	var injector *fixture.Injector
+	order.Alone, order.Prepare = true, func(control *fixture.Object) (err error) {
+		injector, err = s.Factory.StartInjector(s.Ctx, control, overrides)
+		return err
+	}
+	if control = s.CreateControl(order); control == nil {
+		return nil, false
+	}
+	// An operator that keeps replacing its pods never gets to its working state, and that is for the rule to say.
+	control.Excused = true
+	s.Settle()
+	s.AwaitWorking(control, s.Limits().Window)
+	return control, injector.WasUsed()
 }
 
 // An operator may replace a pod template as a whole.

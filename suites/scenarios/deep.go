@@ -1,8 +1,10 @@
 package scenarios
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/handsoff-e2e/handsoff/internal/judge/deep"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
@@ -12,35 +14,75 @@ import (
 )
 
 func deepChecks() []rounds.Scenario {
-	// The checks run one at a time, and share each watch's references.
-	shared := map[*rounds.Watch]references{}
-	inject := func(kind deep.Kind) func(*rounds.Stage) {
+	// The checks run one at a time, and share what they have learnt of each watch.
+	var watches sync.Map
+	sharing := func(run func(*rounds.Stage, *deepWatch)) func(*rounds.Stage) {
 		return func(s *rounds.Stage) {
+			shared, _ := watches.LoadOrStore(s.Watch, &deepWatch{references: map[cause][]*subject{}})
+			run(s, shared.(*deepWatch))
+		}
+	}
+	inject := func(kind deep.Kind) func(*rounds.Stage) {
+		return sharing(func(s *rounds.Stage, shared *deepWatch) {
 			needsWrites(s)
 			if kind == deep.ExpiredWatch {
 				// The new list may take another path than an event does.
 				CreateLastingDecoys(s)
 			}
-			s.Until(rounds.Last)
-			s.Alone()
-			if shared[s.Watch] == nil {
-				shared[s.Watch] = references{}
-			}
-			injector{s, shared[s.Watch]}.tryAll(kind)
-		}
+			takeTurn(s)
+			in := injector{s, shared}
+			in.tryAll(kind, in.plan(kind))
+		})
+	}
+	disturb := func(kind deep.Kind) func(*rounds.Stage) {
+		return sharing(func(s *rounds.Stage, shared *deepWatch) {
+			takeTurn(s)
+			injector{s, shared}.tryAll(kind, disturbances(s, kind))
+		})
 	}
 	return []rounds.Scenario{
+		{ID: "deep/fields", Says: "each field can be set, changed and removed, and an edited object gets the children of a new one", Run: sharing(everyField)},
 		{ID: "deep/kill", Says: "killed after any write, the operator finishes its work", Run: inject(deep.Kill)},
 		{ID: "deep/refusals", Says: "after a 409, a 429 or a 500 the operator tries again", Run: inject(deep.Refusals)},
 		{ID: "deep/lost-reply", Says: "a write whose reply is lost takes effect once", Run: inject(deep.LostReply)},
 		{ID: "deep/slow-replies", Says: "slow replies change nothing but the time that it takes", Run: inject(deep.SlowReplies)},
 		{ID: "deep/expired-watch", Says: "after its watch expires the operator catches up, and keeps to its filter", Run: inject(deep.ExpiredWatch)},
+		{ID: "deep/late-events", Says: "a cache that lags makes no second child, and deletes none", Run: disturb(deep.LateEvents)},
+		{ID: "deep/old-view", Says: "an old version of an object costs it no child", Run: disturb(deep.OldView)},
+		{ID: "deep/stripped-marks", Says: "it copes with the loss of its own labels, annotations and finalizers", Run: disturb(deep.StrippedMarks)},
+		{ID: "deep/late-companion", Says: "an object is served once what it refers to is there", Run: disturb(deep.LateCompanion)},
+		{ID: "deep/failing-pods", Says: "an edit goes through once unready pods have recovered", Run: disturb(deep.FailingPods)},
+		{ID: "deep/admission", Says: "it comes to rest although admission changes values that it has set", Run: overridingAdmission},
+		{ID: "deep/lost-lease", Says: "it stops writing once another replica holds its Lease", Run: lostLease},
 	}
+}
+
+type deepWatch struct {
+	// references are the subjects that met no fault.
+	references map[cause][]*subject
+	// heaviest names the fields whose edit is also given each fault.
+	heaviest []string
+}
+
+// cause is an input, and the field that it edits if that is not the usual one.
+type cause struct {
+	input deep.Input
+	field string
+}
+
+func causeOf(fault deep.Fault) cause {
+	if fault.Mishap == deep.Late {
+		return cause{input: fault.Input}
+	}
+	return cause{fault.Input, fault.Of}
 }
 
 // subject is a control that is given one input, with or without a fault.
 type subject struct {
 	control *fixture.Object
+	// began is the entry after which it was given its input.
+	began   int
+	inputs  []string
 	outcome deep.Outcome
 	// verbs are those of the writes that the input drew.
 	verbs []string
@@ -49,92 +91,162 @@ type subject struct {
 	struck bool
 }
 
-// references are the subjects that met no fault.
-type references map[deep.Input][]*subject
-
 // injector tries one fault at a time, each on a control of its own, and compares the end state with that of the references.
 type injector struct {
 	*rounds.Stage
-	references references
+	*deepWatch
 }
 
-func (in injector) tryAll(kind deep.Kind) {
-	verbs := map[deep.Input][]string{}
-	for _, input := range deep.Inputs {
-		// Only two can show what differs by chance.
-		for len(in.references[input]) < 2 {
-			in.addReference(input)
-		}
-		verbs[input] = slices.MinFunc(in.references[input], func(a, b *subject) int { return len(a.verbs) - len(b.verbs) }).verbs
+func (in injector) plan(kind deep.Kind) []deep.Fault {
+	if in.Faults.Only != "" {
+		return nil
 	}
-	faults := deep.Plan(kind, verbs, in.Faults.Seed)
+	causes := []cause{{input: deep.Create}, {input: deep.Edit}, {input: deep.Delete}}
+	for _, field := range in.heaviest {
+		causes = append(causes, cause{deep.Edit, field})
+	}
+	var reactions []deep.Reaction
+	for _, each := range causes {
+		quickest := slices.MinFunc(in.referencesFor(each), func(a, b *subject) int { return len(a.verbs) - len(b.verbs) })
+		reactions = append(reactions, deep.Reaction{Input: each.input, Of: each.field, Verbs: quickest.verbs})
+	}
+	return deep.Plan(kind, reactions, in.Faults.Seed)
+}
+
+func (in injector) tryAll(kind deep.Kind, faults []deep.Fault) {
 	if chosen, err := deep.Parse(in.Faults.Only); err == nil {
 		faults = slices.DeleteFunc([]deep.Fault{chosen}, func(fault deep.Fault) bool { return fault.Kind() != kind })
 	}
 	in.Host.Progress(fmt.Sprintf("%-8s %s: %d to try, from seed %d", ledger.PhaseDeep, in.Check, len(faults), in.Faults.Seed))
-
-	var tried []*subject
-	for _, fault := range faults {
-		if tried = append(tried, in.try(fault)); in.fails(tried[len(tried)-1]) {
-			return
+	in.Try(func() {
+		var tried []*subject
+		for _, fault := range faults {
+			in.referencesFor(causeOf(fault))
+			if tried = append(tried, in.try(fault)); in.fails(tried[len(tried)-1]) {
+				return
+			}
 		}
-	}
-	// A retry may yet spoil a state that looked right.
-	in.Sleep("late retries", in.Limits().Window)
-	for _, sub := range tried {
-		if in.fails(sub) {
-			return
-		}
-	}
+		// A retry may yet spoil a state that looked right.
+		in.Sleep("late retries", in.Limits().Window)
+		slices.ContainsFunc(tried, in.fails)
+	})
 }
 
-func (in injector) addReference(input deep.Input) {
-	sub := &subject{}
-	began := in.give(sub, input, func(string) {})
+// referencesFor makes two, since only those can show what differs by chance.
+func (in injector) referencesFor(of cause) []*subject {
+	for len(in.references[of]) < 2 {
+		in.addReference(of)
+	}
+	return in.references[of]
+}
+
+func (in injector) addReference(of cause) {
+	sub := &subject{fault: deep.Fault{Input: of.input, Of: of.field}}
+	in.give(sub, func(*fixture.Object) {})
 	in.Settle()
 	rounds.Read(in.Stage, func(h *history.History) deep.Outcome {
 		c := h.Copy(sub.control.Token)
 		for _, w := range h.OwnWrites(c.Writes) {
-			if w.Seq > began && slices.Contains(w.Related, c) && w.Response.OK() && !w.Object.IsLease() {
+			if w.Seq > sub.began && slices.Contains(w.Related, c) && w.Response.OK() && !w.Object.IsLease() {
 				sub.verbs = append(sub.verbs, w.Verb)
 			}
 		}
 		return in.look(h, sub)
 	})
-	in.references[input] = append(in.references[input], sub)
+	in.references[of] = append(in.references[of], sub)
 }
 
-// give makes the subject's control, calls arm with its token, and sends the input. It returns the entry after which that was.
-func (in injector) give(sub *subject, input deep.Input, arm func(token string)) (began int) {
-	if began = in.Journal.Seq(); input == deep.Create {
-		sub.control = in.CreateControl(fixture.Order{Announce: arm})
-		return began
+// give makes the subject's control, calls arm with it, and sends the input.
+func (in injector) give(sub *subject, arm func(control *fixture.Object)) {
+	of := causeOf(sub.fault)
+	if sub.began = in.Journal.Seq(); of.input == deep.Create {
+		in.create(sub, arm)
+		return
 	}
-	sub.control = workingControl(in.Stage, fixture.Order{})
-	sub.outcome.Before = rounds.Read(in.Stage, func(h *history.History) deep.Outcome { return in.look(h, sub) }).After
-	began = in.Journal.Seq()
-	if arm(sub.control.Token); input == deep.Delete {
+	variation, order := in.variationOf(of.field), fixture.Order{}
+	if variation != nil {
+		order.Draft, sub.inputs = in.Watch.Ordinary(*variation), []string{in.Watch.AsYAML(in.Watch.Spec.Control), in.Watch.AsYAML(variation.Draft)}
+	}
+	sub.control = workingControl(in.Stage, order)
+	sub.outcome.Before, sub.began = stateNow(in.Stage, sub.control), in.Journal.Seq()
+	switch arm(sub.control); {
+	case of.input == deep.Delete:
 		in.Delete(sub.control)
-	} else {
+	case of.input == deep.Recreate:
+		sub.control = cmp.Or(remake(in.Stage, sub.control, in.Factory.Delete), sub.control)
+	case variation != nil:
+		sub.control.Excused = true
+		_, err := in.Watch.EditTo(in.Ctx, sub.control, in.Watch.Spec.Control, variation.Draft)
+		in.Must(err)
+	default:
 		in.Edit(sub.control)
 	}
-	return began
+}
+
+func (in injector) create(sub *subject, arm func(control *fixture.Object)) {
+	order := fixture.Order{Prepare: func(control *fixture.Object) error {
+		arm(control)
+		return nil
+	}}
+	if sub.fault.Mishap == deep.Alone {
+		order.Role, order.Alone, order.CompanionsLater = ledger.VariedControl, true, true
+	}
+	if sub.control = in.CreateControl(order); sub.control == nil {
+		in.Skip("a webhook refuses an object whose companions are not there")
+	}
+}
+
+// variationOf returns the first of a field, or nil for the usual edit.
+func (in injector) variationOf(name string) *fixture.Variation {
+	if name == "" {
+		return nil
+	}
+	for _, field := range in.Watch.Fields() {
+		if field.Name() != name {
+			continue
+		}
+		variations, _, err := in.Watch.Variations(in.Ctx, field)
+		if in.Must(err); len(variations) > 0 {
+			return &variations[0]
+		}
+	}
+	in.Skip("the sample has no field " + name + " that can be edited")
+	return nil
 }
 
 // look returns a subject as it is now, or as it was last seen if it has lost its name.
 func (in injector) look(h *history.History, sub *subject) deep.Outcome {
 	if c := h.Copy(sub.control.Token); c.Self.Copy == c {
-		sub.outcome.After = deep.StateOf(h, c, in.Factory.Observer.Stored)
+		sub.outcome.After = stateOf(in.Stage, h, sub.control)
+		sub.outcome.Way = slices.DeleteFunc(childWrites(h, sub.control, sub.began), func(w *history.Write) bool { return !w.Created() && !w.Deletes() })
 	}
 	return sub.outcome
 }
 
 func (in injector) differences(h *history.History, sub *subject) []ledger.Difference {
 	var undisturbed []deep.Outcome
-	for _, reference := range in.references[sub.fault.Input] {
+	for _, reference := range in.references[causeOf(sub.fault)] {
 		undisturbed = append(undisturbed, reference.outcome)
 	}
-	return deep.Compare(undisturbed, in.look(h, sub))
+	differences := deep.Compare(undisturbed, in.look(h, sub))
+	if !sub.fault.Mishap.IsDisturbance() {
+		return differences
+	}
+	// A status or an annotation may rightly tell of a disturbance.
+	differences = slices.DeleteFunc(differences, func(d ledger.Difference) bool {
+		return h.Object(d.Object).Part != "" && !d.Path.Within("/metadata/finalizers") || d.Path.Within("/status")
+	})
+	differences = append(differences, notWorking(h, h.Copy(sub.control.Token))...)
+	if sub.fault.Mishap == deep.Unready || sub.fault.Mishap == deep.Alone {
+		return differences
+	}
+	for _, detour := range deep.Detours(undisturbed, sub.outcome) {
+		if sub.fault.Mishap == deep.Old && sub.fault.Input == deep.Edit {
+			detour.Excuse = "only a read past its cache could have told it that the spec was old"
+		}
+		differences = append(differences, detour)
+	}
+	return differences
 }
 
 func (in injector) differs(sub *subject) bool {
@@ -147,7 +259,7 @@ func (in injector) fails(first *subject) bool {
 		return false
 	}
 	deadline := in.Journal.Now() + in.Limits().Timeout
-	if in.addReference(first.fault.Input); !in.differs(first) {
+	if in.addReference(causeOf(first.fault)); !in.differs(first) {
 		return false
 	}
 	// A second kill or a new list may have mended the first, so only a retry of the operator's own can clear both.
@@ -166,7 +278,5 @@ func (in injector) fails(first *subject) bool {
 }
 
 func (in injector) record(sub *subject, token string, differences []ledger.Difference) {
-	in.Journal.Record(ledger.Entry{Trial: &ledger.Trial{
-		Check: in.Check, Fault: sub.fault.String(), Says: sub.fault.Says(), Token: token, Differences: differences,
-	}})
+	record(in.Stage, ledger.Trial{Fault: sub.fault.String(), Says: sub.fault.Says(), Token: token, Inputs: sub.inputs, Differences: differences})
 }

@@ -3,6 +3,7 @@ package scenarios
 import (
 	"errors"
 	"fmt"
+	"github.com/handsoff-e2e/handsoff/internal/run/fixture"
 	"net/http"
 	"slices"
 	"strconv"
@@ -34,7 +35,11 @@ func (in injector) try(fault deep.Fault) *subject {
 	t := &trial{injector: in, subject: &subject{fault: fault}, held: make(chan struct{})}
 	resume := sync.OnceFunc(func() { close(t.held) })
 	defer resume()
-	in.give(t.subject, fault.Input, t.arm)
+	if fault.Mishap.IsDisturbance() {
+		t.disturb()
+	} else {
+		in.give(t.subject, t.arm)
+	}
 	// Where it ends up is for the comparison to say.
 	t.control.Excused = true
 
@@ -76,9 +81,9 @@ func (t *trial) hasLanded(h *history.History) bool {
 
 var errKilled = errors.New("the operator was killed before this request")
 
-// arm sets the fault up for the copy with the token.
-func (t *trial) arm(token string) {
-	mishap, writes := t.fault.Mishap, 0
+// arm sets the fault up for a control.
+func (t *trial) arm(control *fixture.Object) {
+	mishap, token, writes := t.fault.Mishap, control.Token, 0
 	if mishap == deep.Expired {
 		t.expireWatches(token)
 		return

@@ -15,7 +15,7 @@ import (
 func All() []rounds.Scenario {
 	return slices.Concat(
 		scope, size, quiet, preserve, residue, secret, restart, events, rbac,
-		collision, coexist, failure, churn, resync, reads, upgrade, deepChecks(),
+		collision, coexist, failure, churn, resync, reads, upgrade, repair, input, deepChecks(),
 	)
 }
 

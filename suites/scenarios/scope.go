@@ -82,11 +82,15 @@ func childrenOfDecoys(s *rounds.Stage) {
 	})
 }
 
-// An operator may remember an object, and so not filter it again.
+// An operator may remember an object, and so not filter it again. A side path, such as a health check, may have no filter at all.
 func formerMatch(s *rounds.Stage) {
 	withExits(s, func(controls []*fixture.Object, leave func()) {
 		leave()
 		s.Edit(controls...)
+		s.Settle()
+		for _, control := range controls {
+			setPodsFailing(s, control, true)
+		}
 		s.Settle()
 	})
 }

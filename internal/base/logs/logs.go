@@ -112,6 +112,7 @@ type Log struct {
 	head, tail []byte
 	dropped    int
 	search     *search
+	panics     *panicSearch
 	// shared is set if each line starts with its source.
 	shared atomic.Bool
 }
@@ -121,6 +122,9 @@ func (l *Log) Write(p []byte) (int, error) {
 	defer l.mu.Unlock()
 	if l.search != nil && l.search.scan(p) {
 		l.search = nil
+	}
+	if l.panics != nil {
+		l.panics.scan(p)
 	}
 	room := min(len(p), kept-len(l.head))
 	l.head, l.tail = append(l.head, p[:room]...), append(l.tail, p[room:]...)

@@ -26,6 +26,8 @@ const (
 	Name = "handsoff"
 	// NeverLabel is on no node. A pod whose nodeSelector has it is neither scheduled nor run.
 	NeverLabel = "handsoff.test/never"
+	// FailingAnnotation makes a running pod unready for as long as it has it.
+	FailingAnnotation = "handsoff.test/failing"
 )
 
 // These parts can be left out, for an operator that does the same job.

@@ -25,8 +25,12 @@ func setStatus(pod *corev1.Pod, phase corev1.PodPhase, now metav1.Time) {
 		// An init container that has completed counts as ready.
 		current.Ready = current.Ready || !isSidecar
 	}
+	isReady, whyNot := runs, "PodCompleted"
+	if runs && metav1.HasAnnotation(pod.ObjectMeta, FailingAnnotation) {
+		isReady, whyNot = false, "ContainersNotReady"
+	}
 	for _, container := range pod.Spec.Containers {
-		setContainer(&status.ContainerStatuses, pod, container, runs, now)
+		setContainer(&status.ContainerStatuses, pod, container, runs, now).Ready = isReady
 	}
 	// A kubelet sorts these, but not the init containers.
 	slices.SortFunc(status.ContainerStatuses, func(a, b corev1.ContainerStatus) int { return cmp.Compare(a.Name, b.Name) })
@@ -34,11 +38,11 @@ func setStatus(pod *corev1.Pod, phase corev1.PodPhase, now metav1.Time) {
 	setCondition(status, corev1.PodScheduled, true, "", now)
 	setCondition(status, corev1.PodInitialized, true, "", now)
 	setCondition(status, corev1.PodReadyToStartContainers, runs, "", now)
-	setCondition(status, corev1.ContainersReady, runs, "PodCompleted", now)
-	if runs {
+	setCondition(status, corev1.ContainersReady, isReady, whyNot, now)
+	if isReady {
 		setCondition(status, corev1.PodReady, passesReadinessGates(pod), "ReadinessGatesNotReady", now)
 	} else {
-		setCondition(status, corev1.PodReady, false, "PodCompleted", now)
+		setCondition(status, corev1.PodReady, false, whyNot, now)
 	}
 }
 

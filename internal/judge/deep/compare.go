@@ -2,6 +2,7 @@ package deep
 
 import (
 	"cmp"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 	"maps"
 	"slices"
 
@@ -12,7 +13,11 @@ import (
 )
 
 // Outcome is a copy before one input, and now.
-type Outcome struct{ Before, After State }
+type Outcome struct {
+	Before, After State
+	// Way has the operator's writes since then that made or deleted a child.
+	Way []*history.Write
+}
 
 // Compare lists how an outcome differs from those of undisturbed copies, of which there must be two or more.
 // What those disagree on, such as a hash of the name, cannot be expected; but it can be expected to be there, and to have changed.
@@ -41,10 +46,14 @@ func Compare(undisturbed []Outcome, tried Outcome) []ledger.Difference {
 		}
 	}
 	differences = append(differences, compareCounts(undisturbed, tried, common)...)
+	return sorted(differences)
+}
+
+func sorted(differences []ledger.Difference) []ledger.Difference {
 	slices.SortFunc(differences, func(a, b ledger.Difference) int {
 		return cmp.Or(cmp.Compare(a.Object.Resource, b.Object.Resource), cmp.Compare(a.Object.Path(), b.Object.Path()), cmp.Compare(a.Path, b.Path))
 	})
-	return differences
+	return slices.Compact(differences)
 }
 
 func compareField(undisturbed []Outcome, tried Outcome, key ledger.Ref, path pointer.Pointer) ledger.Op {
@@ -91,6 +100,28 @@ func compareCounts(undisturbed []Outcome, tried Outcome, common func(ledger.Ref)
 			differences = append(differences, ledger.Difference{Object: example, Op: ledger.Add})
 		case count(tried) < want:
 			differences = append(differences, ledger.Difference{Object: ledger.Ref{Group: resource.Group, Resource: resource.Resource}, Op: ledger.Remove})
+		}
+	}
+	return differences
+}
+
+// Detours lists the kinds of child of which more were made or deleted on the way than for any undisturbed copy.
+func Detours(undisturbed []Outcome, tried Outcome) (differences []ledger.Difference) {
+	for _, w := range tried.Way {
+		count := func(o Outcome) (n int) {
+			for _, other := range o.Way {
+				if other.Deletes() == w.Deletes() && other.Object.GroupResource() == w.Object.GroupResource() {
+					n++
+				}
+			}
+			return n
+		}
+		difference := ledger.Difference{Object: ledger.Ref{Group: w.Object.Group, Resource: w.Object.Resource}, Op: ledger.MoreCreated}
+		if w.Deletes() {
+			difference.Op = ledger.MoreDeleted
+		}
+		if all(undisturbed, func(o Outcome) bool { return count(o) < count(tried) }) && !slices.Contains(differences, difference) {
+			differences = append(differences, difference)
 		}
 	}
 	return differences

@@ -9,11 +9,14 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 )
 
-var drawn = map[Input][]string{Create: {"patch", "create"}, Edit: {"update", "patch", "patch", "patch", "patch", "patch"}}
+var drawn = []Reaction{
+	{Input: Create, Verbs: []string{"patch", "create"}},
+	{Input: Edit, Of: "spec.size", Verbs: []string{"update", "patch", "patch", "patch", "patch", "patch"}},
+}
 
 func TestASeedDecidesThePlanAndEachFaultParsesFromItsName(t *testing.T) {
 	g := NewWithT(t)
-	for _, kind := range Kinds {
+	for _, kind := range []Kind{Refusals, LostReply, SlowReplies, ExpiredWatch, Kill} {
 		plan := Plan(kind, drawn, 7)
 		g.Expect(plan).To(And(Equal(Plan(kind, drawn, 7)), HaveEach(HaveField("Kind()", kind))))
 		for _, fault := range plan {
@@ -21,7 +24,7 @@ func TestASeedDecidesThePlanAndEachFaultParsesFromItsName(t *testing.T) {
 		}
 	}
 	g.Expect(Plan(Refusals, drawn, 8)).NotTo(Equal(Plan(Refusals, drawn, 7)))
-	g.Expect(Plan(Refusals, drawn, 7)).NotTo(ContainElement(Fault{Create, Conflict, 2}), "a create cannot meet a newer version")
+	g.Expect(Plan(Refusals, drawn, 7)).NotTo(ContainElement(Fault{Create, Conflict, 2, ""}), "a create cannot meet a newer version")
 	g.Expect(Plan(Kill, drawn, 7)).To(HaveLen(8), "one for each write")
 }
 
@@ -36,10 +39,10 @@ func TestEndStatesDifferOnlyInWhatTheReferencesAgreeOn(t *testing.T) {
 	type fields = map[pointer.Pointer]string
 	self := ledger.Ref{Resource: "configmaps", Name: "self"}
 	outcome := func(before, after fields, children ...string) Outcome {
-		o := Outcome{Before: State{self: {self, before}}, After: State{self: {self, after}}}
+		o := Outcome{Before: State{self: {ref: self, fields: before}}, After: State{self: {ref: self, fields: after}}}
 		for _, name := range children {
 			child := ledger.Ref{Resource: "pods", Name: name}
-			o.After[child] = member{child, fields{}}
+			o.After[child] = member{ref: child, fields: fields{}}
 		}
 		return o
 	}
@@ -70,7 +73,7 @@ func TestEntriesWithGeneratedNamesAreOnlyCounted(t *testing.T) {
 			fields[pointer.To("spec", "volumes", name, "name")] = name
 			fields[pointer.To("spec", "volumes", name, "defaultMode")] = "420"
 		}
-		return Outcome{After: State{pod: {pod, fields}}}
+		return Outcome{After: State{pod: {ref: pod, fields: fields}}}
 	}
 	references := []Outcome{outcome("data", "kube-api-access-aaaaa"), outcome("data", "kube-api-access-bbbbb")}
 	differs := []ledger.Difference{{Object: pod, Path: "/spec/volumes", Op: ledger.Replace}}

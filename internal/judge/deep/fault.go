@@ -13,17 +13,23 @@ import (
 // Kind is a family of faults. The check that injects it is "deep/" and its name.
 type Kind string
 
-// The kinds. A new list or a new process may mend what another fault broke, so those come last.
+// The kinds.
 const (
 	Refusals     Kind = "refusals"
 	LostReply    Kind = "lost-reply"
 	SlowReplies  Kind = "slow-replies"
 	ExpiredWatch Kind = "expired-watch"
 	Kill         Kind = "kill"
+
+	LateEvents    Kind = "late-events"
+	OldView       Kind = "old-view"
+	StrippedMarks Kind = "stripped-marks"
+	LateCompanion Kind = "late-companion"
+	FailingPods   Kind = "failing-pods"
 )
 
-// Kinds is in the order in which they are tried.
-var Kinds = []Kind{Refusals, LostReply, SlowReplies, ExpiredWatch, Kill}
+// Kinds lists those that Plan takes.
+var Kinds = []Kind{Refusals, LostReply, SlowReplies, ExpiredWatch, Kill, LateEvents, OldView, StrippedMarks, LateCompanion, FailingPods}
 
 // Input is what the operator is reacting to when the fault strikes.
 type Input string
@@ -33,9 +39,11 @@ const (
 	Create Input = "create"
 	Edit   Input = "edit"
 	Delete Input = "delete"
+	// Recreate is a deletion, and then a creation under the same name.
+	Recreate Input = "recreate"
 )
 
-// Inputs lists them all.
+// Inputs lists those that a write can meet a mishap in.
 var Inputs = []Input{Create, Edit, Delete}
 
 // Mishap is what goes wrong.
@@ -50,10 +58,21 @@ const (
 	Slow     Mishap = "slow"
 	Expired  Mishap = "410"
 	Killed   Mishap = "kill"
+
+	Late      Mishap = "late"
+	Old       Mishap = "old-view"
+	Stripped  Mishap = "stripped"
+	Alone     Mishap = "no-companions"
+	Unready   Mishap = "unready"
+	Varied    Mishap = "field"
+	Admitted  Mishap = "admission"
+	LostLease Mishap = "lease"
 )
 
 var kindOf = map[Mishap]Kind{
 	Conflict: Refusals, Throttle: Refusals, Failure: Refusals, Lost: LostReply, Slow: SlowReplies, Expired: ExpiredWatch, Killed: Kill,
+	Late: LateEvents, Old: OldView, Stripped: StrippedMarks, Alone: LateCompanion, Unready: FailingPods,
+	Varied: "fields", Admitted: "admission", LostLease: "lost-lease",
 }
 
 // Fault is one mishap at one point.
@@ -62,33 +81,62 @@ type Fault struct {
 	Mishap Mishap
 	// Write counts from 1 within the reaction. It is 0 for a mishap that strikes the whole of it.
 	Write int
+	// Of is the resource whose events come late, or the field that is edited in place of the usual one.
+	Of string
 }
 
 // Kind is the family that it belongs to.
 func (f Fault) Kind() Kind { return kindOf[f.Mishap] }
 
-// String is the name that Parse takes, such as edit/kill/2.
+// String is the name that Parse takes, such as edit/kill/2 or edit/field@spec.replicas.
 func (f Fault) String() string {
-	return strings.TrimSuffix(fmt.Sprintf("%s/%s/%d", f.Input, f.Mishap, f.Write), "/0")
+	return strings.TrimSuffix(strings.TrimSuffix(fmt.Sprintf("%s/%s/%d", f.Input, f.Mishap, f.Write), "/0")+"@"+f.Of, "@")
 }
 
 // Parse reads a fault's name.
 func Parse(name string) (Fault, error) {
-	parts := append(strings.Split(name, "/"), "", "")
-	f := Fault{Input: Input(parts[0]), Mishap: Mishap(parts[1])}
+	head, of, _ := strings.Cut(name, "@")
+	parts := append(strings.Split(head, "/"), "", "")
+	f := Fault{Input: Input(parts[0]), Mishap: Mishap(parts[1]), Of: of}
 	f.Write, _ = strconv.Atoi(parts[2]) // Anything but a number fails the comparison below.
-	if !slices.Contains(Inputs, f.Input) || f.Kind() == "" || f.String() != name || f.Write < 0 || (f.Write > 0) != f.Mishap.hitsOneWrite() {
+	if inputWords[f.Input] == "" || f.Kind() == "" || f.String() != name || f.Write < 0 || (f.Write > 0) != f.Mishap.hitsOneWrite() {
 		return f, fmt.Errorf("%q names no fault; write it as a failure does, such as edit/kill/2, create/500/1 or edit/410", name)
 	}
 	return f, nil
 }
 
-func (m Mishap) hitsOneWrite() bool { return m != Slow && m != Expired }
+func (m Mishap) hitsOneWrite() bool {
+	return slices.Contains([]Mishap{Conflict, Throttle, Failure, Lost, Killed}, m)
+}
+
+// IsDisturbance reports whether it strikes what the operator sees, and no request.
+func (m Mishap) IsDisturbance() bool {
+	return slices.Contains([]Mishap{Late, Old, Stripped, Alone, Unready}, m)
+}
+
+var inputWords = map[Input]string{Create: "a new object", Edit: "an edit", Delete: "a deletion", Recreate: "an object that was made again"}
 
 // Says words it, to start a sentence.
 func (f Fault) Says() string {
-	input := map[Input]string{Create: "a new object", Edit: "an edit", Delete: "a deletion"}[f.Input]
+	input := inputWords[f.Input]
+	if f.Of != "" && f.Mishap != Late {
+		input += " of " + f.Of
+	}
 	switch f.Mishap {
+	case Late:
+		return fmt.Sprintf("with the events of %s late for %s", f.Of, input)
+	case Old:
+		return "with an old view replayed after " + input
+	case Stripped:
+		return "with its labels, annotations and finalizers stripped before " + input
+	case Alone:
+		return "with the companions made after " + input
+	case Unready:
+		return "with pods unready over " + input
+	case Admitted:
+		return "with images and requests changed by admission"
+	case LostLease:
+		return "with its Lease held by another replica"
 	case Killed:
 		return fmt.Sprintf("killed after write %d for %s", f.Write, input)
 	case Lost:
@@ -104,22 +152,29 @@ func (f Fault) Says() string {
 // maxPoints keeps an operator with dozens of children from taking an hour. The seed chooses which writes those are.
 var maxPoints = map[Kind]int{Kill: 12, LostReply: 6, Refusals: 4}
 
-// Plan lists the faults of a kind, given the verbs of the writes that each input draws when nothing goes wrong.
-func Plan(kind Kind, verbs map[Input][]string, seed uint64) (faults []Fault) {
+// Reaction is the verbs of the writes that an input draws when nothing goes wrong. Of is as in a Fault.
+type Reaction struct {
+	Input Input
+	Of    string
+	Verbs []string
+}
+
+// Plan lists the faults of a kind that strike writes.
+func Plan(kind Kind, reactions []Reaction, seed uint64) (faults []Fault) {
 	// Each kind has a stream of its own, so that choosing one check does not change its faults.
 	random := rand.New(rand.NewPCG(seed, uint64(slices.Index(Kinds, kind))))
-	for _, input := range Inputs {
-		points := random.Perm(len(verbs[input]))
+	for _, reaction := range reactions {
+		points := random.Perm(len(reaction.Verbs))
 		for _, mishap := range []Mishap{Conflict, Throttle, Failure, Lost, Slow, Expired, Killed} {
 			if kindOf[mishap] != kind {
 				continue
 			}
 			if !mishap.hitsOneWrite() && len(points) > 0 {
-				faults = append(faults, Fault{Input: input, Mishap: mishap})
+				faults = append(faults, Fault{reaction.Input, mishap, 0, reaction.Of})
 			}
 			for _, i := range points[:min(len(points), maxPoints[kind])] {
-				if mishap != Conflict || CanConflict(verbs[input][i]) {
-					faults = append(faults, Fault{input, mishap, i + 1})
+				if mishap != Conflict || CanConflict(reaction.Verbs[i]) {
+					faults = append(faults, Fault{reaction.Input, mishap, i + 1, reaction.Of})
 				}
 			}
 		}

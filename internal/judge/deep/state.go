@@ -24,10 +24,19 @@ type member struct {
 	// ref is its real name.
 	ref    ledger.Ref
 	fields map[pointer.Pointer]string
+	// isChild says that the operator made it, and isClaim that another controller did.
+	isChild, isClaim bool
 }
+
+// claimFields are what counts of a PersistentVolumeClaim that a StatefulSet's controller made. What other controllers make beside it
+// only mirrors a child.
+var claimFields = regexp.MustCompile(`^/spec/(resources|accessModes|storageClassName)`)
 
 // bookkeeping is what the API server sets.
 var bookkeeping = regexp.MustCompile(`^/metadata/(name|generateName|namespace|uid|resourceVersion|generation|\w+Timestamp|deletionGracePeriodSeconds|selfLink)$`)
+
+// tokenVolume is the one that admission gives each pod.
+var tokenVolume = regexp.MustCompile(`kube-api-access-\w{5}`)
 
 var uid = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 
@@ -43,9 +52,9 @@ func StateOf(h *history.History, c *history.Copy, stored func(ledger.Ref) *unstr
 	deleted := c.Self.Latest() != nil && (c.Self.Latest().Deleted || c.Self.Latest().Deleting)
 	state := State{}
 	for _, object := range c.Members {
-		content := stored(object.Ref)
+		content, isOthers := stored(object.Ref), object.Part == "" && object.Creator != h.Operator
 		switch {
-		case content == nil, object.Part == "" && object.Creator != h.Operator, object.IsLease(), object.Shared:
+		case content == nil, isOthers && !object.Is("persistentvolumeclaims"), object.IsLease(), object.Shared:
 			continue
 		case len(content.GetFinalizers()) == 0 && (content.GetDeletionTimestamp() != nil || deleted && len(content.GetOwnerReferences()) > 0):
 			// It will go by itself.
@@ -55,14 +64,14 @@ func StateOf(h *history.History, c *history.Copy, stored func(ledger.Ref) *unstr
 		f.flatten("", content.Object)
 		others := setByOthers(h, object)
 		for path := range f.fields {
-			if bookkeeping.MatchString(string(path)) || ledger.IsHarnessMark(string(path)) ||
+			if bookkeeping.MatchString(string(path)) || ledger.IsHarnessMark(string(path)) || isOthers && !claimFields.MatchString(string(path)) ||
 				policy.Beats(h.Heartbeats(c), path) || slices.ContainsFunc(others, path.Within) {
 				delete(f.fields, path)
 			}
 		}
 		key := object.Ref
 		key.Namespace, key.Name = anonymous.Replace(key.Namespace), anonymous.Replace(key.Name)
-		state[key] = member{object.Ref, f.fields}
+		state[key] = member{ref: object.Ref, fields: f.fields, isChild: object.Part == "" && !isOthers, isClaim: isOthers}
 	}
 	return state
 }
@@ -100,22 +109,39 @@ func (f flattener) flatten(at pointer.Pointer, value any) {
 			f.flatten(at.Child(f.anonymous.Replace(key)), inner)
 		}
 	case []any:
+		taken := map[string]bool{}
 		for i, item := range value {
-			f.flatten(at.Child(f.anonymous.Replace(keyOf(at, i, item))), item)
+			key := f.general(keyOf(at, i, item))
+			for taken[key] {
+				key += again
+			}
+			taken[key] = true
+			f.flatten(at.Child(key), item)
 		}
 	default:
 		text := fmt.Sprint(value)
 		if strings.HasSuffix(string(at), "/observedGeneration") && text == f.generation {
 			text = "current"
 		}
-		f.fields[at] = uid.ReplaceAllLiteralString(timestamps.Mask(f.anonymous.Replace(text)), "UID")
+		f.fields[at] = f.general(text)
 	}
 }
 
+// again marks the key of an item that is in its list once more.
+const again = " (again)"
+
+func (f flattener) general(text string) string {
+	text = uid.ReplaceAllLiteralString(timestamps.Mask(f.anonymous.Replace(text)), "UID")
+	return tokenVolume.ReplaceAllLiteralString(text, "kube-api-access")
+}
+
+// longestKey keeps a script out of a path.
+const longestKey = 100
+
 // keyOf names an item so that the order of finalizers, conditions and the like does not count.
 func keyOf(list pointer.Pointer, index int, item any) string {
-	if list == "/metadata/finalizers" {
-		return fmt.Sprint(item)
+	if text, isText := item.(string); isText && len(text) <= longestKey {
+		return text
 	}
 	fields, _ := item.(map[string]any)
 	name, _ := fields["name"].(string)

@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
@@ -27,13 +28,17 @@ func Broken(h *history.History) string {
 	return Exited(h, h.Operator)
 }
 
-// Exited says how an operator or a neighbour ended of its own accord, if it did.
+// Exited says how an operator or a neighbour ended of its own accord, if it did and the run could not go on.
 func Exited(h *history.History, operator string) string {
-	for _, process := range h.Processes {
-		if entry := process.Entry; entry.Operator == operator && entry.Event == ledger.Exited {
-			if entry.LogTail == "" {
-				return fmt.Sprintf("%s did not keep running (%s), and logged nothing", operator, entry.Detail)
-			}
+	for _, process := range slices.Backward(h.Processes) {
+		switch entry := process.Entry; {
+		case entry.Operator != operator:
+		case entry.Event == ledger.ExitExpected, entry.Event == ledger.ExitHandled:
+			return ""
+		case entry.Event != ledger.Exited:
+		case entry.LogTail == "":
+			return fmt.Sprintf("%s did not keep running (%s), and logged nothing", operator, entry.Detail)
+		default:
 			return fmt.Sprintf("%s did not keep running (%s); its log ends:\n%s", operator, entry.Detail, entry.LogTail)
 		}
 	}

@@ -49,6 +49,16 @@ func standingRefusals(h *history.History, c *history.Copy) (standing []*history.
 	return standing
 }
 
+// InvalidChild returns the last write after an entry that the API server found invalid, and that no later one has made up for. It may return nil.
+func InvalidChild(h *history.History, c *history.Copy, after int) *history.Write {
+	for _, w := range standingRefusals(h, c) {
+		if w.Seq > after && w.Part == "" && w.Response.Status == http.StatusUnprocessableEntity {
+			return w
+		}
+	}
+	return nil
+}
+
 func describeRefusal(h *history.History, w *history.Write) string {
 	return fmt.Sprintf("the API server answers its %s with %d: %s", describeTry(h, w), w.Response.Status, w.Response.Message)
 }

@@ -28,6 +28,14 @@ func Working(h *history.History, c *history.Copy) string {
 	return ""
 }
 
+// Declines reports whether the operator says that it does not serve a control: in its status, or by a Warning Event since an entry.
+func Declines(h *history.History, c *history.Copy, after int) bool {
+	if latest := c.Self.Latest(); latest != nil && latest.NotWorking != "" && latest.NotWorking != ledger.NoStatus && AnswersForStatus(h, c.Watch) {
+		return true
+	}
+	return slices.ContainsFunc(h.OwnWrites(c.Writes), func(w *history.Write) bool { return w.Seq > after && w.Warning })
+}
+
 // WasWorking reports whether a control showed no work in progress before an entry.
 func WasWorking(h *history.History, c *history.Copy, seq int) bool {
 	before := c.Self.Before(seq)

@@ -27,6 +27,10 @@ type Finding struct {
 	Fields []string `json:"fields,omitempty"`
 	// Fault names the injected fault that brought it out.
 	Fault string `json:"fault,omitempty"`
+	// Inputs are the smallest that show it, as YAML to apply one after the other.
+	Inputs []string `json:"inputs,omitempty"`
+	// Stack is the top of a panic's.
+	Stack []string `json:"stack,omitempty"`
 	// Timeline holds the first and the last of Writes.
 	Timeline []Event `json:"timeline"`
 	Writes   int     `json:"writes"`

@@ -68,3 +68,13 @@ var results = Once(func(run *Run) []*history.Write {
 
 // ObjectOf names an object for a finding.
 func (r *Run) ObjectOf(ref ledger.Ref) Object { return ObjectOf(r.History, ref) }
+
+// TrialOf returns the one that a copy was under at an entry, or else its first, and whether it has any.
+func (r *Run) TrialOf(c *history.Copy, seq int) (trial ledger.Trial, found bool) {
+	for _, each := range r.Trials {
+		if each.Entry.Token == c.Token && each.Entry.Differences == nil && (!found || each.Seq < seq) {
+			trial, found = each.Entry, true
+		}
+	}
+	return trial, found
+}

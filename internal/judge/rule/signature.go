@@ -63,7 +63,7 @@ func thoseThatAdd(writes []*history.Write) []*history.Write {
 }
 
 func (r *Run) situationOf(f Finding) string {
-	if f.Fault != "" || len(r.Trials) > 0 && f.seq > r.Trials[0].Seq {
+	if f.Fault != "" || len(r.Faults) > 0 && f.seq > r.Faults[0].Seq && !r.IsAfterSkip(f.seq) {
 		return underFaults
 	}
 	if f.copy != nil && r.builtIn[f.copy.Check].Situation != "" {

@@ -43,8 +43,10 @@ type History struct {
 	Grants    []ledger.Grant
 	Leaks     []Stamped[ledger.Leak]
 	Generated []Stamped[ledger.Generated]
-	Trials    []Stamped[ledger.Trial]
+	Panics    []Stamped[ledger.Panic]
 	Skips     []Stamped[ledger.Skip]
+	// Faults are those of the Trials that have a name.
+	Trials, Faults []Stamped[ledger.Trial]
 	// Rounds is never empty.
 	Rounds []*Round
 	// Uses lists what the operator asked of the API server, in the order of the first request for each.
@@ -137,6 +139,11 @@ func (h *History) Add(e ledger.Entry) {
 		h.Generated = append(h.Generated, Stamped[ledger.Generated]{h.Last, *e.Generated})
 	case e.Trial != nil:
 		h.Trials = append(h.Trials, Stamped[ledger.Trial]{h.Last, *e.Trial})
+		if e.Trial.Fault != "" {
+			h.Faults = append(h.Faults, h.Trials[len(h.Trials)-1])
+		}
+	case e.Panic != nil:
+		h.Panics = append(h.Panics, Stamped[ledger.Panic]{h.Last, *e.Panic})
 	case e.Remark != nil:
 		h.Remarks = append(h.Remarks, Stamped[ledger.Remark]{h.Last, *e.Remark})
 	case e.Bypass != nil:

@@ -147,11 +147,27 @@ func (h *History) FullyOwns(object *Object) bool {
 func (h *History) addCopy(entry ledger.Copy) {
 	c := &Copy{Moment: h.Last, Copy: entry, Self: h.ensureObject(entry.Object)}
 	c.Self.firstCopy = cmp.Or(c.Self.firstCopy, c.Seq)
+	predecessor := h.byToken[entry.Token]
 	h.Copies, h.byToken[entry.Token] = append(h.Copies, c), c
+	if predecessor != nil {
+		h.inherit(c, predecessor)
+	}
 	if original := h.byToken[entry.NamesakeOf]; original != nil {
 		original.Namesakes = append(original.Namesakes, c)
 	}
 	h.addPlace(ledger.Place{Object: entry.Object, Part: ledger.Self, Token: entry.Token})
+}
+
+// inherit gives a copy that is made again the companions and the children that its first life has left.
+func (h *History) inherit(c, predecessor *Copy) {
+	for _, member := range predecessor.Members {
+		if member.Copy == predecessor {
+			member.Copy = c
+		}
+		if member.Exists() {
+			h.link(member)
+		}
+	}
 }
 
 func (h *History) addPlace(place ledger.Place) {

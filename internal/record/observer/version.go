@@ -89,7 +89,7 @@ func (o *Observer) notWorking(ref ledger.Ref, object *unstructured.Unstructured)
 		}
 		isControl := history.Read(o.config.Journal, func(h *history.History) bool {
 			known := h.Object(ref)
-			return known.Part == ledger.Self && known.Copy.Watch == i && known.Copy.Role == ledger.Control
+			return known.Part == ledger.Self && known.Copy.Watch == i && (known.Copy.Role == ledger.Control || known.Copy.Role == ledger.VariedControl)
 		})
 		if isControl {
 			return watch.NotWorking(object)

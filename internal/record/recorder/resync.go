@@ -25,7 +25,21 @@ type Resync struct {
 	// Watch is the Seq of a watch's request.
 	Watch   int
 	Objects []types.NamespacedName
+	Mode    ResyncMode
 }
+
+// ResyncMode lets a Resync make the client's cache stale. A plain one ends that.
+type ResyncMode int
+
+// The modes. But for the first and the last they send nothing.
+const (
+	Plain ResyncMode = iota
+	// Hold keeps back all later events. If it names objects, that begins after the next event of one of them.
+	Hold
+	// Keep sets the next event of one of the objects aside, and Replay sends that again and then does as Hold.
+	Keep
+	Replay
+)
 
 // Resync returns at once. Unless the watch ends first, a Delivery then names those of the objects that it had carried.
 func (r *Recorder) Resync(order Resync) {
@@ -41,7 +55,7 @@ func (r *Recorder) Resync(order Resync) {
 	}
 	go func() {
 		select {
-		case body.resyncs <- order.Objects:
+		case body.resyncs <- order:
 		case <-body.closed:
 		}
 	}()

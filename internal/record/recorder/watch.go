@@ -3,6 +3,7 @@ package recorder
 import (
 	"io"
 	"net/http"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -29,7 +30,7 @@ func (r *Recorder) openWatch(c call, answer *http.Response) io.ReadCloser {
 	body := &watchBody{
 		recorder: r, request: c.Seq, upstream: answer.Body, carried: c.carried,
 		frames:   wire.NewFrames(answer.Body, answer.Header.Get("Content-Type")),
-		arrivals: make(chan []byte), resyncs: make(chan []types.NamespacedName), closed: make(chan struct{}),
+		arrivals: make(chan []byte), resyncs: make(chan Resync), closed: make(chan struct{}),
 	}
 	if body.frames != nil && c.Hides {
 		unfiltered := make(chan []byte, eventsPerQuestion)
@@ -44,7 +45,7 @@ func (r *Recorder) openWatch(c call, answer *http.Response) io.ReadCloser {
 	return body
 }
 
-// watchBody passes on one event at a time, and holds none back.
+// watchBody passes on one event at a time, and holds none back unless a Resync says so.
 type watchBody struct {
 	recorder *Recorder
 	request  int
@@ -56,13 +57,18 @@ type watchBody struct {
 	// arrivals has the API server's events. failure is set before it is closed.
 	arrivals chan []byte
 	failure  error
-	resyncs  chan []types.NamespacedName
+	resyncs  chan Resync
 	closed   chan struct{}
 	closing  sync.Once
 
 	// unsent is what is left of the events being passed on, and record enters those in the ledger.
 	unsent []byte
 	record func()
+
+	// holds says that no event is passed on. awaited is an order that begins at an object's next event, and kept what one has set aside.
+	holds   bool
+	awaited Resync
+	kept    []byte
 }
 
 func (b *watchBody) readUpstream(to chan<- []byte) {
@@ -110,17 +116,26 @@ func (b *watchBody) Read(p []byte) (int, error) {
 }
 
 func (b *watchBody) awaitEvents() error {
+	arrivals := b.arrivals
+	if b.holds {
+		arrivals = nil
+	}
 	select {
-	case frame, open := <-b.arrivals:
+	case frame, open := <-arrivals:
 		if !open && b.ended.Load() {
 			return io.EOF
 		} else if !open {
 			return b.failure
 		}
 		b.unsent, b.record = frame, func() { b.recordFrame(frame) }
-	case names := <-b.resyncs:
+	case order := <-b.resyncs:
 		delivery := ledger.Delivery{Request: b.request, Resync: true}
-		b.unsent, delivery.Objects = b.carried.again(names, b.frames)
+		b.holds, b.awaited = order.Mode == Replay || order.Mode == Hold && len(order.Objects) == 0, order
+		if order.Mode == Plain {
+			b.unsent, delivery.Objects = b.carried.again(order.Objects, b.frames)
+		} else if order.Mode == Replay && b.kept != nil {
+			b.unsent = b.frames.AsModified(b.kept)
+		}
 		b.record = func() { b.recorder.config.Sink.Deliver(delivery) }
 	}
 	return nil
@@ -130,6 +145,12 @@ func (b *watchBody) recordFrame(frame []byte) {
 	eventType, message := b.frames.Decode(frame)
 	b.carried.note(watch.EventType(eventType), message, frame, b.recorder.config.Tokens.Prefix())
 	delivery := ledger.Delivery{Request: b.request, Objects: items(message)}
+	isAwaited := func(item ledger.Item) bool {
+		return slices.Contains(b.awaited.Objects, types.NamespacedName{Namespace: item.Namespace, Name: item.Name})
+	}
+	if b.awaited.Mode != Plain && slices.ContainsFunc(delivery.Objects, isAwaited) {
+		b.holds, b.kept, b.awaited = b.awaited.Mode == Hold, frame, Resync{}
+	}
 	if watch.EventType(eventType) == watch.Bookmark && len(message.Objects) == 1 {
 		delivery.ResourceVersion = kube.Revision(message.Objects[0].ResourceVersion)
 	}

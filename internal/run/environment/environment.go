@@ -115,6 +115,7 @@ func (e *Environment) Launch(ctx context.Context) error {
 			e.Journal.Record(ledger.Entry{Leak: &ledger.Leak{Line: line, Marker: encoding}})
 		})
 	}
+	e.recordPanics()
 	// The operator's first writes may have to pass the webhooks of a neighbour.
 	var first, rest []*operator
 	for _, o := range e.operators {

@@ -96,6 +96,9 @@ func (e *Environment) Users() []string { return e.underTest().users }
 // EndWatch ends one of the watches of the operator under test, by the Seq of its request.
 func (e *Environment) EndWatch(request int) { e.underTest().recorder.EndWatch(request) }
 
+// StopUnderTest ends the operator under test by force.
+func (e *Environment) StopUnderTest() error { return e.underTest().launcher.Stop(0) }
+
 // StopOperators leaves their recorders running.
 func (e *Environment) StopOperators() error {
 	return e.eachOperator(func(o *operator) error { return o.launcher.Stop(0) })

@@ -40,8 +40,10 @@ type activity struct {
 	// newInVainAt is when a timer first drew one of the kinds of write in inVain.
 	newInVainAt time.Duration
 	inVain      map[repetition.Kind]bool
-	// crossTalk has a write for each of the latest rounds in a row in which the steps on other copies changed one of the run's own.
+	// crossTalk has a write for each round in which the steps on other copies changed one of the run's own.
 	crossTalk []*history.Write
+	// worksUnprompted says that late work or a timer could explain those as well.
+	worksUnprompted bool
 }
 
 func newActivity(h *history.History) *activity {

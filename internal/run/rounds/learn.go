@@ -25,16 +25,15 @@ func (a *activity) learnFrom(h *history.History, streak *repetition.Streak) {
 		return
 	}
 	if streak.Round.HasInput() {
-		switch n := len(a.crossTalk); {
-		case n > 0 && streak.Round.Holds(a.crossTalk[n-1].Seq):
-		case n > 0 && h.RoundOf(streak.Round.Began.Seq).Holds(a.crossTalk[n-1].Seq):
+		// The control that probes edit may still have work from an earlier round.
+		_, isProbed := c.Step(ledger.Edit)
+		if n := len(a.crossTalk); !isProbed && (n == 0 || !streak.Round.Holds(a.crossTalk[n-1].Seq)) {
 			a.crossTalk = append(a.crossTalk, w)
-		default:
-			a.crossTalk = []*history.Write{w}
 		}
 		return
 	}
 	gap, input := w.At-a.copyChangedAt[c], c.LastInputBefore(w.Seq).Entry
+	a.worksUnprompted = a.worksUnprompted || gap > longPause
 	// A rest waits for the first answer and for the working state anyway. What closely follows another's change is an answer to that.
 	isAwaited := evidence.Reaction(h, c, input.Began) == w || !evidence.WasWorking(h, c, w.Seq)
 	followsOthers := w.At-a.toldOfOthersAt < gap/4
@@ -63,12 +62,12 @@ func (a *activity) learnt(*history.History) (p pauses) {
 	return p
 }
 
-// crossTalkRounds in a row rule out late work and timers, which fall into a round here and there.
+// crossTalkRounds rule out a stray write.
 const crossTalkRounds = 3
 
 // noteCrossTalk names the usual reason for a slow run, once.
 func (e *Engine) noteCrossTalk() {
-	if len(e.activity.crossTalk) < crossTalkRounds || e.crossTalkNoted {
+	if len(e.activity.crossTalk) < crossTalkRounds || e.crossTalkNoted || e.activity.worksUnprompted {
 		return
 	}
 	e.crossTalkNoted = true

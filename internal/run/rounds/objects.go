@@ -25,21 +25,30 @@ func (s *Stage) Create(orders ...fixture.Order) []*fixture.Object {
 			s.freeName(order.Draft)
 		}
 	}
-	s.Must(concurrently.Each(places, func(i int) (err error) {
+	err := concurrently.Each(places, func(i int) (err error) {
 		made[i], err = s.Watch.Create(s.Ctx, orders[i])
 		return err
-	}))
+	})
 	for _, object := range made {
+		if object == nil {
+			continue
+		}
 		if object.Draft.Fixed() {
 			s.engine.holders[object.Ref] = object
 		}
+		s.Objects = append(s.Objects, object)
 	}
-	s.Objects = append(s.Objects, made...)
+	s.Must(err)
 	return made
 }
 
 // CreateControl makes a copy of the sample that passes the filter.
 func (s *Stage) CreateControl(order fixture.Order) *fixture.Object { return s.Create(order)[0] }
+
+// Replace has the stage go on with an object that was made under the name of one of its own.
+func (s *Stage) Replace(gone, successor *fixture.Object) {
+	s.Objects[slices.Index(s.Objects, gone)] = successor
+}
 
 // Edit gives the `change` field of copies its next value. It annotates any other object.
 func (s *Stage) Edit(objects ...*fixture.Object) { s.EditAs(ledger.Edit, objects...) }

@@ -209,8 +209,8 @@ func (e *Engine) Finish() {
 	e.step(Ending, round{probeAll: true})
 	e.play(Ending)
 	e.playWitnesses(Ending, slices.DeleteFunc(e.live(), func(watch *Watch) bool { return !watch.HasFixedName() }))
-	if len(e.stagesWhere(func(*Stage) bool { return true })) > 0 && !e.isOver() {
-		e.progress.Enter(ledger.PhaseDeep, "what disturbs every object, one check at a time")
+	if len(e.stagesWhere(func(s *Stage) bool { return s.next.phase == Last })) > 0 && !e.isOver() {
+		e.progress.Enter(ledger.PhaseDeep, "the checks that need the operator to themselves, one at a time")
 		e.play(Last)
 	}
 }

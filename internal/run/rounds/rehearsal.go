@@ -3,6 +3,7 @@ package rounds
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 	"time"
 
@@ -174,10 +175,10 @@ func (s *Stage) timeTaken(c *history.Copy) time.Duration {
 	})
 }
 
-// maxIgnoredFields bounds the search for a field that the operator acts on.
+// maxIgnoredFields bounds the search for a field that the operator acts on, within the sample and again beyond it.
 const maxIgnoredFields = 4
 
-// findEdit settles on the first field whose edit the operator acts on, and which keeps the control in its working state.
+// findEdit settles on the first field whose edit changes a child, or else anything, and which keeps the control in its working state.
 func (s *Stage) findEdit() {
 	watch := s.Watch
 	if watch.Editor.Named {
@@ -188,31 +189,36 @@ func (s *Stage) findEdit() {
 	}
 	// An edit is seldom more work than the creation.
 	patience := min(s.Limits().Timeout, s.Limits().Window+withMargin(watch.creationTook))
-	var ignored []fixture.Editor
-	for editor, err := range watch.Editors(s.Ctx) {
-		s.Must(err)
-		watch.Editor = editor
-		switch changed, broken := s.tryEditor(patience); {
-		case broken != "":
-			watch.Note("%s is not edited, since after that %s", editor.Path, broken)
-		case changed:
-			return
-		default:
-			ignored = append(ignored, editor)
-		}
-		s.undoEdits(patience)
-		if len(ignored) == maxIgnoredFields {
-			break
+	var answered, ignored []fixture.Editor
+	for _, editors := range []iter.Seq2[fixture.Editor, error]{watch.Editors(s.Ctx), watch.EditorsBeyondSample(s.Ctx)} {
+		before := len(answered) + len(ignored)
+		for editor, err := range editors {
+			s.Must(err)
+			watch.Editor = editor
+			switch changes, broken := s.tryEditor(patience); {
+			case broken != "":
+				watch.Note("%s is not edited, since after that %s", editor.Path, broken)
+			case len(changes) == 0:
+				ignored = append(ignored, editor)
+			case len(watch.usualChildren) == 0, slices.ContainsFunc(changes, func(w *history.Write) bool { return w.Part != ledger.Self }):
+				return
+			default:
+				answered = append(answered, editor)
+			}
+			s.undoEdits(patience)
+			if len(answered)+len(ignored)-before == maxIgnoredFields {
+				break
+			}
 		}
 	}
-	if len(ignored) == 0 {
+	if len(answered)+len(ignored) == 0 {
 		s.GiveUp("every edit that was tried took the control out of its working state; name a field and its `values` under `change`")
 	}
-	watch.Editor, watch.answersEdits = ignored[0], false
+	watch.Editor, watch.answersEdits = slices.Concat(answered, ignored)[0], len(answered) > 0
 }
 
 // tryEditor goes through all of the field's values, as an operator may refuse to scale down.
-func (s *Stage) tryEditor(patience time.Duration) (changed bool, broken string) {
+func (s *Stage) tryEditor(patience time.Duration) (changes []*history.Write, broken string) {
 	watch := s.Watch
 	c := Read(s, func(h *history.History) *history.Copy { return h.Copy(watch.Model.Token) })
 	watch.answersEdits = true
@@ -230,11 +236,11 @@ func (s *Stage) tryEditor(patience time.Duration) (changed bool, broken string) 
 		}
 		broken = s.AwaitWorking(watch.Model, patience)
 		watch.answersEdits, watch.editTook = watch.answersEdits && answered, s.timeTaken(c)
-		changed = changed || Read(s, func(h *history.History) bool {
-			return slices.ContainsFunc(evidence.Responses(h, c, began), (*history.Write).AltersSubstantially)
-		})
+		changes = append(changes, Read(s, func(h *history.History) []*history.Write {
+			return slices.DeleteFunc(evidence.Responses(h, c, began), func(w *history.Write) bool { return !w.AltersSubstantially() })
+		})...)
 	}
-	return changed, broken
+	return changes, broken
 }
 
 // undoEdits replaces a control that does not recover, as when the operator has refused to scale it down.

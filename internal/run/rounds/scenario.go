@@ -46,6 +46,9 @@ const (
 	Ending
 	// Last is for what disturbs every object, as a kill does.
 	Last
+	// BeforeTimers and AfterTimers enclose the time of limits.idle.
+	BeforeTimers
+	AfterTimers
 )
 
 // when words a phase in a message.

@@ -3,6 +3,7 @@ package rounds
 import (
 	"context"
 	"fmt"
+	"github.com/handsoff-e2e/handsoff/internal/cluster/kube"
 	"runtime"
 	"time"
 
@@ -39,6 +40,9 @@ type Stage struct {
 	// filtered has the excluded objects that are accounted for, and says whether the operator's own selectors leave each out.
 	filtered map[*fixture.Object]bool
 	undo     []func()
+	// tried, while Try runs, is how many Objects the stage had before. wasFatal says that the operator has exited since.
+	tried    *int
+	wasFatal bool
 }
 
 // wish says when a stage is to have its next turn. The zero wish is for the next round.
@@ -73,6 +77,9 @@ func (s *Stage) yield(next wish) {
 	s.engine.acting.Done()
 	if goesOn := <-s.turn; !goesOn {
 		runtime.Goexit()
+	}
+	if s.wasFatal {
+		panic(abandoned{})
 	}
 }
 
@@ -131,6 +138,10 @@ func (s *Stage) Alone() {
 
 // Must ends the run for an error. The harness's own requests fail only when the cluster is unwell, and then nothing can be trusted.
 func (s *Stage) Must(err error) {
+	if s.tried != nil && kube.IsWebhookDown(err) {
+		// The operator may have just exited, which the round's end will show.
+		s.Settle()
+	}
 	if err != nil {
 		s.Host.Fail(fmt.Errorf("%s could not go on: %w", s.name(), err))
 		runtime.Goexit()

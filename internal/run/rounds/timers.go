@@ -23,8 +23,11 @@ func (e *Engine) FireTimers() {
 		e.progress.Enter(ledger.PhaseTimers, "letting "+timestamps.Roughly(e.env.Profile.Idle)+" pass on the operator's clock")
 		// Each control costs its work again in every skip. The run's own stay.
 		for _, s := range e.stages {
-			s.removeControls()
+			if s.ended {
+				s.removeControls()
+			}
 		}
+		e.play(BeforeTimers)
 		if e.settle(round{}); !e.isOver() {
 			obstacle = e.skipThrough(e.env.Profile.Idle)
 		}
@@ -35,6 +38,7 @@ func (e *Engine) FireTimers() {
 	if obstacle != "" {
 		e.env.Journal.Record(ledger.Entry{Clock: &ledger.Clock{Obstacle: obstacle}})
 	}
+	e.play(AfterTimers)
 }
 
 // skipThrough starts with short skips, and goes back to them after a new kind of write in vain. So the rate of each shows.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	mathrand "math/rand/v2"
 	"slices"
 	"strings"
 
@@ -37,7 +36,7 @@ func newRun(ctx context.Context, abort context.CancelCauseFunc, start session.St
 	ctrllog.SetLogger(logr.Discard())
 
 	if injectsFaults(config) {
-		config.Deep.Seed = cmp.Or(config.Deep.Seed, 1+mathrand.Uint64N(1e6))
+		config.Deep.Seed = cmp.Or(config.Deep.Seed, 1)
 	}
 	loaded, err := loadProfile(config, start.Earlier)
 	if err != nil {

@@ -22,8 +22,8 @@ type Deep struct {
 
 // Register defines a flag for each field.
 func (d *Deep) Register(flags *flag.FlagSet) {
-	flags.BoolVar(&d.Deep, "deep", false, "also inject faults: kills, refusals, lost and slow replies, expired watches")
-	flags.Uint64Var(&d.Seed, "seed", 0, "decides the injected faults (default a new one, which is printed)")
+	flags.BoolVar(&d.Deep, "deep", false, "also try every field of the schema, and inject faults such as kills, refusals and late events")
+	flags.Uint64Var(&d.Seed, "seed", 0, "decides the injected faults (default 1)")
 	flags.StringVar(&d.Fault, "fault", "", "inject only this fault, as a failure names it, such as edit/kill/2")
 }
 

@@ -21,13 +21,13 @@ type pass struct {
 	answered bool
 }
 
-// passesOver returns none for another check's control, which is resynced in the middle of that check's situation.
+// passesOver returns none for a control that another check resyncs in the middle of its situation.
 func passesOver(run *rule.Run, c *history.Copy) (passes []pass) {
 	for _, step := range c.Steps {
 		round := run.RoundOf(step.Seq)
 		var sent []*history.Object
 		switch {
-		case c.Check != unchangedID:
+		case c.Check != unchangedID && c.Role != ledger.VariedControl:
 		case step.Entry.Action == ledger.Resync:
 			sent = sentIn(run, round, c)
 		case step.Entry.Action == ledger.NewVersion && !evidence.CopiesVersion(c):

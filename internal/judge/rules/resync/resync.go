@@ -120,6 +120,9 @@ func nameOf(w *history.Write) string {
 func describePasses(run *rule.Run, _ rule.Evidence) string {
 	var resyncs, objects int
 	for _, c := range run.Copies {
+		if c.Check != unchangedID {
+			continue
+		}
 		for _, p := range passesOver(run, c) {
 			resyncs, objects = resyncs+1, max(objects, p.sent)
 		}

@@ -15,6 +15,11 @@ spec:
           type: object
           required: [spec]
           properties:
+            # A Service gets the name.
+            metadata:
+              type: object
+              properties:
+                name: {type: string, maxLength: 63}
             spec:
               type: object
               required: [content, secretName]

@@ -1,0 +1,75 @@
+// Package trials words the differences that the trials of several families record.
+package trials
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
+	"github.com/handsoff-e2e/handsoff/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
+)
+
+var words = map[ledger.Op]string{
+	ledger.Add: "extra", ledger.Remove: "missing", ledger.Replace: "different", ledger.Refused: "refused",
+	ledger.MoreCreated: "created in excess", ledger.MoreDeleted: "deleted in excess", ledger.Written: "still written",
+}
+
+// Of lists a check's trials. One that ended in differences is there twice.
+func Of(run *rule.Run, check string) (trials []history.Stamped[ledger.Trial]) {
+	return slices.DeleteFunc(slices.Clone(run.Trials), func(trial history.Stamped[ledger.Trial]) bool {
+		return trial.Entry.Check != check || run.Copy(trial.Entry.Token) == nil || run.Copy(trial.Entry.Token).Refuted
+	})
+}
+
+// Count is the number of a check's trials.
+func Count(run *rule.Run, check string) int {
+	return len(slices.DeleteFunc(Of(run, check), func(trial history.Stamped[ledger.Trial]) bool { return trial.Entry.Differences != nil }))
+}
+
+// Differences is the rule of a check that compares states. fault words what the operator then does, as in "does not reach its end state".
+func Differences(check, fault string) rule.Rule {
+	return func(run *rule.Run) (findings []rule.Finding) {
+		for _, trial := range Of(run, check) {
+			for _, warns := range []bool{false, true} {
+				alike := slices.DeleteFunc(slices.Clone(trial.Entry.Differences), func(d ledger.Difference) bool { return warns != (d.Excuse != "") })
+				if len(alike) > 0 {
+					findings = append(findings, finding(run, trial, alike, fault))
+				}
+			}
+		}
+		return findings
+	}
+}
+
+func finding(run *rule.Run, trial history.Stamped[ledger.Trial], differences []ledger.Difference, fault string) rule.Finding {
+	c, first := run.Copy(trial.Entry.Token), differences[0]
+	found := rule.Finding{Object: run.ObjectOf(c.Object), Fault: trial.Entry.Fault, Inputs: trial.Entry.Inputs, Warning: first.Excuse != ""}
+	var signatures []policy.Signature
+	for i, difference := range differences {
+		if i < rule.FieldsKept {
+			found.Fields = append(found.Fields, fmt.Sprintf("%s%s is %s", run.ObjectOf(difference.Object), difference.Path, words[difference.Op]))
+		}
+		signatures = append(signatures, policy.Signature{
+			Act: policy.Act{Kind: run.Kind(difference.Object)}, Field: cmp.Or(string(difference.Path), policy.WholeObject), Detail: words[difference.Op],
+		})
+	}
+	what := run.ObjectOf(first.Object).String()
+	if first.Path != "" {
+		what = rule.FieldName(first.Path) + " of " + what
+	}
+	found.Message = fmt.Sprintf("%s, %s %s: %s is %s", trial.Entry.Says, run.Operator, fault, what, words[first.Op])
+	for _, more := range []string{first.Cause, first.Excuse} {
+		if more != "" {
+			found.Message += "; " + more
+		}
+	}
+	if found.Fault != "" {
+		// It has lost track of its work, which is what that family is about.
+		found.Rule = "restart"
+	}
+	writes := slices.DeleteFunc(run.OwnWrites(c.Writes), func(w *history.Write) bool { return w.Seq > trial.Seq })
+	return found.At(trial.Seq).With(run, writes).About(c).Stating(signatures...)
+}

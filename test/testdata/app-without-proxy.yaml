@@ -1,0 +1,4 @@
+apiVersion: demo.example/v1
+kind: App
+metadata: {name: sample}
+spec: {text: hello}
