@@ -22,7 +22,7 @@ func TestKindCorePassesTheExampleFromManifests(t *testing.T) {
 	r.Env = append(r.Env, "KUBECONFIG="+mine)
 	r.finish(0)
 
-	r.Expect(r.report.with("pass")).To(HaveLen(27))
+	r.Expect(r.report.with("warn")).To(ConsistOf("secret/writes", "secret/logs"), "those that are not exercised")
 	r.Expect(os.ReadFile(mine)).To(BeEquivalentTo("not even YAML: ["))
 	r.Expect(r.artifact("logs/stamper.log")).To(MatchRegexp(`(?si)^\[stamper-\S+/manager\] .*acquired lease.*Stopping and waiting.*acquired lease`))
 	r.Expect(r.artifact("logs/kind/" + clusterName.FindString(r.report.Cluster) + "-control-plane/kubelet.log")).To(ContainSubstring("stamper-system"))
@@ -108,7 +108,7 @@ func TestKindRunsACommandAndSchedulesNoPodOfTheHarness(t *testing.T) {
 func TestKindNamesAnImageThatCannotBePulledAndRemovesTheCluster(t *testing.T) {
 	// Nothing listens on that port of the node.
 	r := onKind(t, scenario{release: "faulty-system", operator: "images: {faulty: 'localhost:1/absent:v1'}"}.profile()).finish(2)
-	r.Expect(r.output.String()).To(MatchRegexp(`profile.yaml:2: faulty does not start: pod \S+ cannot pull the image localhost:1/absent:v1: .*connection refused`))
+	r.Expect(r.output.String()).To(MatchRegexp(`profile.yaml:3: faulty does not start: pod \S+ cannot pull the image localhost:1/absent:v1: .*connection refused`))
 	r.Expect(r.artifact("logs/kind.log")).To(MatchRegexp(clusterName.String()))
 }
 

@@ -43,7 +43,7 @@ func TestKindJudgesAnOperatorInAPod(t *testing.T) {
 		},
 		"a passive DaemonSet that finds the API server by name": {
 			scenario{with: "dials-by-name,never-writes", release: "by-name", values: "kind: DaemonSet", watches: "{sample: configmap.yaml, passive: true, " + labelFilter + "}"},
-			0, "PASS scope/created: 6 decoys delivered",
+			0, "PASS scope/created: 12 decoys delivered",
 		},
 		"a pod that its namespace forbids": {
 			scenario{release: "forbidden", values: "level: restricted"}, 2, `faulty does not start: ReplicaSet forbidden/\S+: .*violates PodSecurity "restricted`,

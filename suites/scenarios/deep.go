@@ -173,7 +173,7 @@ func (in injector) give(sub *subject, arm func(control *fixture.Object)) {
 	case of.input == deep.Delete:
 		in.Delete(sub.control)
 	case of.input == deep.Recreate:
-		sub.control = cmp.Or(remake(in.Stage, sub.control, in.Factory.Delete), sub.control)
+		sub.control = cmp.Or(remake(in.Stage, sub.control, false), sub.control)
 	case variation != nil:
 		sub.control.Excused = true
 		_, err := in.Watch.EditTo(in.Ctx, sub.control, in.Watch.Spec.Control, variation.Draft)
@@ -241,8 +241,9 @@ func (in injector) differences(h *history.History, sub *subject) []ledger.Differ
 		return differences
 	}
 	for _, detour := range deep.Detours(undisturbed, sub.outcome) {
-		if sub.fault.Mishap == deep.Old && sub.fault.Input == deep.Edit {
-			detour.Excuse = "only a read past its cache could have told it that the spec was old"
+		// To delete a child of the new object for the old one takes no more than a test of the uid to avoid.
+		if sub.fault.Mishap == deep.Old && (sub.fault.Input == deep.Edit || detour.Op == ledger.MoreCreated) {
+			detour.Excuse = "only a read past its cache could have told it that the object was old"
 		}
 		differences = append(differences, detour)
 	}

@@ -76,16 +76,21 @@ func (t *trial) disturb() {
 			}
 			t.tell(t.fault.Of, order)
 		})
-		t.SettleUnprobed()
+		t.leaveStale()
 		if t.fault.Of != own {
 			// Any reason for another pass will do.
 			_, err := t.Factory.NewVersion(t.Ctx, t.control)
 			t.Must(err)
-			t.SettleUnprobed()
+			t.leaveStale()
 		}
 		t.tell(t.fault.Of, recorder.Resync{})
 	case deep.Old:
 		give(func(control *fixture.Object) {
+			if t.fault.Input == deep.Recreate {
+				// Its next version is then one with a deletionTimestamp, also if the operator has no finalizer.
+				t.Must(t.Factory.Hold(t.Ctx, control))
+				t.Settle()
+			}
 			t.tell(own, recorder.Resync{Mode: recorder.Keep, Objects: nameOf(control)})
 			if t.fault.Input == deep.Edit {
 				_, err := t.Factory.NewVersion(t.Ctx, control)
@@ -95,7 +100,7 @@ func (t *trial) disturb() {
 		t.Settle()
 		t.Factory.Mark(ledger.Disturb, t.control)
 		t.tell(own, recorder.Resync{Mode: recorder.Replay})
-		t.SettleUnprobed()
+		t.leaveStale()
 		t.tell(own, recorder.Resync{Objects: nameOf(t.control)})
 	case deep.Stripped:
 		give(func(control *fixture.Object) { t.Must(t.Factory.StripMarks(t.Ctx, control)) })
@@ -116,6 +121,11 @@ func (t *trial) disturb() {
 	}
 	t.Factory.Mark(ledger.Disturb, t.control)
 	t.Settle()
+}
+
+// leaveStale waits for no rest, since an operator may rightly keep trying for as long as its cache is wrong.
+func (t *trial) leaveStale() {
+	t.HoldRound("the operator to act on a stale cache", t.Limits().Window/2, func(*history.History) bool { return false })
 }
 
 func nameOf(control *fixture.Object) []types.NamespacedName {

@@ -101,10 +101,15 @@ func (v *survey) tryAll(all []*fieldSeries) {
 	}
 	v.tryOrHalve(doubted)
 	for _, each := range doubted {
-		for _, trial := range each.found {
-			record(v.Stage, trial)
+		// The later steps mostly show the same mistake again.
+		if i := max(0, slices.IndexFunc(each.found, fails)); len(each.found) > 0 {
+			record(v.Stage, each.found[i])
 		}
 	}
+}
+
+func fails(trial ledger.Trial) bool {
+	return slices.ContainsFunc(trial.Differences, func(d ledger.Difference) bool { return d.Excuse == "" })
 }
 
 // tryOrHalve narrows an exit down to one field.

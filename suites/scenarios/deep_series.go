@@ -39,13 +39,13 @@ type fieldSeries struct {
 
 type stop struct {
 	draft   profile.Draft
+	value   any
 	control *fixture.Object
 	trial   ledger.Trial
 }
 
 // play takes the steps of several fields side by side.
 func (v *survey) play(all []*fieldSeries) {
-	made := len(v.Objects)
 	var orders []fixture.Order
 	for _, each := range all {
 		orders = append(orders, fixture.Order{Draft: v.Watch.Ordinary(each.variations...), Role: ledger.VariedControl})
@@ -61,24 +61,34 @@ func (v *survey) play(all []*fieldSeries) {
 		v.Settle()
 		v.compare(going, step)
 		v.resync(going)
+		var finished []*fixture.Object
 		going = slices.DeleteFunc(going, func(each *fieldSeries) bool {
-			each.isDone = step == len(each.variations)
+			finished = append(finished, each.earlier.control)
+			if each.isDone = step == len(each.variations) || each.firstTry != nil && slices.ContainsFunc(each.found, fails); each.isDone {
+				finished = append(finished, each.fresh.control, each.edited)
+			}
 			return each.isDone
 		})
+		v.remove(finished)
 	}
-	v.Must(concurrently.Each(v.Objects[made:], func(control *fixture.Object) error { return v.Factory.DeleteUnlessProtected(v.Ctx, control.Ref) }))
-	v.Settle()
+	v.SettleUnprobed()
+}
+
+// remove spares the operator the work for controls that have served.
+func (v *survey) remove(controls []*fixture.Object) {
+	controls = slices.DeleteFunc(controls, func(control *fixture.Object) bool { return control == nil || control == v.plain[0] })
+	v.Must(concurrently.Each(controls, func(control *fixture.Object) error { return v.Factory.DeleteUnlessProtected(v.Ctx, control.Ref) }))
 }
 
 func (v *survey) takeStep(going []*fieldSeries, step int) {
 	for _, each := range going {
 		next := stop{draft: v.Watch.Spec.Control, control: v.plain[0]}
 		next.trial = ledger.Trial{Fault: deep.Fault{Input: deep.Edit, Mishap: deep.Varied, Of: each.field.Name()}.String()}
-		value, _ := each.field.Path.Get(next.draft.Object.Object)
+		next.value, _ = each.field.Path.Get(next.draft.Object.Object)
 		if step < len(each.variations) {
-			next.draft, value = each.variations[step].Draft, each.variations[step].Value
+			next.draft, next.value = each.variations[step].Draft, each.variations[step].Value
 		}
-		next.trial.Says, next.trial.Inputs = "with "+each.field.Name()+" "+describeValue(value), []string{v.Watch.AsYAML(next.draft)}
+		next.trial.Says, next.trial.Inputs = "with "+each.field.Name()+" "+describeValue(next.value), []string{v.Watch.AsYAML(next.draft)}
 		each.began = v.Journal.Seq()
 		if step < len(each.variations) {
 			next.control = v.CreateControl(fixture.Order{Draft: next.draft, Role: ledger.VariedControl, Announce: func(token string) {
@@ -134,7 +144,7 @@ func (v *survey) compare(going []*fieldSeries, step int) {
 			if trial.Fault == each.fresh.trial.Fault {
 				v.excuseWhatIsImmutable(each, trial)
 				each.found = append(each.found, trial)
-				if each.firstTry != nil && slices.ContainsFunc(trial.Differences, func(d ledger.Difference) bool { return d.Excuse == "" }) {
+				if each.firstTry != nil && fails(trial) {
 					v.patience = v.Limits().Window
 				}
 			}
@@ -207,28 +217,28 @@ func (f *fieldSeries) noteEffect(v *survey, h *history.History, step int) *field
 		plain = append(plain, deep.Outcome{After: stateOf(v.Stage, h, control).Children()})
 	}
 	differences := deep.Compare(plain, deep.Outcome{After: stateOf(v.Stage, h, f.fresh.control).Children()})
-	f.hadEffect = len(differences) > 0 || len(childWrites(h, f.edited, f.began)) > 0 || evidence.Declines(h, h.Copy(f.fresh.control.Token), f.began)
+	f.hadEffect = len(differences) > 0 || evidence.Declines(h, h.Copy(f.fresh.control.Token), f.began)
 	return f
 }
 
 // resync shows a value that the operator never finds as it wants it, or a map that it writes in another order each time.
 // Only the controls for which a pass changes a child get the further passes that the rule needs.
 func (v *survey) resync(going []*fieldSeries) {
-	const passesForAll, passesInAll = 2, 6
-	var controls []*fixture.Object
-	for _, each := range going {
-		if control := each.fresh.control; control != nil && control != v.plain[0] && each.firstTry == nil {
-			controls = append(controls, control)
-		}
-	}
+	const passesForMaps, passesInAll = 3, 6
+	due := slices.DeleteFunc(slices.Clone(going), func(each *fieldSeries) bool {
+		return each.fresh.control == nil || each.fresh.control == v.plain[0] || each.firstTry != nil
+	})
 	began := v.Journal.Seq()
-	for pass := 1; pass <= passesInAll && len(controls) > 0; pass++ {
-		for _, control := range controls {
-			sendResync(v.Stage, control)
+	for pass := 1; pass <= passesInAll && len(due) > 0; pass++ {
+		for _, each := range due {
+			sendResync(v.Stage, each.fresh.control)
 		}
-		v.Settle()
-		controls = slices.DeleteFunc(controls, func(control *fixture.Object) bool {
-			return pass >= passesForAll && len(rounds.Read(v.Stage, func(h *history.History) []*history.Write { return childWrites(h, control, began) })) == 0
+		v.SettleUnprobed()
+		due = slices.DeleteFunc(due, func(each *fieldSeries) bool {
+			// One order may follow itself by chance.
+			entries, _ := each.fresh.value.(map[string]any)
+			isChanged := func(h *history.History) bool { return len(childWrites(h, each.fresh.control, began)) > 0 }
+			return (pass >= passesForMaps || len(entries) < fields.Entries) && !rounds.Read(v.Stage, isChanged)
 		})
 	}
 }

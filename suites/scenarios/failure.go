@@ -51,9 +51,13 @@ func namespaceGoesFirst(s *rounds.Stage) {
 
 func deleteAround(s *rounds.Stage, control *fixture.Object, first []ledger.Ref) {
 	control.Excused = true
-	s.Must(concurrently.Each(first, func(ref ledger.Ref) error { return s.Factory.DeleteUnlessProtected(s.Ctx, ref) }))
+	deleteAll(s, first)
 	s.Settle()
 	deleteAndAwait(s, control)
+}
+
+func deleteAll(s *rounds.Stage, objects []ledger.Ref) {
+	s.Must(concurrently.Each(objects, func(ref ledger.Ref) error { return s.Factory.DeleteUnlessProtected(s.Ctx, ref) }))
 }
 
 // maxStarved bounds the controls whose reconciles keep failing.

@@ -1,9 +1,6 @@
 package scenarios
 
 import (
-	"context"
-
-	"github.com/handsoff-e2e/handsoff/internal/base/concurrently"
 	"github.com/handsoff-e2e/handsoff/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
@@ -23,7 +20,7 @@ func recreated(s *rounds.Stage) {
 	surviving(s, func() {
 		first := workingControl(s, fixture.Order{})
 		firstState := stateNow(s, first)
-		second := remake(s, first, s.Factory.Delete)
+		second := remake(s, first, false)
 		if second == nil {
 			s.Remark(ledger.NotExercised, "the first object did not go, or a second was refused")
 			return
@@ -50,21 +47,30 @@ func amongOrphans(s *rounds.Stage, control *fixture.Object) {
 	if len(orphans) == 0 {
 		return
 	}
-	if again := remake(s, control, s.Factory.Orphan); again != nil {
+	if again := remake(s, control, true); again != nil {
 		s.Edit(again)
 		s.Settle()
 		s.Delete(again)
 		s.Settle()
 	}
-	s.Must(concurrently.Each(orphans, func(orphan ledger.Ref) error { return s.Factory.DeleteUnlessProtected(s.Ctx, orphan) }))
+	deleteAll(s, orphans)
 }
 
 // remake returns nil if the control does not go, or its successor is refused.
-func remake(s *rounds.Stage, control *fixture.Object, remove func(context.Context, *fixture.Object) error) *fixture.Object {
-	s.Must(remove(s.Ctx, control))
+func remake(s *rounds.Stage, control *fixture.Object, orphans bool) *fixture.Object {
+	if orphans {
+		s.Must(s.Factory.Orphan(s.Ctx, control))
+	} else {
+		s.Must(s.Factory.DeleteUnlessProtected(s.Ctx, control.Ref))
+	}
 	s.Settle()
 	if !s.Await(control.Path()+" to go", s.Limits().Window, func(h *history.History) bool { return !h.Object(control.Ref).Exists() }) {
 		return nil
+	}
+	if left := ownChildren(s, control); !orphans && len(left) > 0 {
+		// With a child that is still good, such as a certificate, the operator would rightly do less the second time.
+		deleteAll(s, left)
+		s.Settle()
 	}
 	again, err := s.Watch.Recreate(s.Ctx, control)
 	if s.Must(err); again != nil {

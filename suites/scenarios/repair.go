@@ -70,8 +70,16 @@ func harmedChildren(says string, do harm) func(*rounds.Stage) {
 		if len(unnoticed) == 0 {
 			return
 		}
-		s.Edit(r.control)
+		s.Must(s.Factory.Annotate(s.Ctx, r.control))
 		s.Until(rounds.Ending)
+		// An edit that rewrites that part of a child anyway would show nothing.
+		for _, d := range r.unrepaired(unnoticed) {
+			if editRewrites(s, d.Difference) {
+				unnoticed = slices.DeleteFunc(unnoticed, func(other *damage) bool { return other == d })
+			}
+		}
+		s.Edit(r.control)
+		s.Settle()
 		wanted := slices.DeleteFunc(unnoticed, func(d *damage) bool { return !rounds.Read(s, d.isRepaired) })
 		if len(wanted) == 0 {
 			return
@@ -80,6 +88,19 @@ func harmedChildren(says string, do harm) func(*rounds.Stage) {
 			record(s, ledger.Trial{Says: says, Token: r.control.Token, Differences: []ledger.Difference{difference}})
 		}
 	}
+}
+
+// editRewrites reports whether the edits of the rehearsal's control have made a child of that kind anew, or written the same part of one.
+func editRewrites(s *rounds.Stage, harmed ledger.Difference) bool {
+	return rounds.Read(s, func(h *history.History) bool {
+		edit, _ := h.Copy(s.Watch.Model.Token).Step(ledger.Edit)
+		return slices.ContainsFunc(childWrites(h, s.Watch.Model, edit.Entry.Began), func(w *history.Write) bool {
+			isSamePart := func(change ledger.Change) bool {
+				return harmed.Path != "" && change.Path.Keys()[0] == harmed.Path.Keys()[0]
+			}
+			return w.Object.GroupResource() == harmed.Object.GroupResource() && (w.Created() || slices.ContainsFunc(w.Changes(), isSamePart))
+		})
+	})
 }
 
 type repairs struct {

@@ -88,10 +88,13 @@ func formerMatch(s *rounds.Stage) {
 		leave()
 		s.Edit(controls...)
 		s.Settle()
+		var hasPods bool
 		for _, control := range controls {
-			setPodsFailing(s, control, true)
+			hasPods = setPodsFailing(s, control, true) || hasPods
 		}
-		s.Settle()
+		if hasPods {
+			s.Settle()
+		}
 	})
 }
 

@@ -3,6 +3,8 @@ package scenarios
 import (
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/handsoff-e2e/handsoff/internal/base/concurrently"
 	"github.com/handsoff-e2e/handsoff/internal/judge/deep"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
@@ -50,8 +52,12 @@ func record(s *rounds.Stage, trial ledger.Trial) {
 
 // setPodsFailing makes a control's pods unready, or ready again, and reports whether it has any. Only the simulated node plays along.
 func setPodsFailing(s *rounds.Stage, control *fixture.Object, fail bool) bool {
-	pods := s.Members(control, func(h *history.History, member *history.Object) bool {
-		return h.Cluster.SimulatedNode && member.Is("pods") && member.Part == "" && !member.Shared
+	if !rounds.Read(s, func(h *history.History) bool { return h.Cluster.SimulatedNode }) {
+		return false
+	}
+	s.Must(s.Factory.Observer.Track(s.Ctx, corev1.SchemeGroupVersion.WithResource("pods")))
+	pods := s.Members(control, func(_ *history.History, member *history.Object) bool {
+		return member.Is("pods") && member.Part == "" && !member.Shared
 	})
 	s.Must(concurrently.Each(pods, func(pod ledger.Ref) error { return s.Factory.SetFailing(s.Ctx, pod, fail) }))
 	return len(pods) > 0

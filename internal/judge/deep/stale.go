@@ -74,7 +74,15 @@ func (s State) example(key ledger.Ref) ledger.Ref {
 }
 
 func staleFields(earlier, fresh, edited member) (differences []ledger.Difference) {
-	inFresh, inEdited := branches(fresh), branches(edited)
+	inEarlier, inFresh, inEdited := branches(earlier), branches(fresh), branches(edited)
+	// Where each copy has an entry of its own, such as an address, it is right to lack another's.
+	hasOwnEntry := sets.New[pointer.Pointer]()
+	for path := range inEdited.Difference(inFresh.Union(inEarlier)) {
+		isEarliersOwn := func(other pointer.Pointer) bool { return parentOf(other) == parentOf(path) }
+		if slices.ContainsFunc(inEarlier.Difference(inFresh.Union(inEdited)).UnsortedList(), isEarliersOwn) {
+			hasOwnEntry.Insert(parentOf(path))
+		}
+	}
 	for path := range inFresh.Union(inEdited) {
 		was, wasSet := earlier.fields[path]
 		wanted, isWanted := fresh.fields[path]
@@ -89,7 +97,9 @@ func staleFields(earlier, fresh, edited member) (differences []ledger.Difference
 		} else if !isSet {
 			difference.Op, difference.Path = ledger.Remove, outermost(path, inEdited)
 		}
-		differences = append(differences, difference)
+		if difference.Op != ledger.Remove || !hasOwnEntry.Has(parentOf(difference.Path)) {
+			differences = append(differences, difference)
+		}
 	}
 	return differences
 }
@@ -98,7 +108,7 @@ func staleFields(earlier, fresh, edited member) (differences []ledger.Difference
 func branches(m member) sets.Set[pointer.Pointer] {
 	paths := sets.New[pointer.Pointer]()
 	for path := range m.fields {
-		for ; path != "" && !paths.Has(path); path = path[:strings.LastIndexByte(string(path), '/')] {
+		for ; path != "" && !paths.Has(path); path = parentOf(path) {
 			paths.Insert(path)
 		}
 	}
@@ -108,10 +118,14 @@ func branches(m member) sets.Set[pointer.Pointer] {
 // outermost names an entry that is absent as a whole, in place of each of its values.
 func outermost(path pointer.Pointer, present sets.Set[pointer.Pointer]) pointer.Pointer {
 	for {
-		parent := path[:strings.LastIndexByte(string(path), '/')]
+		parent := parentOf(path)
 		if parent == "" || present.Has(parent) {
 			return path
 		}
 		path = parent
 	}
+}
+
+func parentOf(path pointer.Pointer) pointer.Pointer {
+	return path[:strings.LastIndexByte(string(path), '/')]
 }

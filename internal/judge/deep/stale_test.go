@@ -39,6 +39,7 @@ func TestWhatIsStaleAfterAnEdit(t *testing.T) {
 		"a key that is not made": {childrenWith(none), childrenWith(now), childrenWith(none), differs("/data/key", ledger.Remove)},
 		"a hash of its own name": {childrenWith(old), childrenWith(now), childrenWith(values{"/data/kept": "x", "/data/key": "own"}), nil},
 		"a mark of its past":     {childrenWith(none), childrenWith(none), childrenWith(now), nil},
+		"an address of its own":  {childrenWith(values{"/ips/a": "a"}), childrenWith(values{"/ips/b": "b"}), childrenWith(values{"/ips/c": "c"}), nil},
 		"a whole entry": {
 			childrenWith(values{"/env/A/name": "A", "/env/B/name": "B", "/env/B/value": "b"}), childrenWith(values{"/env/A/name": "A"}),
 			childrenWith(values{"/env/A/name": "A", "/env/B/name": "B", "/env/B/value": "b"}), differs("/env/B", ledger.Add),

@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
@@ -33,7 +34,20 @@ func Declines(h *history.History, c *history.Copy, after int) bool {
 	if latest := c.Self.Latest(); latest != nil && latest.NotWorking != "" && latest.NotWorking != ledger.NoStatus && AnswersForStatus(h, c.Watch) {
 		return true
 	}
-	return slices.ContainsFunc(h.OwnWrites(c.Writes), func(w *history.Write) bool { return w.Seq > after && w.Warning })
+	since := slices.DeleteFunc(h.OwnWrites(c.Writes), func(w *history.Write) bool { return w.Seq <= after })
+	// Many operators post one for a conflict, or whenever they cannot reach a pod.
+	metConflict := slices.ContainsFunc(since, func(w *history.Write) bool { return w.Response.Status == http.StatusConflict })
+	return slices.ContainsFunc(since, func(w *history.Write) bool {
+		return w.Warning && (!metConflict || !AnswersForStatus(h, c.Watch)) && !warnsOfAny(h, c.Watch, w.Reason)
+	})
+}
+
+// warnsOfAny reports whether the run's own controls get a Warning Event with that reason too.
+func warnsOfAny(h *history.History, watch int, reason string) bool {
+	return slices.ContainsFunc(h.Copies, func(c *history.Copy) bool {
+		isAlike := func(w *history.Write) bool { return w.Warning && w.Reason == reason }
+		return c.Watch == watch && c.Check == "" && slices.ContainsFunc(c.Writes, isAlike)
+	})
 }
 
 // WasWorking reports whether a control showed no work in progress before an entry.

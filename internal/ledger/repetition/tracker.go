@@ -44,6 +44,9 @@ func (t *Tracker) Add(w *history.Write) *Streak {
 	switch {
 	case w.Response.Injected, electsLeader(w), of.Copy != nil && of.Copy.Role == ledger.StarvedControl:
 		return nil
+	case w.Object.Is("events.events.k8s.io") && w.Verb == "patch" && previous != nil && previous.Verb == "patch":
+		// This API's client sends only the first repeat at once. Minutes later it sums up every series, all in one go.
+		return nil
 	case w.Object.IsEvent():
 		of.Target, of.Collection = nil, "Events in "+w.Object.Namespace
 	case w.Response.OK() && t.h.IsHeartbeat(w, of.Copy):

@@ -141,6 +141,12 @@ func TestALoopCoversOnlyWhatItRepeatsAndOnlyWhileItLasts(t *testing.T) {
 	}
 }
 
+func TestTheSummaryOfASeriesIsNoFurtherEvent(t *testing.T) {
+	event := jt.Patch(ledger.Ref{Group: "events.k8s.io", Resource: "events", Namespace: "ns", Name: "synced"})
+	_, tracker := track(every(time.Minute, 3, func(l *jt.Ledger, _ int) { l.Write(event) }))
+	NewWithT(t).Expect(tracker.Streaks).To(HaveExactElements(HaveField("Writes", HaveLen(1))))
+}
+
 func TestWhatMayRightlyComeForEverIsInNoStreak(t *testing.T) {
 	for name, act := range map[string]write{
 		"a Lease's renewal": func(l *jt.Ledger, n int) { l.Patch(jt.Lease("lock"), jt.Stamps("/spec/renewTime", n)) },

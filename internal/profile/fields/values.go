@@ -24,8 +24,8 @@ const (
 	Key = "key"
 )
 
-// entries fill the first bucket of a Go map, whose order then differs in seven loops of eight.
-const entries = 8
+// Entries fill the first bucket of a Go map, whose order then differs in seven loops of eight.
+const Entries = 8
 
 var words = []string{"alpha", "bravo", "charlie", "delta", "echo", "foxtrot", "golf", "hotel", "india", "juliet"}
 
@@ -44,7 +44,7 @@ func valuesOf(at pointer.Pointer, s schema, current any, examples []any) (values
 		values = scalars(at, s)
 		wanted = len(values)
 	case valueSchema(s) != nil:
-		values = slices.Concat([]any{someMap(at, s, current, 0, entries), someMap(at, s, current, 1, entries/2)}, examples)
+		values = slices.Concat([]any{someMap(at, s, current, 0, Entries), someMap(at, s, current, 1, Entries/2)}, examples)
 	case s.Type == "array" && s.Items != nil && s.Items.Schema != nil:
 		values = slices.Concat(examples[:min(len(examples), 1)], []any{someList(at, s, current, 0, 3), someList(at, s, current, 1, 1)})
 	case s.Type == "integer" || s.Type == "number":

@@ -50,8 +50,9 @@ func writesAtResyncs(run *rule.Run) (findings []rule.Finding) {
 		for _, h := range recurrences {
 			// A change's own event may draw one more write, which goes with it.
 			isEcho := !h.changes && slices.ContainsFunc(recurrences, func(other *recurrence) bool { return other.changes && other.kind == h.kind })
-			if !isEcho {
-				findings = append(findings, h.finding(run, c, len(passes)).With(run, h.writes))
+			// What only costs is reported once, for the sample.
+			if finding := h.finding(run, c, len(passes)); !isEcho && (c.Check == unchangedID || !finding.Warning) {
+				findings = append(findings, finding.With(run, h.writes))
 			}
 		}
 	}
