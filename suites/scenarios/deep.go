@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/handsoff-e2e/handsoff/internal/judge/deep"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
@@ -80,8 +81,9 @@ func causeOf(fault deep.Fault) cause {
 // subject is a control that is given one input, with or without a fault.
 type subject struct {
 	control *fixture.Object
-	// began is the entry after which it was given its input.
+	// began is the entry after which it was given its input, and ended is when its fault was over.
 	began   int
+	ended   time.Duration
 	inputs  []string
 	outcome deep.Outcome
 	// verbs are those of the writes that the input drew.
@@ -119,17 +121,30 @@ func (in injector) tryAll(kind deep.Kind, faults []deep.Fault) {
 	}
 	in.Host.Progress(fmt.Sprintf("%-8s %s: %d to try, from seed %d", ledger.PhaseDeep, in.Check, len(faults), in.Faults.Seed))
 	in.Try(func() {
+		// A retry may yet spoil a state that looked right, so each subject stays for a window.
 		var tried []*subject
 		for _, fault := range faults {
 			in.referencesFor(causeOf(fault))
 			if tried = append(tried, in.try(fault)); in.fails(tried[len(tried)-1]) {
 				return
 			}
+			for ; in.Journal.Now() > tried[0].ended+in.Limits().Window && len(tried) > 1; tried = tried[1:] {
+				if in.fails(tried[0]) {
+					return
+				}
+				in.retire(tried[0])
+			}
 		}
-		// A retry may yet spoil a state that looked right.
 		in.Sleep("late retries", in.Limits().Window)
 		slices.ContainsFunc(tried, in.fails)
 	})
+}
+
+// retire spares the operator the work for a control at each later kill.
+func (in injector) retire(sub *subject) {
+	if !in.Watch.HasFixedName() {
+		in.Must(in.Factory.DeleteUnlessProtected(in.Ctx, sub.control.Ref))
+	}
 }
 
 // referencesFor makes two, since only those can show what differs by chance.
@@ -154,6 +169,7 @@ func (in injector) addReference(of cause) {
 		return in.look(h, sub)
 	})
 	in.references[of] = append(in.references[of], sub)
+	in.retire(sub)
 }
 
 // give makes the subject's control, calls arm with it, and sends the input.

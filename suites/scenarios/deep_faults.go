@@ -60,11 +60,11 @@ func (in injector) try(fault deep.Fault) *subject {
 		resume()
 	}
 	in.Settle()
-	in.Await("the usual end state, "+fault.Says(), 2*in.Limits().Window, func(h *history.History) bool {
-		return len(in.differences(h, t.subject)) == 0
+	lasting(in.Stage, "the usual end state, "+fault.Says(), 2*in.Limits().Window, func(h *history.History) []ledger.Difference {
+		return in.differences(h, t.subject)
 	})
 	in.Undisturb()
-	t.struck = t.struckAt.Load() > 0
+	t.struck, t.ended = t.struckAt.Load() > 0, in.Journal.Now()
 	return t.subject
 }
 

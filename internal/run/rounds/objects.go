@@ -90,6 +90,15 @@ func IsChild(h *history.History, member *history.Object) bool {
 	return member.Part == "" && member.Creator == h.Operator && !member.IsLease()
 }
 
+// removeFinishedControls comes before skips and kills, in each of which every control would cost its work again. The run's own stay.
+func (e *Engine) removeFinishedControls() {
+	for _, s := range e.stages {
+		if s.ended {
+			s.removeControls()
+		}
+	}
+}
+
 // removeControls spares the operator the work for them in later rounds. What is excluded stays, to be watched to the end.
 func (s *Stage) removeControls() {
 	if s.Check == "" || s.engine.isOver() {

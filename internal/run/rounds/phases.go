@@ -211,6 +211,7 @@ func (e *Engine) Finish() {
 	e.playWitnesses(Ending, slices.DeleteFunc(e.live(), func(watch *Watch) bool { return !watch.HasFixedName() }))
 	if len(e.stagesWhere(func(s *Stage) bool { return s.next.phase == Last })) > 0 && !e.isOver() {
 		e.progress.Enter(ledger.PhaseDeep, "the checks that need the operator to themselves, one at a time")
+		e.removeFinishedControls()
 		e.play(Last)
 	}
 }

@@ -64,7 +64,12 @@ func (e *Engine) awaitRest(r round, probes []*probe, waiting []*Stage) {
 	w := &rest{Engine: e, round: r, began: journal.Now(), limits: e.limits(), waiting: waiting}
 	history.Read(journal, func(h *history.History) *rest { return w.begin(h, probes) })
 
+	throttle := e.activity.throttle
 	unmet := w.await()
+	if e.disturbers.lastHeldReply() > w.began {
+		// Its gaps were the recorder's doing.
+		e.activity.throttle = throttle
+	}
 	if e.isOver() {
 		return
 	}

@@ -21,12 +21,7 @@ func (e *Engine) FireTimers() {
 	}
 	if !e.isOver() && e.env.Journal.Clock.Ahead() > 0 {
 		e.progress.Enter(ledger.PhaseTimers, "letting "+timestamps.Roughly(e.env.Profile.Idle)+" pass on the operator's clock")
-		// Each control costs its work again in every skip. The run's own stay.
-		for _, s := range e.stages {
-			if s.ended {
-				s.removeControls()
-			}
-		}
+		e.removeFinishedControls()
 		e.play(BeforeTimers)
 		if e.settle(round{}); !e.isOver() {
 			obstacle = e.skipThrough(e.env.Profile.Idle)

@@ -51,7 +51,7 @@ func (p *publisher) start(ctx context.Context, abort context.CancelCauseFunc) {
 	go func() {
 		for awaitEvent(ctx, p.outdated) == nil {
 			took := do(p.publish)
-			time.Sleep(min(publishPause*took, silence))
+			time.Sleep(max(min(publishPause*took, silence), remaskPause*took))
 		}
 	}()
 	go func() {
