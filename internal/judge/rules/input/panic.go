@@ -38,7 +38,7 @@ func crashes(run *rule.Run) (findings []rule.Finding) {
 func exits(run *rule.Run) (found []crash) {
 	own := slices.DeleteFunc(slices.Clone(run.Processes), func(p history.Stamped[ledger.Process]) bool { return p.Entry.Operator != run.Operator })
 	for i, process := range own {
-		if process.Entry.Event != ledger.Exited || i == 0 {
+		if process.Entry.Event != ledger.Exited {
 			continue
 		}
 		var next ledger.ProcessEvent
@@ -46,7 +46,7 @@ func exits(run *rule.Run) (found []crash) {
 			next = own[i+1+at].Entry.Event
 		}
 		trace := stacktrace.Parse(process.Entry.LogTail)
-		if next == ledger.ExitHandled || next != ledger.ExitExpected && len(trace.Frames) > 0 && wasSentCopies(run, own[i-1].Seq, process.Seq) {
+		if next == ledger.ExitHandled || next != ledger.ExitExpected && len(trace.Frames) > 0 && wasSentCopies(run, own[max(0, i-1)].Seq, process.Seq) {
 			found = append(found, crash{process.Moment, trace, "exited (" + process.Entry.Detail + ")", stepped(run, process.Seq)})
 		}
 	}
