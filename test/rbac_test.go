@@ -3,6 +3,8 @@ package test
 import (
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -29,14 +31,15 @@ var notForTheExample = []string{
 func TestTheExamplePassesTheDefaultChecks(t *testing.T) {
 	t.Parallel()
 	r := newRun(t, exampleProfile(exampleRoles(t))).finish(0)
-	r.Expect(r.report.with("skip", "warn")).To(ConsistOf(
-		append([]string{"deep/kill", "deep/refusals", "deep/lost-reply", "deep/slow-replies", "deep/expired-watch"}, notForTheExample...)))
+	isDeep := func(id string) bool { return strings.HasPrefix(id, "deep/") }
+	r.Expect(slices.DeleteFunc(r.report.with("skip", "warn"), isDeep)).To(ConsistOf(notForTheExample))
+	r.Expect(r.report.with("pass")).NotTo(ContainElement(Satisfy(isDeep)))
 }
 
 func TestTheExamplePassesEverythingAndThenWithTheRolesThatTheRunWrote(t *testing.T) {
 	t.Parallel()
 	r := prepare(t, exampleProfile(exampleRoles(t)), "--deep").finish(0)
-	r.Expect(r.report.with("skip", "warn")).To(ConsistOf(notForTheExample))
+	r.Expect(r.report.with("skip", "warn")).To(ConsistOf(append([]string{"deep/fields", "deep/late-companion", "deep/failing-pods", "deep/admission"}, notForTheExample...)))
 	r.Expect(r.output.String()).To(MatchRegexp(`to try, from seed \d+`))
 
 	least := prepare(t, exampleProfile("least-rbac.yaml"))

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -92,10 +93,6 @@ func isUnready(ctx context.Context, o *operator, e event) bool {
 	if o.Get(ctx, client.ObjectKeyFromObject(workload), workload) != nil {
 		return false
 	}
-	if ready, _, _ := unstructured.NestedInt64(workload.Object, "status", "readyReplicas"); ready > 0 {
-		o.memory.Store(workload.GetUID(), true)
-		return false
-	}
-	_, wasReady := o.memory.Load(workload.GetUID())
-	return wasReady
+	ready, _, _ := unstructured.NestedInt64(workload.Object, "status", "readyReplicas")
+	return ready == 0 && strings.Contains(toJSON(workload.Object["status"]), "NewReplicaSetAvailable")
 }

@@ -3,9 +3,10 @@
 package judge
 
 import (
+	"slices"
+
 	"github.com/handsoff-e2e/handsoff/internal/judge/rules/input"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rules/repair"
-	"slices"
 
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rules/churn"

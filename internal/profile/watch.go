@@ -2,8 +2,9 @@ package profile
 
 import (
 	"encoding/json"
-	"github.com/handsoff-e2e/handsoff/internal/profile/fields"
 	"reflect"
+
+	"github.com/handsoff-e2e/handsoff/internal/profile/fields"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 

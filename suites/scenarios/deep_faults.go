@@ -3,13 +3,14 @@ package scenarios
 import (
 	"errors"
 	"fmt"
-	"github.com/handsoff-e2e/handsoff/internal/run/fixture"
 	"net/http"
 	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/handsoff-e2e/handsoff/internal/run/fixture"
 
 	"github.com/handsoff-e2e/handsoff/internal/judge/deep"
 	"github.com/handsoff-e2e/handsoff/internal/judge/evidence"

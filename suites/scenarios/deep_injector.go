@@ -91,7 +91,11 @@ func (in injector) tryAll(kind deep.Kind, faults []deep.Fault) {
 			}
 		}
 		in.Sleep("late retries", in.Limits().Window)
-		slices.ContainsFunc(tried, in.fails)
+		for _, sub := range tried {
+			if in.fails(sub) {
+				return
+			}
+		}
 	})
 }
 

@@ -2,8 +2,9 @@ package scenarios
 
 import (
 	"fmt"
-	"github.com/handsoff-e2e/handsoff/internal/profile/fields"
 	"slices"
+
+	"github.com/handsoff-e2e/handsoff/internal/profile/fields"
 
 	"github.com/dustin/go-humanize/english"
 	"k8s.io/apimachinery/pkg/util/validation"

@@ -2,9 +2,10 @@ package deep
 
 import (
 	"cmp"
-	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 	"maps"
 	"slices"
+
+	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 

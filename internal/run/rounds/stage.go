@@ -3,9 +3,10 @@ package rounds
 import (
 	"context"
 	"fmt"
-	"github.com/handsoff-e2e/handsoff/internal/cluster/kube"
 	"runtime"
 	"time"
+
+	"github.com/handsoff-e2e/handsoff/internal/cluster/kube"
 
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
