@@ -87,6 +87,6 @@ func disturbanceCases() caseTable {
 		"gives up on unready pods":    situation(impatient(scenario{with: "gives-up-on-unready"}), pods, "fail", `^with pods unready .*-gave-up is extra`),
 		"replaces for its image":      situation(scenario{with: "replaces-for-image"}, admission, "fail", `^with images and requests changed by admission, .* Deployment`),
 		"outstays its Lease":          situation(scenario{with: "outstays-its-lease"}, lease, "fail", `^with its Lease held by another replica, .* is still written`),
-		"heals what stopped matching": failing(scenario{with: "heals-former-matches"}, "scope/unmatched", "scope/unmatched", `deleted`),
+		"heals what stopped matching": failing(scenario{with: "heals-former-matches"}, "scope/unmatched", "scope/unmatched", `Deployment`),
 	}
 }

@@ -48,7 +48,7 @@ var disturbedTraits = map[string]trait{
 	}))},
 	"heals-former-matches": {matched: deploy(func(_, _ *unstructured.Unstructured) {}), excluded: every(time.Second, func(ctx context.Context, o *operator, e event) error {
 		if isUnready(ctx, o, e) {
-			return deleteWorkload(ctx, o, e)
+			return o.Patch(ctx, o.workload(e), mergePatch(`{"spec": {"template": {"metadata": {"annotations": {"demo/healed": "true"}}}}}`))
 		}
 		return nil
 	})},

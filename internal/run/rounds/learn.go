@@ -25,9 +25,9 @@ func (a *activity) learnFrom(h *history.History, streak *repetition.Streak) {
 		return
 	}
 	if streak.Round.HasInput() {
-		// The control that probes edit may still have work from an earlier round.
-		_, isProbed := c.Step(ledger.Edit)
-		if n := len(a.crossTalk); !isProbed && (n == 0 || !streak.Round.Holds(a.crossTalk[n-1].Seq)) {
+		// Only the control that predates the operator can have no work left from an earlier round.
+		start, _ := h.Phase(ledger.PhaseStart)
+		if n := len(a.crossTalk); c.Seq < start.Seq && (n == 0 || !streak.Round.Holds(a.crossTalk[n-1].Seq)) {
 			a.crossTalk = append(a.crossTalk, w)
 		}
 		return
