@@ -66,10 +66,10 @@ func TestTheGinkgoSuite(t *testing.T) {
 		rbac, _ := filepath.Abs("../examples/stamper/config/base/rbac.yaml")
 		r := prepare(t, "operator: {command: [stamper, --leader-namespace=stamper-system], rbac: ['"+rbac+"']}\n"+
 			"watches: [{sample: configmap.yaml, "+labelFilter+"}]\nlimits: {window: 1s}").withGinkgo().finish(0)
-		r.Expect(r.report.with("pass")).To(HaveLen(36))
+		r.Expect(r.report.with("pass")).To(HaveLen(41))
 		r.Expect(r.verbose(0)).To(ContainSubstring("PASS scope/created: 12 decoys delivered, none written"))
 		r.Expect(r.failures()).To(BeEmpty())
-		r.Expect(r.output.String()).To(ContainSubstring("38 Passed | 0 Failed"))
+		r.Expect(r.output.String()).To(ContainSubstring("43 Passed | 0 Failed"))
 	})
 	// The operator writes to decoys and to bystanders, but only after its restart.
 	for name, c := range map[string]struct{ ginkgoFlags, suiteFlags []string }{

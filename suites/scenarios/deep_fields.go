@@ -22,6 +22,9 @@ import (
 // fieldsAtOnce share their rounds. More would not be quicker on a few cores, and would leave more in doubt after an exit.
 const fieldsAtOnce = 8
 
+// maxExits bounds the run on an operator that most inputs bring down. Narrowing one exit down takes four.
+const maxExits = 24
+
 // survey tries each field of one watch.
 type survey struct {
 	*rounds.Stage
@@ -34,6 +37,7 @@ type survey struct {
 	effort map[string]int
 	// patience is how long a difference must last.
 	patience time.Duration
+	exits    int
 }
 
 // Most faults need a field that the sample does not set. The operator's own work for a new object says what an edited one should get.
@@ -72,7 +76,9 @@ func (v *survey) plan(batch []fields.Field) (series []*fieldSeries) {
 	for _, field := range batch {
 		var variations []fixture.Variation
 		why := field.LeftOut
-		if why == "" {
+		if v.exits == maxExits {
+			why = fmt.Sprintf("the operator had exited %d times", maxExits)
+		} else if why == "" {
 			var err error
 			variations, why, err = v.Watch.Variations(v.Ctx, field)
 			v.Must(err)
@@ -114,7 +120,10 @@ func fails(trial ledger.Trial) bool {
 
 // tryOrHalve narrows an exit down to one field.
 func (v *survey) tryOrHalve(all []*fieldSeries) {
-	if len(all) > 0 && !v.Try(func() { v.play(all) }) && len(all) > 1 {
+	if len(all) == 0 || v.exits == maxExits || v.Try(func() { v.play(all) }) {
+		return
+	}
+	if v.exits++; len(all) > 1 {
 		v.tryOrHalve(all[:len(all)/2])
 		v.tryOrHalve(all[len(all)/2:])
 	}

@@ -48,6 +48,8 @@ var (
 	frame = regexp.MustCompile(`^(\s|$|goroutine \d+ |\.\.\.\d* ?\w* frames elided|\w+ +0x[0-9a-f]+$)`)
 	// goFile matches the line that follows the name of a Go function, which is not indented.
 	goFile = regexp.MustCompile(`^\t\S+\.(go|s):\d+`)
+	// goPanic may follow a pod's name.
+	goPanic = regexp.MustCompile(`^(\[.*\] )?panic\(`)
 )
 
 func framesIn(lines []string) []bool {
@@ -59,6 +61,10 @@ func framesIn(lines []string) []bool {
 }
 
 func shortened(frames []string) []string {
+	// The frames between a goroutine's heading and Go's own panic are those of handlers.
+	if at := slices.IndexFunc(frames, goPanic.MatchString); at > 0 && len(frames) > firstFrames+1+lastFrames {
+		frames = frames[min(at+2, len(frames)):]
+	}
 	if len(frames) <= firstFrames+1+lastFrames {
 		return frames
 	}

@@ -22,6 +22,11 @@ func TestTheTailOfACrashSaysWhyHoweverLongItsTrace(t *testing.T) {
 			"panic: assignment to entry in nil map\n" + goroutine + "exit status 2\n",
 			[]string{"panic: assignment to entry in nil map", "/src/main.go:12", "exit status 2"},
 		},
+		"a panic that handlers have passed on": {
+			"panic: nil map [recovered]\n\ngoroutine 7 [running]:\n" + strings.Repeat("runtime.HandleCrash(0x0)\n\t/runtime.go:55\n", 5) +
+				"panic({0x1, 0x2})\n\t/go/panic.go:791\n" + goFrames,
+			[]string{"panic: nil map", "/src/main.go:12"},
+		},
 		"a fatal error, which shows every goroutine": {
 			"fatal error: concurrent map writes\n" + strings.Repeat(goroutine, 300),
 			[]string{"fatal error: concurrent map writes", "/src/main.go:12"},

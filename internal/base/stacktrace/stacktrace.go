@@ -45,7 +45,7 @@ var (
 
 	languages = []language{{
 		message: regexp.MustCompile(`(?m)(?:"panic": ?"|panic="|panic serving \S+ |Observed a panic(?: in reconciler)?: "?|panic: |fatal error: )([^"\n]+)`),
-		frame:   regexp.MustCompile(`(?m)^[ \t]*(?P<function>[\w./-]+\.\S+?|panic)(?:\([^()]*\))?\n\s+(?P<place>\S+\.go:\d+)`),
+		frame:   regexp.MustCompile(`(?m)^[ \t]*(?P<function>\w[\w./-]*\.\S+?|panic)(?:\([^()]*\))?\n\s+(?P<place>\S+\.go:\d+)`),
 	}, {
 		message: regexp.MustCompile(`(?s)Traceback \(most recent call last\):.*\n(\w[^\n]*(?:Error|Exception)[^\n]*)`),
 		frame:   regexp.MustCompile(`File (?P<place>"[^"]+", line \d+), in (?P<function>\S+)`), innermostLast: true,

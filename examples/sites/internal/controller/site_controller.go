@@ -4,6 +4,7 @@ package controller
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
@@ -47,7 +48,17 @@ func (r *SiteReconciler) SetupWithManager(ctx context.Context, manager ctrl.Mana
 		Owns(&appsv1.Deployment{}).
 		Owns(&autoscalingv2.HorizontalPodAutoscaler{}).
 		Watches(&corev1.Secret{}, handler.EnqueueRequestsFromMapFunc(r.sitesThatUse)).
+		Watches(&corev1.ConfigMap{}, handler.EnqueueRequestsFromMapFunc(siteOfRoute)).
 		Complete(r)
+}
+
+// siteOfRoute does what Owns cannot do for a child in another namespace.
+func siteOfRoute(_ context.Context, route client.Object) []ctrl.Request {
+	dot := strings.LastIndexByte(route.GetName(), '.')
+	if route.GetNamespace() != routesNamespace || dot < 0 {
+		return nil
+	}
+	return []ctrl.Request{{NamespacedName: client.ObjectKey{Name: route.GetName()[:dot], Namespace: route.GetName()[dot+1:]}}}
 }
 
 func (r *SiteReconciler) sitesThatUse(ctx context.Context, secret client.Object) (requests []ctrl.Request) {
