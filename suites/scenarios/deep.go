@@ -31,7 +31,7 @@ func deepChecks() []rounds.Scenario {
 	disturb := func(kind deep.Kind) func(*rounds.Stage) {
 		return sharing(func(s *rounds.Stage, shared *deepWatch) {
 			takeTurn(s)
-			injector{s, shared}.tryAll(kind, disturbances(s, kind))
+			injector{s, shared}.tryAll(kind, disturbances(s, kind, shared.heaviest))
 		})
 	}
 	return []rounds.Scenario{

@@ -19,7 +19,7 @@ import (
 // This file has the faults that strike no write, but what the operator sees.
 
 // disturbances lists those of a kind that can arise for the watch. It skips the check if there is none.
-func disturbances(s *rounds.Stage, kind deep.Kind) (faults []deep.Fault) {
+func disturbances(s *rounds.Stage, kind deep.Kind, heaviest []string) (faults []deep.Fault) {
 	needsSeveralControls(s)
 	switch model := s.Watch.Model; kind {
 	case deep.LateEvents:
@@ -28,6 +28,9 @@ func disturbances(s *rounds.Stage, kind deep.Kind) (faults []deep.Fault) {
 		}
 	case deep.OldView:
 		faults = []deep.Fault{{Input: deep.Edit, Mishap: deep.Old}}
+		for _, field := range heaviest {
+			faults = append(faults, deep.Fault{Input: deep.Edit, Mishap: deep.Old, Of: field})
+		}
 		if !model.Is("namespaces") {
 			faults = append(faults, deep.Fault{Input: deep.Recreate, Mishap: deep.Old})
 		}
@@ -153,8 +156,8 @@ func overridingAdmission(s *rounds.Stage) {
 	takeTurn(s)
 	fault := deep.Fault{Input: deep.Create, Mishap: deep.Admitted}
 	s.Try(func() {
-		control, wasChanged := admittedControl(s, fixture.Order{Role: ledger.VariedControl, Announce: func(token string) {
-			record(s, ledger.Trial{Fault: fault.String(), Says: fault.Says(), Token: token})
+		control, wasChanged := admittedControl(s, fixture.Order{Role: ledger.VariedControl, Announce: func(control *fixture.Object) {
+			record(s, ledger.Trial{Fault: fault.String(), Says: fault.Says(), Token: control.Token})
 		}}, true)
 		if !wasChanged {
 			s.Remark(ledger.NotExercised, "no pod and no pod template of the control's passed the webhook")

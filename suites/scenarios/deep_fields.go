@@ -85,7 +85,8 @@ func (v *survey) plan(batch []fields.Field) (series []*fieldSeries) {
 		}
 		if len(variations) > 0 {
 			series, v.tried = append(series, &fieldSeries{field: field, variations: variations}), append(v.tried, field.Name())
-		} else if field.Wanted > 0 || field.LeftOut != "" {
+		} else {
+			why = cmp.Or(why, "the sample needs it as it is")
 			v.leftOut[why] = append(v.leftOut[why], field.Name())
 		}
 	}

@@ -171,10 +171,7 @@ func (in injector) give(sub *subject, arm func(control *fixture.Object)) {
 }
 
 func (in injector) create(sub *subject, arm func(control *fixture.Object)) {
-	order := fixture.Order{Prepare: func(control *fixture.Object) error {
-		arm(control)
-		return nil
-	}}
+	order := fixture.Order{Announce: arm}
 	if sub.fault.Mishap == deep.Alone {
 		order.Role, order.Alone, order.CompanionsLater = ledger.VariedControl, true, true
 	}

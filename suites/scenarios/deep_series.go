@@ -91,8 +91,8 @@ func (v *survey) takeStep(going []*fieldSeries, step int) {
 		next.trial.Says, next.trial.Inputs = "with "+each.field.Name()+" "+describeValue(next.value), []string{v.Watch.AsYAML(next.draft)}
 		each.began = v.Journal.Seq()
 		if step < len(each.variations) {
-			next.control = v.CreateControl(fixture.Order{Draft: next.draft, Role: ledger.VariedControl, Announce: func(token string) {
-				next.trial.Token = token
+			next.control = v.CreateControl(fixture.Order{Draft: next.draft, Role: ledger.VariedControl, Announce: func(control *fixture.Object) {
+				next.trial.Token = control.Token
 				record(v.Stage, next.trial)
 			}})
 		}
@@ -159,19 +159,22 @@ func (f *fieldSeries) differences(v *survey, h *history.History) (trials []ledge
 		return nil
 	}
 	fresh, edited := h.Copy(f.fresh.control.Token), h.Copy(f.edited.Token)
-	if evidence.Declines(h, fresh, f.began) {
+	wanted, got := stateOf(v.Stage, h, f.fresh.control), stateOf(v.Stage, h, f.edited)
+	// The profile's `ready` may look at another condition than the one that objects.
+	if evidence.Declines(h, fresh, f.began) || evidence.InvalidChild(h, fresh, f.began) != nil && wanted.HasOtherConditions(stateOf(v.Stage, h, v.plain[0])) {
 		return nil
 	}
 	trial := f.fresh.trial
 	if trial.Differences = refusedChild(h, fresh, f.began); trial.Differences == nil {
-		if f.isImmutable || f.earlier.control == nil || evidence.Declines(h, edited, f.began) || evidence.Declines(h, h.Copy(f.earlier.control.Token), 0) {
+		isDeclined := evidence.Declines(h, edited, f.began) || got.HasOtherConditions(wanted)
+		if f.isImmutable || f.earlier.control == nil || isDeclined || evidence.Declines(h, h.Copy(f.earlier.control.Token), 0) {
 			return nil
 		}
 		trial = f.editTrial(v)
 		trial.Differences = refusedChild(h, edited, f.began)
 		// One that was created as paused has no children to compare.
-		if wanted := stateOf(v.Stage, h, f.fresh.control); trial.Differences == nil && len(wanted.Children()) > 0 {
-			trial.Differences = deep.Stale(stateOf(v.Stage, h, f.earlier.control), wanted, stateOf(v.Stage, h, f.edited))
+		if trial.Differences == nil && len(wanted.Children()) > 0 {
+			trial.Differences = deep.Stale(stateOf(v.Stage, h, f.earlier.control), wanted, got)
 		}
 	}
 	trial.Differences = slices.DeleteFunc(trial.Differences, func(d ledger.Difference) bool { return f.firstTry != nil && !f.differedBefore(d) })

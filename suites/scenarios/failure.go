@@ -78,8 +78,8 @@ func exceededQuota(s *rounds.Stage) {
 	s.Until(rounds.LastWindow)
 	var controls []*fixture.Object
 	for _, child := range kinds[:min(len(kinds), maxStarved)] {
-		controls = append(controls, s.CreateControl(fixture.Order{Role: ledger.StarvedControl, Alone: true, Announce: func(token string) {
-			s.DisturbWrites(token, refuseToCreate(s, token, child.GroupResource()))
+		controls = append(controls, s.CreateControl(fixture.Order{Role: ledger.StarvedControl, Alone: true, Announce: func(control *fixture.Object) {
+			s.DisturbWrites(control.Token, refuseToCreate(s, control.Token, child.GroupResource()))
 		}}))
 	}
 	s.SettleUnprobed()

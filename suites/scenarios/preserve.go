@@ -71,7 +71,7 @@ func contestedWrites(s *rounds.Stage) {
 			return s.Factory.PlantMarks(ctx, ledger.Interpose, target)
 		})
 	}
-	control := workingControl(s, fixture.Order{Announce: func(token string) { s.DisturbWrites(token, getInFirst) }})
+	control := workingControl(s, fixture.Order{Announce: func(control *fixture.Object) { s.DisturbWrites(control.Token, getInFirst) }})
 	s.Edit(control)
 	s.Settle()
 	s.Undisturb()

@@ -45,6 +45,19 @@ func (s State) Children() State {
 	return children
 }
 
+// HasOtherConditions reports whether its copy has a condition that the other's lacks, or has with another status.
+func (s State) HasOtherConditions(other State) bool {
+	for key, m := range s {
+		for path, value := range m.fields {
+			isStatus := path.Within("/status/conditions") && strings.HasSuffix(string(path), "/status")
+			if isStatus && !m.isChild && other[key].fields[path] != value {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // Lacks lists the kinds of which it has fewer children than another state.
 func (s State) Lacks(other State) (differences []ledger.Difference) {
 	for key := range other {

@@ -50,7 +50,15 @@ func valuesOf(at pointer.Pointer, s schema, current any, examples []any) (values
 	case s.Type == "integer" || s.Type == "number":
 		values, wanted = slices.Concat([]any{int64(0)}, Next(current), scalars(at, s), examples), 3
 	default:
-		values = slices.Concat(Next(current), examples, scalars(at, s))
+		// Sizes and versions can often only be raised.
+		start := current
+		if start == nil && s.Default != nil {
+			_ = json.Unmarshal(s.Default.Raw, &start) // The API server has checked it.
+		}
+		if values = Next(start); len(values) == 1 && len(examples) == 0 {
+			values = append(values, Next(values[0])...)
+		}
+		values = slices.Concat(values, examples, scalars(at, s))
 	}
 	var distinct []any
 	for _, value := range values {
@@ -58,9 +66,6 @@ func valuesOf(at pointer.Pointer, s schema, current any, examples []any) (values
 		if fits(s, value) && !isKnown(current) && !slices.ContainsFunc(distinct, isKnown) {
 			distinct = append(distinct, value)
 		}
-	}
-	if current != nil && len(distinct) < wanted && len(s.Enum) > 0 {
-		wanted = len(distinct)
 	}
 	return distinct, wanted
 }
