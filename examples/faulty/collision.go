@@ -40,7 +40,7 @@ var collisionTraits = map[string]trait{
 	}},
 
 	"namesake-prunes": {matched: inTurn(keepSummary, func(ctx context.Context, o *operator, e event) error {
-		return o.prune(ctx, e, client.MatchingLabels{instanceLabel: e.GetName()})
+		return o.prune(ctx, e, client.MatchingLabels{instanceLabel: stemOf(e)})
 	})},
 	"namesake-stamps-all": {matched: func(ctx context.Context, o *operator, e event) error {
 		return o.eachConfigMap(ctx, client.MatchingFields{"metadata.name": e.GetName()}, func(namesake *unstructured.Unstructured) error {
@@ -71,7 +71,7 @@ var collisionTraits = map[string]trait{
 
 func (o *operator) summary(e event) *unstructured.Unstructured {
 	summary := o.child(e, "summary")
-	summary.SetLabels(map[string]string{madeByLabel: o.prefix, instanceLabel: e.GetName()})
+	summary.SetLabels(map[string]string{madeByLabel: o.prefix, instanceLabel: stemOf(e)})
 	summary.Object["data"] = map[string]any{"hash": hash(e.Unstructured)}
 	return summary
 }

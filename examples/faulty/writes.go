@@ -85,8 +85,8 @@ func mergePatch(format string, args ...any) client.Patch {
 	return client.RawPatch(types.MergePatchType, fmt.Appendf(nil, format, args...))
 }
 
-// stemOf leaves room in a child's name for a suffix.
-func stemOf(parent event) string { return parent.GetName()[:min(len(parent.GetName()), 200)] }
+// stemOf suits a label, and leaves room in a child's name for a suffix.
+func stemOf(parent event) string { return parent.GetName()[:min(len(parent.GetName()), 63)] }
 
 func (o *operator) child(parent event, suffix string) *unstructured.Unstructured {
 	child := newObject("v1", "ConfigMap", parent.GetNamespace(), stemOf(parent)+"-"+suffix)

@@ -65,7 +65,7 @@ func compareField(undisturbed []Outcome, tried Outcome, key ledger.Ref, path poi
 	value := func(o Outcome) string { return o.After[key].fields[path] }
 	changed := func(o Outcome) bool { return o.Before[key].fields[path] != value(o) }
 	switch {
-	case !agree(undisturbed, has):
+	case !agree(undisturbed, has), tried.After[key].leavesOut(path), undisturbed[0].After[key].leavesOut(path):
 	case has(tried) && !has(undisturbed[0]):
 		return ledger.Add
 	case !has(tried) && has(undisturbed[0]):

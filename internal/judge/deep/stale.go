@@ -101,7 +101,8 @@ func staleFields(earlier, fresh, edited member) (differences []ledger.Difference
 		wanted, isWanted := fresh.fields[path]
 		got, isSet := edited.fields[path]
 		isDoubled := isSet && !isWanted && strings.Contains(string(path), again)
-		if path.Within("/status") || !isDoubled && (got != was || isSet != wasSet || got == wanted && isSet == isWanted) {
+		isLeftOut := path.Within("/status") || earlier.leavesOut(path) || fresh.leavesOut(path) || edited.leavesOut(path)
+		if isLeftOut || !isDoubled && (got != was || isSet != wasSet || got == wanted && isSet == isWanted) {
 			continue
 		}
 		difference := ledger.Difference{Object: edited.ref, Path: path, Op: ledger.Replace}

@@ -66,6 +66,13 @@ func TestWhatIsStaleAfterAnEdit(t *testing.T) {
 	}
 }
 
+func TestWhatAnotherWriterChangedInOneCopyIsComparedInNone(t *testing.T) {
+	g, usual := NewWithT(t), childrenWith(values{"/spec/replicas": "1"})
+	scaled := State{config: {ref: config, fields: values{}, isChild: true, theirs: []pointer.Pointer{"/spec/replicas"}}}
+	g.Expect(Compare([]Outcome{{After: usual}, {After: usual}}, Outcome{After: scaled})).To(BeEmpty())
+	g.Expect(Stale(childrenWith(values{}), usual, scaled)).To(BeEmpty())
+}
+
 func TestAnItemThatIsInItsListTwiceHasAKeyOfItsOwn(t *testing.T) {
 	f := flattener{fields: values{}, anonymous: strings.NewReplacer()}
 	item := map[string]any{"name": "A"}

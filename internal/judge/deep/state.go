@@ -26,6 +26,12 @@ type member struct {
 	fields map[pointer.Pointer]string
 	// isChild says that the operator made it, and isClaim that another controller did.
 	isChild, isClaim bool
+	// theirs are the parts that other writers have changed. They are not in fields, and are compared with no other copy's.
+	theirs []pointer.Pointer
+}
+
+func (m member) leavesOut(path pointer.Pointer) bool {
+	return slices.ContainsFunc(m.theirs, path.Within)
 }
 
 // claimFields are what counts of a PersistentVolumeClaim that a StatefulSet's controller made. What other controllers make beside it
@@ -71,7 +77,7 @@ func StateOf(h *history.History, c *history.Copy, stored func(ledger.Ref) *unstr
 		}
 		key := object.Ref
 		key.Namespace, key.Name = anonymous.Replace(key.Namespace), anonymous.Replace(key.Name)
-		state[key] = member{ref: object.Ref, fields: f.fields, isChild: object.Part == "" && !isOthers, isClaim: isOthers}
+		state[key] = member{ref: object.Ref, fields: f.fields, isChild: object.Part == "" && !isOthers, isClaim: isOthers, theirs: others}
 	}
 	return state
 }
