@@ -76,15 +76,13 @@ func (v *survey) plan(batch []fields.Field) (series []*fieldSeries) {
 	for _, field := range batch {
 		var variations []fixture.Variation
 		why := field.LeftOut
-		if v.exits == maxExits {
-			why = fmt.Sprintf("the operator had exited %d times", maxExits)
-		} else if why == "" {
+		if why == "" {
 			var err error
 			variations, why, err = v.Watch.Variations(v.Ctx, field)
 			v.Must(err)
 		}
 		if len(variations) > 0 {
-			series, v.tried = append(series, &fieldSeries{field: field, variations: variations}), append(v.tried, field.Name())
+			series = append(series, &fieldSeries{field: field, variations: variations})
 		} else {
 			why = cmp.Or(why, "the sample needs it as it is")
 			v.leftOut[why] = append(v.leftOut[why], field.Name())
@@ -101,10 +99,16 @@ func (v *survey) tryAll(all []*fieldSeries) {
 		if len(each.found) > 0 {
 			doubted = append(doubted, &fieldSeries{field: each.field, variations: each.variations, firstTry: each.found})
 		}
-		if !each.hadEffect && each.isDone && len(each.found) == 0 {
-			v.inert = append(v.inert, each.field.Name())
+		name := each.field.Name()
+		if !each.isDone && !each.isFatal {
+			why := fmt.Sprintf("the operator had exited %d times, or the sample was refused", v.exits)
+			v.leftOut[why] = append(v.leftOut[why], name)
+			continue
 		}
-		v.effort[each.field.Name()] = each.effort
+		if !each.hadEffect && !each.isFatal && len(each.found) == 0 {
+			v.inert = append(v.inert, name)
+		}
+		v.tried, v.effort[name] = append(v.tried, name), each.effort
 	}
 	v.tryOrHalve(doubted)
 	for _, each := range doubted {
@@ -124,7 +128,9 @@ func (v *survey) tryOrHalve(all []*fieldSeries) {
 	if len(all) == 0 || v.exits == maxExits || v.Try(func() { v.play(all) }) {
 		return
 	}
-	if v.exits++; len(all) > 1 {
+	if v.exits++; len(all) == 1 {
+		all[0].isFatal = true
+	} else {
 		v.tryOrHalve(all[:len(all)/2])
 		v.tryOrHalve(all[len(all)/2:])
 	}

@@ -34,7 +34,9 @@ type fieldSeries struct {
 	// found has a trial for each step with differences. firstTry has those of an earlier try.
 	found, firstTry   []ledger.Trial
 	hadEffect, isDone bool
-	effort            int
+	// isFatal says that the operator exited when it had no other field.
+	isFatal bool
+	effort  int
 }
 
 type stop struct {
@@ -51,7 +53,9 @@ func (v *survey) play(all []*fieldSeries) {
 		orders = append(orders, fixture.Order{Draft: v.Watch.Ordinary(each.variations...), Role: ledger.VariedControl})
 	}
 	for i, control := range v.Create(orders...) {
-		all[i].edited, all[i].fresh, all[i].found = control, stop{draft: v.Watch.Spec.Control, control: v.plain[0]}, nil
+		each := all[i]
+		each.edited, each.fresh = control, stop{draft: v.Watch.Spec.Control, control: v.plain[0]}
+		each.found, each.isDone, each.isImmutable = nil, false, false
 	}
 	v.Settle()
 
