@@ -113,7 +113,7 @@ type repairs struct {
 
 // harmEach takes one child in each round, as the event of one would have the operator repair all.
 func (r *repairs) harmEach() {
-	r.control, r.pending = workingControl(r.Stage, fixture.Order{}), nil
+	r.control, r.pending = workingControl(r.Stage, fixture.Order{Alone: true}), nil
 	r.control.Excused = true
 	firsts, others := onePerKind(ownChildren(r.Stage, r.control))
 	var missed []*damage
@@ -144,19 +144,27 @@ func (r *repairs) unrepaired(all []*damage) []*damage {
 }
 
 // leaveToTimers does the damage again where the clock is moved, to see whether anything but an edit or a restart would repair it.
+// That takes a new control, since the edit may have made a child obsolete.
 func (r *repairs) leaveToTimers(wanted []*damage) (differences []ledger.Difference) {
-	var again []*damage
+	again := map[*damage]*damage{}
 	if r.Journal.Clock.Ahead() > 0 && r.Profile.Idle >= longestResync {
 		r.Until(rounds.BeforeTimers)
-		again = r.harmAll(wanted)
+		control := workingControl(r.Stage, fixture.Order{Alone: true})
+		control.Excused = true
+		children := ownChildren(r.Stage, control)
+		for _, d := range wanted {
+			if child, found := likeliest(children, fixture.Counterpart(d.Object, r.control, control)); found {
+				again[d] = r.do(r.Stage, control, child)
+			}
+		}
 		r.Until(rounds.AfterTimers)
 	}
 	timersFired := rounds.Read(r.Stage, func(h *history.History) bool { return h.Clock.Obstacle == "" })
 	for _, d := range wanted {
-		switch i := slices.IndexFunc(again, func(other *damage) bool { return other.Object == d.Object }); {
-		case i < 0 || !timersFired:
+		switch {
+		case again[d] == nil || !timersFired:
 			d.Excuse = "it took an edit or a restart to repair that"
-		case rounds.Read(r.Stage, again[i].isRepaired):
+		case rounds.Read(r.Stage, again[d].isRepaired):
 			d.Excuse = "it took a timer, an edit or a restart to repair that"
 		default:
 			d.Cause = "an edit or a restart repairs that, but nothing else did in " + timestamps.Roughly(r.Profile.Idle)
@@ -164,6 +172,18 @@ func (r *repairs) leaveToTimers(wanted []*damage) (differences []ledger.Differen
 		differences = append(differences, d.Difference)
 	}
 	return differences
+}
+
+// likeliest finds a child by its name, or by its kind where the name is generated and it is the only one.
+func likeliest(children []ledger.Ref, wanted ledger.Ref) (child ledger.Ref, found bool) {
+	if slices.Contains(children, wanted) {
+		return wanted, true
+	}
+	alike := slices.DeleteFunc(slices.Clone(children), func(each ledger.Ref) bool { return each.GroupResource() != wanted.GroupResource() })
+	if len(alike) != 1 {
+		return child, false
+	}
+	return alike[0], true
 }
 
 // ownChildren leaves out those that other copies use, those that act on the whole cluster, and those that take others along or cannot go.
