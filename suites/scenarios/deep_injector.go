@@ -43,7 +43,9 @@ type subject struct {
 	outcome deep.Outcome
 	// verbs are those of the writes that the input drew.
 	verbs []string
-	fault deep.Fault
+	// isWorking is of a reference's end state.
+	isWorking bool
+	fault     deep.Fault
 	// struck says that the fault has met a write.
 	struck bool
 }
@@ -136,6 +138,7 @@ func (in injector) addReferences(of cause, count int) {
 					sub.verbs = append(sub.verbs, w.Verb)
 				}
 			}
+			sub.isWorking = notWorking(h, c) == nil
 			return in.look(h, sub)
 		})
 		in.retire(sub)
@@ -220,7 +223,10 @@ func (in injector) differences(h *history.History, sub *subject) []ledger.Differ
 	differences = slices.DeleteFunc(differences, func(d ledger.Difference) bool {
 		return h.Object(d.Object).Part != "" && !d.Path.Within("/metadata/finalizers") || d.Path.Within("/status")
 	})
-	differences = append(differences, notWorking(h, h.Copy(sub.control.Token))...)
+	// An edit may end the working state by itself, as one to no replicas does.
+	if !slices.ContainsFunc(in.references[causeOf(sub.fault)], func(reference *subject) bool { return !reference.isWorking }) {
+		differences = append(differences, notWorking(h, h.Copy(sub.control.Token))...)
+	}
 	if sub.fault.Mishap == deep.Unready || sub.fault.Mishap == deep.Alone {
 		return differences
 	}
