@@ -55,6 +55,10 @@ func tryName(s *rounds.Stage, length int) (failed bool) {
 		return false
 	}
 	s.Settle()
+	isAnswered := func(h *history.History) bool { return evidence.WroteTo(h.Copy(control.Token), h.Operator) }
+	if s.Watch.AnswersCreations() && !s.Await("a write for an object with a long name", s.Limits().Timeout, isAnswered) {
+		s.Remark(ledger.NotExercised, fmt.Sprintf("%s wrote nothing for an object with a name of %d characters", s.Operator(), length))
+	}
 	differences := lasting(s, "a refused child of an object with a long name", s.Limits().Window, func(h *history.History) []ledger.Difference {
 		c := h.Copy(control.Token)
 		differences := slices.Concat(refusedChild(h, c, 0), podlessStatefulSets(h, c))
