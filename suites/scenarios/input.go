@@ -55,7 +55,10 @@ func tryName(s *rounds.Stage, length int) (failed bool) {
 		return false
 	}
 	s.Settle()
-	isAnswered := func(h *history.History) bool { return evidence.WroteTo(h.Copy(control.Token), h.Operator) }
+	isAnswered := func(h *history.History) bool {
+		c := h.Copy(control.Token)
+		return evidence.WroteTo(c, h.Operator) || evidence.Reaction(h, c, c.Seq) != nil
+	}
 	if s.Watch.AnswersCreations() && !s.Await("a write for an object with a long name", s.Limits().Timeout, isAnswered) {
 		s.Remark(ledger.NotExercised, fmt.Sprintf("%s wrote nothing for an object with a name of %d characters", s.Operator(), length))
 	}
