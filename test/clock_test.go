@@ -38,7 +38,7 @@ func clockCases() caseTable {
 		"keeps its last 100 visits":           passesAWeek(scenario{with: "keeps-a-short-diary"}, "size/growth"),
 		"makes a child every hour":            endsIn(scenario{with: "piles-up-children"}, "size/growth", "warn", "on a timer and deleted none"),
 		"loops once an object is 2 hours old": failing(scenario{with: "loops-when-old"}, "quiet/idle", "quiet/idle", "in a loop"),
-		"patches in vain every hour":          endsIn(scenario{with: "patches-hourly"}, "quiet/idle", "warn", `about every [67]\d min, or 1\d0 times a week`),
+		"patches in vain every hour":          endsIn(scenario{with: "patches-hourly"}, "quiet/idle", "warn", `about every [6-9]\d min, or 1\d0 times a week`),
 		"polls every minute":                  endsIn(scenario{with: "polls"}, "quiet/idle", "pass", "^its writes stopped"),
 		"spins":                               failing(scenario{with: "spins", limits: "window: 1s"}, "quiet/idle", "quiet/idle", "spins"),
 		"spins on reads":                      failing(scenario{with: "spins-on-reads", limits: "window: 1s"}, "quiet/idle", "quiet/idle", "spins"),

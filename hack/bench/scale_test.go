@@ -86,7 +86,7 @@ func withWatches(b *testing.B, count int) string {
 		flags += fmt.Sprintf(", --resource=kind%ds.v1.demo.example", i)
 		watches += fmt.Sprintf("- {sample: %q, filter: {labels: demo/managed=true}}\n", sample)
 	}
-	return fmt.Sprintf("name: faulty\noperator: {command: [faulty, --labels=demo/managed=true, --with=child%s]}\nsetup: [%q]\nwatches:\n%s",
+	return fmt.Sprintf("name: faulty\noperator: {command: [faulty, --labels=demo/managed=true, --with=child, --with=watches-children%s]}\nsetup: [%q]\nwatches:\n%s",
 		flags, write("crds.yaml", crds), watches)
 }
 
