@@ -109,6 +109,9 @@ func (r Ref) GroupResource() schema.GroupResource {
 	return schema.GroupResource{Group: r.Group, Resource: r.Resource}
 }
 
+// Collection names all objects of its kind.
+func (r Ref) Collection() Ref { return Ref{Group: r.Group, Resource: r.Resource} }
+
 // Path is namespace/name, or the name alone.
 func (r Ref) Path() string {
 	if r.Namespace == "" {

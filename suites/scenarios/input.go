@@ -86,7 +86,7 @@ func refusedChild(h *history.History, c *history.Copy, after int) []ledger.Diffe
 	if w == nil {
 		return nil
 	}
-	return []ledger.Difference{{Object: ledger.Ref{Group: w.Object.Group, Resource: w.Object.Resource}, Op: ledger.Refused, Cause: w.Response.Message}}
+	return []ledger.Difference{{Object: w.Object.Collection(), Op: ledger.Refused, Cause: w.Response.Message}}
 }
 
 // longestStatefulSetName leaves room in a pod's label controller-revision-hash for a dash and nine digits.

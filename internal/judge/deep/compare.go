@@ -100,7 +100,7 @@ func compareCounts(undisturbed []Outcome, tried Outcome, common func(ledger.Ref)
 		case count(tried) > want:
 			differences = append(differences, ledger.Difference{Object: example, Op: ledger.Add})
 		case count(tried) < want:
-			differences = append(differences, ledger.Difference{Object: ledger.Ref{Group: resource.Group, Resource: resource.Resource}, Op: ledger.Remove})
+			differences = append(differences, ledger.Difference{Object: example.Collection(), Op: ledger.Remove})
 		}
 	}
 	return differences
@@ -117,7 +117,7 @@ func Detours(undisturbed []Outcome, tried Outcome) (differences []ledger.Differe
 			}
 			return n
 		}
-		difference := ledger.Difference{Object: ledger.Ref{Group: w.Object.Group, Resource: w.Object.Resource}, Op: ledger.MoreCreated}
+		difference := ledger.Difference{Object: w.Object.Collection(), Op: ledger.MoreCreated}
 		if w.Deletes() {
 			difference.Op = ledger.MoreDeleted
 		}

@@ -16,7 +16,7 @@ var drawn = []Reaction{
 
 func TestASeedDecidesThePlanAndEachFaultParsesFromItsName(t *testing.T) {
 	g := NewWithT(t)
-	for _, kind := range []Kind{Refusals, LostReply, SlowReplies, ExpiredWatch, Kill} {
+	for _, kind := range Kinds {
 		plan := Plan(kind, drawn, 7)
 		g.Expect(plan).To(And(Equal(Plan(kind, drawn, 7)), HaveEach(HaveField("Kind()", kind))))
 		for _, fault := range plan {

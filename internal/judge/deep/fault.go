@@ -29,7 +29,7 @@ const (
 )
 
 // Kinds lists those that Plan takes.
-var Kinds = []Kind{Refusals, LostReply, SlowReplies, ExpiredWatch, Kill, LateEvents, OldView, StrippedMarks, LateCompanion, FailingPods}
+var Kinds = []Kind{Refusals, LostReply, SlowReplies, ExpiredWatch, Kill}
 
 // Input is what the operator is reacting to when the fault strikes.
 type Input string
@@ -42,9 +42,6 @@ const (
 	// Recreate is a deletion, and then a creation under the same name.
 	Recreate Input = "recreate"
 )
-
-// Inputs lists those that a write can meet a mishap in.
-var Inputs = []Input{Create, Edit, Delete}
 
 // Mishap is what goes wrong.
 type Mishap string

@@ -2,7 +2,6 @@ package deep
 
 import (
 	"maps"
-	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -14,7 +13,7 @@ import (
 // Stale lists where the children of an edited copy are still those of its earlier spec. earlier and fresh are copies that were created
 // with that spec and with the new one. What is in neither comes from the copy's name or from its past, as a hash or a revision does.
 func Stale(earlier, fresh, edited State) (differences []ledger.Difference) {
-	for _, key := range slices.AppendSeq(slices.Collect(maps.Keys(earlier)), maps.Keys(fresh)) {
+	for key := range sets.KeySet(earlier).Union(sets.KeySet(fresh)) {
 		was, wasThere := earlier[key]
 		wanted, isWanted := fresh[key]
 		got, isThere := edited[key]
@@ -23,7 +22,7 @@ func Stale(earlier, fresh, edited State) (differences []ledger.Difference) {
 		case wasThere && isWanted && isThere && (got.isChild || got.isClaim) && has <= max(had, wants):
 			differences = append(differences, staleFields(was, wanted, got)...)
 		case wanted.isChild && !isThere && has < wants && has <= had:
-			differences = append(differences, ledger.Difference{Object: ledger.Ref{Group: key.Group, Resource: key.Resource}, Op: ledger.Remove})
+			differences = append(differences, ledger.Difference{Object: key.Collection(), Op: ledger.Remove})
 		case was.isChild && !isWanted && isThere && has > had:
 			differences = append(differences, ledger.Difference{Object: got.ref, Op: ledger.Add, Excuse: "it may be a history that the operator keeps"})
 		case was.isChild && !isWanted && has > wants && has == had:
@@ -62,7 +61,7 @@ func (s State) HasOtherConditions(other State) bool {
 func (s State) Lacks(other State) (differences []ledger.Difference) {
 	for key := range other {
 		if s.count(key) < other.count(key) {
-			differences = append(differences, ledger.Difference{Object: ledger.Ref{Group: key.Group, Resource: key.Resource}, Op: ledger.Remove})
+			differences = append(differences, ledger.Difference{Object: key.Collection(), Op: ledger.Remove})
 		}
 	}
 	return sorted(differences)
@@ -83,19 +82,13 @@ func (s State) example(key ledger.Ref) ledger.Ref {
 	if m, found := s[key]; found {
 		return m.ref
 	}
-	return ledger.Ref{Group: key.Group, Resource: key.Resource}
+	return key.Collection()
 }
 
 func staleFields(earlier, fresh, edited member) (differences []ledger.Difference) {
 	inEarlier, inFresh, inEdited := branches(earlier), branches(fresh), branches(edited)
 	// Where each copy has an entry of its own, such as an address, it is right to lack another's.
-	hasOwnEntry := sets.New[pointer.Pointer]()
-	for path := range inEdited.Difference(inFresh.Union(inEarlier)) {
-		isEarliersOwn := func(other pointer.Pointer) bool { return parentOf(other) == parentOf(path) }
-		if slices.ContainsFunc(inEarlier.Difference(inFresh.Union(inEdited)).UnsortedList(), isEarliersOwn) {
-			hasOwnEntry.Insert(parentOf(path))
-		}
-	}
+	hasOwnEntry := parents(inEdited.Difference(inFresh.Union(inEarlier))).Intersection(parents(inEarlier.Difference(inFresh.Union(inEdited))))
 	for path := range inFresh.Union(inEdited) {
 		was, wasSet := earlier.fields[path]
 		wanted, isWanted := fresh.fields[path]
@@ -138,6 +131,14 @@ func outermost(path pointer.Pointer, present sets.Set[pointer.Pointer]) pointer.
 		}
 		path = parent
 	}
+}
+
+func parents(paths sets.Set[pointer.Pointer]) sets.Set[pointer.Pointer] {
+	all := sets.New[pointer.Pointer]()
+	for path := range paths {
+		all.Insert(parentOf(path))
+	}
+	return all
 }
 
 func parentOf(path pointer.Pointer) pointer.Pointer {

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"regexp"
 	"slices"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/json"
@@ -17,7 +18,7 @@ import (
 var catalogueText []byte
 
 // catalogue has realistic values, which no schema gives.
-var catalogue = func() (c struct {
+var catalogue = sync.OnceValue(func() (c struct {
 	Types []struct {
 		Has    []string `json:"has"`
 		Values []any    `json:"values"`
@@ -31,7 +32,7 @@ var catalogue = func() (c struct {
 	utilruntime.Must(err)
 	utilruntime.Must(json.Unmarshal(text, &c))
 	return c
-}()
+})
 
 // knownValues returns some for one of Kubernetes' own types or a list of them, laid over the sample's. Otherwise it returns nil.
 func knownValues(at pointer.Pointer, s schema, current any) (values []any) {
@@ -42,7 +43,7 @@ func knownValues(at pointer.Pointer, s schema, current any) (values []any) {
 		}
 		return nil
 	}
-	for _, known := range catalogue.Types {
+	for _, known := range catalogue().Types {
 		if slices.ContainsFunc(known.Has, func(name string) bool { return !has(s, name) }) {
 			continue
 		}

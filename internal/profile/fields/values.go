@@ -134,7 +134,7 @@ func scalars(at pointer.Pointer, s schema) (values []any) {
 	case s.XIntOrString && s.Pattern == "":
 		return []any{int64(1), "50%"}
 	}
-	for _, hint := range catalogue.Texts {
+	for _, hint := range catalogue().Texts {
 		if hint.Names.MatchString(name) || s.Format != "" && hint.Names.MatchString(s.Format) {
 			values = append(values, hint.Values...)
 		}
@@ -146,7 +146,7 @@ func scalars(at pointer.Pointer, s schema) (values []any) {
 		values = append(values, word)
 	}
 	// One of another shape may suit a pattern.
-	for _, hint := range catalogue.Texts {
+	for _, hint := range catalogue().Texts {
 		values = append(values, hint.Values...)
 	}
 	return values
