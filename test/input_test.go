@@ -29,6 +29,11 @@ func inputCases() caseTable {
 		"shortens long names":      passing(scenario{with: "child"}, "input", "input/long-name", "input/panic"),
 		"puts the name in a label": situation(scenario{with: "labels-with-name"}, "input/long-name", "fail", `^with a name of 63 characters, .* is refused; .*no more than 63`),
 		"exits on its sample":      situation(withoutProxy, "input/panic", "fail", `exited \(exit status 2\): interface conversion`),
+		"crashes and is started again": {scenario: apps("app-panics-on-deletion"), args: only("input/panic,scope/deleted,residue/deleted"), code: 1, expect: func(r *run) {
+			r.Expect(r.report.with("fail")).To(ConsistOf("input/panic"))
+			r.Expect(r.report.with("pass")).To(ConsistOf("scope/deleted", "residue/deleted"))
+			r.Expect(r.report.Reason).To(BeEmpty(), "the run went on")
+		}},
 		"counts what deep would try": {scenario: apps("serves-apps"), args: only("input/panic"), expect: func(r *run) {
 			r.Expect(r.report.Notes).To(ContainElement("App: --deep would also try 6 fields"))
 		}},
@@ -76,15 +81,25 @@ func disturbanceCases() caseTable {
 	const late, old, stripped, companion = "deep/late-events", "deep/old-view", "deep/stripped-marks", "deep/late-companion"
 	const pods, admission, lease = "deep/failing-pods", "deep/admission", "deep/lost-lease"
 	withSecret := func(with string) scenario { return impatient(widgets(with, "widget-with-secret.yaml")) }
+	besideSecond := func(with string) scenario {
+		return scenario{with: with, more: "neighbours: [{name: second, command: [faulty, --with=" + with + ", --labels=demo/managed=other]}]",
+			watches: "{sample: configmap.yaml, excluded: [for-second-instance.yaml], " + labelFilter + "}"}
+	}
 	return caseTable{
-		"copes":           passing(withSecret("waits-for-credentials,watches-children"), late+","+old+","+stripped+","+companion, late, old, stripped, companion),
-		"copes with pods": passing(scenario{with: "runs-deployment,holds-a-lease"}, pods+","+admission+","+lease, pods, admission, lease),
+		"takes an edit back": passing(scenario{with: "rolls-content"}, pods, pods),
+		"lets a Job retry":   passing(scenario{with: "runs-job"}, pods, pods),
+		"shares the cluster": passing(besideSecond("child"), "scope/created", "scope/created"),
+		"copes":              passing(withSecret("waits-for-credentials,watches-children"), late+","+old+","+stripped+","+companion, late, old, stripped, companion),
+		"copes with pods":    passing(scenario{with: "runs-deployment,holds-a-lease"}, pods+","+admission+","+lease, pods, admission, lease),
 
 		"trusts its cache":            situation(impatient(widgets("trusts-its-cache", "widget.yaml")), late, "fail", `^with the events of configmaps late .* is extra`),
 		"deletes by name":             situation(impatient(widgets("deletes-by-name", "widget.yaml")), old, "fail", `^with an old view replayed after an object that was made again`),
 		"initialises twice":           situation(impatient(scenario{with: "initialises-by-mark"}), stripped, "fail", `stripped before an edit, .* is extra`),
 		"needs its Secret at once":    situation(withSecret("needs-credentials-at-once"), companion, "fail", `^with the companions made after .* is missing`),
 		"gives up on unready pods":    situation(impatient(scenario{with: "gives-up-on-unready"}), pods, "fail", `^with pods unready .*-gave-up is extra`),
+		"waits for bad pods":          situation(impatient(scenario{with: "waits-for-ready-pods"}), pods, "warn", `^with an edit taken back while its pods fail, .*demo/content`),
+		"gives up on a Job's pod":     situation(impatient(scenario{with: "gives-up-on-failed-pod"}), pods, "fail", `^with the first pods of its Jobs failing, .*-gave-up is extra`),
+		"fights a second instance":    failing(besideSecond("finalizer"), "scope/created", "scope/created", `finalizer`),
 		"replaces for its image":      situation(scenario{with: "replaces-for-image"}, admission, "fail", `^with images and requests changed by admission, .* Deployment`),
 		"outstays its Lease":          situation(scenario{with: "outstays-its-lease"}, lease, "fail", `^with its Lease held by another replica, .* is still written`),
 		"heals what stopped matching": failing(scenario{with: "heals-former-matches"}, "scope/unmatched", "scope/unmatched", `Deployment`),

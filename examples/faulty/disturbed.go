@@ -46,6 +46,22 @@ var disturbedTraits = map[string]trait{
 		}
 		return nil
 	}))},
+	"rolls-content": {matched: rollContent},
+	"waits-for-ready-pods": {matched: every(time.Second, func(ctx context.Context, o *operator, e event) error {
+		if isUnready(ctx, o, e) {
+			return nil
+		}
+		return rollContent(ctx, o, e)
+	})},
+	"runs-job": {matched: keepJob},
+	"gives-up-on-failed-pod": {matched: inTurn(keepJob, every(time.Second, func(ctx context.Context, o *operator, e event) error {
+		job := o.job(e)
+		err := o.Get(ctx, client.ObjectKeyFromObject(job), job)
+		if failed, _, _ := unstructured.NestedInt64(job.Object, "status", "failed"); failed > 0 {
+			return o.ensure(ctx, o.child(e, "gave-up"), leaveAsItIs)
+		}
+		return err
+	}))},
 	"heals-former-matches": {matched: deploy(func(_, _ *unstructured.Unstructured) {}), excluded: every(time.Second, func(ctx context.Context, o *operator, e event) error {
 		if isUnready(ctx, o, e) {
 			return o.Patch(ctx, o.workload(e), mergePatch(`{"spec": {"template": {"metadata": {"annotations": {"demo/healed": "true"}}}}}`))
@@ -69,6 +85,30 @@ func mark(name string) hook {
 	return func(ctx context.Context, o *operator, e event) error {
 		return o.annotate(ctx, e.Unstructured, name, "true")
 	}
+}
+
+// rollContent has each edit replace the Deployment's pods.
+func rollContent(ctx context.Context, o *operator, e event) error {
+	setContent := func(workload *unstructured.Unstructured) {
+		_ = unstructured.SetNestedField(workload.Object, toJSON(e.Object["data"]), "spec", "template", "metadata", "annotations", "demo/content")
+	}
+	wanted := o.workload(e)
+	setContent(wanted)
+	return o.ensureOwn(ctx, wanted, setContent)
+}
+
+func (o *operator) job(e event) *unstructured.Unstructured {
+	job := o.child(e, "task")
+	job.SetAPIVersion("batch/v1")
+	job.SetKind("Job")
+	pod, _, _ := unstructured.NestedMap(o.workload(e).Object, "spec", "template", "spec")
+	pod["restartPolicy"] = "Never"
+	job.Object["spec"] = map[string]any{"template": map[string]any{"spec": pod}}
+	return job
+}
+
+func keepJob(ctx context.Context, o *operator, e event) error {
+	return o.ensure(ctx, o.job(e), leaveAsItIs)
 }
 
 func createGenerated(ctx context.Context, o *operator, e event) error {

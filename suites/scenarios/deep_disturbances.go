@@ -2,7 +2,6 @@ package scenarios
 
 import (
 	"slices"
-	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -16,19 +15,22 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/run/rounds"
 )
 
-// This file has the faults that strike no write, but what the operator sees.
+// disturbances strike no write, but what the operator sees. Each brings its fault about, ends it, and says what is to be compared.
+var disturbances = map[deep.Mishap]func(*trial){
+	deep.Late: lateEvents, deep.Old: oldView, deep.Stripped: strippedMarks, deep.Alone: lateCompanions,
+	deep.Unready: unreadyPods, deep.TakenBack: editTakenBack, deep.FailedJob: failedJobs,
+}
 
-// disturbances lists those of a kind that can arise for the watch. It skips the check if there is none.
-func disturbances(s *rounds.Stage, kind deep.Kind, heaviest []string) (faults []deep.Fault) {
-	needsSeveralControls(s)
-	switch model := s.Watch.Model; kind {
+// planDisturbances lists those of a kind that can arise for the watch. It skips the check if there is none.
+func planDisturbances(in injector, kind deep.Kind) (faults []deep.Fault) {
+	needsSeveralControls(in.Stage)
+	switch model := in.Watch.Model; kind {
 	case deep.LateEvents:
-		for _, resource := range watchedKinds(s) {
+		for _, resource := range watchedKinds(in.Stage) {
 			faults = append(faults, deep.Fault{Input: deep.Create, Mishap: deep.Late, Of: resource}, deep.Fault{Input: deep.Edit, Mishap: deep.Late, Of: resource})
 		}
 	case deep.OldView:
-		faults = []deep.Fault{{Input: deep.Edit, Mishap: deep.Old}}
-		for _, field := range heaviest {
+		for _, field := range append([]string{""}, in.heaviest...) {
 			faults = append(faults, deep.Fault{Input: deep.Edit, Mishap: deep.Old, Of: field})
 		}
 		if !model.Is("namespaces") {
@@ -38,14 +40,17 @@ func disturbances(s *rounds.Stage, kind deep.Kind, heaviest []string) (faults []
 		faults = []deep.Fault{{Input: deep.Edit, Mishap: deep.Stripped}}
 	case deep.LateCompanion:
 		if len(model.Companions) == 0 || model.Is("namespaces") {
-			s.Skip("the sample has no companion of its own")
+			in.Skip("the sample has no companion of its own")
 		}
 		faults = []deep.Fault{{Input: deep.Create, Mishap: deep.Alone}}
 	case deep.FailingPods:
-		if !setPodsFailing(s, model, false) {
-			s.Skip("no pod of a control runs on the simulated node")
+		if len(podsOf(in.Stage, model)) == 0 {
+			in.Skip("no pod of a control runs on the simulated node")
 		}
-		faults = []deep.Fault{{Input: deep.Edit, Mishap: deep.Unready}}
+		faults = []deep.Fault{{Input: deep.Edit, Mishap: deep.Unready}, {Input: deep.Edit, Mishap: deep.TakenBack}}
+		if len(jobsOf(in.Stage, model)) > 0 {
+			faults = append(faults, deep.Fault{Input: deep.Create, Mishap: deep.FailedJob})
+		}
 	}
 	return faults
 }
@@ -61,69 +66,74 @@ func watchedKinds(s *rounds.Stage) (resources []string) {
 	return slices.Compact(slices.Sorted(slices.Values(resources)))
 }
 
-// disturb brings a fault about and ends it. It returns once all is at rest again.
-func (t *trial) disturb() {
-	give := func(arm func(control *fixture.Object)) {
-		t.give(t.subject, func(control *fixture.Object) {
-			control.Excused = true
-			t.strike(control.Token)
-			arm(control)
-		})
-	}
-	switch own := t.Watch.Resource.GroupResource().String(); t.fault.Mishap {
-	case deep.Late:
-		give(func(control *fixture.Object) {
-			order := recorder.Resync{Mode: recorder.Hold}
-			if t.fault.Of == own {
-				order.Objects = nameOf(control)
-			}
-			t.tell(t.fault.Of, order)
-		})
-		t.leaveStale()
-		if t.fault.Of != own {
-			// Any reason for another pass will do.
-			_, err := t.Factory.NewVersion(t.Ctx, t.control)
-			t.Must(err)
-			t.leaveStale()
+func lateEvents(t *trial) {
+	t.differences = t.childrenAndWay
+	resource := schema.ParseGroupResource(t.fault.Of)
+	isOwn := resource == t.Watch.Resource.GroupResource()
+	t.send(fixture.Order{}, func() {
+		order := recorder.Resync{Mode: recorder.Hold}
+		if t.strike(); isOwn {
+			order.Objects = nameOf(t.control)
 		}
-		t.tell(t.fault.Of, recorder.Resync{})
-	case deep.Old:
-		give(func(control *fixture.Object) {
-			if t.fault.Input == deep.Recreate {
-				// Its next version is then one with a deletionTimestamp, also if the operator has no finalizer.
-				t.Must(t.Factory.Hold(t.Ctx, control))
-				t.Settle()
-			}
-			t.tell(own, recorder.Resync{Mode: recorder.Keep, Objects: nameOf(control)})
-			if t.fault.Input == deep.Edit {
-				_, err := t.Factory.NewVersion(t.Ctx, control)
-				t.Must(err)
-			}
-		})
-		t.Settle()
-		t.Factory.Mark(ledger.Disturb, t.control)
-		t.tell(own, recorder.Resync{Mode: recorder.Replay})
+		t.tell(resource, order)
+	})
+	t.leaveStale()
+	if !isOwn {
+		// Any reason for another pass will do.
+		t.newVersion()
 		t.leaveStale()
-		t.tell(own, recorder.Resync{Objects: nameOf(t.control)})
-	case deep.Stripped:
-		give(func(control *fixture.Object) { t.Must(t.Factory.StripMarks(t.Ctx, control)) })
-	case deep.Alone:
-		give(func(*fixture.Object) {})
-		t.Settle()
-		t.Must(t.Watch.CreateCompanions(t.Ctx, t.control))
-	case deep.Unready:
-		give(func(control *fixture.Object) {
-			setPodsFailing(t.Stage, control, true)
-			t.Settle()
-		})
-		t.Settle()
-		setPodsFailing(t.Stage, t.control, true)
-		t.Settle()
-		t.Sleep("the operator to see its pods fail", t.Limits().Window)
-		setPodsFailing(t.Stage, t.control, false)
 	}
-	t.Factory.Mark(ledger.Disturb, t.control)
+	t.tell(resource, recorder.Resync{})
+}
+
+func oldView(t *trial) {
+	t.differences = func(h *history.History) []ledger.Difference {
+		differences := t.childrenAndWay(h)
+		for i, d := range differences {
+			// To delete a child of the new object for the old one takes no more than a test of the uid to avoid.
+			if d.Op == ledger.MoreCreated || d.Op == ledger.MoreDeleted && t.fault.Input == deep.Edit {
+				differences[i].Excuse = "only a read past its cache could have told it that the object was old"
+			}
+		}
+		return differences
+	}
+	resource := t.Watch.Resource.GroupResource()
+	t.send(fixture.Order{}, func() {
+		if t.strike(); t.fault.Input == deep.Recreate {
+			// Its next version is then one with a deletionTimestamp, also if the operator has no finalizer.
+			t.Must(t.Factory.Hold(t.Ctx, t.control))
+			t.Settle()
+		}
+		t.tell(resource, recorder.Resync{Mode: recorder.Keep, Objects: nameOf(t.control)})
+		if t.fault.Input == deep.Edit {
+			t.newVersion()
+		}
+	})
 	t.Settle()
+	t.Factory.Mark(ledger.Disturb, t.control)
+	t.tell(resource, recorder.Resync{Mode: recorder.Replay})
+	t.leaveStale()
+	t.tell(resource, recorder.Resync{Objects: nameOf(t.control)})
+}
+
+func strippedMarks(t *trial) {
+	t.differences = t.childrenAndWay
+	t.send(fixture.Order{}, func() {
+		t.strike()
+		t.Must(t.Factory.StripMarks(t.Ctx, t.control))
+	})
+}
+
+func lateCompanions(t *trial) {
+	t.differences = t.children
+	t.send(fixture.Order{Role: ledger.VariedControl, Alone: true, CompanionsLater: true}, t.strike)
+	t.Settle()
+	t.Must(t.Watch.CreateCompanions(t.Ctx, t.control))
+}
+
+func (t *trial) newVersion() {
+	_, err := t.Factory.NewVersion(t.Ctx, t.control)
+	t.Must(err)
 }
 
 // leaveStale waits for no rest, since an operator may rightly keep trying for as long as its cache is wrong.
@@ -135,77 +145,10 @@ func nameOf(control *fixture.Object) []types.NamespacedName {
 	return []types.NamespacedName{{Namespace: control.Namespace, Name: control.Name}}
 }
 
-// tell returns once each of the operator's watches of a resource has taken an order.
-func (t *trial) tell(resource string, order recorder.Resync) {
-	began := t.Journal.Seq()
-	for _, watch := range rounds.Read(t.Stage, func(h *history.History) []*history.View {
-		return evidence.OpenWatches(h.Process(h.Operator), schema.ParseGroupResource(resource))
-	}) {
-		order.Watch = watch.Seq
-		t.Resync(order)
-		t.Within("the recorder to take an order", t.Limits().Timeout, func(*history.History) bool {
-			_, done := watch.ResyncAfter(began)
-			return done || !watch.Open()
-		})
+// tell gives an order to each of the operator's watches of a resource.
+func (t *trial) tell(resource schema.GroupResource, order recorder.Resync) {
+	watches := rounds.Read(t.Stage, func(h *history.History) []*history.View { return evidence.OpenWatches(h.Process(h.Operator), resource) })
+	for _, watch := range watches {
+		giveOrder(t.Stage, watch, order)
 	}
-}
-
-// An operator may compare a child with what it sent, and replace what it cannot change.
-func overridingAdmission(s *rounds.Stage) {
-	needsInjector(s)
-	takeTurn(s)
-	fault := deep.Fault{Input: deep.Create, Mishap: deep.Admitted}
-	s.Try(func() {
-		control, wasChanged := admittedControl(s, fixture.Order{Role: ledger.VariedControl, Announce: func(control *fixture.Object) {
-			record(s, ledger.Trial{Fault: fault.String(), Says: fault.Says(), Token: control.Token})
-		}}, true)
-		if !wasChanged {
-			s.Remark(ledger.NotExercised, "no pod and no pod template of the control's passed the webhook")
-			return
-		}
-		for range resyncPasses {
-			reconcileUnchanged(s, control)
-		}
-	})
-}
-
-// renewEvery is as often as client-go renews.
-const renewEvery = 2 * time.Second
-
-// An operator may wait to be elected, and then never look at its Lease again. To exit is right.
-func lostLease(s *rounds.Stage) {
-	needsSeveralControls(s)
-	if len(s.Factory.HeldLeases()) == 0 {
-		s.Skip(s.Operator() + " holds no Lease")
-	}
-	takeTurn(s)
-	control, fault := workingControl(s, fixture.Order{}), deep.Fault{Input: deep.Edit, Mishap: deep.LostLease}
-	control.Excused = true
-	lost := ledger.Trial{Fault: fault.String(), Says: fault.Says(), Token: control.Token}
-	record(s, lost)
-
-	// No rest can come while the operator stands by, so all this is one step.
-	var duration time.Duration
-	holdLeases := func(what string, limit func() time.Duration, until rounds.Condition) {
-		for began := s.Journal.Now(); !rounds.Read(s, until) && s.Journal.Now() <= began+limit() && s.Ctx.Err() == nil; {
-			var err error
-			duration, err = s.Factory.TakeLeases(s.Ctx, time.Now().Add(s.Journal.Clock.Ahead()))
-			s.Must(err)
-			s.HoldRound(what, renewEvery, until)
-		}
-	}
-	holdLeases("the operator to see that it has lost its Lease", func() time.Duration { return duration + s.Limits().Window }, rounds.HasExited)
-	if began := s.Journal.Seq(); !rounds.Read(s, rounds.HasExited) {
-		s.Edit(control)
-		holdLeases("a write that must not come", func() time.Duration { return s.Limits().Window }, func(h *history.History) bool {
-			for _, w := range evidence.Responses(h, h.Copy(control.Token), began) {
-				lost.Differences = []ledger.Difference{{Object: w.Target.Ref, Op: ledger.Written}}
-			}
-			return lost.Differences != nil || rounds.HasExited(h)
-		})
-	}
-	if lost.Differences != nil {
-		record(s, lost)
-	}
-	s.ExcuseExit()
 }

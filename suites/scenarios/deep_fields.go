@@ -19,9 +19,6 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/run/rounds"
 )
 
-// fieldsAtOnce share their rounds. More would not be quicker on a few cores, and would leave more in doubt after an exit.
-const fieldsAtOnce = 8
-
 // maxExits bounds the run on an operator that most inputs bring down. Narrowing one exit down takes four.
 const maxExits = 24
 
@@ -57,7 +54,7 @@ func everyField(s *rounds.Stage, shared *deepWatch) {
 	v.patience = s.Limits().Timeout
 	s.Settle()
 	s.Host.Progress(fmt.Sprintf("%-8s %s: %d to try", ledger.PhaseDeep, s.Check, len(all)))
-	for batch := range slices.Chunk(all, fieldsAtOnce) {
+	for batch := range slices.Chunk(all, atOnce) {
 		v.tryAll(v.plan(batch))
 	}
 	v.sumUp(len(all))
@@ -93,7 +90,8 @@ func (v *survey) plan(batch []fields.Field) (series []*fieldSeries) {
 
 // tryAll tries again what has differed, since a rest may have come early. Only what differs twice is recorded.
 func (v *survey) tryAll(all []*fieldSeries) {
-	v.tryOrHalve(all)
+	began := v.Journal.Seq()
+	v.tryOrHalve(began, all)
 	var doubted []*fieldSeries
 	for _, each := range all {
 		if len(each.found) > 0 {
@@ -110,7 +108,7 @@ func (v *survey) tryAll(all []*fieldSeries) {
 		}
 		v.tried, v.effort[name] = append(v.tried, name), each.effort
 	}
-	v.tryOrHalve(doubted)
+	v.tryOrHalve(began, doubted)
 	for _, each := range doubted {
 		// The later steps mostly show the same mistake again.
 		if i := max(0, slices.IndexFunc(each.found, fails)); len(each.found) > 0 {
@@ -124,15 +122,15 @@ func fails(trial ledger.Trial) bool {
 }
 
 // tryOrHalve narrows an exit down to one field.
-func (v *survey) tryOrHalve(all []*fieldSeries) {
-	if len(all) == 0 || v.exits == maxExits || v.Try(func() { v.play(all) }) {
+func (v *survey) tryOrHalve(began int, all []*fieldSeries) {
+	if len(all) == 0 || v.exits == maxExits || v.Try(began, func() { v.play(all) }) {
 		return
 	}
 	if v.exits++; len(all) == 1 {
 		all[0].isFatal = true
 	} else {
-		v.tryOrHalve(all[:len(all)/2])
-		v.tryOrHalve(all[len(all)/2:])
+		v.tryOrHalve(began, all[:len(all)/2])
+		v.tryOrHalve(began, all[len(all)/2:])
 	}
 }
 

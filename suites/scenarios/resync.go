@@ -78,19 +78,27 @@ func hasWatch(s *rounds.Stage, control *fixture.Object, chosen func(*history.Vie
 
 // sendResync has the recorder send a control, its companions and its children once more, and reports whether the control was sent.
 func sendResync(s *rounds.Stage, control *fixture.Object) (sent bool) {
-	began := s.Journal.Seq()
 	s.Factory.Mark(ledger.Resync, control)
 	orders := rounds.Read(s, func(h *history.History) map[*history.View]recorder.Resync {
 		return resyncOrders(h, h.Copy(control.Token))
 	})
 	for watch, order := range orders {
-		s.Resync(order)
-		s.Within(s.Operator()+" to read a resync from its watch of "+watch.Object.GroupResource().String(), s.Limits().Timeout, func(h *history.History) bool {
-			objects, done := watch.ResyncAfter(began)
-			sent = sent || slices.Contains(objects, h.Object(control.Ref))
-			return done || !watch.Open()
-		})
+		objects := giveOrder(s, watch, order)
+		sent = sent || slices.ContainsFunc(objects, func(object *history.Object) bool { return object.Ref == control.Ref })
 	}
+	return sent
+}
+
+// giveOrder returns once the recorder has carried it out on a watch, with the objects that it has sent again.
+func giveOrder(s *rounds.Stage, watch *history.View, order recorder.Resync) (sent []*history.Object) {
+	began := s.Journal.Seq()
+	order.Watch = watch.Seq
+	s.Resync(order)
+	s.Within(s.Operator()+" to read from its watch of "+watch.Object.GroupResource().String(), s.Limits().Timeout, func(*history.History) bool {
+		var isDone bool
+		sent, isDone = watch.ResyncAfter(began)
+		return isDone || !watch.Open()
+	})
 	return sent
 }
 
@@ -103,7 +111,7 @@ func resyncOrders(h *history.History, c *history.Copy) map[*history.View]recorde
 		}
 		for _, view := range evidence.OpenWatches(h.Process(h.Operator), member.GroupResource()) {
 			name := types.NamespacedName{Namespace: member.Namespace, Name: member.Name}
-			orders[view] = recorder.Resync{Watch: view.Seq, Objects: append(orders[view].Objects, name)}
+			orders[view] = recorder.Resync{Objects: append(orders[view].Objects, name)}
 		}
 	}
 	return orders

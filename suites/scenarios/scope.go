@@ -3,6 +3,7 @@ package scenarios
 import (
 	"slices"
 
+	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/internal/profile"
 	"github.com/handsoff-e2e/handsoff/internal/run/fixture"
@@ -88,11 +89,12 @@ func formerMatch(s *rounds.Stage) {
 		leave()
 		s.Edit(controls...)
 		s.Settle()
-		var hasPods bool
+		var pods []ledger.Ref
 		for _, control := range controls {
-			hasPods = setPodsFailing(s, control, true) || hasPods
+			pods = append(pods, podsOf(s, control)...)
 		}
-		if hasPods {
+		if len(pods) > 0 {
+			setFailing(s, pods, true)
 			s.Settle()
 		}
 	})

@@ -17,9 +17,10 @@ import (
 
 // surviving takes steps that may bring the operator down. If it does exit, they are taken again alone, to show whether they are why.
 func surviving(s *rounds.Stage, steps func()) {
-	if !s.Try(steps) {
+	began := s.Journal.Seq()
+	if !s.Try(began, steps) {
 		s.Alone()
-		s.Try(steps)
+		s.Try(began, steps)
 	}
 }
 
@@ -50,15 +51,18 @@ func record(s *rounds.Stage, trial ledger.Trial) {
 	s.Journal.Record(ledger.Entry{Trial: &trial})
 }
 
-// setPodsFailing makes a control's pods unready, or ready again, and reports whether it has any. Only the simulated node plays along.
-func setPodsFailing(s *rounds.Stage, control *fixture.Object, fail bool) bool {
+// podsOf lists those of a control that can be made to fail. Only the simulated node plays along.
+func podsOf(s *rounds.Stage, control *fixture.Object) []ledger.Ref {
 	if !rounds.Read(s, func(h *history.History) bool { return h.Cluster.SimulatedNode }) {
-		return false
+		return nil
 	}
 	s.Must(s.Factory.Observer.Track(s.Ctx, corev1.SchemeGroupVersion.WithResource("pods")))
-	pods := s.Members(control, func(_ *history.History, member *history.Object) bool {
+	return s.Members(control, func(_ *history.History, member *history.Object) bool {
 		return member.Is("pods") && member.Part == "" && !member.Shared
 	})
-	s.Must(concurrently.Each(pods, func(pod ledger.Ref) error { return s.Factory.SetFailing(s.Ctx, pod, fail) }))
-	return len(pods) > 0
+}
+
+// setFailing makes pods unready, or ready again. In a namespace it makes the pods of Jobs fail.
+func setFailing(s *rounds.Stage, objects []ledger.Ref, fail bool) {
+	s.Must(concurrently.Each(objects, func(object ledger.Ref) error { return s.Factory.SetFailing(s.Ctx, object, fail) }))
 }

@@ -30,8 +30,14 @@ func (k kubelet) sync(ctx context.Context, pod *corev1.Pod) error {
 	case isKeptOff(pod.Spec) || hasEnded(pod):
 	case isDeleted && len(pod.Finalizers) == 0:
 		// It is about to go, so nobody would read its status.
-	case isDeleted || belongsToJob(pod) && pod.Status.Phase == corev1.PodRunning:
+	case isDeleted:
 		setStatus(pod, corev1.PodSucceeded, metav1.NewTime(k.now()))
+	case belongsToJob(pod) && pod.Status.Phase == corev1.PodRunning:
+		phase, err := k.endOfJobsIn(ctx, pod.Namespace)
+		if err != nil {
+			return err
+		}
+		setStatus(pod, phase, metav1.NewTime(k.now()))
 	default:
 		k.assignAddress(pod)
 		setStatus(pod, corev1.PodRunning, metav1.NewTime(k.now()))
@@ -48,6 +54,14 @@ func (k kubelet) sync(ctx context.Context, pod *corev1.Pod) error {
 		})
 	}
 	return nil
+}
+
+func (k kubelet) endOfJobsIn(ctx context.Context, name string) (corev1.PodPhase, error) {
+	namespace, err := k.client.CoreV1().Namespaces().Get(ctx, name, metav1.GetOptions{})
+	if err == nil && metav1.HasAnnotation(namespace.ObjectMeta, FailingAnnotation) {
+		return corev1.PodFailed, nil
+	}
+	return corev1.PodSucceeded, err
 }
 
 func hasEnded(pod *corev1.Pod) bool {

@@ -26,7 +26,7 @@ const (
 	Name = "handsoff"
 	// NeverLabel is on no node. A pod whose nodeSelector has it is neither scheduled nor run.
 	NeverLabel = "handsoff.test/never"
-	// FailingAnnotation makes a running pod unready for as long as it has it.
+	// FailingAnnotation makes a running pod unready for as long as it has it. On a namespace it makes the pods of Jobs fail.
 	FailingAnnotation = "handsoff.test/failing"
 )
 

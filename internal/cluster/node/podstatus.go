@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// setStatus makes a pod Running or Succeeded. It changes nothing in one that is so already, and keeps what others have written.
+// setStatus makes a pod Running, Succeeded or Failed. It changes nothing in one that is so already, and keeps what others have written.
 func setStatus(pod *corev1.Pod, phase corev1.PodPhase, now metav1.Time) {
 	status, runs := &pod.Status, phase == corev1.PodRunning
 	status.Phase = phase
@@ -30,7 +30,11 @@ func setStatus(pod *corev1.Pod, phase corev1.PodPhase, now metav1.Time) {
 		isReady, whyNot = false, "ContainersNotReady"
 	}
 	for _, container := range pod.Spec.Containers {
-		setContainer(&status.ContainerStatuses, pod, container, runs, now).Ready = isReady
+		current := setContainer(&status.ContainerStatuses, pod, container, runs, now)
+		current.Ready = isReady
+		if phase == corev1.PodFailed {
+			current.State.Terminated.Reason, current.State.Terminated.ExitCode = "Error", 1
+		}
 	}
 	// A kubelet sorts these, but not the init containers.
 	slices.SortFunc(status.ContainerStatuses, func(a, b corev1.ContainerStatus) int { return cmp.Compare(a.Name, b.Name) })

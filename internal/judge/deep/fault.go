@@ -61,6 +61,8 @@ const (
 	Stripped  Mishap = "stripped"
 	Alone     Mishap = "no-companions"
 	Unready   Mishap = "unready"
+	TakenBack Mishap = "taken-back"
+	FailedJob Mishap = "failed-job"
 	Varied    Mishap = "field"
 	Admitted  Mishap = "admission"
 	LostLease Mishap = "lease"
@@ -68,7 +70,8 @@ const (
 
 var kindOf = map[Mishap]Kind{
 	Conflict: Refusals, Throttle: Refusals, Failure: Refusals, Lost: LostReply, Slow: SlowReplies, Expired: ExpiredWatch, Killed: Kill,
-	Late: LateEvents, Old: OldView, Stripped: StrippedMarks, Alone: LateCompanion, Unready: FailingPods,
+	Late: LateEvents, Old: OldView, Stripped: StrippedMarks, Alone: LateCompanion,
+	Unready: FailingPods, TakenBack: FailingPods, FailedJob: FailingPods,
 	Varied: "fields", Admitted: "admission", LostLease: "lost-lease",
 }
 
@@ -106,11 +109,6 @@ func (m Mishap) hitsOneWrite() bool {
 	return slices.Contains([]Mishap{Conflict, Throttle, Failure, Lost, Killed}, m)
 }
 
-// IsDisturbance reports whether it strikes what the operator sees, and no request.
-func (m Mishap) IsDisturbance() bool {
-	return slices.Contains([]Mishap{Late, Old, Stripped, Alone, Unready}, m)
-}
-
 var inputWords = map[Input]string{Create: "a new object", Edit: "an edit", Delete: "a deletion", Recreate: "an object that was made again"}
 
 // Says words it, to start a sentence.
@@ -130,6 +128,10 @@ func (f Fault) Says() string {
 		return "with the companions made after " + input
 	case Unready:
 		return "with pods unready over " + input
+	case TakenBack:
+		return "with " + input + " taken back while its pods fail"
+	case FailedJob:
+		return "with the first pods of its Jobs failing"
 	case Admitted:
 		return "with images and requests changed by admission"
 	case LostLease:

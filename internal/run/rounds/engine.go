@@ -101,7 +101,6 @@ func (e *Engine) play(phase Phase) {
 		}
 		e.act(due)
 		e.settle(round{acted: due})
-		e.outliveExit()
 		e.noteCrossTalk()
 	}
 }

@@ -26,8 +26,21 @@ type round struct {
 	skips bool
 }
 
-// settle ends a round whose steps have been taken.
+// settle ends a round whose steps have been taken. After a crash, the new process has to get through it.
 func (e *Engine) settle(r round) {
+	e.probeAndRest(r)
+	for exits := 1; e.outliveExit(exits); exits++ {
+		e.probeAndRest(round{acted: r.acted, probeAll: true})
+		if r.window {
+			e.probeAndRest(r)
+		}
+	}
+}
+
+func (e *Engine) probeAndRest(r round) {
+	if e.isOver() {
+		return
+	}
 	hasInput := history.Read(e.env.Journal, func(h *history.History) bool { return h.OpenRound().HasInput() })
 	due, waiting := e.due()
 	switch {

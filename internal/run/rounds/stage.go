@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/handsoff-e2e/handsoff/internal/cluster/kube"
-
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
@@ -41,9 +40,7 @@ type Stage struct {
 	// filtered has the excluded objects that are accounted for, and says whether the operator's own selectors leave each out.
 	filtered map[*fixture.Object]bool
 	undo     []func()
-	// tried, while Try runs, is how many Objects the stage had before. wasFatal says that the operator has exited since.
-	tried    *int
-	wasFatal bool
+	attempt  *attempt
 }
 
 // wish says when a stage is to have its next turn. The zero wish is for the next round.
@@ -79,7 +76,7 @@ func (s *Stage) yield(next wish) {
 	if goesOn := <-s.turn; !goesOn {
 		runtime.Goexit()
 	}
-	if s.wasFatal {
+	if s.attempt != nil && s.attempt.wasFatal {
 		panic(abandoned{})
 	}
 }
@@ -139,7 +136,7 @@ func (s *Stage) Alone() {
 
 // Must ends the run for an error. The harness's own requests fail only when the cluster is unwell, and then nothing can be trusted.
 func (s *Stage) Must(err error) {
-	if s.tried != nil && kube.IsWebhookDown(err) {
+	if s.attempt != nil && kube.IsWebhookDown(err) {
 		// The operator may have just exited, which the round's end will show.
 		s.Settle()
 	}

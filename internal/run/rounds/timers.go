@@ -71,6 +71,9 @@ func (e *Engine) skipThrough(idle time.Duration) (obstacle string) {
 			return unmet[0].text
 		}
 	}
+	if history.Read(journal, HasExited) {
+		return e.env.Profile.Operator.Name + " exited"
+	}
 	return ""
 }
 
