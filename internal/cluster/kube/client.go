@@ -39,16 +39,16 @@ type Client struct {
 }
 
 // NewClient connects with no rate limit, since the harness's pace is set by the operator's.
-// hopeless reports whether a webhook is no longer worth waiting for.
-func NewClient(config *rest.Config, hopeless func() bool) (*Client, error) {
+// giveUp reports whether a webhook is no longer worth waiting for.
+func NewClient(config *rest.Config, giveUp func() bool) (*Client, error) {
 	config = rest.CopyConfig(config)
 	config.QPS, config.UserAgent, config.WarningHandler = -1, Manager, rest.NoWarnings{}
-	patient := rest.CopyConfig(config)
-	patient.Wrap(func(next http.RoundTripper) http.RoundTripper { return webhookRetrier{next, hopeless} })
+	retrying := rest.CopyConfig(config)
+	retrying.Wrap(func(next http.RoundTripper) http.RoundTripper { return webhookRetrier{next, giveUp} })
 
 	c := &Client{Config: config}
 	var errs [4]error
-	c.Resources, errs[0] = resources.New(patient)
+	c.Resources, errs[0] = resources.New(retrying)
 	c.Dynamic, errs[1] = dynamic.NewForConfig(config)
 	c.Metadata, errs[2] = metadata.NewForConfig(config)
 	c.Typed, errs[3] = kubernetes.NewForConfig(config)

@@ -1,13 +1,11 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"time"
-
-	"k8s.io/apimachinery/pkg/util/wait"
 )
 
 // The pause between two tries starts short, and grows with the wait, so that a long one costs the cluster little.
@@ -34,22 +32,29 @@ func Eventually(ctx context.Context, timeout time.Duration, try func(context.Con
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	var last error
-	backoff := wait.Backoff{Duration: pollInterval, Factor: 1.05, Cap: slowestPoll, Steps: math.MaxInt}
-	err := backoff.DelayFunc().Until(limited, true, true, func(ctx context.Context) (bool, error) {
-		err := try(ctx)
-		if ctx.Err() == nil || last == nil {
+	for pause := pollInterval; ; pause = min(pause+pause/20, slowestPoll) {
+		err := try(limited)
+		if err == nil {
+			return nil
+		}
+		// A try that was cut short says less than the one before it.
+		if limited.Err() == nil || last == nil {
 			last = err
 		}
-		return err == nil || IsFinal(last), nil
-	})
-	final, isFinal := errors.AsType[finalError](last)
-	switch {
-	case isFinal:
-		return final.error
-	case err == nil:
-		return nil
-	case ctx.Err() != nil:
-		return context.Cause(ctx)
+		if final, isFinal := errors.AsType[finalError](last); isFinal {
+			return final.error
+		}
+		if !Sleep(limited, pause) {
+			return cmp.Or(context.Cause(ctx), fmt.Errorf("after %s: %w", timeout, last))
+		}
 	}
-	return fmt.Errorf("after %s: %w", timeout, last)
+}
+
+// Sleep reports whether ctx has outlasted the pause.
+func Sleep(ctx context.Context, pause time.Duration) bool {
+	select {
+	case <-time.After(pause):
+	case <-ctx.Done():
+	}
+	return ctx.Err() == nil
 }

@@ -11,8 +11,8 @@ import (
 // webhookSilence is how the API server words a call to an admission or a conversion webhook that drew no answer.
 var webhookSilence = regexp.MustCompile(`failed calling webhook|conversion webhook for .* failed: Post `)
 
-// webhookPatience covers a readiness probe's delay, and a certificate that is still being issued.
-const webhookPatience = 2 * time.Minute
+// webhookTimeout covers a readiness probe's delay, and a certificate that is still being issued.
+const webhookTimeout = 2 * time.Minute
 
 // IsWebhookDown reports whether a request failed because a webhook did not answer.
 func IsWebhookDown(err error) bool {
@@ -21,12 +21,12 @@ func IsWebhookDown(err error) bool {
 
 // webhookRetrier sends again a request that failed so. Nothing was stored, and a webhook answers some time after its pod has started.
 type webhookRetrier struct {
-	next     http.RoundTripper
-	hopeless func() bool
+	next   http.RoundTripper
+	giveUp func() bool
 }
 
 func (w webhookRetrier) RoundTrip(request *http.Request) (*http.Response, error) {
-	for deadline := time.Now().Add(webhookPatience); ; {
+	for deadline := time.Now().Add(webhookTimeout); ; {
 		response, err := w.next.RoundTrip(request)
 		if err != nil || response.StatusCode != http.StatusInternalServerError || request.GetBody == nil {
 			return response, err
@@ -35,15 +35,13 @@ func (w webhookRetrier) RoundTrip(request *http.Request) (*http.Response, error)
 		if _ = response.Body.Close(); err != nil {
 			return nil, err
 		}
-		if !webhookSilence.Match(body) || time.Now().After(deadline) || w.hopeless() {
+		if !webhookSilence.Match(body) || time.Now().After(deadline) || w.giveUp() {
 			response.Body = io.NopCloser(bytes.NewReader(body))
 			return response, nil
 		}
 
-		select {
-		case <-request.Context().Done():
+		if !Sleep(request.Context(), slowestPoll) {
 			return nil, request.Context().Err()
-		case <-time.After(slowestPoll):
 		}
 		request = request.Clone(request.Context())
 		if request.Body, err = request.GetBody(); err != nil {

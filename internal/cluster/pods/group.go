@@ -46,7 +46,7 @@ func (g *Group) List(ctx context.Context) ([]corev1.Pod, error) {
 				continue
 			}
 			if _, known := g.followed.LoadOrStore(container.ContainerID, true); !known {
-				// The stream ends with the container, whose last words come after the run's context has ended.
+				// The stream ends with the container, whose last lines come after the run's context has ended.
 				g.following.Go(func() { g.follow(context.WithoutCancel(ctx), pod, container) })
 			}
 		}
@@ -74,8 +74,8 @@ func (g *Group) follow(ctx context.Context, pod corev1.Pod, container corev1.Con
 	}
 }
 
-// lastWordsTimeout bounds the wait for logs whose containers have ended.
-const lastWordsTimeout = 2 * time.Second
+// drainTimeout bounds the wait for logs whose containers have ended.
+const drainTimeout = 2 * time.Second
 
 // Drain waits for the logs of pods that are gone.
 func (g *Group) Drain() {
@@ -86,7 +86,7 @@ func (g *Group) Drain() {
 	}()
 	select {
 	case <-drained:
-	case <-time.After(lastWordsTimeout):
+	case <-time.After(drainTimeout):
 	}
 }
 

@@ -19,10 +19,10 @@ import (
 const (
 	// startTimeout covers a large image, and a node that an autoscaler has to add.
 	startTimeout = 10 * time.Minute
-	// complaintPatience is for a cause that may pass, such as a Secret that is still being issued.
-	complaintPatience = 30 * time.Second
-	// A complaint is shown once it has lasted for complaintNotice.
-	complaintNotice = 3 * time.Second
+	// warningTimeout is for a cause that may pass, such as a Secret that is still being issued.
+	warningTimeout = 30 * time.Second
+	// A warning is shown once it has lasted for warningDelay.
+	warningDelay = 3 * time.Second
 )
 
 // Start is a wait for pods to run.
@@ -62,7 +62,7 @@ func (g *Group) Await(ctx context.Context, start Start) error {
 
 		cause, unscheduled := waitingFor(pods, "cannot run", creationFailures), false
 		if cause == "" {
-			cause, unscheduled = g.complaint(ctx, pods, start.Owners)
+			cause, unscheduled = g.latestWarning(ctx, pods, start.Owners)
 		}
 		if cause == "" {
 			since, shown = time.Time{}, false
@@ -74,9 +74,9 @@ func (g *Group) Await(ctx context.Context, start Start) error {
 		// A Job that is at work may be making what the others lack.
 		mayPass := start.Elastic && unscheduled || slices.ContainsFunc(pods, isBusyJob) || start.Helped != nil && start.Helped()
 		switch lasted := time.Since(since); {
-		case permanent.MatchString(cause), lasted > complaintPatience && !mayPass:
+		case permanent.MatchString(cause), lasted > warningTimeout && !mayPass:
 			return kube.Final(Stuck{cause})
-		case lasted > complaintNotice && !shown && (!mayPass || lasted > complaintPatience):
+		case lasted > warningDelay && !shown && (!mayPass || lasted > warningTimeout):
 			shown = true
 			start.Progress("waiting  " + cause)
 		}
@@ -92,7 +92,7 @@ func isBusyJob(pod corev1.Pod) bool {
 var (
 	pullFailures     = []string{"ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName"}
 	creationFailures = []string{"CreateContainerConfigError", "CreateContainerError"}
-	// permanent matches the complaints that no wait can cure.
+	// permanent matches the warnings that no wait can cure.
 	permanent = regexp.MustCompile(`violates PodSecurity|has runAsNonRoot`)
 )
 
@@ -108,8 +108,8 @@ func waitingFor(pods []corev1.Pod, cannot string, reasons []string) string {
 	return ""
 }
 
-// complaint words a warning that is the latest Event of a pending pod, of an owner, or of a Deployment's ReplicaSet.
-func (g *Group) complaint(ctx context.Context, pods []corev1.Pod, owners []types.UID) (cause string, unscheduled bool) {
+// latestWarning words a warning that is the latest Event of a pending pod, of an owner, or of a Deployment's ReplicaSet.
+func (g *Group) latestWarning(ctx context.Context, pods []corev1.Pod, owners []types.UID) (cause string, unscheduled bool) {
 	latest := map[types.UID]*corev1.Event{}
 	for _, owner := range owners {
 		latest[owner] = nil
