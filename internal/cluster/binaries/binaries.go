@@ -2,6 +2,7 @@
 package binaries
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,58 +43,53 @@ type Finder struct {
 	Progress func(line string)
 	// Log takes an installer's output.
 	Log io.Writer
+
+	cache string
 }
 
 // Find looks in KUBEBUILDER_ASSETS, then in the cache, and else installs into the cache.
 // What KUBEBUILDER_ASSETS pins is taken as it is, with no download and nothing added from the cache.
-func (f Finder) Find(ctx context.Context) (Set, error) {
+func (f Finder) Find(ctx context.Context) (set Set, err error) {
 	if dir := os.Getenv("KUBEBUILDER_ASSETS"); dir != "" {
-		set, err := inspect(ctx, dir)
-		if err != nil {
+		if set, err = pinned(ctx, dir); err != nil {
 			return Set{}, fmt.Errorf("KUBEBUILDER_ASSETS is %s: %w", dir, err)
 		}
 		if f.Version == "" || satisfies(set.Version, f.Version) {
-			return withOwnControllerManager(set), nil
+			return set, nil
 		}
 		f.Progress(fmt.Sprintf("KUBEBUILDER_ASSETS holds Kubernetes %s and %s is wanted, so it is not used", set.Version, f.Version))
 	}
-	if f.Version == "" {
-		f.Version = DefaultVersion
-	}
-	dir, err := cache.Dir("kubernetes")
-	if err != nil {
+	if f.cache, err = cache.Dir("kubernetes"); err != nil {
 		return Set{}, err
 	}
-	set, damaged := newestIn(ctx, dir, f.Version)
-	if ctx.Err() != nil {
-		return Set{}, context.Cause(ctx)
+	f.Version = cmp.Or(f.Version, DefaultVersion)
+	release, err := f.ensureAPIServer(ctx)
+	if err != nil {
+		return Set{}, cmp.Or(context.Cause(ctx), err)
 	}
-	for _, each := range damaged {
-		f.Progress(each.String())
+	set = Set{Version: release, APIServer: filepath.Join(f.cache, release, apiServer), Cached: true}
+
+	f.Version = release
+	if set.ControllerManager, err = f.ensureControllerManager(ctx); err != nil {
+		set.Incomplete = err.Error()
 	}
-	if set.APIServer == "" {
-		if set, err = f.install(ctx, dir); err != nil {
-			return Set{}, withAdvice(err, damaged)
-		}
-	}
-	return f.complete(ctx, set)
+	return set, context.Cause(ctx)
 }
 
-func withOwnControllerManager(set Set) Set {
-	path := filepath.Join(filepath.Dir(set.APIServer), controllerManager)
-	if isProgram(path) {
+func pinned(ctx context.Context, dir string) (set Set, err error) {
+	if dir, err = filepath.Abs(dir); err != nil {
+		return set, err
+	}
+	if set.APIServer = filepath.Join(dir, apiServer); !isProgram(set.APIServer) {
+		return set, errors.New("there is no " + apiServer + " in it")
+	}
+	if path := filepath.Join(dir, controllerManager); isProgram(path) {
 		set.ControllerManager = path
 	} else {
 		set.Incomplete = "KUBEBUILDER_ASSETS has none; put one there, or unset it to have a whole set installed"
 	}
-	return set
-}
-
-func withAdvice(failure error, damaged []damage) error {
-	if len(damaged) == 0 {
-		return failure
-	}
-	return fmt.Errorf("%s; remove that folder, and run again where the download works\n%w", damaged[0], failure)
+	set.Version, err = versionOf(ctx, set.APIServer)
+	return set, err
 }
 
 func satisfies(have, want string) bool { return have == want || strings.HasPrefix(have, want+".") }
@@ -103,23 +99,14 @@ func isProgram(path string) bool {
 	return err == nil
 }
 
-// inspect asks the API server in dir for its version.
-func inspect(ctx context.Context, dir string) (Set, error) {
-	dir, err := filepath.Abs(dir)
+func versionOf(ctx context.Context, program string) (string, error) {
+	output, err := exec.CommandContext(ctx, program, "--version").Output()
 	if err != nil {
-		return Set{}, err
-	}
-	path := filepath.Join(dir, apiServer)
-	if !isProgram(path) {
-		return Set{}, errors.New("there is no " + apiServer + " in it")
-	}
-	output, err := exec.CommandContext(ctx, path, "--version").Output()
-	if err != nil {
-		return Set{}, fmt.Errorf("%s --version: %w", apiServer, err)
+		return "", fmt.Errorf("%s does not run: %w", filepath.Base(program), err)
 	}
 	found, err := version.ParseGeneric(strings.TrimPrefix(strings.TrimSpace(string(output)), "Kubernetes "))
 	if err != nil {
-		return Set{}, fmt.Errorf("%s --version: %w", apiServer, err)
+		return "", fmt.Errorf("%s --version: %w", filepath.Base(program), err)
 	}
-	return Set{Version: found.String(), APIServer: path}, nil
+	return found.String(), nil
 }

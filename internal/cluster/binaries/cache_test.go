@@ -87,8 +87,8 @@ func TestADamagedCacheMendsItself(t *testing.T) {
 	for name, harm := range map[string]func(program string) error{
 		"truncated":      func(program string) error { return os.Truncate(program, 12) },
 		"not executable": func(program string) error { return os.Chmod(program, 0o644) },
-		"empty, with no fingerprint": func(program string) error {
-			_ = os.Remove(fingerprintFile(program))
+		"empty, with no stamp": func(program string) error {
+			_ = os.Remove(stampFile(program))
 			return os.Truncate(program, 0)
 		},
 		"half installed": func(program string) error {
@@ -121,5 +121,5 @@ func TestADamagedCacheWithNoNetworkSaysHowToMendIt(t *testing.T) {
 	g.Expect(os.Truncate(set.APIServer, 12)).To(Succeed())
 	_, err := find(t, "", new([]string))
 	g.Expect(err).To(MatchError(ContainSubstring(
-		filepath.Dir(set.APIServer) + " is damaged: kube-apiserver has changed since it was installed; remove that folder")))
+		filepath.Dir(set.APIServer) + " is damaged: kube-apiserver does not run: exit status 127; remove that folder")))
 }

@@ -1,105 +1,107 @@
 package binaries
 
 import (
+	"bytes"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/version"
 )
 
-// damage is a folder of the cache whose API server cannot be used.
-type damage struct {
-	dir   string
-	cause error
+// ensureAPIServer returns the exact version of the one in the cache, which it installs if need be.
+func (f Finder) ensureAPIServer(ctx context.Context) (string, error) {
+	release, damage := f.newestCached(ctx)
+	if release != "" {
+		return release, nil
+	}
+	if damage != nil {
+		f.Progress(damage.Error())
+		damage = fmt.Errorf("%w; remove that folder, and run again where the download works", damage)
+	}
+	isThere := func() bool {
+		release, _ = f.newestCached(ctx)
+		return release != ""
+	}
+	if err := f.install(ctx, apiServer, f.afterMicromamba(source{"envtest's download", f.envtest}), isThere); err != nil {
+		return "", errors.Join(damage, fmt.Errorf(
+			"cannot install Kubernetes %s; choose another version, or set KUBEBUILDER_ASSETS to a folder with %s\n%w", f.Version, apiServer, err))
+	}
+	return release, nil
 }
 
-func (d damage) String() string { return fmt.Sprintf("the cache's %s is damaged: %v", d.dir, d.cause) }
-
-// newestIn returns the newest sound set of the wanted version, or the zero Set, and the damaged ones that it passed over.
-func newestIn(ctx context.Context, cache, want string) (Set, []damage) {
-	var releases []*version.Version
-	entries, _ := os.ReadDir(cache) // There is no cache at first.
+// newestCached returns the newest exact version whose API server runs, or "". It also tells of one that is damaged.
+func (f Finder) newestCached(ctx context.Context) (release string, damage error) {
+	var newest *version.Version
+	entries, _ := os.ReadDir(f.cache) // There is no cache at first.
 	for _, entry := range entries {
-		release, err := version.ParseSemantic(entry.Name())
-		if err == nil && satisfies(entry.Name(), want) {
-			releases = append(releases, release)
+		each, err := version.ParseSemantic(entry.Name())
+		if err != nil || !satisfies(entry.Name(), f.Version) {
+			continue
+		}
+		dir := filepath.Join(f.cache, entry.Name())
+		if err := verify(ctx, filepath.Join(dir, apiServer)); err != nil {
+			damage = fmt.Errorf("the cache's %s is damaged: %w", dir, err)
+		} else if newest == nil || each.GreaterThan(newest) {
+			newest, release = each, entry.Name()
 		}
 	}
-	slices.SortFunc(releases, func(a, b *version.Version) int {
-		order, _ := b.Compare(a.String()) // It has just been parsed.
-		return order
-	})
-	var damaged []damage
-	for _, release := range releases {
-		dir := filepath.Join(cache, release.String())
-		err := verify(ctx, filepath.Join(dir, apiServer))
-		if err == nil {
-			return Set{Version: release.String(), APIServer: filepath.Join(dir, apiServer), Cached: true}, damaged
-		}
-		damaged = append(damaged, damage{dir, err})
+	return release, damage
+}
+
+// ensureControllerManager returns the path of the one in the cache, which it installs unless the same sources have failed before.
+func (f Finder) ensureControllerManager(ctx context.Context) (string, error) {
+	path := filepath.Join(f.cache, f.Version, controllerManager)
+	isThere := func() bool { return verify(ctx, path) == nil }
+	if isThere() {
+		return path, nil
 	}
-	return Set{}, damaged
+	sources := f.afterMicromamba(choosePublisher().source(f.Version))
+	heading := ""
+	for _, each := range sources {
+		heading += "tried " + each.name + "\n"
+	}
+
+	// The record has a machine with no network try only once.
+	record := path + ".failed"
+	text, _ := os.ReadFile(record) // There is none before the first failure.
+	cause, hasFailed := strings.CutPrefix(string(text), heading)
+	if !hasFailed {
+		err := f.install(ctx, controllerManager, sources, isThere)
+		if err == nil || ctx.Err() != nil {
+			_ = os.Remove(record) // It is read only while the program is missing.
+			return path, err
+		}
+		cause = strings.ReplaceAll(err.Error(), "\n", "; ")
+		_ = os.WriteFile(record, []byte(heading+cause), 0o644) // A read-only cache fails before any download.
+	}
+	return "", fmt.Errorf("it could not be installed (%s); to try again, remove %s, or name a mirror in %s", cause, record, mirrorVariable)
 }
 
-// fingerprint is kept beside each program in the cache. Its size and time spare most runs the hashing.
-type fingerprint struct {
-	Size     int64  `json:"size"`
-	Modified int64  `json:"modified"`
-	SHA256   string `json:"sha256"`
-}
+// stampFile holds the size and time that a program had when it was last seen to run, which spares most runs that test.
+func stampFile(program string) string { return program + ".stamp" }
 
-func fingerprintFile(program string) string { return program + ".json" }
-
-// verify checks that a program is as it was when it was first seen to run, and restores its permission to run.
+// verify checks that a program in the cache runs, and restores its permission to.
 func verify(ctx context.Context, program string) error {
-	name := filepath.Base(program)
 	info, err := os.Stat(program)
 	if err != nil {
-		return fmt.Errorf("%s: %w", name, errors.Unwrap(err))
+		return err
 	}
 	if !isProgram(program) {
 		if err := os.Chmod(program, 0o755); err != nil {
-			return fmt.Errorf("%s is not executable: %w", name, err)
+			return err
 		}
 	}
-
-	var first fingerprint
-	text, _ := os.ReadFile(fingerprintFile(program)) // With none, running the program has to do.
-	known := json.Unmarshal(text, &first) == nil
-	now := fingerprint{Size: info.Size(), Modified: info.ModTime().UnixNano(), SHA256: first.SHA256}
-	if known && now == first {
+	stamp := fmt.Append(nil, info.Size(), info.ModTime().UnixNano())
+	if last, _ := os.ReadFile(stampFile(program)); bytes.Equal(last, stamp) {
 		return nil
 	}
-	if now.SHA256, err = checksumOf(program); err != nil {
+	if _, err := versionOf(ctx, program); err != nil {
 		return err
 	}
-	if known && now.SHA256 != first.SHA256 {
-		return fmt.Errorf("%s has changed since it was installed", name)
-	}
-	if err := exec.CommandContext(ctx, program, "--version").Run(); err != nil {
-		return fmt.Errorf("%s does not run: %w", name, err)
-	}
-	text, _ = json.Marshal(now)                             // It holds only numbers and a string.
-	_ = os.WriteFile(fingerprintFile(program), text, 0o644) // With a read-only cache, the next start is only slower.
+	_ = os.WriteFile(stampFile(program), stamp, 0o644) // With a read-only cache, the next start is only slower.
 	return nil
-}
-
-func checksumOf(path string) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	hash := sha256.New()
-	_, err = io.Copy(hash, file)
-	return hex.EncodeToString(hash.Sum(nil)), err
 }

@@ -1,12 +1,15 @@
 package binaries
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -24,7 +27,6 @@ const (
 	// lookupTimeout is all that a firewall costs which drops the connection.
 	lookupTimeout   = 10 * time.Second
 	downloadTimeout = 15 * time.Minute
-	maxLookupBytes  = 1 << 20
 )
 
 // A publisher has kube-controller-manager for this machine.
@@ -46,64 +48,50 @@ func choosePublisher() publisher {
 
 func locateInRelease(ctx context.Context, releases, version string) (download, error) {
 	url := fmt.Sprintf("%s/v%s/bin/%s/%s/%s", releases, version, runtime.GOOS, runtime.GOARCH, controllerManager)
-	text, err := lookUp(ctx, url+".sha256")
+	var text strings.Builder
+	err := get(ctx, url+".sha256", lookupTimeout, &text)
 	// A mirror may have made the file with sha256sum, which adds the name.
-	checksum, _, _ := strings.Cut(strings.TrimSpace(string(text)), " ")
+	checksum, _, _ := strings.Cut(strings.TrimSpace(text.String()), " ")
 	return download{url, checksum}, err
 }
 
-// fetch puts the program into dir, and fails unless it has the published checksum.
+func (p publisher) source(version string) source {
+	name := p.url
+	if parsed, err := url.Parse(name); err == nil {
+		name = parsed.Redacted()
+	}
+	return source{"a download from " + name, func(ctx context.Context, dir string) (string, error) { return dir, p.fetch(ctx, version, dir) }}
+}
+
+// fetch puts the program into dir, if it has the published checksum.
 func (p publisher) fetch(ctx context.Context, version, dir string) error {
 	found, err := p.locate(ctx, p.url, version)
 	if err != nil {
 		return err
 	}
-	path := filepath.Join(dir, controllerManager)
-	if err := save(ctx, found.url, path); err != nil {
+	var program bytes.Buffer
+	if err := get(ctx, found.url, downloadTimeout, &program); err != nil {
 		return err
 	}
-	checksum, err := checksumOf(path)
-	if err == nil && !strings.EqualFold(checksum, found.sha256) {
+	if !strings.EqualFold(fmt.Sprintf("%x", sha256.Sum256(program.Bytes())), found.sha256) {
 		return errors.New("the download does not have its published checksum")
 	}
-	return err
+	return os.WriteFile(filepath.Join(dir, controllerManager), program.Bytes(), 0o755)
 }
 
-func lookUp(ctx context.Context, url string) ([]byte, error) {
-	body, err := get(ctx, url, lookupTimeout)
-	if err != nil {
-		return nil, err
-	}
-	defer body.Close()
-	return io.ReadAll(io.LimitReader(body, maxLookupBytes))
-}
-
-func save(ctx context.Context, url, path string) error {
-	body, err := get(ctx, url, downloadTimeout)
-	if err != nil {
-		return err
-	}
-	defer body.Close()
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o755)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(file, body)
-	return errors.Join(err, file.Close())
-}
-
-func get(ctx context.Context, url string, timeout time.Duration) (io.ReadCloser, error) {
+func get(ctx context.Context, url string, timeout time.Duration, into io.Writer) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	response, err := (&http.Client{Timeout: timeout}).Do(request)
 	if err != nil {
-		return nil, err
+		return err
 	}
+	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		_ = response.Body.Close() // The status says all.
-		return nil, fmt.Errorf("%s: %s", request.URL.Redacted(), response.Status)
+		return fmt.Errorf("%s: %s", request.URL.Redacted(), response.Status)
 	}
-	return response.Body, nil
+	_, err = io.Copy(into, response.Body)
+	return err
 }

@@ -1,6 +1,7 @@
 package binaries
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -53,9 +54,7 @@ func locateAsset(ctx context.Context, repository, patch string) (download, error
 }
 
 func newestPatch(ctx context.Context, repository string, newest *version.Version) (*version.Version, error) {
-	var tags []struct {
-		Ref string `json:"ref"`
-	}
+	var tags []struct{ Ref string }
 	err := askGitHub(ctx, fmt.Sprintf("%s/git/matching-refs/tags/v%d.%d.", repository, newest.Major(), newest.Minor()), &tags)
 	for _, tag := range tags {
 		name, isForThisMachine := strings.CutSuffix(strings.TrimPrefix(tag.Ref, "refs/tags/"), kwokTagSuffix)
@@ -67,11 +66,11 @@ func newestPatch(ctx context.Context, repository string, newest *version.Version
 }
 
 func askGitHub[T any](ctx context.Context, url string, answer *T) error {
-	text, err := lookUp(ctx, url)
-	if err != nil {
+	var text bytes.Buffer
+	if err := get(ctx, url, lookupTimeout, &text); err != nil {
 		return err
 	}
-	if err := json.Unmarshal(text, answer); err != nil {
+	if err := json.Unmarshal(text.Bytes(), answer); err != nil {
 		return fmt.Errorf("reading %s: %w", url, err)
 	}
 	return nil
