@@ -41,6 +41,12 @@ type Host struct {
 	Fail func(error)
 }
 
+// QuietHost is for a cluster with no run to report to.
+func QuietHost(dir string) Host {
+	secrets, drop := &redact.Secrets{}, func(string) {}
+	return Host{Dir: dir, Logs: logs.NewSet(secrets), Secrets: secrets, Progress: drop, Note: drop, Fail: func(error) {}}
+}
+
 // Access is the way into a cluster.
 type Access struct {
 	// Admin holds the harness's credentials.

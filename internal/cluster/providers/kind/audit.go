@@ -5,11 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"path"
-	"slices"
 
-	"sigs.k8s.io/kind/pkg/apis/config/v1alpha4"
 	"sigs.k8s.io/kind/pkg/cluster/nodes"
 	"sigs.k8s.io/kind/pkg/cluster/nodeutils"
 
@@ -38,34 +35,22 @@ apiServer:
 `, auditPolicyPath, auditLogPath)
 )
 
-// createAudited is create with the audit log on.
-func (c *instance) createAudited(ctx context.Context, config *v1alpha4.Cluster, images []string) error {
-	config.KubeadmConfigPatches = slices.Concat([]string{volumePatch}, config.KubeadmConfigPatches, []string{flagPatch})
-	servers := controlPlanes(config)
-
-	// kind has no step between starting a node and running kubeadm in it. The policy wins that race by
-	// several seconds, and an API server that lacked it would only be restarted.
-	placing, stop := context.WithCancel(ctx)
-	defer stop()
-	return c.create(ctx, config, images, func() {
-		_ = kube.Eventually(placing, readyTimeout, func(context.Context) error { return c.placePolicy(servers) }) // Without it, create fails.
+// placePolicy runs beside kind, which has no step between starting a node and running kubeadm in it.
+// The policy wins that race by several seconds, and an API server that lacked it would only be restarted.
+func (c *Cluster) placePolicy(ctx context.Context, want int) {
+	_ = kube.Eventually(ctx, readyTimeout, func(context.Context) error { // Without the policy, create fails.
+		servers, err := c.servers()
+		if err != nil || len(servers) < want {
+			return errors.New("not every node is there")
+		}
+		for _, node := range servers {
+			err = errors.Join(err, nodeutils.WriteFile(node, auditPolicyPath, audit.AccountsPolicy))
+		}
+		return err
 	})
 }
 
-func (c *instance) placePolicy(want int) error {
-	servers, err := c.servers()
-	if err != nil || len(servers) < want {
-		return errors.Join(errors.New("not every node is there"), err)
-	}
-	for _, node := range servers {
-		if err := nodeutils.WriteFile(node, auditPolicyPath, audit.AccountsPolicy); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (c *instance) servers() ([]nodes.Node, error) {
+func (c *Cluster) servers() ([]nodes.Node, error) {
 	all, err := c.ListNodes(c.name)
 	if err != nil {
 		return nil, explain(err)
@@ -74,11 +59,11 @@ func (c *instance) servers() ([]nodes.Node, error) {
 }
 
 // auditLogs returns none unless every API server keeps one, which a cluster that handsoff did not make does not.
-func (c *instance) auditLogs(ctx context.Context) ([]audit.Log, error) {
+func (c *Cluster) auditLogs(ctx context.Context) ([]audit.Log, error) {
 	servers, err := c.servers()
 	var logs []audit.Log
 	for _, node := range servers {
-		if c.run(ctx, io.Discard, "exec", node.String(), "test", "-f", auditLogPath) != nil {
+		if _, err := c.output(ctx, "exec", node.String(), "test", "-f", auditLogPath); err != nil {
 			return nil, context.Cause(ctx)
 		}
 		logs = append(logs, func(ctx context.Context, offset int64) ([]byte, error) {

@@ -32,7 +32,7 @@ func ReadConfig(path string) (*v1alpha4.Cluster, error) {
 	} else if len(roots) != 1 {
 		return nil, at.Errorf("a kind config is one document, and this file has %d", len(roots))
 	}
-	text, err := yamlfile.Text(path)
+	text, err := yamlfile.ReadText(path)
 	if err != nil {
 		return nil, err
 	}
@@ -52,17 +52,14 @@ func ReadConfig(path string) (*v1alpha4.Cluster, error) {
 }
 
 // setImages gives every node an image: the one that is named, else its own, else the variable's, else kind's for the version.
-func setImages(config *v1alpha4.Cluster, named, version string) (images []string) {
+func setImages(config *v1alpha4.Cluster, named, version string) {
 	if len(config.Nodes) == 0 {
 		config.Nodes = []v1alpha4.Node{{Role: v1alpha4.ControlPlaneRole}}
 	}
 	for i := range config.Nodes {
 		node := &config.Nodes[i]
-		if node.Image = cmp.Or(named, node.Image, os.Getenv(imageVariable), stockImage(version)); !slices.Contains(images, node.Image) {
-			images = append(images, node.Image)
-		}
+		node.Image = cmp.Or(named, node.Image, os.Getenv(imageVariable), stockImage(version))
 	}
-	return images
 }
 
 func controlPlanes(config *v1alpha4.Cluster) int {

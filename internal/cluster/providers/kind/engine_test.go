@@ -7,7 +7,8 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
-	"sigs.k8s.io/kind/pkg/apis/config/v1alpha4"
+
+	"github.com/handsoff-e2e/handsoff/internal/cluster"
 )
 
 // oneNode ends each stand-in for an engine. Its node takes any archive but one that says "incomplete".
@@ -25,7 +26,7 @@ inspect*) echo control-plane ;;
 esac`
 
 // withEngines puts nothing but shell stand-ins on PATH. Each is the branches of a case over its arguments.
-func withEngines(t *testing.T, branches map[string]string) (c *instance, calls func() string) {
+func withEngines(t *testing.T, branches map[string]string) (c *Cluster, calls func() string) {
 	g, dir := NewWithT(t), t.TempDir()
 	log := filepath.Join(dir, "calls")
 	for program, own := range branches {
@@ -36,7 +37,7 @@ func withEngines(t *testing.T, branches map[string]string) (c *instance, calls f
 	t.Setenv("KIND_EXPERIMENTAL_PROVIDER", "")
 	engine, err := findEngine(t.Context(), io.Discard)
 	g.Expect(err).To(Succeed())
-	return &instance{engine: engine, name: "test", progress: func(string) {}}, func() string {
+	return &Cluster{engine: engine, name: "test", host: cluster.QuietHost(dir)}, func() string {
 		text, _ := os.ReadFile(log) // Callers assert on the text.
 		return string(text)
 	}
@@ -62,9 +63,9 @@ func TestPodmanBehindDockersNameIsDrivenAsPodman(t *testing.T) {
 func TestPodmanPullsANodeImageByItsFullName(t *testing.T) {
 	g := NewWithT(t)
 	c, calls := withEngines(t, map[string]string{podman: ""})
-	g.Expect(c.create(t.Context(), &v1alpha4.Cluster{}, []string{stockImage("1.36")}, nil)).To(MatchError(ContainSubstring("cannot pull")))
+	g.Expect(c.pull(t.Context(), stockImage("1.36"))).To(MatchError(ContainSubstring("cannot pull")))
 	g.Expect(calls()).To(ContainSubstring("podman pull -- docker.io/kindest/node@sha256:"))
-	g.Expect(c.create(t.Context(), &v1alpha4.Cluster{}, []string{stockImage("1.36.0")}, nil)).To(MatchError(ContainSubstring("it has these: 1.37.0, 1.36.4")))
+	g.Expect(c.pull(t.Context(), stockImage("1.36.0"))).To(MatchError(ContainSubstring("it has these: 1.37.0, 1.36.4")))
 	g.Expect(calls()).To(ContainSubstring("podman pull -- docker.io/kindest/node:v1.36.0\n"))
 }
 
@@ -84,7 +85,8 @@ func TestAnImageThatDoesNotLoadIsLeftToTheNodesIfARegistryHasIt(t *testing.T) {
 	var notes []string
 	load := func(branches string) (bool, error) {
 		c, _ := withEngines(t, map[string]string{docker: branches})
-		return nodeImages{c, func(line string) { notes = append(notes, line) }}.Load(t.Context(), "widget:v1")
+		c.host.Note = func(line string) { notes = append(notes, line) }
+		return c.Load(t.Context(), "widget:v1")
 	}
 	g.Expect(load(`"save --platform"*) echo whole; exit ;; ` + incomplete)).To(BeTrue())
 	g.Expect(load(`*RepoDigests*) echo "[]"; exit ;; ` + incomplete)).Error().To(MatchError(ContainSubstring("content digest not found")))

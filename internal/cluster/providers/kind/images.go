@@ -11,26 +11,22 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
-	"golang.org/x/sync/errgroup"
+	"sigs.k8s.io/kind/pkg/cluster/nodes"
 	"sigs.k8s.io/kind/pkg/cluster/nodeutils"
+
+	"github.com/handsoff-e2e/handsoff/internal/base/concurrently"
 )
 
-// nodeImages implements cluster.Images.
-type nodeImages struct {
-	*instance
-	note func(line string)
-}
-
-// Load leaves an image that cannot be copied to the nodes, if they may be able to pull it.
-func (i nodeImages) Load(ctx context.Context, image string) (bool, error) {
-	loaded, err := i.load(ctx, image)
+// Load implements cluster.Images. It leaves an image that cannot be copied to the nodes, if they may be able to pull it.
+func (c *Cluster) Load(ctx context.Context, image string) (bool, error) {
+	loaded, err := c.load(ctx, image)
 	if err == nil || ctx.Err() != nil {
 		return loaded, err
 	}
-	if stored, _ := i.find(ctx, image); !i.isFromRegistry(ctx, stored) {
+	if stored, _ := c.find(ctx, image); !c.isFromRegistry(ctx, stored) {
 		return false, err
 	}
-	i.note(fmt.Sprintf("the nodes pull %s from its registry, as the copy in %s cannot be loaded: %v", image, i.program, err))
+	c.host.Note(fmt.Sprintf("the nodes pull %s from its registry, as the copy in %s cannot be loaded: %v", image, c.program, err))
 	return false, nil
 }
 
@@ -45,12 +41,12 @@ func (e *engine) find(ctx context.Context, image string) (stored, id string) {
 }
 
 // load copies an image from the engine into each node. One that is named by digest would lose that on the way.
-func (c *instance) load(ctx context.Context, image string) (bool, error) {
+func (c *Cluster) load(ctx context.Context, image string) (bool, error) {
 	stored, id := c.find(ctx, image)
 	if id == "" || strings.Contains(image, "@") {
 		return false, context.Cause(ctx)
 	}
-	c.progress("load     " + image)
+	c.host.Progress("load     " + image)
 	save := func(flags ...string) error {
 		args := slices.Concat([]string{"save"}, flags, []string{"--", stored})
 		return c.importArchive(stored, id, func(archive io.Writer) error { return c.run(ctx, archive, args...) })
@@ -61,27 +57,27 @@ func (c *instance) load(ctx context.Context, image string) (bool, error) {
 		err = nil
 	}
 	if err == nil && fullName(stored) != fullName(image) {
-		err = c.tag(stored, fullName(image))
+		err = c.onEachNode("tagging "+stored, func(node nodes.Node) error { return nodeutils.ReTagImage(node, stored, fullName(image)) })
 	}
 	return err == nil, err
 }
 
-// tag gives an image in the nodes a second name.
-func (c *instance) tag(image, alias string) error {
-	nodes, err := c.ListInternalNodes(c.name)
+// onEachNode acts on them all at once.
+func (c *Cluster) onEachNode(doing string, act func(nodes.Node) error) error {
+	all, err := c.ListInternalNodes(c.name)
 	if err != nil {
 		return explain(err)
 	}
-	for _, node := range nodes {
-		if err := nodeutils.ReTagImage(node, image, alias); err != nil {
-			return fmt.Errorf("tagging %s as %s in %s: %w", image, alias, node, explain(err))
+	return concurrently.Each(all, func(node nodes.Node) error {
+		if err := act(node); err != nil {
+			return fmt.Errorf("%s in %s: %w", doing, node, explain(err))
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 // Publish names the image under a host that cannot exist, so that no node ever pulls it.
-func (c *instance) Publish(_ context.Context, repository string, image v1.Image) (string, error) {
+func (c *Cluster) Publish(_ context.Context, repository string, image v1.Image) (string, error) {
 	id, err := image.ConfigName()
 	if err != nil {
 		return "", err
@@ -94,25 +90,14 @@ func (c *instance) Publish(_ context.Context, repository string, image v1.Image)
 }
 
 // importArchive streams what write produces into every node that lacks the image with that id.
-func (c *instance) importArchive(image, id string, write func(io.Writer) error) error {
-	nodes, err := c.ListInternalNodes(c.name)
-	if err != nil {
-		return explain(err)
-	}
-	var group errgroup.Group
-	for _, node := range nodes {
-		group.Go(func() error {
-			if present, err := nodeutils.ImageID(node, image); err == nil && id != "" && present == id {
-				return nil
-			}
-			reader, writer := io.Pipe()
-			defer reader.Close()
-			go func() { writer.CloseWithError(write(writer)) }()
-			if err := nodeutils.LoadImageArchive(node, reader); err != nil {
-				return fmt.Errorf("loading %s into %s: %w", image, node, explain(err))
-			}
+func (c *Cluster) importArchive(image, id string, write func(io.Writer) error) error {
+	return c.onEachNode("loading "+image, func(node nodes.Node) error {
+		if present, err := nodeutils.ImageID(node, image); err == nil && present == id {
 			return nil
-		})
-	}
-	return group.Wait()
+		}
+		reader, writer := io.Pipe()
+		defer reader.Close()
+		go func() { writer.CloseWithError(write(writer)) }()
+		return nodeutils.LoadImageArchive(node, reader)
+	})
 }

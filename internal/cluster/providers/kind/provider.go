@@ -1,3 +1,4 @@
+// Package kind provides a cluster in containers, through kind's library.
 package kind
 
 import (
@@ -8,10 +9,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/handsoff-e2e/handsoff/internal/base/cache"
 	"github.com/handsoff-e2e/handsoff/internal/base/yamlfile"
@@ -28,22 +31,24 @@ type Cluster struct {
 	// Keep leaves a new cluster up.
 	Keep bool
 
-	host     cluster.Host
-	instance *instance
-	admin    *rest.Config
+	*engine
+	host  cluster.Host
+	admin *rest.Config
+	// kind is always given this kubeconfig, or it would edit the user's.
+	name, kubeconfig string
+	// made is the only licence to delete the cluster.
+	made bool
 }
 
 // Up creates a cluster with a name of its own, or finds the one to reuse.
 func (c *Cluster) Up(ctx context.Context, host cluster.Host) (access cluster.Access, err error) {
-	engine, err := findEngine(ctx, host.Logs.Open("kind"))
-	if err != nil {
+	c.host, c.kubeconfig = host, filepath.Join(host.Dir, "kind.kubeconfig")
+	c.name = cmp.Or(c.Reuse, c.name, newName())
+	if c.engine, err = findEngine(ctx, host.Logs.Open("kind")); err != nil {
 		return access, err
 	}
-	c.host, c.instance = host, &instance{
-		engine: engine, name: cmp.Or(c.Reuse, newName()), kubeconfig: filepath.Join(host.Dir, "kind.kubeconfig"), progress: host.Progress,
-	}
 	if c.Reuse != "" {
-		err = c.find()
+		err = c.mustExist()
 	} else {
 		err = c.create(ctx)
 	}
@@ -51,39 +56,35 @@ func (c *Cluster) Up(ctx context.Context, host cluster.Host) (access cluster.Acc
 		return access, err
 	}
 
-	if c.admin, err = c.instance.restConfig(); err != nil {
+	kubeconfig, err := c.KubeConfig(c.name, false)
+	if err != nil {
+		return access, fmt.Errorf("reading the kubeconfig of the kind cluster %s: %w", c.name, explain(err))
+	}
+	if c.admin, err = clientcmd.RESTConfigFromKubeConfig([]byte(kubeconfig)); err != nil {
 		return access, err
 	}
 	version, err := kube.ServerVersion(ctx, c.admin)
 	if err != nil {
-		return access, fmt.Errorf("the kind cluster %s does not answer: %w", c.instance.name, err)
+		return access, fmt.Errorf("the kind cluster %s does not answer: %w", c.name, err)
 	}
 	access = cluster.Access{
-		Admin: c.admin, Description: fmt.Sprintf("kind cluster %s, Kubernetes %s", c.instance.name, version), Version: version,
-		Images: nodeImages{c.instance, host.Note}, Shared: c.Reuse != "", Clean: shellescape.QuoteCommand([]string{"handsoff", "clean", "--reuse", c.instance.name}),
+		Admin: c.admin, Description: fmt.Sprintf("kind cluster %s, Kubernetes %s", c.name, version), Version: version,
+		Images: c, Shared: c.Reuse != "", Clean: "handsoff clean --reuse " + shellescape.Quote(c.name),
 	}
-	access.AuditLogs, err = c.instance.auditLogs(ctx)
+	access.AuditLogs, err = c.auditLogs(ctx)
 	return access, err
 }
 
-func (c *Cluster) find() error {
-	found, err := c.instance.exists()
-	if err != nil || found {
-		return err
+func (c *Cluster) mustExist() error {
+	names, err := c.List()
+	if err != nil || slices.Contains(names, c.name) {
+		return explain(err)
 	}
 	hint := "there is none at all"
-	if names, _ := c.instance.List(); len(names) > 0 {
-		hint = yamlfile.Suggest(c.Reuse, names)
+	if len(names) > 0 {
+		hint = yamlfile.Suggest(c.name, names)
 	}
-	return fmt.Errorf("no kind cluster is named %q; %s", c.Reuse, hint)
-}
-
-func (c *Cluster) create(ctx context.Context) error {
-	config, err := ReadConfig(c.Config)
-	if err != nil {
-		return err
-	}
-	return c.instance.createAudited(ctx, config, setImages(config, c.Image, c.Version))
+	return fmt.Errorf("no kind cluster is named %q; %s", c.name, hint)
 }
 
 // Ready waits until a pod on any node can reach one on any other.
@@ -91,14 +92,14 @@ func (c *Cluster) Ready(ctx context.Context) error { return awaitNodes(ctx, c.ad
 
 // Dump takes what `kind export logs` would, from a cluster that the run made.
 func (c *Cluster) Dump(ctx context.Context) error {
-	if c.instance == nil || !c.instance.made {
+	if !c.made {
 		return nil
 	}
-	if found, err := c.instance.exists(); !found {
+	if found, err := c.exists(); !found {
 		return err
 	}
 	dir := filepath.Join(c.host.Dir, "kind-logs")
-	err := c.instance.exportLogs(ctx, dir)
+	err := c.exportLogs(ctx, dir)
 	// The same logs stand under containers, by more telling names.
 	copies, _ := filepath.Glob(filepath.Join(dir, "*", "pods"))
 	for _, each := range copies {
@@ -109,14 +110,14 @@ func (c *Cluster) Dump(ctx context.Context) error {
 
 // Down deletes a cluster that the run made, unless it is to be kept.
 func (c *Cluster) Down() error {
-	if c.instance == nil || !c.instance.made {
+	if !c.made {
 		return nil
 	}
-	deletion := shellescape.QuoteCommand([]string{"handsoff", "clean", "--delete", c.instance.name})
-	if found, _ := c.instance.exists(); found && c.Keep {
+	deletion := "handsoff clean --delete " + shellescape.Quote(c.name)
+	if found, _ := c.exists(); found && c.Keep {
 		return c.keep(deletion)
 	}
-	if err := c.instance.delete(); err != nil {
+	if err := c.delete(); err != nil {
 		return fmt.Errorf("the kind cluster was not deleted; `%s` finishes that: %w", deletion, err)
 	}
 	return nil
@@ -124,15 +125,15 @@ func (c *Cluster) Down() error {
 
 // keep puts the kubeconfig in the cache, as the artifacts are published.
 func (c *Cluster) keep(deletion string) error {
-	path, err := keptKubeconfig(c.instance.name)
+	path, err := keptKubeconfig(c.name)
 	if err == nil {
-		err = explain(c.instance.ExportKubeConfig(c.instance.name, path, false))
+		err = explain(c.ExportKubeConfig(c.name, path, false))
 	}
 	if err != nil {
 		return fmt.Errorf("the kind cluster is kept, with no kubeconfig; `%s` deletes it: %w", deletion, err)
 	}
-	c.host.Note(fmt.Sprintf("the cluster is kept\nreach it:   %s\nrun again:  add %s\ndelete it:  %s",
-		shellescape.QuoteCommand([]string{"kubectl", "--kubeconfig", path, "get", "pods", "-A"}), shellescape.QuoteCommand([]string{"--reuse", c.instance.name}), deletion))
+	c.host.Note(fmt.Sprintf("the cluster is kept\nreach it:   kubectl --kubeconfig %s get pods -A\nrun again:  add --reuse %s\ndelete it:  %s",
+		shellescape.Quote(path), shellescape.Quote(c.name), deletion))
 	return nil
 }
 
@@ -154,9 +155,9 @@ func Delete(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	left := Cluster{Reuse: name, instance: &instance{engine: engine, name: name, kubeconfig: path, made: true}}
-	if err := left.find(); err != nil {
+	left := Cluster{engine: engine, name: name, kubeconfig: path}
+	if err := left.mustExist(); err != nil {
 		return err
 	}
-	return errors.Join(left.instance.delete(), os.RemoveAll(path))
+	return errors.Join(left.delete(), os.RemoveAll(path))
 }

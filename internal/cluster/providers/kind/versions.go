@@ -29,17 +29,15 @@ var stockImages = []string{
 // stockImage returns kind's image for a minor or an exact version. For one that is not listed, it can only guess the tag.
 func stockImage(version string) string {
 	version = cmp.Or(strings.TrimPrefix(version, "v"), binaries.DefaultVersion)
-	if i := slices.IndexFunc(stockImages, func(image string) bool { return isOfVersion(image, version) }); i >= 0 {
-		return stockImages[i]
+	for _, image := range stockImages {
+		if strings.HasPrefix(versionOf(image)+".", version+".") {
+			return image
+		}
 	}
 	if strings.Count(version, ".") == 1 {
 		version += ".0"
 	}
 	return stockRepository + ":v" + version
-}
-
-func isOfVersion(image, version string) bool {
-	return strings.HasPrefix(versionOf(image)+".", version+".")
 }
 
 var versionTag = regexp.MustCompile(`:v(1\.\d+\.\d+)(@|$)`)
@@ -70,5 +68,6 @@ func (c *Cluster) ExpectedVersion() string {
 	if err != nil || c.Reuse != "" {
 		return ""
 	}
-	return versionOf(setImages(config, c.Image, c.Version)[0])
+	setImages(config, c.Image, c.Version)
+	return versionOf(config.Nodes[0].Image)
 }
