@@ -66,11 +66,12 @@ func (l *originList) UnmarshalText(text []byte) error {
 // widestNetwork is the shortest prefix that one owner has.
 const widestNetwork = 7
 
-func (c *Cluster) resolveOrigins(ctx context.Context, origins originList) (ranges []string, err error) {
-	for _, origin := range origins {
+func (c *Cluster) resolveOrigins(ctx context.Context) (_ string, err error) {
+	var ranges []string
+	for _, origin := range c.spec.AdminAccess {
 		if origin.service != nil {
 			if origin.addresses, err = askAddress(ctx, origin.service); err != nil {
-				return nil, fmt.Errorf("asking %s for this machine's address: %w", origin.service.Host, err)
+				return "", fmt.Errorf("asking %s for this machine's address: %w", origin.service.Host, err)
 			}
 		}
 		if origin.addresses.Bits() < widestNetwork {
@@ -78,7 +79,7 @@ func (c *Cluster) resolveOrigins(ctx context.Context, origins originList) (range
 		}
 		ranges = append(ranges, origin.addresses.String())
 	}
-	return ranges, nil
+	return strings.Join(ranges, ","), nil
 }
 
 const (
@@ -94,10 +95,8 @@ func askAddress(ctx context.Context, service *url.URL) (netip.Prefix, error) {
 	// The user chose this service, and no other.
 	client := http.Client{Timeout: askTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	response, err := client.Do(request)
-	if failure, ok := errors.AsType[*url.Error](err); ok {
-		return netip.Prefix{}, failure.Err // The whole URL may hold a key.
-	} else if err != nil {
-		return netip.Prefix{}, err
+	if err != nil {
+		return netip.Prefix{}, errors.Unwrap(err) // The outer error has the whole URL, which may hold a key.
 	}
 	defer response.Body.Close()
 	answer, err := io.ReadAll(io.LimitReader(response.Body, longestAnswer))

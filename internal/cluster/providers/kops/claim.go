@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"os"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -29,22 +28,23 @@ type claim struct {
 }
 
 // identifyJob digests who is asking, and where. A GCE project counts, as one that was leased last time is now another job's.
-func identifyJob(cloud string, project project) string {
+func identifyJob(s spec) string {
 	who := "job " + os.Getenv(jobVariable)
 	if os.Getenv(jobVariable) == "" {
 		machine, _ := os.Hostname() // Without it, the user still tells people apart.
 		who = fmt.Sprintf("user %d %s on %s", os.Getuid(), os.Getenv("USER"), machine)
 	}
-	return fmt.Sprintf("%.16x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", who, cloud, project)))
+	return fmt.Sprintf("%.16x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", who, s.Cloud, s.Project)))
 }
 
 func namePrefix(job string) string { return "handsoff-" + job[:6] + "-" }
 
 // newClaim names a cluster that no other run has, so that runs of one job may overlap.
-func newClaim(job, dnsZone string, lifetime time.Duration, kept bool) *claim {
+func newClaim(s spec, kept bool) *claim {
+	job := identifyJob(s)
 	// kops finds a cluster's GCE routes by the first 26 characters of its name, so those must differ.
-	name := namePrefix(job) + strings.ToLower(rand.Text()[:8]) + "." + cmp.Or(dnsZone, "k8s.local")
-	c := &claim{name: name, job: job, expires: time.Now().Add(lifetime), kept: kept}
+	name := namePrefix(job) + strings.ToLower(rand.Text()[:8]) + "." + cmp.Or(s.DNSZone, "k8s.local")
+	c := &claim{name: name, job: job, expires: time.Now().Add(time.Duration(s.Timeouts.Lifetime)), kept: kept}
 	if !kept {
 		c.lock = newLock(name)
 	}
@@ -58,9 +58,4 @@ func (c *claim) flags() []string {
 	}
 	const annotate = "--set=metadata.annotations="
 	return []string{annotate + clusterMark + "=" + c.name, annotate + jobMark + "=" + c.job, annotate + expiresMark + "=" + expires}
-}
-
-// remaining is the time until the claim expires, as kops takes it.
-func (c *claim) remaining() string {
-	return strconv.Itoa(max(1, int(time.Until(c.expires).Seconds()))) + "s"
 }

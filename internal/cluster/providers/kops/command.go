@@ -41,7 +41,7 @@ func (r *refusal) Error() string {
 
 // about names the cluster and the store in full, so that no default of the user's decides either.
 func (c *Cluster) about(name string, args ...string) []string {
-	return append(args, "--name", name, "--state", string(c.settings.stateStore))
+	return append(args, "--name", name, "--state", string(c.spec.StateStore))
 }
 
 func commandLine(args []string) string {
@@ -61,7 +61,7 @@ func (c *Cluster) run(ctx context.Context, call call) error {
 	log := c.log(call.step)
 	fmt.Fprintf(log, "%s $ %s\n", time.Now().UTC().Format(time.TimeOnly), commandLine(call.args))
 	var stderr bytes.Buffer
-	cmd := exec.Command(c.settings.program, call.args...)
+	cmd := exec.Command("kops", call.args...)
 	cmd.Env, cmd.Stdout, cmd.Stderr = c.environment(), call.stdout, io.MultiWriter(log, &stderr)
 	if call.stdout == nil {
 		cmd.Stdout = log

@@ -7,9 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"time"
 
 	"golang.org/x/crypto/ssh"
-	"k8s.io/client-go/rest"
 
 	"github.com/handsoff-e2e/handsoff/internal/cluster/providers/existing"
 )
@@ -24,12 +24,6 @@ const (
 var cloudCredentials = []string{
 	"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "AWS_CONTAINER_AUTHORIZATION_TOKEN",
 	"S3_ACCESS_KEY_ID", "S3_SECRET_ACCESS_KEY", "GOOGLE_OAUTH_ACCESS_TOKEN", "CLOUDSDK_AUTH_ACCESS_TOKEN",
-}
-
-func (c *Cluster) hideCloudCredentials() {
-	for _, variable := range cloudCredentials {
-		c.host.Secrets.Add(os.Getenv(variable))
-	}
 }
 
 // writeSSHKey makes the key with which Dump reads the machines' logs, so that the user's own is never used.
@@ -49,26 +43,27 @@ func (c *Cluster) writeSSHKey() error {
 	encoded := pem.EncodeToMemory(block)
 	c.host.Secrets.Add(string(encoded))
 	return errors.Join(
+		os.MkdirAll(c.path(""), 0o700),
 		os.WriteFile(c.path(privateKeyFile), encoded, 0o600),
 		os.WriteFile(c.path(publicKeyFile), ssh.MarshalAuthorizedKey(authorized), 0o600))
 }
 
 // exportKubeconfig gets a credential that ends with the claim, so a run can have no more use for an expired cluster.
-func (c *Cluster) exportKubeconfig(ctx context.Context) (*rest.Config, error) {
+func (c *Cluster) exportKubeconfig(ctx context.Context) error {
+	seconds := max(1, int(time.Until(c.claim.expires).Seconds()))
 	err := c.run(ctx, call{
 		step: "export", timeout: callTimeout,
-		args: c.about(c.claim.name, "export", "kubeconfig", "--admin="+c.claim.remaining(), "--kubeconfig="+c.path(kubeconfigFile)),
+		args: c.about(c.claim.name, "export", "kubeconfig", fmt.Sprintf("--admin=%ds", seconds), "--kubeconfig="+c.path(kubeconfigFile)),
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	admin, _, err := existing.Load(c.path(kubeconfigFile), c.claim.name)
-	if err != nil {
+	if c.admin, _, err = existing.Load(c.path(kubeconfigFile), c.claim.name); err != nil {
 		// It is not wrapped, as it would pass for a mistake in a file of the user's.
-		return nil, fmt.Errorf("kops export wrote no usable kubeconfig: %s", err.Error())
+		return fmt.Errorf("kops export wrote no usable kubeconfig: %s", err.Error())
 	}
-	for _, secret := range []string{string(admin.KeyData), admin.BearerToken, admin.Password} {
+	for _, secret := range []string{string(c.admin.KeyData), c.admin.BearerToken, c.admin.Password} {
 		c.host.Secrets.Add(secret)
 	}
-	return admin, nil
+	return nil
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/handsoff-e2e/handsoff/internal/cluster/kube"
 )
 
 // deleteAttempts allows for kops giving up on a resource that the cloud is slow to release.
@@ -38,7 +40,7 @@ func (c *Cluster) delete(ctx context.Context, name string) (err error) {
 		if err == nil || isMissing(err, name) {
 			return nil
 		}
-		if attempt == deleteAttempts || !c.pause(ctx) {
+		if attempt == deleteAttempts || !kube.Sleep(ctx, time.Duration(c.spec.Validation.Interval)) {
 			return fmt.Errorf("cluster %s was not deleted, and may still cost money: %w\nfinish with: %s", name, err, c.deleteCommand(name))
 		}
 		c.host.Progress(fmt.Sprintf("trying again, as %v", err))

@@ -5,9 +5,12 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
+
+	"k8s.io/client-go/rest"
 
 	"github.com/handsoff-e2e/handsoff/internal/cluster"
 	"github.com/handsoff-e2e/handsoff/internal/cluster/kube"
@@ -24,66 +27,66 @@ type Cluster struct {
 	// Keep leaves the cluster up, and out of the reach of later runs. One that never had machines is still deleted.
 	Keep bool
 
-	host     cluster.Host
-	spec     spec
-	settings settings
+	host cluster.Host
+	spec spec
+	// adminRanges is the spec's adminAccess as kops takes it.
+	adminRanges string
 	// claim is set while the state store may hold this run's cluster.
 	claim *claim
 	// launched says that the cloud may have machines of this cluster.
 	launched bool
+	admin    *rest.Config
 }
 
 // Up returns a cluster that kops calls healthy. A mistake in the spec or the environment is a yamlfile error, and makes nothing.
 func (c *Cluster) Up(ctx context.Context, host cluster.Host) (access cluster.Access, err error) {
 	c.host = host
-	if c.spec, err = loadSpec(c.Config); err != nil {
-		return access, err
-	}
-	if c.settings, err = c.settle(ctx); err != nil {
-		return access, err
-	}
-	if err := os.MkdirAll(c.path(""), 0o700); err != nil {
-		return access, err
-	}
-	c.hideCloudCredentials()
-	if err := c.clearLeaks(ctx); err != nil {
-		return access, err
-	}
-	if err := c.create(ctx); err != nil {
-		return access, err
-	}
-	admin, err := c.exportKubeconfig(ctx)
-	if err != nil {
-		return access, err
-	}
-	if err := c.validate(ctx); err != nil {
-		return access, err
+	for _, step := range []func(context.Context) error{c.prepare, c.clearLeaks, c.create, c.exportKubeconfig, c.validate} {
+		if err := step(ctx); err != nil {
+			return access, err
+		}
 	}
 
 	// kops validates with a credential of its own, so the exported one is still untried.
 	var version string
 	err = kube.Eventually(ctx, callTimeout, func(ctx context.Context) (err error) {
-		version, err = kube.ServerVersion(ctx, admin)
+		version, err = kube.ServerVersion(ctx, c.admin)
 		return err
 	})
 	if err != nil {
 		return access, fmt.Errorf("kops calls the cluster healthy, but the kubeconfig that it exported does not work: %w", err)
 	}
 	description := fmt.Sprintf("kops cluster on %s, Kubernetes %s", strings.ToUpper(c.spec.Cloud), version)
-	return cluster.Access{Admin: admin, Description: description, Version: version, Images: c.Registry}, nil
+	return cluster.Access{Admin: c.admin, Description: description, Version: version, Images: c.Registry}, nil
 }
 
 // Ready has nothing to wait for, as validation covers the nodes and the system's pods.
 func (*Cluster) Ready(context.Context) error { return nil }
 
-func (c *Cluster) create(ctx context.Context) error {
-	if err := c.writeSSHKey(); err != nil {
+func (c *Cluster) prepare(ctx context.Context) (err error) {
+	if c.spec, err = loadSpec(c.Config); err != nil {
 		return err
 	}
-	c.claim = newClaim(c.settings.job, c.spec.DNSZone, time.Duration(c.spec.Timeouts.Lifetime), c.Keep)
+	if err := c.completeSpec(); err != nil {
+		return err
+	}
+	if _, err := exec.LookPath("kops"); err != nil {
+		return fmt.Errorf("the kops provider needs the kops program on PATH: %w", err)
+	}
+	if c.adminRanges, err = c.resolveOrigins(ctx); err != nil {
+		return err
+	}
+	for _, variable := range cloudCredentials {
+		c.host.Secrets.Add(os.Getenv(variable))
+	}
+	return c.writeSSHKey()
+}
+
+func (c *Cluster) create(ctx context.Context) error {
+	c.claim = newClaim(c.spec, c.Keep)
 	// Said now, since a run that is killed says nothing later.
 	c.host.Progress(fmt.Sprintf("creating %s with Kubernetes %s; should it outlive the run: %s",
-		c.claim.name, c.settings.version, c.deleteCommand(c.claim.name)))
+		c.claim.name, c.spec.Version, c.deleteCommand(c.claim.name)))
 
 	timeout := time.Duration(c.spec.Timeouts.Create)
 	if err := c.run(ctx, call{step: "create", timeout: timeout, args: c.createArgs()}); err != nil {
@@ -102,12 +105,11 @@ func (c *Cluster) create(ctx context.Context) error {
 
 // createArgs leaves out --yes, so that this step only registers the cluster.
 func (c *Cluster) createArgs() []string {
-	ranges := strings.Join(c.settings.adminAccess, ",")
 	args := c.about(c.claim.name, "create", "cluster",
-		"--cloud="+c.spec.Cloud, "--zones="+strings.Join(c.spec.Zones, ","), "--kubernetes-version="+string(c.settings.version),
-		"--admin-access="+ranges, "--ssh-access="+ranges, "--ssh-public-key="+c.path(publicKeyFile))
-	if c.settings.project != "" {
-		args = append(args, "--project="+string(c.settings.project))
+		"--cloud="+c.spec.Cloud, "--zones="+strings.Join(c.spec.Zones, ","), "--kubernetes-version="+string(c.spec.Version),
+		"--admin-access="+c.adminRanges, "--ssh-access="+c.adminRanges, "--ssh-public-key="+c.path(publicKeyFile))
+	if c.spec.Project != "" {
+		args = append(args, "--project="+string(c.spec.Project))
 	}
 	if c.spec.DNSZone == "" {
 		args = append(args, "--dns=none")

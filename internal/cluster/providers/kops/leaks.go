@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"syscall"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -21,12 +22,12 @@ func (c *Cluster) clearLeaks(ctx context.Context) error {
 	}
 	var failures []error
 	for _, each := range stored {
-		expires, ours := claimedBy(c.settings.job, each.ObjectMeta)
+		expires, ours := claimedBy(identifyJob(c.spec), each.ObjectMeta)
 		if !ours {
 			continue
 		}
 		lock, err := takeLock(each.Name)
-		if errors.Is(err, errHeld) {
+		if errors.Is(err, syscall.EWOULDBLOCK) {
 			continue
 		}
 		if lock == nil && time.Now().Before(expires) {
@@ -58,7 +59,7 @@ func (c *Cluster) list(ctx context.Context) ([]metav1.PartialObjectMetadata, err
 	var listing bytes.Buffer
 	err := c.run(ctx, call{
 		step: "get", timeout: callTimeout, stdout: &listing,
-		args: []string{"get", "clusters", "--output=json", "--state", string(c.settings.stateStore)},
+		args: []string{"get", "clusters", "--output=json", "--state", string(c.spec.StateStore)},
 	})
 	if refused, ok := errors.AsType[*refusal](err); ok && refused.cause == "no clusters found" {
 		return nil, nil

@@ -13,8 +13,6 @@ type lock struct {
 	file *os.File
 }
 
-var errHeld = errors.New("a running process holds the lock")
-
 func lockPath(cluster string) (string, error) {
 	root := os.Getenv("XDG_STATE_HOME")
 	if !filepath.IsAbs(root) {
@@ -40,7 +38,7 @@ func newLock(cluster string) *lock {
 	return held
 }
 
-// takeLock fails for a cluster that was made on another machine, and with errHeld for one whose run goes on.
+// takeLock fails for a cluster that was made on another machine, and with EWOULDBLOCK for one whose run goes on.
 func takeLock(cluster string) (*lock, error) {
 	path, err := lockPath(cluster)
 	if err != nil {
@@ -51,11 +49,7 @@ func takeLock(cluster string) (*lock, error) {
 		return nil, err
 	}
 	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
-		file.Close()
-		if errors.Is(err, syscall.EWOULDBLOCK) {
-			return nil, errHeld
-		}
-		return nil, err
+		return nil, errors.Join(err, file.Close())
 	}
 	return &lock{file}, nil
 }

@@ -59,14 +59,10 @@ func TestRealKopsTakesTheFlagsOfTheShippedSpecs(t *testing.T) {
 	b := newRealBench(t)
 	b.setenv("HANDSOFF_KOPS_ADMIN_ACCESS=192.0.2.0/24,2001:db8::/32", "HANDSOFF_KOPS_PROJECT=leased-1", "KOPS_FEATURE_FLAGS=")
 	for _, file := range []string{"aws.yaml", "gce.yaml"} {
-		var err error
 		r := b.newRun("")
-		r.host = r.lent
-		r.spec, err = loadSpec(shippedSpecs + file)
-		b.Expect(err).To(Succeed())
-		r.settings, err = r.settle(t.Context())
-		b.Expect(err).To(Succeed())
-		r.claim = newClaim(r.settings.job, "", 0, true)
+		r.host, r.Config = r.lent, shippedSpecs+file
+		b.Expect(r.prepare(t.Context())).To(Succeed())
+		r.claim = newClaim(r.spec, true)
 
 		help := func(more ...string) (string, error) {
 			args := append(append([]string{"create", "cluster", "--help"}, r.createArgs()[2:]...), more...)

@@ -22,7 +22,7 @@ func TestTheCauseIsFoundInWhatKopsPrinted(t *testing.T) {
 func TestTheCloudsNetworkErrorsAreNotBlamedOnTheAPIServer(t *testing.T) {
 	const cause = "error listing AutoScalingGroups: dial tcp 192.0.2.1:443: i/o timeout"
 	reasons := reasonsIn(nil, &refusal{step: "validate", cause: "validation failed: unexpected error during validation: " + cause})
-	NewWithT(t).Expect(reasons[0].text).To(Equal(cause))
+	NewWithT(t).Expect(reasons[0]).To(Equal(cause))
 }
 
 func TestAMissingCloudResourceIsNotAMissingCluster(t *testing.T) {

@@ -2,11 +2,9 @@ package kops
 
 import (
 	"cmp"
-	"context"
 	"encoding"
 	"fmt"
 	"os"
-	"os/exec"
 
 	"github.com/handsoff-e2e/handsoff/internal/base/yamlfile"
 	"github.com/handsoff-e2e/handsoff/internal/cluster/binaries"
@@ -20,50 +18,27 @@ const (
 	jobVariable         = "JOB_NAME"
 )
 
-// settings is what the spec, the environment and the profile decide together.
-type settings struct {
-	program     string
-	stateStore  stateStore
-	project     project
-	version     release
-	adminAccess []string
-	job         string
-}
-
-func (c *Cluster) settle(ctx context.Context) (s settings, err error) {
-	s.stateStore, s.project = c.spec.StateStore, c.spec.Project
-	if err := override(&s.stateStore, stateStoreVariable); err != nil {
-		return s, err
+// completeSpec lets the environment and the profile override the spec, and says what all three leave out.
+func (c *Cluster) completeSpec() error {
+	s := &c.spec
+	err := cmp.Or(override(&s.StateStore, stateStoreVariable), override((*originList)(&s.AdminAccess), adminAccessVariable))
+	if s.Cloud == gce {
+		err = cmp.Or(err, override(&s.Project, projectVariable))
 	}
-	if s.stateStore == "" {
-		return s, c.spec.errorf("stateStore", "missing; name a bucket here or in $%s", stateStoreVariable)
-	}
-	if c.spec.Cloud == gce {
-		if err := override(&s.project, projectVariable); err != nil {
-			return s, err
-		}
+	switch {
+	case err != nil:
+		return err
+	case s.StateStore == "":
+		return s.errorf("stateStore", "missing; name a bucket here or in $%s", stateStoreVariable)
+	case s.Cloud == gce && s.Project == "":
 		// kops would take gcloud's default project, which nobody chose for this.
-		if s.project == "" {
-			return s, c.spec.errorf("project", "missing; name one here or in $%s", projectVariable)
-		}
-	}
-	origins := originList(c.spec.AdminAccess)
-	if err := override(&origins, adminAccessVariable); err != nil {
-		return s, err
-	}
-	if len(origins) == 0 {
-		return s, c.spec.errorf("adminAccess", "missing; name the addresses that may reach the API server and SSH, "+
+		return s.errorf("project", "missing; name one here or in $%s", projectVariable)
+	case len(s.AdminAccess) == 0:
+		return s.errorf("adminAccess", "missing; name the addresses that may reach the API server and SSH, "+
 			"such as 203.0.113.7/32, here or in $%s", adminAccessVariable)
 	}
-	if s.version, err = c.chooseVersion(); err != nil {
-		return s, err
-	}
-	if s.program, err = exec.LookPath("kops"); err != nil {
-		return s, fmt.Errorf("the kops provider needs the kops program on PATH: %w", err)
-	}
-	s.job = identifyJob(c.spec.Cloud, s.project)
-	s.adminAccess, err = c.resolveOrigins(ctx, origins)
-	return s, err
+	s.Version, err = c.chooseVersion()
+	return err
 }
 
 func override(value encoding.TextUnmarshaler, variable string) error {

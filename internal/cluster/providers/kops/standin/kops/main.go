@@ -1,5 +1,5 @@
 // Kops stands in for the real program in tests. It reaches no cloud: a cluster
-// is a folder in a file:// state store, and a local control plane that runs until that folder goes.
+// is a folder in a file:// state store, and a local control plane of the default version that runs until that folder goes.
 //
 // Its steps are get, create, update, export, validate, dump and delete. Each call appends
 // a line to calls.log in the store: its step, and its arguments. These variables steer it:
@@ -23,7 +23,6 @@ import (
 type invocation struct {
 	step, store, name       string
 	kubeconfig, dir, sshKey string
-	version                 string
 	sets                    []string
 	yes, createKubeconfig   bool
 	// earlier counts this step's calls before this one, on the same cluster.
@@ -51,8 +50,8 @@ func main() {
 }
 
 func run(args []string) error {
-	if len(args) == 2 && args[0] == serveCommand {
-		return serve(args[1])
+	if len(args) == 1 && args[0] == serveCommand {
+		return serve()
 	}
 	var in invocation
 	flags := pflag.NewFlagSet("kops", pflag.ContinueOnError)
@@ -62,7 +61,6 @@ func run(args []string) error {
 	flags.StringVar(&in.kubeconfig, "kubeconfig", "", "")
 	flags.StringVar(&in.dir, "dir", "", "")
 	flags.StringVar(&in.sshKey, "private-key", "", "")
-	flags.StringVar(&in.version, "kubernetes-version", "", "")
 	flags.StringArrayVar(&in.sets, "set", nil, "")
 	flags.BoolVar(&in.yes, "yes", false, "")
 	flags.BoolVar(&in.createKubeconfig, "create-kube-config", true, "")

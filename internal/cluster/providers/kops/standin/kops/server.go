@@ -10,11 +10,8 @@ import (
 	"syscall"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/handsoff-e2e/handsoff/internal/base/logs"
-	"github.com/handsoff-e2e/handsoff/internal/base/redact"
 	"github.com/handsoff-e2e/handsoff/internal/cluster"
 	"github.com/handsoff-e2e/handsoff/internal/cluster/kube"
 	"github.com/handsoff-e2e/handsoff/internal/cluster/providers/local"
@@ -43,13 +40,13 @@ func update(in invocation) error {
 
 // export starts the control plane, so that the tests of earlier steps need none.
 func export(in invocation) error {
-	if _, err := os.Stat(in.path(launchedFile)); err != nil {
+	if !exists(in.path(launchedFile)) {
 		return errors.New("cannot find CA certificate")
 	}
 	if err := in.fault(); err != nil {
 		return err
 	}
-	if _, err := os.Stat(in.path(adminFile)); err != nil {
+	if !exists(in.path(adminFile)) {
 		if err := in.startServer(); err != nil {
 			return err
 		}
@@ -67,14 +64,6 @@ func export(in invocation) error {
 
 // startServer leaves a process behind in a session of its own, as a cloud's machines outlive kops.
 func (in invocation) startServer() error {
-	entry, err := in.load()
-	if err != nil {
-		return err
-	}
-	wanted, err := version.ParseSemantic(entry.Spec.KubernetesVersion)
-	if err != nil {
-		return fmt.Errorf("cannot parse KubernetesVersion: %w", err)
-	}
 	self, err := os.Executable()
 	if err != nil {
 		return err
@@ -85,7 +74,7 @@ func (in invocation) startServer() error {
 		return err
 	}
 	defer log.Close()
-	server := exec.Command(self, serveCommand, fmt.Sprintf("%d.%d", wanted.Major(), wanted.Minor()))
+	server := exec.Command(self, serveCommand)
 	server.Dir, server.Stdout, server.Stderr, server.SysProcAttr = in.path(""), log, log, &syscall.SysProcAttr{Setsid: true}
 	if err := server.Start(); err != nil {
 		return err
@@ -123,7 +112,7 @@ func (in invocation) lockServerLog() (*os.File, error) {
 }
 
 // serve runs a control plane in the working folder.
-func serve(version string) (err error) {
+func serve() (err error) {
 	ctx, stop := context.WithCancelCause(context.Background())
 	defer stop(nil)
 	go func() {
@@ -133,12 +122,12 @@ func serve(version string) (err error) {
 		stop(nil)
 	}()
 
-	secrets, provider := &redact.Secrets{}, &local.Cluster{Version: version}
+	provider := &local.Cluster{}
 	defer func() { err = errors.Join(err, provider.Down()) }()
-	say := func(line string) { fmt.Println(line) }
 	// This path is short enough for etcd's sockets, however deep the store lies.
-	dir := filepath.Join("/proc", fmt.Sprint(os.Getpid()), "cwd")
-	access, err := provider.Up(ctx, cluster.Host{Dir: dir, Logs: logs.NewSet(secrets), Secrets: secrets, Progress: say, Note: say, Fail: stop})
+	host := cluster.QuietHost(filepath.Join("/proc", fmt.Sprint(os.Getpid()), "cwd"))
+	host.Fail = stop
+	access, err := provider.Up(ctx, host)
 	if err != nil {
 		return err
 	}

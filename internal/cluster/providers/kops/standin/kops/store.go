@@ -13,17 +13,10 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 )
 
-// stored is a cluster's entry, in the file NAME/config.
-type stored struct {
-	Metadata metav1.ObjectMeta `json:"metadata"`
-	Spec     struct {
-		KubernetesVersion string `json:"kubernetesVersion"`
-	} `json:"spec"`
-}
-
 func (in invocation) path(file string) string { return filepath.Join(in.store, in.name, file) }
 
-func (in invocation) load() (cluster stored, err error) {
+// load reads the cluster's entry, in the file NAME/config.
+func (in invocation) load() (cluster metav1.PartialObjectMetadata, err error) {
 	text, err := os.ReadFile(in.path("config"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return cluster, fmt.Errorf("error reading cluster configuration: Cluster.kops.k8s.io %q not found", in.name)
@@ -41,7 +34,7 @@ func get(in invocation) error {
 	if err != nil {
 		return err
 	}
-	var clusters []stored
+	var clusters []metav1.PartialObjectMetadata
 	for _, entry := range entries {
 		if cluster, err := (invocation{store: in.store, name: entry.Name()}).load(); err == nil {
 			clusters = append(clusters, cluster)
@@ -55,12 +48,11 @@ func get(in invocation) error {
 
 // create fails only after it has written the entry, as the real one does when its preview fails.
 func create(in invocation) error {
-	var cluster stored
-	cluster.Metadata.Name, cluster.Spec.KubernetesVersion = in.name, in.version
+	cluster := metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Name: in.name}}
 	for _, set := range in.sets {
 		if annotation, is := strings.CutPrefix(set, "metadata.annotations="); is {
 			key, value, _ := strings.Cut(annotation, "=")
-			metav1.SetMetaDataAnnotation(&cluster.Metadata, key, value)
+			metav1.SetMetaDataAnnotation(&cluster.ObjectMeta, key, value)
 		}
 	}
 	text, err := json.Marshal(cluster)
