@@ -111,8 +111,8 @@ type Log struct {
 	mu         sync.Mutex
 	head, tail []byte
 	dropped    int
-	search     *search
-	panics     *panicSearch
+	// watchers see all of it, also the part of a flood that is not kept.
+	watchers []func(written []byte)
 	// shared is set if each line starts with its source.
 	shared atomic.Bool
 }
@@ -120,11 +120,8 @@ type Log struct {
 func (l *Log) Write(p []byte) (int, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.search != nil && l.search.scan(p) {
-		l.search = nil
-	}
-	if l.panics != nil {
-		l.panics.scan(p)
+	for _, watch := range l.watchers {
+		watch(p)
 	}
 	room := min(len(p), kept-len(l.head))
 	l.head, l.tail = append(l.head, p[:room]...), append(l.tail, p[room:]...)

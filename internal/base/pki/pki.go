@@ -8,6 +8,7 @@ import (
 	"crypto/rand"
 	"crypto/x509"
 	"crypto/x509/pkix"
+	"encoding/pem"
 	"fmt"
 	"net"
 	"time"
@@ -43,14 +44,10 @@ func NewServing(name string, address net.IP, names ...string) (Serving, error) {
 	if err != nil {
 		return Serving{}, fmt.Errorf("signing a certificate: %w", err)
 	}
+	encodedKey, err := keyutil.MarshalPrivateKeyToPEM(key)
+	return Serving{CA: asPEM(ca.Raw), Cert: asPEM(signed), Key: encodedKey}, err
+}
 
-	var serving Serving
-	if serving.CA, err = cert.EncodeCertificates(ca); err != nil {
-		return Serving{}, err
-	}
-	if serving.Cert, err = cert.EncodeCertificates(&x509.Certificate{Raw: signed}); err != nil {
-		return Serving{}, err
-	}
-	serving.Key, err = keyutil.MarshalPrivateKeyToPEM(key)
-	return serving, err
+func asPEM(der []byte) []byte {
+	return pem.EncodeToMemory(&pem.Block{Type: cert.CertificateBlockType, Bytes: der})
 }

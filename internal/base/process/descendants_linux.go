@@ -2,10 +2,8 @@ package process
 
 import (
 	"os"
-	"path/filepath"
-	"strconv"
-	"strings"
 
+	"github.com/prometheus/procfs"
 	"golang.org/x/sys/unix"
 )
 
@@ -27,15 +25,11 @@ func descendants(int) []int {
 
 func childrenByParent() map[int][]int {
 	children := map[int][]int{}
-	stats, _ := filepath.Glob("/proc/[0-9]*/stat")
-	for _, path := range stats {
-		stat, _ := os.ReadFile(path) // A process may end at any time.
-		// The state and the parent follow the name, which may hold anything.
-		fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:]))
-		if len(fields) > 1 {
-			pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(path)))
-			parent, _ := strconv.Atoi(fields[1])
-			children[parent] = append(children[parent], pid)
+	all, _ := procfs.AllProcs() // The next look tries again.
+	for _, each := range all {
+		// A process may end at any time.
+		if stat, err := each.Stat(); err == nil {
+			children[stat.PPID] = append(children[stat.PPID], each.PID)
 		}
 	}
 	return children

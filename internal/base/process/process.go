@@ -34,7 +34,7 @@ func Start(cmd *exec.Cmd) (*Process, error) {
 			return
 		}
 		p.err = cmd.Wait()
-		p.signal(syscall.SIGKILL)
+		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // The group may be empty already.
 		close(p.done)
 	}()
 	return p, <-started
@@ -53,7 +53,7 @@ func Run(ctx context.Context, cmd *exec.Cmd) error {
 		}
 		return p.err
 	case <-ctx.Done():
-		p.Stop(0)
+		p.Kill()
 		return context.Cause(ctx)
 	}
 }
@@ -67,25 +67,10 @@ func (p *Process) Done() <-chan struct{} { return p.done }
 // Outcome says how the program ended, such as "exit status 1". Call it after Done.
 func (p *Process) Outcome() string { return p.cmd.ProcessState.String() }
 
-// Stop asks the group to end, and kills it once grace has passed.
-func (p *Process) Stop(grace time.Duration) {
-	if grace > 0 {
-		p.signal(syscall.SIGTERM)
-	}
-	select {
-	case <-p.done:
-	case <-time.After(grace):
-		p.signal(syscall.SIGKILL)
-		<-p.done
-	}
-}
-
-func (p *Process) signal(signal syscall.Signal) {
-	select {
-	case <-p.done:
-	default:
-		_ = syscall.Kill(-p.cmd.Process.Pid, signal) // The group may be empty already.
-	}
+// Kill returns once the program has ended.
+func (p *Process) Kill() {
+	_ = p.cmd.Process.Kill() // It may have ended already.
+	<-p.done
 }
 
 // FreePort returns a loopback port that was free a moment ago.

@@ -4,6 +4,7 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -14,8 +15,9 @@ import (
 const (
 	// supervisorName is the whole command line of a supervisor.
 	supervisorName = "process-tree-supervisor"
-	ordersFD       = 3
-	reportsFD      = 4
+	reportsFD      = 3
+	// terminate has a supervisor send SIGTERM to its tree.
+	terminate = syscall.SIGUSR1
 
 	// lookInterval is the pause between two looks at the process table.
 	lookInterval = 20 * time.Millisecond
@@ -49,15 +51,13 @@ type ended struct {
 }
 
 func supervise() error {
-	syscall.CloseOnExec(ordersFD)
 	syscall.CloseOnExec(reportsFD)
-	orders := gob.NewDecoder(os.NewFile(ordersFD, "orders"))
 	s := &supervisor{reports: gob.NewEncoder(os.NewFile(reportsFD, "reports")), ended: make(chan ended)}
 	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, terminate)
 
 	var order launch
-	if err := orders.Decode(&order); err != nil {
+	if err := gob.NewDecoder(os.Stdin).Decode(&order); err != nil {
 		return err
 	}
 	if mounts := order.Namespace.Mounts; len(mounts) > 0 {
@@ -85,7 +85,12 @@ func supervise() error {
 	s.tell(report{})
 
 	go s.reap()
-	exit := s.watch(receiveOrders(orders), signals)
+	released := make(chan struct{})
+	go func() {
+		_, _ = io.Copy(io.Discard, os.Stdin) // This ends when the owner closes the lifeline, or ends.
+		close(released)
+	}()
+	exit := s.watch(released, signals)
 	s.killAll()
 	s.tell(report{Exit: exit, Last: true})
 	return nil
@@ -93,29 +98,16 @@ func supervise() error {
 
 func (s *supervisor) tell(news report) { _ = s.reports.Encode(news) } // The owner may be gone.
 
-// receiveOrders closes its result when the owner closes the lifeline, or ends.
-func receiveOrders(decoder *gob.Decoder) <-chan string {
-	orders := make(chan string)
-	go func() {
-		defer close(orders)
-		var order string
-		for decoder.Decode(&order) == nil {
-			orders <- order
-		}
-	}()
-	return orders
-}
-
 // watch returns once the tree has ended, or is to be killed.
-func (s *supervisor) watch(orders <-chan string, signals <-chan os.Signal) (exit Exit) {
+func (s *supervisor) watch(released <-chan struct{}, signals <-chan os.Signal) (exit Exit) {
 	terminating, inBackground := false, false
 	for {
 		select {
+		case <-released:
+			return exit
 		case received := <-signals:
-			return Exit{Status: "its supervisor got the signal: " + received.String(), Failed: true}
-		case _, open := <-orders:
-			if !open {
-				return exit
+			if received != terminate {
+				return Exit{Status: "its supervisor got the signal: " + received.String(), Failed: true}
 			}
 			terminating = true
 			s.signalAll(syscall.SIGTERM)

@@ -6,6 +6,7 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"syscall"
@@ -15,13 +16,12 @@ import (
 // Tree is a program and every process that descends from it, whichever group or session that moves to.
 // A supervisor holds them, and kills them all if this process ends, even by SIGKILL.
 type Tree struct {
-	// lifeline carries the orders. Its closing is the order to kill.
-	lifeline *os.File
-	orders   *gob.Encoder
+	supervisor *exec.Cmd
+	// lifeline is the supervisor's standard input. Its closing is the order to kill.
+	lifeline io.WriteCloser
 	exits    chan Exit
 	done     chan struct{}
 	exit     Exit
-	root     ID
 }
 
 // Exit is how a process ended.
@@ -31,15 +31,13 @@ type Exit struct {
 	Failed bool
 }
 
-// launch is the first order. The only other one is terminate.
+// launch is all that a supervisor is told.
 type launch struct {
 	Path      string
 	Args, Env []string
 	Dir       string
 	Namespace Namespace
 }
-
-const terminate = "terminate"
 
 // report comes from the supervisor. The first says whether the program started.
 type report struct {
@@ -62,83 +60,77 @@ func StartTree(cmd *exec.Cmd) (*Tree, error) { return Namespace{}.Start(cmd) }
 
 // Start is StartTree in the namespace.
 func (n Namespace) Start(cmd *exec.Cmd) (*Tree, error) {
-	supervisor, lifeline, reports, err := startSupervisor(cmd, len(n.Mounts) > 0)
+	t := &Tree{exits: make(chan Exit, 1), done: make(chan struct{})}
+	reports, err := t.startSupervisor(cmd, len(n.Mounts) > 0)
 	if err != nil && len(n.Mounts) > 0 {
 		return nil, fmt.Errorf("%w: %w", ErrNoMounts, cmp.Or(errors.Unwrap(err), err))
 	} else if err != nil {
 		return nil, fmt.Errorf("starting a supervisor for %s: %w", cmd.Path, err)
 	}
-	t := &Tree{lifeline: lifeline, orders: gob.NewEncoder(lifeline), exits: make(chan Exit, 1), done: make(chan struct{})}
-	t.root = ID(supervisor.Process.Pid)
 	decoder := gob.NewDecoder(reports)
 	var first report
-	err = t.orders.Encode(launch{Path: cmd.Path, Args: cmd.Args, Env: cmd.Environ(), Dir: cmd.Dir, Namespace: n})
+	err = gob.NewEncoder(t.lifeline).Encode(launch{Path: cmd.Path, Args: cmd.Args, Env: cmd.Environ(), Dir: cmd.Dir, Namespace: n})
 	if err == nil {
 		err = decoder.Decode(&first)
 	}
 	go func() {
 		defer close(t.done)
-		defer lifeline.Close()
 		defer reports.Close()
-		t.follow(decoder, supervisor)
+		t.follow(decoder)
 	}()
+	if err == nil && first.Error == "" {
+		return t, nil
+	}
+	t.Stop(0)
 	switch {
 	case err != nil:
-		t.Stop(0)
 		return nil, fmt.Errorf("starting %s: %s", cmd.Path, t.exit.Status)
 	case first.NoMounts:
-		t.Stop(0)
 		return nil, fmt.Errorf("%w: %s", ErrNoMounts, first.Error)
-	case first.Error != "":
-		t.Stop(0)
-		return nil, errors.New(first.Error)
 	}
-	return t, nil
+	return nil, errors.New(first.Error)
 }
 
-func startSupervisor(cmd *exec.Cmd, ownMounts bool) (supervisor *exec.Cmd, lifeline, reports *os.File, err error) {
+// startSupervisor returns the pipe that carries its reports.
+func (t *Tree) startSupervisor(cmd *exec.Cmd, ownMounts bool) (*os.File, error) {
 	self, err := executable()
 	if err != nil {
-		return nil, nil, nil, err
+		return nil, err
 	}
-	ordersEnd, lifeline, err := os.Pipe()
-	if err != nil {
-		return nil, nil, nil, err
-	}
-	defer ordersEnd.Close()
 	reports, reportsEnd, err := os.Pipe()
 	if err != nil {
-		return nil, nil, nil, errors.Join(err, lifeline.Close())
+		return nil, err
 	}
 	defer reportsEnd.Close()
-
-	supervisor = &exec.Cmd{
+	t.supervisor = &exec.Cmd{
 		Path: self, Args: []string{supervisorName},
 		Stdout: cmd.Stdout, Stderr: cmd.Stderr, WaitDelay: treeOutputDelay,
-		ExtraFiles: []*os.File{ordersEnd, reportsEnd},
+		ExtraFiles: []*os.File{reportsEnd},
 		// A signal to its owner's group must not reach it.
 		SysProcAttr: &syscall.SysProcAttr{Setpgid: true},
 	}
 	if ownMounts {
-		unshareMounts(supervisor.SysProcAttr)
+		unshareMounts(t.supervisor.SysProcAttr)
 	}
-	if err := supervisor.Start(); err != nil {
-		_, _ = lifeline.Close(), reports.Close()
-		return nil, nil, nil, err
+	if t.lifeline, err = t.supervisor.StdinPipe(); err == nil {
+		err = t.supervisor.Start()
 	}
-	return supervisor, lifeline, reports, nil
+	if err != nil {
+		_ = reports.Close() // Nothing was read from it.
+	}
+	return reports, err
 }
 
-func (t *Tree) follow(reports *gob.Decoder, supervisor *exec.Cmd) {
+func (t *Tree) follow(reports *gob.Decoder) {
 	for {
 		var next report
 		if err := reports.Decode(&next); err != nil {
-			_ = supervisor.Wait() // Its state tells all.
-			t.exit = Exit{Status: "its supervisor ended with " + supervisor.ProcessState.String(), Failed: true}
+			_ = t.supervisor.Wait() // Its state tells all.
+			t.exit = Exit{Status: "its supervisor ended with " + t.supervisor.ProcessState.String(), Failed: true}
 			return
 		}
 		if next.Last {
-			_ = supervisor.Wait() // This is for the rest of the output.
+			_ = t.supervisor.Wait() // This is for the rest of the output.
 			t.exit = next.Exit
 			return
 		}
@@ -175,7 +167,7 @@ func RunTree(ctx context.Context, cmd *exec.Cmd) error {
 func (t *Tree) Exits() <-chan Exit { return t.exits }
 
 // Supervisor is the ancestor of all its processes.
-func (t *Tree) Supervisor() ID { return t.root }
+func (t *Tree) Supervisor() ID { return ID(t.supervisor.Process.Pid) }
 
 // Done is closed once no process is left.
 func (t *Tree) Done() <-chan struct{} { return t.done }
@@ -186,7 +178,7 @@ func (t *Tree) Exit() Exit { return t.exit }
 // Stop sends every process SIGTERM, kills those that are left once grace has passed, and returns when they are gone.
 func (t *Tree) Stop(grace time.Duration) {
 	if grace > 0 {
-		_ = t.orders.Encode(terminate) // The tree may have ended.
+		_ = t.supervisor.Process.Signal(terminate) // The tree may have ended.
 		select {
 		case <-t.done:
 		case <-time.After(grace):

@@ -26,9 +26,9 @@ func (c clock) Advance(jump cluster.Jump) error {
 func (c clock) Processes() []process.ID { return c.processes }
 
 // TestClock is cluster.Clock's Test.
-func (s service) TestClock(rpccall.None, *rpccall.None) error { return s.cluster.Clock.Test(s.life) }
+func (d *daemon) TestClock(rpccall.None, *rpccall.None) error { return d.cluster.Clock.Test(d.life) }
 
 // AdvanceClock is its Advance.
-func (s service) AdvanceClock(jump cluster.Jump, _ *rpccall.None) error {
-	return s.cluster.Clock.Advance(jump)
+func (d *daemon) AdvanceClock(jump cluster.Jump, _ *rpccall.None) error {
+	return d.cluster.Clock.Advance(jump)
 }

@@ -35,14 +35,14 @@ func (c *Cluster) KeepCRD(ctx context.Context, manifest *unstructured.Unstructur
 }
 
 // KeepCRD takes a CRD as it is stored now, before an operator can have changed it.
-func (s service) KeepCRD(crd CRD, _ *rpccall.None) error {
-	stored, err := s.cluster.SnapshotOfCRD(s.life, crd.Name)
+func (d *daemon) KeepCRD(crd CRD, _ *rpccall.None) error {
+	stored, err := d.cluster.SnapshotOfCRD(d.life, crd.Name)
 	if err != nil {
 		return err
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.crds[crd] = stored
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.crds[crd] = stored
 	return nil
 }
 

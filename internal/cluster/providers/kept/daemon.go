@@ -15,9 +15,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/handsoff-e2e/handsoff/internal/base/logs"
 	"github.com/handsoff-e2e/handsoff/internal/base/process"
-	"github.com/handsoff-e2e/handsoff/internal/base/redact"
 	"github.com/handsoff-e2e/handsoff/internal/cluster"
 	"github.com/handsoff-e2e/handsoff/internal/cluster/kube"
 	"github.com/handsoff-e2e/handsoff/internal/cluster/providers/local"
@@ -25,13 +23,14 @@ import (
 
 const (
 	daemonVariable = "HANDSOFF_INTERNAL_KEEPER"
-	// lastWords is for the answers that say why the cluster ended. A caller that misses one sees the connection close.
-	lastWords = 200 * time.Millisecond
+	// exitDelay is for the answers that say why the cluster ended. A caller that misses one sees the connection close.
+	exitDelay = 200 * time.Millisecond
 )
 
 // Spec is what a kept cluster must have in common with the one that a run asks for.
 type Spec struct {
 	Protocol int
+	Dir      string
 	Version  string
 	Options  local.Options
 	// NoControllerManager keeps a cluster from outlasting the installation of one.
@@ -55,11 +54,11 @@ type Loan struct {
 }
 
 // startDaemon returns at once. The daemon's socket is open by then.
-func startDaemon(dir string, spec Spec) error {
-	if err := errors.Join(os.RemoveAll(dir), os.Mkdir(dir, 0o700)); err != nil {
+func startDaemon(spec Spec) error {
+	if err := errors.Join(os.RemoveAll(spec.Dir), os.Mkdir(spec.Dir, 0o700)); err != nil {
 		return err
 	}
-	socket, err := process.Listen(filepath.Join(dir, socketFile))
+	socket, err := process.Listen(filepath.Join(spec.Dir, socketFile))
 	if err != nil {
 		return fmt.Errorf("%w; if that path is too long for a socket, set HANDSOFF_CACHE to a shorter one", err)
 	}
@@ -68,21 +67,16 @@ func startDaemon(dir string, spec Spec) error {
 	if err != nil {
 		return err
 	}
-	order, _ := json.Marshal(order{dir, spec}) // It holds only plain values.
+	text, _ := json.Marshal(spec) // It holds only plain values.
 	cmd := exec.Command(self, os.Args[1:]...)
-	cmd.Env, cmd.ExtraFiles = append(os.Environ(), daemonVariable+"="+string(order)), []*os.File{socket}
+	cmd.Env, cmd.ExtraFiles = append(os.Environ(), daemonVariable+"="+string(text)), []*os.File{socket}
 	return process.Detach(cmd)
-}
-
-type order struct {
-	Dir  string
-	Spec Spec
 }
 
 // TakeOver does not return in a process that was started to keep the cluster.
 func TakeOver() {
 	var d daemon
-	if json.Unmarshal([]byte(os.Getenv(daemonVariable)), &d.order) == nil {
+	if json.Unmarshal([]byte(os.Getenv(daemonVariable)), &d.Spec) == nil {
 		d.keep()
 		os.Exit(0)
 	}
@@ -90,10 +84,10 @@ func TakeOver() {
 
 // daemon holds the control plane between runs.
 type daemon struct {
-	order
+	Spec
 	life context.Context
 	stop context.CancelCauseFunc
-	logs *logs.Set
+	host cluster.Host
 
 	cluster *local.Cluster
 	// up is closed once the next two are set.
@@ -112,29 +106,29 @@ func (d *daemon) keep() {
 	signalled, release := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
 	defer release()
 	d.life, d.stop = context.WithCancelCause(signalled)
-	secrets := &redact.Secrets{}
-	d.logs, d.up, d.down = logs.NewSet(secrets), make(chan struct{}), make(chan struct{})
-	d.crds = map[CRD]local.Snapshot{}
-	d.cluster = &local.Cluster{Version: d.Spec.Version, Options: d.Spec.Options}
+	d.up, d.down, d.crds = make(chan struct{}), make(chan struct{}), map[CRD]local.Snapshot{}
+	d.host = cluster.QuietHost(d.Dir)
+	d.host.Fail = d.stop
+	d.host.Note = func(line string) { d.loan.Notes = append(d.loan.Notes, line) }
+	d.cluster = &local.Cluster{Version: d.Version, Options: d.Options}
 
 	listener, err := process.InheritedListener()
 	if err != nil {
 		return
 	}
 	go d.serve(listener)
-	note := func(line string) { d.loan.Notes = append(d.loan.Notes, line) }
-	if err := d.bringUp(cluster.Host{Dir: d.Dir, Logs: d.logs, Secrets: secrets, Progress: func(string) {}, Note: note, Fail: d.stop}); err != nil {
+	if err := d.bringUp(); err != nil {
 		d.stop(err)
 	}
 	<-d.life.Done()
 	// Nobody could be told of a failure here, and the next daemon starts by removing the folder.
 	_ = errors.Join(d.cluster.Down(), listener.Close(), os.RemoveAll(d.Dir))
 	close(d.down)
-	time.Sleep(lastWords)
+	time.Sleep(exitDelay)
 }
 
-func (d *daemon) bringUp(host cluster.Host) error {
-	access, err := d.cluster.Up(d.life, host)
+func (d *daemon) bringUp() error {
+	access, err := d.cluster.Up(d.life, d.host)
 	if err == nil {
 		err = d.cluster.Ready(d.life)
 	}
@@ -155,7 +149,7 @@ func (d *daemon) bringUp(host cluster.Host) error {
 
 func (d *daemon) serve(listener net.Listener) {
 	server := rpc.NewServer()
-	err := server.RegisterName(serviceName, service{d})
+	err := server.RegisterName(serviceName, d)
 	for err == nil {
 		var connection net.Conn
 		if connection, err = listener.Accept(); err == nil {

@@ -19,7 +19,6 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/base/cache"
 	"github.com/handsoff-e2e/handsoff/internal/base/rpccall"
 	"github.com/handsoff-e2e/handsoff/internal/cluster"
-	"github.com/handsoff-e2e/handsoff/internal/cluster/audit"
 	"github.com/handsoff-e2e/handsoff/internal/cluster/binaries"
 	"github.com/handsoff-e2e/handsoff/internal/cluster/providers/local"
 )
@@ -28,7 +27,7 @@ import (
 const Name = "local"
 
 // protocol goes up with any change to the service or to how the cluster is started, so that an older daemon is replaced.
-const protocol = 6
+const protocol = 7
 
 const (
 	socketFile     = "keeper.sock"
@@ -62,7 +61,7 @@ func (c *Cluster) Up(ctx context.Context, host cluster.Host) (access cluster.Acc
 	if err := c.acquire(); err != nil {
 		return access, err
 	}
-	spec := Spec{Protocol: protocol, Version: set.Version, Options: c.Options, NoControllerManager: set.ControllerManager == ""}
+	spec := Spec{Protocol: protocol, Dir: c.dir, Version: set.Version, Options: c.Options, NoControllerManager: set.ControllerManager == ""}
 	loan, err := c.borrow(ctx, spec)
 	if err == nil && loan.Server != "" {
 		host.Progress("cluster  using the kept one, taken back to its first state")
@@ -78,12 +77,11 @@ func (c *Cluster) Up(ctx context.Context, host cluster.Host) (access cluster.Acc
 	for _, note := range loan.Notes {
 		host.Note(note)
 	}
-	return cluster.Access{
-		Admin:       &rest.Config{Host: loan.Server, BearerToken: loan.Token, QPS: -1, TLSClientConfig: rest.TLSClientConfig{CAData: loan.CA}},
-		Description: "kept local " + c.Describe(set.Version), Version: "v" + set.Version, SimulatedNode: c.SimulatedNode,
-		AuditLogs: []audit.Log{audit.File(filepath.Join(c.dir, local.AuditFile))}, NoControllerManager: spec.NoControllerManager, CRDKeeper: c,
-		Clock: clock{c, loan.Processes},
-	}, nil
+	admin := &rest.Config{Host: loan.Server, BearerToken: loan.Token, QPS: -1, TLSClientConfig: rest.TLSClientConfig{CAData: loan.CA}}
+	access = c.Access(set, c.dir, admin)
+	access.Description = "kept " + access.Description
+	access.CRDKeeper, access.Clock = c, clock{c, loan.Processes}
+	return access, nil
 }
 
 func (c *Cluster) replace(ctx context.Context, spec Spec) (loan Loan, err error) {
@@ -93,7 +91,7 @@ func (c *Cluster) replace(ctx context.Context, spec Spec) (loan Loan, err error)
 	if err := c.stop(ctx); err != nil {
 		return loan, err
 	}
-	if err := startDaemon(c.dir, spec); err != nil {
+	if err := startDaemon(spec); err != nil {
 		return loan, fmt.Errorf("starting the cluster's daemon: %w", err)
 	}
 	if loan, err = c.borrow(ctx, spec); err != nil {

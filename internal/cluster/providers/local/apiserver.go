@@ -49,20 +49,20 @@ func (c *Cluster) tryAPIServer(ctx context.Context, etcd string) error {
 		// A 429 would slow the operator for reasons that are not its own.
 		"--enable-priority-and-fairness=false", "--max-requests-inflight=0", "--max-mutating-requests-inflight=0",
 		// Only in blocking mode is an event on disk before its response is sent. Rotation would lose the reader's place.
-		"--audit-policy-file=" + c.path("audit-policy.yaml"), "--audit-log-path=" + c.path(AuditFile),
+		"--audit-policy-file=" + c.path("audit-policy.yaml"), "--audit-log-path=" + c.path(auditFile),
 		"--audit-log-mode=blocking", "--audit-log-maxsize=1000000",
 	}
 	if c.set.ControllerManager == "" || version.MustParseGeneric(c.set.Version).LessThan(version.MajorMinor(1, 24)) {
 		// It would refuse every pod until a controller has made its account, and before 1.24 a token Secret for that.
 		flags = append(flags, "--disable-admission-plugins=ServiceAccount")
 	}
-	program, err := c.start(c.set.APIServer, flags...)
+	program, err := c.start(c.set.APIServer, c.set.APIServer, flags...)
 	if err != nil {
 		return err
 	}
 	c.admin = &rest.Config{
-		Host: "https://127.0.0.1:" + port, BearerToken: c.identities.adminToken, QPS: -1,
-		TLSClientConfig: rest.TLSClientConfig{CAData: c.identities.ca},
+		Host: "https://127.0.0.1:" + port, BearerToken: c.tokens[adminUser], QPS: -1,
+		TLSClientConfig: rest.TLSClientConfig{CAData: c.ca},
 	}
 	if err := c.awaitAPIServer(ctx, program); err != nil {
 		return err

@@ -35,7 +35,7 @@ func (c *Cluster) controllers() []string {
 
 func (c *Cluster) startControllerManager() error {
 	kubeconfig := c.path("controller-manager.kubeconfig")
-	if err := kube.WriteKubeconfig(kubeconfig, c.admin.Host, c.identities.ca, c.identities.controllerToken, ""); err != nil {
+	if err := kube.WriteKubeconfig(kubeconfig, c.admin.Host, c.ca, c.tokens[controllerUser], ""); err != nil {
 		return err
 	}
 	name := c.set.ControllerManager
@@ -43,7 +43,7 @@ func (c *Cluster) startControllerManager() error {
 		// The operator may be a kube-controller-manager too, and managedFields must tell the two apart.
 		name = "cluster-controller-manager"
 	}
-	program, err := c.startAs(name, c.set.ControllerManager,
+	program, err := c.start(name, c.set.ControllerManager,
 		"--kubeconfig="+kubeconfig, "--secure-port=0", "--leader-elect=false",
 		"--controllers="+strings.Join(c.controllers(), ","),
 		"--root-ca-file="+c.path("ca.crt"), "--kube-api-qps=10000", "--kube-api-burst=10000",

@@ -1,6 +1,7 @@
 package local
 
 import (
+	"cmp"
 	"crypto/rand"
 	"fmt"
 	"net"
@@ -18,35 +19,27 @@ const (
 	nodeUser       = "handsoff-node"
 )
 
-type credentials struct {
-	ca                                     []byte
-	adminToken, controllerToken, nodeToken string
-}
-
-func (c *Cluster) writeCredentials() (credentials, error) {
+func (c *Cluster) writeCredentials() error {
 	serving, err := pki.NewServing("kube-apiserver", net.IPv4(127, 0, 0, 1), "localhost")
 	if err != nil {
-		return credentials{}, err
+		return err
 	}
 	signingKey, err := keyutil.MakeEllipticPrivateKeyPEM()
 	if err != nil {
-		return credentials{}, err
+		return err
 	}
-	made := credentials{ca: serving.CA, adminToken: rand.Text(), controllerToken: rand.Text(), nodeToken: rand.Text()}
-	c.host.Secrets.Add(made.adminToken)
-	c.host.Secrets.Add(made.controllerToken)
-	c.host.Secrets.Add(made.nodeToken)
-
+	c.ca, c.tokens = serving.CA, map[string]string{}
+	var tokens []byte
+	for i, user := range []string{adminUser, controllerUser, nodeUser} {
+		c.tokens[user] = rand.Text()
+		c.host.Secrets.Add(c.tokens[user])
+		tokens = fmt.Appendf(tokens, "%s,%s,%d,system:masters\n", c.tokens[user], user, i+1)
+	}
 	for name, content := range map[string][]byte{
-		"ca.crt": serving.CA, "apiserver.crt": serving.Cert, "apiserver.key": serving.Key, "signing.key": signingKey,
-		"tokens.csv": fmt.Appendf(nil, "%s,%s,1,system:masters\n%s,%s,2,system:masters\n%s,%s,3,system:masters\n",
-			made.adminToken, adminUser, made.controllerToken, controllerUser, made.nodeToken, nodeUser),
-		"audit-policy.yaml": audit.Policy(adminUser, controllerUser, nodeUser, "system:apiserver"),
-		AuditFile:           nil,
+		"ca.crt": serving.CA, "apiserver.crt": serving.Cert, "apiserver.key": serving.Key, "signing.key": signingKey, "tokens.csv": tokens,
+		"audit-policy.yaml": audit.Policy(adminUser, controllerUser, nodeUser, "system:apiserver"), auditFile: nil,
 	} {
-		if err := os.WriteFile(c.path(name), content, 0o600); err != nil {
-			return credentials{}, err
-		}
+		err = cmp.Or(err, os.WriteFile(c.path(name), content, 0o600))
 	}
-	return made, nil
+	return err
 }

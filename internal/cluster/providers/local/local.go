@@ -25,8 +25,8 @@ import (
 // startTimeout is generous, since a loaded machine makes a run longer and must not make it fail.
 const startTimeout = 3 * time.Minute
 
-// AuditFile is the audit log's name in the host's folder.
-const AuditFile = "audit.log"
+// auditFile is the audit log's name in the host's folder.
+const auditFile = "audit.log"
 
 // Options says what runs beside the API server and the controllers that every cluster needs.
 type Options struct {
@@ -38,12 +38,16 @@ type Options struct {
 	Without []string
 }
 
-// Describe is for people. It follows the word "local" or "kept local".
-func (o Options) Describe(version string) string {
+// Access describes a cluster with these options, whose files are in dir. It leaves out the clock.
+func (o Options) Access(set binaries.Set, dir string, admin *rest.Config) cluster.Access {
+	what := "local cluster"
 	if o.SimulatedNode {
-		return "cluster with a simulated node, Kubernetes v" + version
+		what += " with a simulated node"
 	}
-	return "cluster, Kubernetes v" + version
+	return cluster.Access{
+		Admin: admin, Description: what + ", Kubernetes v" + set.Version, Version: "v" + set.Version, SimulatedNode: o.SimulatedNode,
+		AuditLogs: []audit.Log{audit.File(filepath.Join(dir, auditFile))}, NoControllerManager: set.ControllerManager == "",
+	}
 }
 
 // Cluster implements cluster.Provider.
@@ -56,15 +60,16 @@ type Cluster struct {
 	// Clock is for use after Up.
 	Clock Clock
 
-	host       cluster.Host
-	set        binaries.Set
-	identities credentials
-	admin      *rest.Config
-	client     *kubernetes.Clientset
-	etcd       *embed.Etcd
-	programs   []*process.Process
-	stopNode   context.CancelFunc
-	stopping   atomic.Bool
+	host     cluster.Host
+	set      binaries.Set
+	ca       []byte
+	tokens   map[string]string // by user
+	admin    *rest.Config
+	client   *kubernetes.Clientset
+	etcd     *embed.Etcd
+	programs []*process.Process
+	stopNode context.CancelFunc
+	stopping atomic.Bool
 }
 
 // Up starts etcd, the API server and the node.
@@ -78,7 +83,7 @@ func (c *Cluster) Up(ctx context.Context, host cluster.Host) (access cluster.Acc
 		return access, fmt.Errorf("the profile asks for the controllers %s, and there is no kube-controller-manager beside %s: %s",
 			strings.Join(c.Controllers, ", "), c.set.APIServer, c.set.Incomplete)
 	}
-	if c.identities, err = c.writeCredentials(); err != nil {
+	if err := c.writeCredentials(); err != nil {
 		return access, err
 	}
 	etcd, err := c.startEtcd(ctx)
@@ -99,10 +104,8 @@ func (c *Cluster) Up(ctx context.Context, host cluster.Host) (access cluster.Acc
 		return access, err
 	}
 
-	access = cluster.Access{
-		Admin: c.admin, Description: "local " + c.Describe(c.set.Version), Version: "v" + c.set.Version, SimulatedNode: c.SimulatedNode,
-		AuditLogs: []audit.Log{audit.File(c.path(AuditFile))}, NoControllerManager: c.set.ControllerManager == "", Clock: &c.Clock,
-	}
+	access = c.Access(c.set, host.Dir, c.admin)
+	access.Clock = &c.Clock
 	if access.NoControllerManager {
 		host.Note("these binaries have no kube-controller-manager, so nothing is garbage collected, " +
 			"deleted namespaces stay Terminating, and a check that needs it is skipped: " + c.set.Incomplete)
@@ -124,7 +127,7 @@ func (c *Cluster) Down() error {
 		c.stopNode()
 	}
 	for _, program := range slices.Backward(c.programs) {
-		program.Stop(0)
+		program.Kill()
 	}
 	if c.etcd != nil {
 		c.etcd.Close()
@@ -134,12 +137,8 @@ func (c *Cluster) Down() error {
 
 func (c *Cluster) path(name string) string { return filepath.Join(c.host.Dir, name) }
 
-func (c *Cluster) start(path string, args ...string) (*process.Process, error) {
-	return c.startAs(path, path, args...)
-}
-
-// startAs gives a program another name, from which it takes its user agent.
-func (c *Cluster) startAs(name, path string, args ...string) (*process.Process, error) {
+// start gives a program another name, from which it takes its user agent.
+func (c *Cluster) start(name, path string, args ...string) (*process.Process, error) {
 	cmd := exec.Command(path, args...)
 	cmd.Args[0] = name
 	cmd.Dir = c.host.Dir
@@ -168,7 +167,7 @@ func (c *Cluster) exitError(path string, program *process.Process) error {
 	return fmt.Errorf("%s ended (%s); its log ends:\n%s%s", name, program.Outcome(), c.host.Logs.Open(name).Tail(), c.cacheAdvice(path))
 }
 
-// cacheAdvice is for damage that changed neither the size of a program nor its time.
+// cacheAdvice is for damage that a program does not show when it is asked for its version.
 func (c *Cluster) cacheAdvice(program string) string {
 	if !c.set.Cached {
 		return ""

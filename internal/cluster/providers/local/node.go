@@ -23,7 +23,7 @@ func (c *Cluster) startNode(ctx context.Context) error {
 	defer context.AfterFunc(ctx, stop)()
 
 	client := rest.CopyConfig(c.admin)
-	client.BearerToken = c.identities.nodeToken
+	client.BearerToken = c.tokens[nodeUser]
 	return node.Start(life, node.Config{
 		Client: client, Version: "v" + c.set.Version, Without: c.Without, Now: c.Clock.now,
 		Log: log.New(c.host.Logs.Open("node"), "", log.LstdFlags),

@@ -28,12 +28,8 @@ func (c *Cluster) cachedRoles() (roles Snapshot) {
 	if err != nil {
 		return nil
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	unzipped, err := gzip.NewReader(file)
+	zipped, _ := os.ReadFile(path) // gzip refuses an empty one.
+	unzipped, err := gzip.NewReader(bytes.NewReader(zipped))
 	if err != nil {
 		return nil
 	}

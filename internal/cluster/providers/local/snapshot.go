@@ -82,7 +82,7 @@ func (c *Cluster) Restore(ctx context.Context, snapshot Snapshot) error {
 			}
 		}
 	}
-	return os.Truncate(c.path(AuditFile), 0)
+	return os.Truncate(c.path(auditFile), 0)
 }
 
 // urgency puts first what admission and RBAC read from their caches, which then have the longest to catch up.
