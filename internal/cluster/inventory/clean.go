@@ -13,8 +13,8 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/cluster/kube"
 )
 
-// pulsesMissed is how many a run must miss to be taken for dead.
-const pulsesMissed = 4
+// heartbeatsMissed is how many a run must miss to be taken for dead.
+const heartbeatsMissed = 4
 
 // Clean sweeps after every run that has ended, spares those that are alive, and says which was which.
 func Clean(ctx context.Context, client *kube.Client, say func(line string)) (found bool, err error) {
@@ -46,29 +46,29 @@ func Clean(ctx context.Context, client *kube.Client, say func(line string)) (fou
 	return found, errors.Join(failures...)
 }
 
-// alive waits for a pulse, since this machine's clock need not agree with that of the run's.
+// alive waits for a heartbeat, since this machine's clock need not agree with that of the run's.
 func (i *Inventory) alive(ctx context.Context) (bool, error) {
 	if _, err := i.leases().Get(ctx, keptName, metav1.GetOptions{}); !apierrors.IsNotFound(err) {
 		return false, err
 	}
-	options := metav1.ListOptions{FieldSelector: "metadata.name=" + pulseName}
+	options := metav1.ListOptions{FieldSelector: "metadata.name=" + heartbeatName}
 	now, err := i.leases().List(ctx, options)
 	if err != nil {
 		return false, err
 	}
 	options.ResourceVersion = now.ResourceVersion
-	pulses, err := i.leases().Watch(ctx, options)
+	heartbeats, err := i.leases().Watch(ctx, options)
 	if err != nil {
 		return false, err
 	}
-	defer pulses.Stop()
+	defer heartbeats.Stop()
 	select {
-	case event, open := <-pulses.ResultChan():
+	case event, open := <-heartbeats.ResultChan():
 		if !open || event.Type == watch.Error {
-			return false, errors.New("the watch for its pulse broke off; try again")
+			return false, errors.New("the watch for its heartbeat broke off; try again")
 		}
 		return true, nil
-	case <-time.After(pulsesMissed * pulseInterval):
+	case <-time.After(heartbeatsMissed * heartbeatInterval):
 		return false, nil
 	}
 }

@@ -26,10 +26,10 @@ const (
 	// homeLabel marks the namespace that holds a run's list.
 	homeLabel       = "handsoff.test/run"
 	entryAnnotation = "handsoff.test/made"
-	// pulseName is the Lease that a live run renews, and keptName the one that it makes if it ends with no sweep.
-	pulseName     = "pulse"
-	keptName      = "kept"
-	pulseInterval = 2 * time.Second
+	// heartbeatName is the Lease that a live run renews, and keptName the one that it makes if it ends with no sweep.
+	heartbeatName     = "pulse"
+	keptName          = "kept"
+	heartbeatInterval = 2 * time.Second
 )
 
 // Target is an object. With no Name it stands for all of its resource in a namespace that the run made.
@@ -51,6 +51,8 @@ type entry struct {
 	// Derived marks what a controller made for one of the run's objects. It goes by itself, unless a finalizer holds it.
 	Derived bool   `json:",omitempty"`
 	Manager string `json:",omitempty"`
+	// listed is the API server's time of the entry's first writing.
+	listed time.Time
 }
 
 func (e entry) leaseName() string {
@@ -82,15 +84,15 @@ func (i *Inventory) Open(ctx context.Context) error {
 	}
 	i.namespaces.Store(i.home, true)
 	go func() {
-		for ticker := time.Tick(pulseInterval); ctx.Err() == nil; <-ticker {
-			pulse := coordinationapply.Lease(pulseName, i.home).WithSpec(coordinationapply.LeaseSpec().WithRenewTime(metav1.NowMicro()))
-			_, _ = i.leases().Apply(ctx, pulse, applying) // The next one may get through.
+		for ticker := time.Tick(heartbeatInterval); ctx.Err() == nil; <-ticker {
+			heartbeat := coordinationapply.Lease(heartbeatName, i.home).WithSpec(coordinationapply.LeaseSpec().WithRenewTime(metav1.NowMicro()))
+			_, _ = i.leases().Apply(ctx, heartbeat, applying) // The next one may get through.
 		}
 	}()
 	return nil
 }
 
-// Keep says that the run has ended, which spares Clean the wait for a pulse.
+// Keep says that the run has ended, which spares Clean the wait for a heartbeat.
 func (i *Inventory) Keep(ctx context.Context) error {
 	_, err := i.leases().Apply(ctx, coordinationapply.Lease(keptName, i.home), applying)
 	return err
@@ -202,21 +204,15 @@ func (i *Inventory) add(ctx context.Context, e entry) error {
 	return nil
 }
 
-// listed is an entry with the API server's time of its first writing.
-type listed struct {
-	entry
-	at time.Time
-}
-
-func (i *Inventory) read(ctx context.Context) ([]listed, error) {
+func (i *Inventory) read(ctx context.Context) ([]entry, error) {
 	leases, err := i.leases().List(ctx, metav1.ListOptions{})
 	if err != nil {
 		return nil, err
 	}
-	var entries []listed
+	var entries []entry
 	for _, lease := range leases.Items {
-		each := listed{at: lease.CreationTimestamp.Time}
-		if json.Unmarshal([]byte(lease.Annotations[entryAnnotation]), &each.entry) == nil {
+		each := entry{listed: lease.CreationTimestamp.Time}
+		if json.Unmarshal([]byte(lease.Annotations[entryAnnotation]), &each) == nil {
 			entries = append(entries, each)
 		}
 	}

@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -91,7 +92,7 @@ type sweep struct {
 	managers []string
 }
 
-func (s sweep) remove(ctx context.Context, each listed) error {
+func (s sweep) remove(ctx context.Context, each entry) error {
 	collection := s.client.Resource(each.Resource).Namespace(each.Namespace)
 	err := kube.Eventually(ctx, removalTimeout, func(ctx context.Context) error {
 		if each.Name == "" {
@@ -105,7 +106,7 @@ func (s sweep) remove(ctx context.Context, each listed) error {
 	return nil
 }
 
-func (s sweep) delete(ctx context.Context, collection metadata.ResourceInterface, each listed) error {
+func (s sweep) delete(ctx context.Context, collection metadata.ResourceInterface, each entry) error {
 	object, err := collection.Get(ctx, each.Name, metav1.GetOptions{})
 	if err != nil || !each.Derived && !each.is(object) {
 		return err
@@ -119,11 +120,11 @@ func (s sweep) delete(ctx context.Context, collection metadata.ResourceInterface
 }
 
 // is tells the run's object from another's of the same name.
-func (l listed) is(object *metav1.PartialObjectMetadata) bool {
-	if l.UID != "" {
-		return l.UID == object.UID
+func (e entry) is(object *metav1.PartialObjectMetadata) bool {
+	if e.UID != "" {
+		return e.UID == object.UID
 	}
-	age := object.CreationTimestamp.Sub(l.at)
+	age := object.CreationTimestamp.Sub(e.listed)
 	return age >= 0 && age <= creationWindow
 }
 
@@ -160,15 +161,7 @@ func (s sweep) release(ctx context.Context, collection metadata.ResourceInterfac
 	return err
 }
 
+// holds looks for the key by which managedFields names an item of a set.
 func holds(fields metav1.ManagedFieldsEntry, finalizer string) bool {
-	var held struct {
-		Metadata struct {
-			Finalizers map[string]struct{} `json:"f:finalizers"`
-		} `json:"f:metadata"`
-	}
-	if fields.FieldsV1 == nil || json.Unmarshal(fields.FieldsV1.GetRawBytes(), &held) != nil {
-		return false
-	}
-	_, found := held.Metadata.Finalizers["v:"+strconv.Quote(finalizer)]
-	return found
+	return fields.FieldsV1 != nil && bytes.Contains(fields.FieldsV1.GetRawBytes(), strconv.AppendQuote(nil, "v:"+strconv.Quote(finalizer)))
 }
