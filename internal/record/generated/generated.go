@@ -25,7 +25,7 @@ const (
 	maxWritesNamed = 50
 )
 
-// Tracer is safe for concurrent use. A nil one does nothing.
+// Tracer is safe for concurrent use.
 type Tracer struct {
 	journal *history.Journal
 	secrets *redact.Secrets
@@ -65,7 +65,7 @@ func NewTracer(journal *history.Journal, secrets *redact.Secrets, tokens *token.
 	return &Tracer{journal: journal, secrets: secrets, tokens: tokens, byValue: map[string]*traced{}}
 }
 
-// Stored takes each version of each object, as JSON. They show which values the operator was given.
+// Stored takes each version of each object, as JSON. They show which values the operator was given. A nil Tracer drops them.
 func (t *Tracer) Stored(object ledger.Ref, resourceVersion uint64, content []byte) {
 	if t == nil {
 		return
@@ -77,9 +77,6 @@ func (t *Tracer) Stored(object ledger.Ref, resourceVersion uint64, content []byt
 
 // Sent takes each of the operator's writes before the API server has it. secret is empty for any other kind.
 func (t *Tracer) Sent(seq int, request ledger.Request, secret wire.Secret) {
-	if t == nil {
-		return
-	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	sent := text{request: seq, content: slices.Concat([]byte(request.Body), request.Binary, secret.Metadata)}
@@ -132,9 +129,6 @@ func (t *Tracer) searchOldest() {
 
 // Finish searches what is left, and the operator's log. It records each credential that the operator made up itself.
 func (t *Tracer) Finish(log []byte) {
-	if t == nil {
-		return
-	}
 	for _, c := range t.searchAll(log) {
 		if !c.predates && !history.Read(t.journal, c.cameFromSample) {
 			t.journal.Record(ledger.Entry{Generated: &c.Generated})

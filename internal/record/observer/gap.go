@@ -18,16 +18,16 @@ const answerTimeout = 10 * time.Second
 // recordGap runs after a new list has replaced a broken watch. The record has a gap if
 // there was a version in between that could not be replayed.
 func (o *Observer) recordGap(resource schema.GroupResource, broke int, lastSeen uint64) {
-	listed := o.config.Journal.Seq()
+	listed := o.Journal.Seq()
 	ctx, cancel := context.WithTimeout(o.life, answerTimeout)
 	defer cancel()
-	o.config.Journal.Await(ctx, func(h *history.History, _ time.Duration) string {
+	o.Journal.Await(ctx, func(h *history.History, _ time.Duration) string {
 		if slices.ContainsFunc(h.Writes, func(w *history.Write) bool { return w.Seq < listed && w.InFlight() }) {
 			return "a write is in flight"
 		}
 		return ""
 	})
-	gap := history.Read(o.config.Journal, func(h *history.History) *ledger.Gap {
+	gap := history.Read(o.Journal, func(h *history.History) *ledger.Gap {
 		for _, object := range h.Resource(resource).Objects {
 			if object.SkipsVersion(lastSeen, h.Resource(resource).Observed) || mergesWriters(object, broke, listed) {
 				cause := fmt.Sprintf("the harness's own watch of %s broke, and missed a version of %s", resource, object.Path())
@@ -37,7 +37,7 @@ func (o *Observer) recordGap(resource schema.GroupResource, broke int, lastSeen 
 		return nil
 	})
 	if gap != nil {
-		o.config.Journal.Record(ledger.Entry{Gap: gap})
+		o.Journal.Record(ledger.Entry{Gap: gap})
 	}
 }
 

@@ -3,9 +3,8 @@ package observer
 import (
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/handsoff-e2e/handsoff/internal/base/timestamps"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
@@ -44,26 +43,17 @@ func isEmpty(value any) bool {
 	}
 }
 
+// part matches a word, or one character between words.
+var part = regexp.MustCompile(`(?s)[^\s,;|{}\[\]]+|.`)
+
 // partsOf returns a list's items, or the words and the punctuation of anything else, with no timestamps.
 func partsOf(value any) (parts []string) {
-	items, isList := value.([]any)
-	for _, item := range items {
-		parts = append(parts, timestamps.Mask(fmt.Sprint(item)))
-	}
-	text := ""
-	if !isList {
-		text = fmt.Sprint(value)
-	}
-	if isList || len(text) > maxCompared {
-		return parts
-	}
-	for text = timestamps.Mask(text); text != ""; {
-		end := strings.IndexFunc(text, func(char rune) bool { return unicode.IsSpace(char) || strings.ContainsRune(`,;|{}[]`, char) })
-		if end < 0 {
-			end = len(text)
+	if items, isList := value.([]any); isList {
+		for _, item := range items {
+			parts = append(parts, timestamps.Mask(fmt.Sprint(item)))
 		}
-		end = max(end, 1)
-		parts, text = append(parts, text[:end]), text[end:]
+	} else if text := fmt.Sprint(value); len(text) <= maxCompared {
+		parts = part.FindAllString(timestamps.Mask(text), -1)
 	}
 	return parts
 }

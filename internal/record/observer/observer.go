@@ -43,12 +43,14 @@ type Config struct {
 
 // Observer follows resources until the context that it was made with ends.
 type Observer struct {
-	config Config
-	life   context.Context
+	Config
+	life context.Context
 
-	mu       sync.Mutex
-	trackers map[schema.GroupResource]*tracker
-	latest   map[ledger.Ref]snapshot
+	// trackers maps each schema.GroupResource to its *tracker.
+	trackers sync.Map
+
+	mu     sync.Mutex
+	latest map[ledger.Ref]snapshot
 }
 
 type tracker struct {
@@ -62,19 +64,13 @@ var Namespaces = schema.GroupVersionResource{Version: "v1", Resource: "namespace
 
 // New returns an Observer that follows nothing yet.
 func New(life context.Context, config Config) *Observer {
-	return &Observer{config: config, life: life, trackers: map[schema.GroupResource]*tracker{}, latest: map[ledger.Ref]snapshot{}}
+	return &Observer{Config: config, life: life, latest: map[ledger.Ref]snapshot{}}
 }
 
 // Track follows a resource. When it returns, the objects that exist are in the ledger.
 func (o *Observer) Track(ctx context.Context, resource schema.GroupVersionResource) error {
-	o.mu.Lock()
-	t := o.trackers[resource.GroupResource()]
-	if t == nil {
-		t = &tracker{}
-		o.trackers[resource.GroupResource()] = t
-	}
-	o.mu.Unlock()
-
+	stored, _ := o.trackers.LoadOrStore(resource.GroupResource(), &tracker{})
+	t := stored.(*tracker)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.settled {
@@ -91,11 +87,11 @@ func (o *Observer) Track(ctx context.Context, resource schema.GroupVersionResour
 
 // TrackIfWatched follows a resource that one of the profile's watches covers, and reports whether it does.
 func (o *Observer) TrackIfWatched(ctx context.Context, listed schema.GroupResource) bool {
-	for _, watch := range o.config.Profile.Watches {
+	for _, watch := range o.Profile.Watches {
 		if watch.Kind.Group != listed.Group {
 			continue
 		}
-		if resource, _, err := o.config.Client.Locate(watch.Kind); err == nil && resource.GroupResource() == listed {
+		if resource, _, err := o.Client.Locate(watch.Kind); err == nil && resource.GroupResource() == listed {
 			return o.Track(ctx, resource) == nil
 		}
 	}
@@ -116,7 +112,7 @@ func (o *Observer) BeforeWrite(resource schema.GroupVersionResource, target ledg
 func (o *Observer) TrackOwners(target ledger.Ref, owners []metav1.OwnerReference) {
 	seen := map[ledger.Ref]bool{}
 	for owners = append(owners, o.snapshotOf(target).owners...); len(owners) > 0; owners = owners[1:] {
-		resource, namespaced, err := o.config.Client.Locate(schema.FromAPIVersionAndKind(owners[0].APIVersion, owners[0].Kind))
+		resource, namespaced, err := o.Client.Locate(schema.FromAPIVersionAndKind(owners[0].APIVersion, owners[0].Kind))
 		ref := ledger.Ref{Group: resource.Group, Resource: resource.Resource, Name: owners[0].Name}
 		if namespaced {
 			ref.Namespace = target.Namespace
@@ -129,7 +125,7 @@ func (o *Observer) TrackOwners(target ledger.Ref, owners []metav1.OwnerReference
 
 // CatchUp returns once the ledger shows an object at least as new as the API server now has it.
 func (o *Observer) CatchUp(ctx context.Context, resource schema.GroupVersionResource, ref ledger.Ref) {
-	stored, err := o.config.Client.Dynamic.Resource(resource).Namespace(ref.Namespace).Get(ctx, ref.Name, metav1.GetOptions{})
+	stored, err := o.Client.Dynamic.Resource(resource).Namespace(ref.Namespace).Get(ctx, ref.Name, metav1.GetOptions{})
 	if err == nil {
 		o.Reaches(ctx, ref.GroupResource(), stored.GetResourceVersion())
 	}
@@ -137,7 +133,7 @@ func (o *Observer) CatchUp(ctx context.Context, resource schema.GroupVersionReso
 
 // Reaches waits for the watch of a tracked resource to get to a resourceVersion, and reports whether it did before ctx ended.
 func (o *Observer) Reaches(ctx context.Context, resource schema.GroupResource, resourceVersion string) bool {
-	return o.config.Journal.Await(ctx, func(h *history.History, _ time.Duration) string {
+	return o.Journal.Await(ctx, func(h *history.History, _ time.Duration) string {
 		if known := h.Resource(resource); known.Kind != "" && known.Observed < kube.Revision(resourceVersion) {
 			return "the harness's own watch is behind"
 		}
@@ -147,21 +143,21 @@ func (o *Observer) Reaches(ctx context.Context, resource schema.GroupResource, r
 
 // Foreign reports whether an object's content must stay out of the ledger.
 func (o *Observer) Foreign(ref ledger.Ref) bool {
-	return o.config.Shared && len(o.config.Tokens.Find(nil, []byte(ref.Path()))) == 0
+	return o.Shared && len(o.Tokens.Find(nil, []byte(ref.Path()))) == 0
 }
 
 func (o *Observer) list(ctx context.Context, resource schema.GroupVersionResource) (resourceVersion string, err error) {
-	list, err := o.config.Client.Dynamic.Resource(resource).List(ctx, metav1.ListOptions{})
+	list, err := o.Client.Dynamic.Resource(resource).List(ctx, metav1.ListOptions{})
 	if err != nil {
 		return "", err
 	}
-	known := history.Read(o.config.Journal, func(h *history.History) history.Resource { return h.Resource(resource.GroupResource()) })
+	known := history.Read(o.Journal, func(h *history.History) history.Resource { return h.Resource(resource.GroupResource()) })
 	if known.Kind == "" {
 		o.recordList(resource, list)
 	} else {
 		o.replay(resource, known.Observed, list)
 	}
-	o.config.Journal.Record(ledger.Entry{Tracked: &ledger.Tracked{
+	o.Journal.Record(ledger.Entry{Tracked: &ledger.Tracked{
 		Resource: ledger.Ref{Group: resource.Group, Resource: resource.Resource},
 		Kind:     strings.TrimSuffix(list.GetKind(), "List"), ResourceVersion: kube.Revision(list.GetResourceVersion()),
 	}})
@@ -183,7 +179,7 @@ const relistPause = time.Second
 
 // follow uses no informer, which would merge versions and keep every object decoded.
 func (o *Observer) follow(resource schema.GroupVersionResource, from string) {
-	source := &cache.ListWatch{WatchFuncWithContext: o.config.Client.Dynamic.Resource(resource).Watch}
+	source := &cache.ListWatch{WatchFuncWithContext: o.Client.Dynamic.Resource(resource).Watch}
 	for {
 		began := time.Now()
 		if watcher, err := toolswatch.NewRetryWatcherWithContext(o.life, from, source); err == nil {
@@ -204,8 +200,8 @@ func (o *Observer) follow(resource schema.GroupVersionResource, from string) {
 
 // relist returns where the next watch starts, or "" if the list failed.
 func (o *Observer) relist(resource schema.GroupVersionResource) string {
-	broke := o.config.Journal.Seq()
-	lastSeen := history.Read(o.config.Journal, func(h *history.History) uint64 { return h.Resource(resource.GroupResource()).Observed })
+	broke := o.Journal.Seq()
+	lastSeen := history.Read(o.Journal, func(h *history.History) uint64 { return h.Resource(resource.GroupResource()).Observed })
 	from, err := o.list(o.life, resource)
 	if err == nil {
 		o.recordGap(resource.GroupResource(), broke, lastSeen)

@@ -19,7 +19,7 @@ func (o *Observer) replay(resource schema.GroupVersionResource, after uint64, li
 		middle := (after + upTo) / 2
 		options := metav1.ListOptions{ResourceVersion: strconv.FormatUint(middle, 10), ResourceVersionMatch: metav1.ResourceVersionMatchExact}
 		// What etcd has compacted is lost, and recordGap tells whether that matters.
-		if earlier, err := o.config.Client.Dynamic.Resource(resource).List(o.life, options); err == nil {
+		if earlier, err := o.Client.Dynamic.Resource(resource).List(o.life, options); err == nil {
 			o.replay(resource, after, earlier)
 		}
 		after = middle
@@ -36,7 +36,7 @@ func (o *Observer) lacksVersion(resource schema.GroupVersionResource, after uint
 	skips := func(object *history.Object) bool {
 		return object.SkipsVersion(after, kube.Revision(list.GetResourceVersion()))
 	}
-	return history.Read(o.config.Journal, func(h *history.History) bool {
+	return history.Read(o.Journal, func(h *history.History) bool {
 		return slices.ContainsFunc(h.Resource(resource.GroupResource()).Objects, skips)
 	})
 }

@@ -49,7 +49,7 @@ func (o *Observer) record(resource schema.GroupVersionResource, object *unstruct
 	if previous.resourceVersion == object.GetResourceVersion() && !deleted {
 		return
 	}
-	o.config.Secrets.Learn(object)
+	o.Secrets.Learn(object)
 	managedFields := object.GetManagedFields()
 	current := takeSnapshot(ref, object, managedFields)
 
@@ -57,7 +57,7 @@ func (o *Observer) record(resource schema.GroupVersionResource, object *unstruct
 	version.Object, version.Deleted, version.Bytes, version.Content = ref, deleted, len(current.content), current.content
 	version.NotWorking = o.notWorking(ref, object)
 	version.StatusSubresource = slices.ContainsFunc(managedFields, func(entry metav1.ManagedFieldsEntry) bool { return entry.Subresource == "status" })
-	o.config.Generated.Stored(ref, version.ResourceVersion, current.content)
+	o.Generated.Stored(ref, version.ResourceVersion, current.content)
 	if o.Foreign(ref) {
 		version.Content, version.Withheld = nil, ledger.WithheldForeign
 	} else if ref.IsSecret() {
@@ -65,12 +65,12 @@ func (o *Observer) record(resource schema.GroupVersionResource, object *unstruct
 	}
 	if previous.uid == current.uid {
 		version.Changes = diff(previous.object().Object, object.Object)
-		version.Managers, version.ManagedBytes = creditedManagers(previous, current), managedBytes(previous, current)
-		if len(version.Managers) == 0 {
-			version.Managers = holdersOf(version.Changes, managedFields)
-		}
 	} else {
-		version.Managers, version.ManagedBytes = creditedManagers(snapshot{}, current), managedBytes(snapshot{}, current)
+		previous = snapshot{}
+	}
+	version.Managers, version.ManagedBytes = creditedManagers(previous, current), managedBytes(previous, current)
+	if len(version.Managers) == 0 {
+		version.Managers = holdersOf(version.Changes, managedFields)
 	}
 
 	o.mu.Lock()
@@ -79,15 +79,15 @@ func (o *Observer) record(resource schema.GroupVersionResource, object *unstruct
 		delete(o.latest, ref)
 	}
 	o.mu.Unlock()
-	o.config.Journal.Record(ledger.Entry{Version: &version})
+	o.Journal.Record(ledger.Entry{Version: &version})
 }
 
 func (o *Observer) notWorking(ref ledger.Ref, object *unstructured.Unstructured) string {
-	for i, watch := range o.config.Profile.Watches {
-		if !watch.Covers(filter.Subject{Object: object}) || !o.config.Profile.Policy.Watches[i].NeedsWorkingState {
+	for i, watch := range o.Profile.Watches {
+		if !watch.Covers(filter.Subject{Object: object}) || !o.Profile.Policy.Watches[i].NeedsWorkingState {
 			continue
 		}
-		isControl := history.Read(o.config.Journal, func(h *history.History) bool {
+		isControl := history.Read(o.Journal, func(h *history.History) bool {
 			known := h.Object(ref)
 			return known.Part == ledger.Self && known.Copy.Watch == i && (known.Copy.Role == ledger.Control || known.Copy.Role == ledger.VariedControl)
 		})
@@ -174,19 +174,19 @@ var selectable = map[string][]string{
 func (o *Observer) describe(object *unstructured.Unstructured) ledger.Version {
 	version := ledger.Version{
 		UID: string(object.GetUID()), ResourceVersion: kube.Revision(object.GetResourceVersion()),
-		Lineage: o.config.Tokens.Lineage(object), Labels: object.GetLabels(),
+		Lineage: o.Tokens.Lineage(object), Labels: object.GetLabels(),
 		Fields: map[string]string{}, Annotations: map[string]int{},
 	}
 	version.Deleting, version.Finalizers = object.GetDeletionTimestamp() != nil, object.GetFinalizers()
 	if redact.IsSecret(object) {
-		version.Marker = o.config.Marker.Find(fmt.Append(nil, object.GetLabels(), object.GetAnnotations()))
+		version.Marker = o.Marker.Find(fmt.Append(nil, object.GetLabels(), object.GetAnnotations()))
 	}
 	for key, value := range object.GetAnnotations() {
 		version.Annotations[key] = len(key) + len(value)
 	}
 
 	subject, paths := filter.Subject{Object: object}, selectable[object.GetKind()]
-	for _, watch := range o.config.Profile.Watches {
+	for _, watch := range o.Profile.Watches {
 		if watch.Covers(subject) {
 			paths = slices.Concat(paths, watch.Filter.FieldPaths())
 			subject.NamespaceLabels = o.namespaceLabels(object.GetNamespace())
@@ -198,9 +198,9 @@ func (o *Observer) describe(object *unstructured.Unstructured) ledger.Version {
 			version.Fields[path] = fmt.Sprint(value)
 		}
 	}
-	version.Matches = o.config.Profile.Matching(subject)
+	version.Matches = o.Profile.Matching(subject)
 	if len(version.Matches) == 0 {
-		version.Why = o.config.Profile.Why(subject)
+		version.Why = o.Profile.Why(subject)
 	}
 	return version
 }
@@ -213,7 +213,7 @@ func (o *Observer) namespaceLabels(name string) map[string]string {
 		return known.labels
 	}
 	// Two watches keep no order between them, so a new namespace may not have been seen yet.
-	namespace, err := o.config.Client.Dynamic.Resource(Namespaces).Get(o.life, name, metav1.GetOptions{})
+	namespace, err := o.Client.Dynamic.Resource(Namespaces).Get(o.life, name, metav1.GetOptions{})
 	if err != nil {
 		return nil
 	}

@@ -92,7 +92,7 @@ func newBench(t testing.TB, start starter) *bench {
 	g.Expect(err).To(Succeed())
 	b.token = identity.Token
 
-	b.sink = &spy{Sink: &sink.Sink{Operator: "op", Journal: factory.Journal, Secrets: factory.Secrets, Observer: factory.Observer}}
+	b.sink = &spy{Sink: &sink.Sink{Operator: "op", Observer: factory.Observer}}
 	b.serve(t, start, factory.Tokens)
 	return b
 }

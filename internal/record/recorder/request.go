@@ -101,7 +101,7 @@ func describe(request *http.Request, info *apirequest.RequestInfo) ledger.Reques
 	return entry
 }
 
-// isClientGo knows a watch by the default User-Agent, or by the typed clients' habit of repeating timeoutSeconds as a Go duration.
+// isClientGo knows a watch by the default User-Agent, or since the typed clients repeat timeoutSeconds as a Go duration.
 func isClientGo(watch *http.Request) bool {
 	seconds, err := time.ParseDuration(watch.URL.Query().Get("timeoutSeconds") + "s")
 	return strings.Contains(watch.UserAgent(), ") kubernetes/") || err == nil && watch.URL.Query().Get("timeout") == seconds.String()

@@ -66,7 +66,7 @@ func newSharedCaller(t *testing.T, start starter) sharedCaller {
 	g.Expect(err).To(Succeed())
 	b.token = identity.Token
 	b.sink = &spy{Sink: &sink.Sink{
-		Operator: "op", Journal: b.journal, Secrets: secrets, Observer: f.Observer, Shared: true, Inventory: f.Inventory,
+		Operator: "op", Observer: f.Observer, Inventory: f.Inventory,
 		Endangers: judge.Endangers, RunCondition: f.RunCondition, Fail: func(err error) { t.Error(err) },
 	}}
 	b.serve(t, start, f.Tokens)

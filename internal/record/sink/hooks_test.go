@@ -22,7 +22,7 @@ func TestOnlyWhatAHookCreatesBecomesPartOfTheInstall(t *testing.T) {
 	client, err := kube.NewClient(localtest.Start(t, secrets).Admin, func() bool { return true })
 	g.Expect(err).To(Succeed())
 	journal := history.NewJournal(ledger.NewWriter(io.Discard, secrets), ledger.Header{Operator: "op"})
-	hooks := Hooks{&Sink{Operator: "op-pre-install", Journal: journal, Secrets: secrets, Observer: observer.New(t.Context(), observer.Config{
+	hooks := Hooks{&Sink{Operator: "op-pre-install", Observer: observer.New(t.Context(), observer.Config{
 		Client: client, Journal: journal, Profile: &profile.Profile{}, Tokens: token.NewSource(), Secrets: secrets,
 	})}}
 

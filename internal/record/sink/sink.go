@@ -12,11 +12,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/handsoff-e2e/handsoff/internal/base/redact"
 	"github.com/handsoff-e2e/handsoff/internal/cluster/inventory"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
-	"github.com/handsoff-e2e/handsoff/internal/record/generated"
 	"github.com/handsoff-e2e/handsoff/internal/record/observer"
 	"github.com/handsoff-e2e/handsoff/internal/record/recorder"
 )
@@ -24,14 +22,9 @@ import (
 // Sink implements recorder.Sink for one operator.
 type Sink struct {
 	Operator string
-	Observer *observer.Observer
-	// These are the Observer's too. See observer.Config.
-	Journal *history.Journal
-	Secrets *redact.Secrets
-	Marker  *redact.Marker
-	Shared  bool
-	// Generated is set for the operator under test, if the profile asks for it.
-	Generated *generated.Tracer
+	*observer.Observer
+	// UnderTest has the credentials that the operator generates followed.
+	UnderTest bool
 	// Inventory is nil unless the cluster outlives the run.
 	Inventory *inventory.Inventory
 	// Endangers reports whether a write would be a finding against what the run did not make, and RunCondition
@@ -96,7 +89,7 @@ func (s *Sink) Admit(arrival recorder.Arrival) (admission recorder.Admission, er
 
 	request.Write = request.Write && !admission.Rewrite.DryRun
 	admission.Seq = s.Journal.Record(ledger.Entry{Request: &request})
-	if arrival.Write {
+	if arrival.Write && s.UnderTest {
 		s.Generated.Sent(admission.Seq, request, arrival.Secret)
 	}
 	if admission.Refusal != "" {

@@ -1,8 +1,6 @@
 package environment
 
-import (
-	"errors"
-)
+import "errors"
 
 // StepError is a failure with the set-up step that it belongs to, such as ledger.ClusterUp.
 type StepError struct {

@@ -60,7 +60,7 @@ func (e *Environment) bringUp(ctx context.Context) (err error) {
 
 func (e *Environment) connect(ctx context.Context) error {
 	noWebhookIsComing := func() bool {
-		return !e.Access.HasNodes() && !e.commandsServeWebhooks.Load() || e.broken() || e.down.Load() || e.earlierHasEnded()
+		return !e.Access.HasNodes() && !e.commandsServeWebhooks.Load() || e.Broken() || e.down.Load() || e.earlierHasEnded()
 	}
 	client, err := kube.NewClient(e.Access.Admin, noWebhookIsComing)
 	if err != nil {
@@ -72,10 +72,10 @@ func (e *Environment) connect(ctx context.Context) error {
 		Unaudited: len(e.Access.AuditLogs) == 0, NoControllerManager: e.Access.NoControllerManager, SimulatedNode: e.Access.SimulatedNode,
 	}})
 	tokens := token.NewSource()
-	e.generated = generated.NewTracer(e.Journal, e.Host.Secrets, tokens)
 	e.Factory = fixture.NewFactory(ctx, observer.Config{
 		Client: client, Journal: e.Journal, Profile: e.Profile, Tokens: tokens,
-		Secrets: e.Host.Secrets, Marker: e.marker(), Generated: e.generated, Shared: e.Access.Shared,
+		Secrets: e.Host.Secrets, Marker: e.marker(), Shared: e.Access.Shared,
+		Generated: generated.NewTracer(e.Journal, e.Host.Secrets, tokens),
 	})
 	e.Factory.Run, e.Factory.Progress = e.ID, e.Host.Progress
 	e.Factory.HasNodes, e.Factory.Images, e.Factory.CRDKeeper = e.Access.HasNodes(), e.Access.Images, e.Access.CRDKeeper

@@ -13,7 +13,6 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
-	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 	"github.com/handsoff-e2e/handsoff/internal/profile"
 	"github.com/handsoff-e2e/handsoff/internal/record/recorder"
 	"github.com/handsoff-e2e/handsoff/internal/run/launcher"
@@ -65,14 +64,10 @@ func (e *Environment) launchEarlier(ctx context.Context, o *operator) error {
 			return err
 		}
 	}
-	site, err := e.podSite(ctx)
-	if err != nil {
+	if err := e.startRecorder(ctx, o); err != nil {
 		return err
 	}
-	if err := e.startRecorder(ctx, o, site); err != nil {
-		return err
-	}
-	e.commandsServeWebhooks.Store(o.webhookServer() != nil)
+	e.commandsServeWebhooks.Store(o.webhooks != nil)
 	return o.start(ctx)
 }
 
@@ -83,7 +78,8 @@ func (e *Environment) RemoveEarlierRelease(ctx context.Context, grace time.Durat
 		return err
 	}
 	if earlier.recorder != nil {
-		e.awaitLastAnswers(ctx, earlier.recorder)
+		// A write that stayed in flight would hold up each later wait of the run.
+		e.awaitLastAnswers(ctx, &earlier.operator)
 	}
 	earlier.close()
 	e.earlier = nil
@@ -93,15 +89,6 @@ func (e *Environment) RemoveEarlierRelease(ctx context.Context, grace time.Durat
 		return fmt.Errorf("removing %s: %w", earlier.spec.Name, err)
 	}
 	return e.Factory.ReleaseLeases(ctx)
-}
-
-// awaitLastAnswers keeps a write from staying in flight for ever, which the run's later waits would wait for.
-func (e *Environment) awaitLastAnswers(ctx context.Context, of runningRecorder) {
-	ctx, cancel := context.WithTimeout(ctx, e.Profile.Policy.Pace(policy.NoWatch).Timeout)
-	defer cancel()
-	of.Flush(ctx)
-	upTo := e.Journal.Seq()
-	e.Journal.Await(ctx, func(h *history.History, _ time.Duration) string { return evidence.Recorded(h, upTo) })
 }
 
 // webhooksMadeBy lists the configurations that an operator registered by itself.

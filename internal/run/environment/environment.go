@@ -17,7 +17,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/internal/profile"
-	"github.com/handsoff-e2e/handsoff/internal/record/generated"
+	"github.com/handsoff-e2e/handsoff/internal/record/podrecorder"
 	"github.com/handsoff-e2e/handsoff/internal/record/recorder"
 	"github.com/handsoff-e2e/handsoff/internal/run/clock"
 	"github.com/handsoff-e2e/handsoff/internal/run/fixture"
@@ -50,9 +50,9 @@ type Environment struct {
 	// earlier is the earlier release, from its build to its removal.
 	earlier *earlierRelease
 	// recorders returns once the cluster is ready and every operator has its recorder.
-	recorders      func() error
-	recorderImages images
-	generated      *generated.Tracer
+	recorders func() error
+	// site is set by then.
+	site podrecorder.Site
 	// down is set while the harness acts with the operator stopped.
 	down atomic.Bool
 	// commandsServeWebhooks is set once a webhook may answer although no pod can run.
@@ -76,7 +76,6 @@ func (e *Environment) Start(ctx context.Context) error {
 // StartCluster builds the operators while the cluster starts.
 func (e *Environment) StartCluster(ctx context.Context) error {
 	e.provider = providerFor(e.Profile, e.Keep)
-	e.recorderImages = images{}
 	specs := e.Profile.Operators()
 	for i, each := range launcher.For(specs, e.Host, e.Journal, e.Clock) {
 		e.operators = append(e.operators, &operator{spec: specs[i], launcher: each})
@@ -119,10 +118,10 @@ func (e *Environment) Launch(ctx context.Context) error {
 	// The operator's first writes may have to pass the webhooks of a neighbour.
 	var first, rest []*operator
 	for _, o := range e.operators {
-		if o.webhookServer() != nil {
+		if o.webhooks != nil {
 			e.commandsServeWebhooks.Store(true)
 		}
-		if o != e.underTest() && o.webhookServer() != nil {
+		if o != e.underTest() && o.webhooks != nil {
 			first = append(first, o)
 		} else {
 			rest = append(rest, o)
@@ -137,7 +136,7 @@ func (e *Environment) Launch(ctx context.Context) error {
 
 // RecordGenerated records where the credentials that the operator generated have gone. It must have stopped.
 func (e *Environment) RecordGenerated() {
-	e.generated.Finish(e.Host.Logs.Open(e.Profile.Operator.Name).Unmasked())
+	e.Factory.Observer.Generated.Finish(e.Host.Logs.Open(e.Profile.Operator.Name).Unmasked())
 }
 
 // Started reports whether there may be a cluster to stop.
@@ -170,8 +169,8 @@ func (e *Environment) Stop(ctx context.Context) error {
 	return errors.Join(e.sweep(ctx), e.provider.Down())
 }
 
-// broken reports whether the operator is gone, or the ledger is incomplete.
-func (e *Environment) broken() bool { return history.Read(e.Journal, evidence.Broken) != "" }
+// Broken reports whether the operator is gone, or the ledger is incomplete.
+func (e *Environment) Broken() bool { return history.Read(e.Journal, evidence.Broken) != "" }
 
 // failOn ends the run at once for an error in the background, which a later step would otherwise be the first to see.
 func (e *Environment) failOn(step string, err error) error {

@@ -2,9 +2,12 @@ package environment
 
 import (
 	"context"
-	"runtime"
+	"time"
 
 	"github.com/handsoff-e2e/handsoff/internal/base/concurrently"
+	"github.com/handsoff-e2e/handsoff/internal/judge/evidence"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 	"github.com/handsoff-e2e/handsoff/internal/profile"
 	"github.com/handsoff-e2e/handsoff/internal/record/recorder"
 	"github.com/handsoff-e2e/handsoff/internal/run/launcher"
@@ -18,6 +21,8 @@ type operator struct {
 	// users are those that it acts as.
 	users    []string
 	downtime downtime
+	// webhooks is the launcher, if Install has shown it to be a command that serves webhooks.
+	webhooks *launcher.Command
 	// standsBy says that a replica of it can serve its webhooks while it is down. endStandby is set while one does.
 	standsBy   bool
 	endStandby func()
@@ -33,8 +38,8 @@ func (o *operator) close() {
 	o.stopStandby()
 	// Whatever a failure leaves running goes with the cluster, or with the sweep.
 	_ = o.launcher.Stop(0)
-	if server := o.webhookServer(); server != nil {
-		server.Close()
+	if o.webhooks != nil {
+		o.webhooks.Close()
 	}
 	if o.recorder != nil {
 		_ = o.recorder.Close()
@@ -43,22 +48,12 @@ func (o *operator) close() {
 
 func (e *Environment) underTest() *operator { return e.operators[0] }
 
-// eachOperator acts on all of them at once.
-func (e *Environment) eachOperator(act func(*operator) error) error {
-	return concurrently.Each(e.operators, act)
-}
-
 // build takes the operators in turn, as two of them may be one program.
 func (e *Environment) build(ctx context.Context) error {
 	for _, o := range e.operators {
 		if err := o.launcher.Build(ctx); err != nil {
 			return err
 		}
-	}
-	// kind's nodes are of this machine's architecture. Those of another cluster have to be asked.
-	if e.Profile.Cluster.Provider == profile.Kind && e.needsRecorderImage() {
-		_, err := e.recorderImages.build(ctx, runtime.GOARCH, e.Host.Dir)
-		return err
 	}
 	return nil
 }
@@ -83,10 +78,11 @@ func (e *Environment) install(ctx context.Context) error {
 }
 
 func (e *Environment) installOperator(ctx context.Context, o *operator) (err error) {
-	if chart, ok := o.launcher.(launcher.HookRunner); ok {
-		chart.RecordHooksWith(func(name string) (recorder.Endpoint, func(), error) { return e.startHookRecorder(ctx, name) })
+	forHooks := func(name string) (recorder.Endpoint, func(), error) { return e.startHookRecorder(ctx, name) }
+	o.users, err = o.launcher.Install(ctx, e.Factory, forHooks)
+	if command, ok := o.launcher.(*launcher.Command); ok && command.ServesWebhooks() {
+		o.webhooks = command
 	}
-	o.users, err = o.launcher.Install(ctx, e.Factory)
 	return err
 }
 
@@ -96,17 +92,31 @@ func (e *Environment) Users() []string { return e.underTest().users }
 // EndWatch ends one of the watches of the operator under test, by the Seq of its request.
 func (e *Environment) EndWatch(request int) { e.underTest().recorder.EndWatch(request) }
 
+// Resync has one of those watches carry some objects once more.
+func (e *Environment) Resync(order recorder.Resync) { e.underTest().recorder.Resync(order) }
+
 // StopUnderTest ends the operator under test by force.
 func (e *Environment) StopUnderTest() error { return e.underTest().launcher.Stop(0) }
 
-// StopOperators leaves their recorders running.
-func (e *Environment) StopOperators() error {
-	return e.eachOperator(func(o *operator) error { return o.launcher.Stop(0) })
+// StopOperators leaves their recorders running. It says what the ledger still lacks of their requests, if anything.
+func (e *Environment) StopOperators(ctx context.Context) (missing string, err error) {
+	if err := concurrently.Each(e.operators, func(o *operator) error { return o.launcher.Stop(0) }); err != nil {
+		return "", err
+	}
+	return e.awaitLastAnswers(ctx, e.operators...), nil
 }
 
-// Flush returns once the journal has all that the recorders have seen.
-func (e *Environment) Flush(ctx context.Context) {
-	for _, o := range e.operators {
+// awaitLastAnswers waits until no write of the stopped operators is in flight, or says why it gave up.
+func (e *Environment) awaitLastAnswers(ctx context.Context, stopped ...*operator) string {
+	ctx, cancel := context.WithTimeout(ctx, e.Profile.Policy.Pace(policy.NoWatch).Timeout)
+	defer cancel()
+	for _, o := range stopped {
 		o.recorder.Flush(ctx)
 	}
+	return e.Journal.Await(ctx, func(h *history.History, _ time.Duration) string {
+		if len(h.Gaps) > 0 {
+			return ""
+		}
+		return evidence.Recorded(h, h.Last.Seq)
+	})
 }

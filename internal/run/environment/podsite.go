@@ -7,7 +7,6 @@ import (
 	"runtime"
 	"slices"
 
-	v1 "github.com/google/go-containerregistry/pkg/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -16,24 +15,19 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/record/podrecorder"
 )
 
-func (e *Environment) needsRecorderImage() bool {
-	return e.Profile.Cluster.RecorderImage == "" && slices.ContainsFunc(e.Profile.Programs(), profile.Operator.InCluster)
-}
-
 // podSite makes what the recorders' pods need, if there are to be any.
 func (e *Environment) podSite(ctx context.Context) (site podrecorder.Site, err error) {
 	site = podrecorder.Site{Client: e.Factory.Client, Host: e.Host, Cluster: e.Access, Image: e.Profile.Cluster.RecorderImage}
 	if !slices.ContainsFunc(e.Profile.Programs(), profile.Operator.InCluster) {
 		return site, nil
 	}
-	site.Namespace, err = e.Factory.Home(ctx)
-	if err != nil || !e.needsRecorderImage() {
+	if site.Namespace, err = e.Factory.Home(ctx); err != nil || site.Image != "" {
 		return site, err
 	}
 	if site.Architecture, err = e.architecture(ctx); err != nil {
 		return site, err
 	}
-	built, err := e.recorderImages.build(ctx, site.Architecture, e.Host.Dir)
+	built, err := image.OfSelf(ctx, site.Architecture, e.Host.Dir)
 	if err == nil {
 		site.Image, err = e.Access.Images.Publish(ctx, "handsoff-recorder", built)
 	}
@@ -55,14 +49,4 @@ func (e *Environment) architecture(ctx context.Context) (string, error) {
 	}
 	// A cluster that grows from nothing has no node yet.
 	return cmp.Or(chosen, runtime.GOARCH), nil
-}
-
-// images maps an architecture to the recorder's image for it. Its users come one after another.
-type images map[string]v1.Image
-
-func (i images) build(ctx context.Context, architecture, dir string) (built v1.Image, err error) {
-	if i[architecture] == nil {
-		i[architecture], err = image.OfSelf(ctx, architecture, dir)
-	}
-	return i[architecture], err
 }

@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/handsoff-e2e/handsoff/internal/base/concurrently"
 	"github.com/handsoff-e2e/handsoff/internal/judge"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
@@ -34,20 +35,19 @@ func (e *Environment) startRecorders(ctx context.Context) error {
 		}
 		return e.failOn(ledger.ClusterUp, err)
 	})
-	group.Go(func() error {
-		site, err := e.podSite(ctx)
-		if err == nil {
-			err = e.eachOperator(func(o *operator) error { return e.startRecorder(ctx, o, site) })
+	group.Go(func() (err error) {
+		if e.site, err = e.podSite(ctx); err == nil {
+			err = concurrently.Each(e.operators, func(o *operator) error { return e.startRecorder(ctx, o) })
 		}
 		return e.failOn(ledger.OperatorDeployed, err)
 	})
 	return group.Wait()
 }
 
-func (e *Environment) startRecorder(ctx context.Context, o *operator, site podrecorder.Site) (err error) {
+func (e *Environment) startRecorder(ctx context.Context, o *operator) (err error) {
 	plain := e.newSink(o.spec.Name)
 	if o == e.underTest() {
-		plain.Disturb, plain.Generated = e.Disturb, e.generated
+		plain.Disturb, plain.UnderTest = e.Disturb, true
 	} else if o.spec.Precedes != "" && !e.Access.Shared {
 		plain.Disturb = e.shieldBystanders
 	}
@@ -55,17 +55,24 @@ func (e *Environment) startRecorder(ctx context.Context, o *operator, site podre
 
 	var started runningRecorder
 	if o.spec.InCluster() {
-		started, err = e.deployRecorder(ctx, site, o.spec.Name, to)
+		started, err = e.deployRecorder(ctx, o.spec.Name, to)
 	} else {
-		started, err = recorder.Start(recorder.Config{
-			Upstream: e.Access.Admin, AuditPrefix: e.auditPrefix(), Sink: to, Tokens: e.Factory.Tokens,
-			ErrorLog: log.New(e.Host.Logs.Open("recorder"), "", log.LstdFlags), Names: podrecorder.Names, Clock: e.Clock.For(o.spec.Name),
-		})
+		config := e.recorderConfig(to)
+		config.Clock = e.Clock.For(o.spec.Name)
+		started, err = recorder.Start(config)
 	}
 	if err == nil {
 		o.recorder = started
 	}
 	return err
+}
+
+// recorderConfig is for a recorder in this process.
+func (e *Environment) recorderConfig(to recorder.Sink) recorder.Config {
+	return recorder.Config{
+		Upstream: e.Access.Admin, AuditPrefix: e.auditPrefix(), Sink: to, Tokens: e.Factory.Tokens,
+		ErrorLog: log.New(e.Host.Logs.Open("recorder"), "", log.LstdFlags), Names: podrecorder.Names,
+	}
 }
 
 // startHookRecorder gives a chart's hooks a recorder, which lasts as long as they run.
@@ -74,11 +81,7 @@ func (e *Environment) startHookRecorder(ctx context.Context, name string) (endpo
 	if err := e.AwaitRecorders(); err != nil {
 		return endpoint, nil, err
 	}
-	site, err := e.podSite(ctx)
-	if err != nil {
-		return endpoint, nil, err
-	}
-	deployed, err := e.deployRecorder(ctx, site, name, sink.Hooks{Sink: e.newSink(name)})
+	deployed, err := e.deployRecorder(ctx, name, sink.Hooks{Sink: e.newSink(name)})
 	if err != nil {
 		return endpoint, nil, err
 	}
@@ -92,8 +95,8 @@ func (e *Environment) startHookRecorder(ctx context.Context, name string) (endpo
 	}, nil
 }
 
-func (e *Environment) deployRecorder(ctx context.Context, site podrecorder.Site, name string, to recorder.Sink) (runningRecorder, error) {
-	return podrecorder.Deploy(ctx, site, name, podrecorder.Config{
+func (e *Environment) deployRecorder(ctx context.Context, name string, to recorder.Sink) (runningRecorder, error) {
+	return podrecorder.Deploy(ctx, e.site, name, podrecorder.Config{
 		Sink: to, TokenPrefix: e.Factory.Tokens.Prefix(), AuditPrefix: e.auditPrefix(),
 		Lost: func(cause string) { e.Journal.Record(ledger.Entry{Gap: &ledger.Gap{Operator: name, Cause: cause}}) },
 	})
@@ -102,7 +105,7 @@ func (e *Environment) deployRecorder(ctx context.Context, site podrecorder.Site,
 func (e *Environment) newSink(name string) *sink.Sink {
 	f := e.Factory
 	return &sink.Sink{
-		Operator: name, Observer: f.Observer, Journal: f.Journal, Secrets: f.Secrets, Marker: f.Marker,
-		Shared: f.Shared, Inventory: f.Inventory, Endangers: judge.Endangers, RunCondition: f.RunCondition, Fail: e.Host.Fail,
+		Operator: name, Observer: f.Observer, Inventory: f.Inventory,
+		Endangers: judge.Endangers, RunCondition: f.RunCondition, Fail: e.Host.Fail,
 	}
 }

@@ -3,33 +3,23 @@ package environment
 import (
 	"context"
 	"errors"
-	"log"
 	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/handsoff-e2e/handsoff/internal/base/concurrently"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
-	"github.com/handsoff-e2e/handsoff/internal/record/podrecorder"
 	"github.com/handsoff-e2e/handsoff/internal/record/recorder"
 	"github.com/handsoff-e2e/handsoff/internal/run/launcher"
 )
 
 // Once a write of a standby replica is held, it may take so long to listen, and sleep so long. After that it is taken to wait for that write.
-const heldWritePatience, heldWriteSleep = 10 * time.Second, time.Second
-
-// webhookServer returns nil unless the operator is a command that serves webhooks.
-func (o *operator) webhookServer() launcher.WebhookServer {
-	if server, ok := o.launcher.(launcher.WebhookServer); ok && server.ServesWebhooks() {
-		return server
-	}
-	return nil
-}
+const heldWriteTimeout, heldWriteSleep = 10 * time.Second, time.Second
 
 // admitFromTheStart has the objects that predate the operator pass its webhooks, as they would have in production.
 // A sample may be of no use without their defaults, and in another version than the stored one it cannot be made at all.
 func (e *Environment) admitFromTheStart(ctx context.Context) error {
-	servers := slices.DeleteFunc(slices.Clone(e.operators), func(o *operator) bool { return o.webhookServer() == nil })
+	servers := slices.DeleteFunc(slices.Clone(e.operators), func(o *operator) bool { return o.webhooks == nil })
 	if len(servers) == 0 {
 		return nil
 	}
@@ -50,7 +40,7 @@ func (e *Environment) admitFromTheStart(ctx context.Context) error {
 	e.commandsServeWebhooks.Store(true)
 	for _, o := range servers {
 		o.standsBy = true
-		if err := o.webhookServer().InstallWebhooks(ctx); err != nil {
+		if err := o.webhooks.InstallWebhooks(ctx); err != nil {
 			return err
 		}
 	}
@@ -59,11 +49,10 @@ func (e *Environment) admitFromTheStart(ctx context.Context) error {
 
 // standBy runs a replica of the operator that serves its webhooks and can change nothing. It sets endStandby if that works.
 func (e *Environment) standBy(ctx context.Context, o *operator) error {
-	gate := &readOnly{released: make(chan struct{}), isCertificate: o.webhookServer().MountsAsCertificate}
-	proxy, err := recorder.Start(recorder.Config{
-		Upstream: e.Access.Admin, AuditPrefix: e.auditPrefix() + "standby-", Sink: gate, Tokens: e.Factory.Tokens,
-		ErrorLog: log.New(e.Host.Logs.Open("recorder"), "", log.LstdFlags), Names: podrecorder.Names,
-	})
+	gate := &readOnly{released: make(chan struct{}), isCertificate: o.webhooks.MountsAsCertificate}
+	config := e.recorderConfig(gate)
+	config.AuditPrefix += "standby-"
+	proxy, err := recorder.Start(config)
 	if err != nil {
 		return err
 	}
@@ -74,7 +63,7 @@ func (e *Environment) standBy(ctx context.Context, o *operator) error {
 		close(gate.released)
 		_ = proxy.Close() // It has recorded nothing.
 	}
-	stop, err := o.webhookServer().StandBy(ctx, proxy.Endpoint(), gate.isStuck)
+	stop, err := o.webhooks.StandBy(ctx, proxy.Endpoint(), gate.isStuck)
 	if errors.As(err, new(launcher.UnansweredError)) && gate.firstHeld.Load() != nil {
 		// The operator itself, whose writes go through, may do better.
 		err = nil
@@ -126,5 +115,5 @@ func (*readOnly) Hide([]recorder.Listed) []int { return nil }
 
 func (r *readOnly) isStuck(slept time.Duration) bool {
 	since := r.firstHeld.Load()
-	return r.issuing.Load() || since != nil && (time.Since(*since) > heldWritePatience || min(slept, time.Since(*since)) > heldWriteSleep)
+	return r.issuing.Load() || since != nil && (time.Since(*since) > heldWriteTimeout || min(slept, time.Since(*since)) > heldWriteSleep)
 }

@@ -49,7 +49,8 @@ func certificateVolumes(replaced *workload.Replaced, shipped []yamlfile.Object) 
 	return found
 }
 
-func (c *command) MountsAsCertificate(object ledger.Ref) bool {
+// MountsAsCertificate reports whether the object is a Secret from which the command may take its certificate.
+func (c *Command) MountsAsCertificate(object ledger.Ref) bool {
 	return object.IsSecret() && slices.ContainsFunc(c.webhook.volumes, func(volume certificateVolume) bool {
 		return volume.secret == client.ObjectKey{Namespace: object.Namespace, Name: object.Name}
 	})

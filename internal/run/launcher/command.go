@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"net/netip"
 	"os/exec"
 	"strings"
 	"time"
@@ -19,12 +20,13 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/run/fixture"
 )
 
-// command runs an operator as a process on this machine.
-type command struct {
+// Command runs an operator as a process on this machine.
+type Command struct {
 	base
 	factory  *fixture.Factory
 	identity fixture.Identity
-	running  *life
+	// running is nil while the command is stopped.
+	running *life
 
 	// release is nil unless the command stands beside manifests, and replaced also if those have no workload.
 	release  *release
@@ -41,7 +43,7 @@ type command struct {
 }
 
 // Build also shows that the command is then there, and may be started on this machine.
-func (c *command) Build(ctx context.Context) error {
+func (c *Command) Build(ctx context.Context) error {
 	if err := c.requireHiddenToken(); err != nil {
 		return err
 	}
@@ -53,7 +55,7 @@ func (c *command) Build(ctx context.Context) error {
 }
 
 // Install applies what the operator ships, and gives it an account.
-func (c *command) Install(ctx context.Context, factory *fixture.Factory) (users []string, err error) {
+func (c *Command) Install(ctx context.Context, factory *fixture.Factory, _ StartRecorder) (users []string, err error) {
 	c.factory = factory
 	switch {
 	case c.release != nil && !c.operator.Replaces.Borrowed:
@@ -84,7 +86,7 @@ func (c *command) Install(ctx context.Context, factory *fixture.Factory) (users 
 }
 
 // Start launches the command, and returns once the webhooks that it serves answer.
-func (c *command) Start(ctx context.Context, endpoint recorder.Endpoint) error {
+func (c *Command) Start(ctx context.Context, endpoint recorder.Endpoint) error {
 	if err := c.InstallWebhooks(ctx); err != nil {
 		return err
 	}
@@ -117,19 +119,19 @@ func (c *command) Start(ctx context.Context, endpoint recorder.Endpoint) error {
 	return err
 }
 
-func (c *command) recordExit(status, logTail string) {
+func (c *Command) recordExit(status, logTail string) {
 	c.record(ledger.Process{Event: ledger.Exited, Detail: status + c.inClusterAdvice(logTail), LogTail: logTail})
 }
 
 // invocation is a command that is ready to start.
 type invocation struct {
 	*exec.Cmd
-	relays    relays
+	recorder  netip.AddrPort
 	inCluster inClusterConfig
 }
 
 // prepare gives the command a home, a kubeconfig and its variables.
-func (c *command) prepare(endpoint recorder.Endpoint, output io.Writer) (invocation, error) {
+func (c *Command) prepare(endpoint recorder.Endpoint, output io.Writer) (invocation, error) {
 	home, kubeconfig, err := makeHome(c.host.Dir, c.operator.Name, endpoint, c.identity)
 	if err != nil {
 		return invocation{}, fmt.Errorf("making a home for %s: %w", c.operator.Name, err)
@@ -173,34 +175,33 @@ func (c *command) prepare(endpoint recorder.Endpoint, output io.Writer) (invocat
 		cmd.Env = append(cmd.Env, name+"="+variables.Replace(value))
 	}
 	cmd.Stdout, cmd.Stderr = output, output
-	relays, err := avoidProxies(cmd, endpoint.Address)
-	if err != nil {
-		return invocation{}, fmt.Errorf("keeping %s's way to the recorder clear of the proxy: %w", c.operator.Name, err)
-	}
-	return invocation{Cmd: cmd, relays: relays, inCluster: inCluster}, nil
+	return invocation{Cmd: cmd, recorder: endpoint.Address, inCluster: inCluster}, nil
 }
 
 // spawn starts the command in its own namespace. If the system allows none it does without, unless that shows it the machine's token.
-func (c *command) spawn(prepared invocation) (*process.Tree, error) {
-	tree, err := prepared.inCluster.start(prepared.Cmd)
+func (c *Command) spawn(prepared invocation) (tree *process.Tree, err error) {
+	relaying, closeRelays := context.WithCancel(context.Background())
+	if err = avoidProxies(relaying, prepared.Cmd, prepared.recorder); err == nil {
+		tree, err = prepared.inCluster.start(prepared.Cmd)
+	}
 	if errors.Is(err, process.ErrNoMounts) && !machineHasToken() {
 		c.noMounts = err
 		tree, err = process.StartTree(prepared.Cmd)
 	}
 	if err != nil {
-		prepared.relays.close()
+		closeRelays()
 		return nil, err
 	}
 	c.clock.Follow(c.operator.Name, tree)
 	go func() {
 		<-tree.Done()
-		prepared.relays.close()
+		closeRelays()
 	}()
 	return tree, nil
 }
 
 // Stop sends each of the command's processes SIGTERM, and after grace SIGKILL. It returns once all are gone.
-func (c *command) Stop(grace time.Duration) error {
+func (c *Command) Stop(grace time.Duration) error {
 	if c.running == nil {
 		return nil
 	}

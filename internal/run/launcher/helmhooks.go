@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"sync"
+	"sync/atomic"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -22,27 +24,15 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/run/fixture"
 )
 
-// StartRecorder starts a recorder in the cluster, whose requests stand in the ledger under the given name.
+// StartRecorder starts a recorder in the cluster, whose requests stand in the ledger under the given name. A chart's hooks
+// get one of their own, so that their writes are not the operator's, and a shared cluster is still guarded and cleaned.
 type StartRecorder func(name string) (endpoint recorder.Endpoint, stop func(), err error)
-
-// HookRunner is a Launcher that may have a chart's hooks to run. They get a recorder of their own, so that their
-// writes are not the operator's, and a shared cluster is still guarded and cleaned.
-type HookRunner interface {
-	// RecordHooksWith is called before Install.
-	RecordHooksWith(start StartRecorder)
-}
-
-// RecordHooksWith implements HookRunner.
-func (s *shipped) RecordHooksWith(start StartRecorder) { s.startRecorder = start }
 
 // runHelmHooks does what Helm does for one event: it creates each hook in turn, and waits for a Job or a Pod to succeed.
 func (s *shipped) runHelmHooks(ctx context.Context, event string, hooks []yamlfile.Object) error {
 	name := s.operator.Name + "-" + event
 	var endpoint recorder.Endpoint
 	if slices.ContainsFunc(hooks, func(hook yamlfile.Object) bool { return workload.Is(hook.Unstructured) }) {
-		if s.startRecorder == nil {
-			return fmt.Errorf("the %s hooks of %s run pods, and were given no recorder", event, s.operator.Name)
-		}
 		started, stop, err := s.startRecorder(name)
 		if err != nil {
 			return err
@@ -152,44 +142,23 @@ func failure(ctx context.Context, group *pods.Group, cause string, all []corev1.
 // postInstall is the post-install hooks at work. Helm does not wait for the operator's pods before it runs them,
 // and the pods may need what they make.
 type postInstall struct {
-	// life outlasts one look at the operator's pods.
-	life   context.Context
-	cancel context.CancelFunc
-	// outcome is nil unless the hooks are running.
-	outcome chan error
-}
-
-func newPostInstall(ctx context.Context) *postInstall {
-	p := &postInstall{}
-	p.life, p.cancel = context.WithCancel(ctx)
-	return p
+	sync.WaitGroup
+	busy atomic.Bool
+	err  error
 }
 
 // advancePostInstall begins the hooks at its first call, and fails until they have succeeded.
-func (s *shipped) advancePostInstall(p *postInstall) error {
+func (s *shipped) advancePostInstall(ctx context.Context, post *postInstall) error {
 	if hooks := s.postInstallHooks; len(hooks) > 0 {
-		outcome := make(chan error, 1)
-		s.postInstallHooks, p.outcome = nil, outcome
-		go func() { outcome <- s.runHelmHooks(p.life, "post-install", hooks) }()
+		s.postInstallHooks = nil
+		post.busy.Store(true)
+		post.Go(func() {
+			defer post.busy.Store(false)
+			post.err = s.runHelmHooks(ctx, "post-install", hooks)
+		})
 	}
-	if !p.busy() {
-		return nil
-	}
-	select {
-	case err := <-p.outcome:
-		p.outcome = nil
-		return kube.Final(err)
-	default:
+	if post.busy.Load() {
 		return errors.New("its post-install hooks have not ended")
 	}
-}
-
-func (p *postInstall) busy() bool { return p.outcome != nil }
-
-// abandon returns once no further hook can be created.
-func (p *postInstall) abandon() {
-	p.cancel()
-	if p.busy() {
-		<-p.outcome
-	}
+	return kube.Final(post.err)
 }

@@ -77,6 +77,7 @@ type hookBench struct {
 	factory   *fixture.Factory
 	namespace string
 	recorders chan string
+	users     []string
 }
 
 func newHookBench(t *testing.T, c *kube.Client, namespace string) *hookBench {
@@ -98,9 +99,6 @@ func newHookBench(t *testing.T, c *kube.Client, namespace string) *hookBench {
 	})
 	b.factory.Run = "test"
 	b.shipped = For(p.Operators(), cluster.Host{Logs: logs.NewSet(secrets), Secrets: secrets, Progress: progress}, journal, clock.New(journal))[0].(*shipped)
-	b.RecordHooksWith(func(name string) (recorder.Endpoint, func(), error) {
-		return hookEndpoint, func() { b.recorders <- name }, nil
-	})
 	return b
 }
 
@@ -111,7 +109,10 @@ func (b *hookBench) get(name string, object client.Object) error {
 func (b *hookBench) beginInstall() <-chan error {
 	installed := make(chan error, 1)
 	go func() {
-		_, err := b.Install(b.ctx, b.factory)
+		var err error
+		b.users, err = b.Install(b.ctx, b.factory, func(name string) (recorder.Endpoint, func(), error) {
+			return hookEndpoint, func() { b.recorders <- name }, nil
+		})
 		installed <- err
 	}()
 	return installed

@@ -34,7 +34,7 @@ type inClusterConfig struct {
 }
 
 // writeInClusterConfig returns, for a command that is to have none, only what hides the machine's own.
-func (c *command) writeInClusterConfig(endpoint recorder.Endpoint) (config inClusterConfig, err error) {
+func (c *Command) writeInClusterConfig(endpoint recorder.Endpoint) (config inClusterConfig, err error) {
 	dir := filepath.Join(c.host.Dir, "account-"+c.operator.Name)
 	account := process.Mount{Source: dir, Target: accountDir}
 	if c.operator.KubeconfigOnly {
@@ -94,7 +94,7 @@ var missesInClusterConfig = regexp.MustCompile(`(?i)in-?cluster ?(config|namespa
 	`KUBERNETES_SERVICE_HOST|Service host/port is not set|kubernetes\.io/serviceaccount`)
 
 // inClusterAdvice is empty unless the command lacked the in-cluster config, and its last words are about that.
-func (c *command) inClusterAdvice(logTail string) string {
+func (c *Command) inClusterAdvice(logTail string) string {
 	switch {
 	case !missesInClusterConfig.MatchString(logTail):
 		return ""

@@ -23,7 +23,7 @@ type Launcher interface {
 	// Build does what needs no cluster, and may run while that starts.
 	Build(ctx context.Context) error
 	// Install makes what must be there before the operator is, and returns the users that it will act as.
-	Install(ctx context.Context, factory *fixture.Factory) (users []string, err error)
+	Install(ctx context.Context, factory *fixture.Factory, forHooks StartRecorder) (users []string, err error)
 	// Start returns once the operator has been launched, which may be long before it works.
 	Start(ctx context.Context, endpoint recorder.Endpoint) error
 	// Stop ends the operator, by force once grace has passed. It may be started again.
@@ -39,7 +39,7 @@ func For(operators []profile.Operator, host cluster.Host, journal *history.Journ
 			launchers = append(launchers, &shipped{base: b})
 			continue
 		}
-		c := &command{base: b, portOwners: ports}
+		c := &Command{base: b, portOwners: ports}
 		if operator.Replaces != nil {
 			c.release = &releases[i]
 			if operator.Replaces.Borrowed {

@@ -17,7 +17,7 @@ func machineHasToken() bool {
 }
 
 // requireHiddenToken fails if the command would see the machine's token. Some clients prefer that file to any variable.
-func (c *command) requireHiddenToken() error {
+func (c *Command) requireHiddenToken() error {
 	if !machineHasToken() {
 		return nil
 	}

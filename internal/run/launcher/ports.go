@@ -21,7 +21,7 @@ func address(port int32) string { return netip.AddrPortFrom(loopback, uint16(por
 type portOwners map[int32]string
 
 // reservePorts keeps other runs off the command's ports until Close, also while no process of it listens.
-func (c *command) reservePorts(ctx context.Context) error {
+func (c *Command) reservePorts(ctx context.Context) error {
 	for _, port := range c.webhook.ports {
 		if other, taken := c.portOwners[port]; taken {
 			return c.operator.Position.Errorf("%s serves its webhooks on port %d too; have one of them listen on %s", other, port, profile.WebhookPortVariable)
@@ -55,7 +55,7 @@ func lockPort(ctx context.Context, port int32, progress func(line string)) (io.C
 }
 
 // requireFreePorts keeps the API server from calling some other program.
-func (c *command) requireFreePorts() error {
+func (c *Command) requireFreePorts() error {
 	for _, port := range c.webhook.ports {
 		listener, err := net.Listen("tcp", address(port))
 		if err != nil {
@@ -67,7 +67,8 @@ func (c *command) requireFreePorts() error {
 	return nil
 }
 
-func (c *command) Close() {
+// Close lets other runs have its ports. It comes after the last Stop.
+func (c *Command) Close() {
 	for _, lock := range c.portLocks {
 		_ = lock.Close()
 	}

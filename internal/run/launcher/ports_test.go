@@ -18,9 +18,9 @@ func TestRunsTakeTurnsAtAFixedPortAndOneRunCannotUseItTwice(t *testing.T) {
 	g.Expect(probe.Close()).To(Succeed())
 
 	progress := make(chan string, 1)
-	commandOf := func(name string, run portOwners) *command {
+	commandOf := func(name string, run portOwners) *Command {
 		b := base{operator: profile.Operator{Name: name}, host: cluster.Host{Progress: func(line string) { progress <- line }}}
-		return &command{base: b, portOwners: run, webhook: &webhookServer{ports: []int32{port}}}
+		return &Command{base: b, portOwners: run, webhook: &webhookServer{ports: []int32{port}}}
 	}
 	first, second := commandOf("first", portOwners{}), commandOf("second", portOwners{})
 	g.Expect(first.reservePorts(t.Context())).To(Succeed())

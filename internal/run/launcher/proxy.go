@@ -2,9 +2,10 @@ package launcher
 
 import (
 	"bytes"
+	"context"
 	"debug/buildinfo"
+	"fmt"
 	"net/netip"
-	"net/url"
 	"os"
 	"os/exec"
 	"slices"
@@ -17,17 +18,9 @@ import (
 // proxyVariables are those that kube-rs follows whatever NO_PROXY says. Before 0.96 it reads all four.
 var proxyVariables = []string{"HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"}
 
-type relays []*relay.Relay
-
-func (r relays) close() {
-	for _, each := range r {
-		each.Close()
-	}
-}
-
 // avoidProxies changes the command's variables so that it reaches the recorder directly, and all else as before.
-// Each proxy is replaced by a relay to it, for the clients that ignore NO_PROXY.
-func avoidProxies(cmd *exec.Cmd, recorder netip.AddrPort) (started relays, err error) {
+// Each proxy is replaced by a relay to it, for the clients that ignore NO_PROXY. The relays last until ctx ends.
+func avoidProxies(ctx context.Context, cmd *exec.Cmd, recorder netip.AddrPort) error {
 	values := map[string]string{}
 	for _, variable := range cmd.Env {
 		name, value, _ := strings.Cut(variable, "=")
@@ -44,22 +37,18 @@ func avoidProxies(cmd *exec.Cmd, recorder netip.AddrPort) (started relays, err e
 		})
 		// Rust's HTTP clients read this one too, and kube-rs does not.
 		cmd.Env = append(cmd.Env, "ALL_PROXY="+values[given[0]])
-		return nil, nil
+		return nil
 	}
 	for _, name := range given {
-		proxy, valid := parseProxy(values[name])
-		if !valid {
-			continue
+		if proxy := relay.Parse(values[name]); proxy != nil {
+			replacement, err := relay.Start(ctx, proxy, recorder)
+			if err != nil {
+				return fmt.Errorf("keeping its way to the recorder clear of the proxy: %w", err)
+			}
+			cmd.Env = append(cmd.Env, name+"="+replacement.String())
 		}
-		next, err := relay.Start(proxy, recorder)
-		if err != nil {
-			started.close()
-			return nil, err
-		}
-		started = append(started, next)
-		cmd.Env = append(cmd.Env, name+"="+next.URL())
 	}
-	return started, nil
+	return nil
 }
 
 func noProxy(recorder string, lists ...string) string {
@@ -69,15 +58,6 @@ func noProxy(recorder string, lists ...string) string {
 	}
 	lists = slices.DeleteFunc(slices.Compact(lists), func(list string) bool { return list == "" })
 	return strings.Join(slices.Concat([]string{recorder}, podrecorder.Names, lists), ",")
-}
-
-// parseProxy takes a bare host and port for an HTTP proxy, as curl and Go do.
-func parseProxy(value string) (proxy *url.URL, valid bool) {
-	if !strings.Contains(value, "://") {
-		value = "http://" + value
-	}
-	proxy, err := url.Parse(value)
-	return proxy, err == nil && relay.Supports(proxy)
 }
 
 // refusesProxies recognizes kube-rs without its http-proxy feature, which does not start while a proxy is set.

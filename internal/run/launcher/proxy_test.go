@@ -21,9 +21,7 @@ func variablesFor(t *testing.T, content string, recorder netip.AddrPort, variabl
 	g := NewWithT(t)
 	cmd := &exec.Cmd{Path: filepath.Join(t.TempDir(), "operator"), Env: variables}
 	g.Expect(os.WriteFile(cmd.Path, []byte(content), 0o755)).To(Succeed())
-	started, err := avoidProxies(cmd, recorder)
-	g.Expect(err).To(Succeed())
-	t.Cleanup(started.close)
+	g.Expect(avoidProxies(t.Context(), cmd, recorder)).To(Succeed())
 	found := map[string]string{}
 	for _, variable := range cmd.Environ() {
 		name, value, _ := strings.Cut(variable, "=")

@@ -23,7 +23,7 @@ import (
 // release is what an operator ships, where commands run in place of its workloads.
 type release struct {
 	// commands begins with the one whose profile names the manifests.
-	commands []*command
+	commands []*Command
 	// services are those that lead to a command.
 	services []admissionv1.ServiceReference
 	// configurations are held back until a command answers their webhooks.
@@ -95,7 +95,7 @@ func (r *release) assignContainers(objects []yamlfile.Object) error {
 }
 
 func (r *release) replaces(object yamlfile.Object) bool {
-	return slices.ContainsFunc(r.commands, func(c *command) bool {
+	return slices.ContainsFunc(r.commands, func(c *Command) bool {
 		return c.replaced != nil && c.replaced.Workload.GetKind() == object.GetKind() && c.replaced.Workload.GetName() == object.GetName()
 	})
 }

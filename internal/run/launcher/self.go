@@ -19,7 +19,7 @@ import (
 
 // installSelf makes the Pod and the Deployment whose names the container is told, as many operators read
 // theirs or make it an owner. Neither runs. One that cannot be made stops nothing, since most want only the name.
-func (c *command) installSelf(ctx context.Context) {
+func (c *Command) installSelf(ctx context.Context) {
 	variables, shipped := c.replaced.Container.Env, c.replaced.Workload
 	if slices.ContainsFunc(variables, isPodName) {
 		pod, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(ownPod(c.replaced)) // It fails only for what is no struct.
@@ -33,7 +33,7 @@ func (c *command) installSelf(ctx context.Context) {
 	}
 }
 
-func (c *command) installUnlessThere(ctx context.Context, object *unstructured.Unstructured) {
+func (c *Command) installUnlessThere(ctx context.Context, object *unstructured.Unstructured) {
 	if c.factory.Client.Get(ctx, client.ObjectKeyFromObject(object), object.DeepCopy()) == nil {
 		return
 	}

@@ -23,10 +23,9 @@ type shipped struct {
 	base
 	factory *fixture.Factory
 	group   *pods.Group
-	// workloads and hooks are held back until the start, so that objects can be made before the operator is there.
+	// workloads and webhooks are held back until the start, so that objects can be made before the operator is there.
 	workloads []*deployed
-	hooks     []yamlfile.Object
-	users     []string
+	webhooks  []yamlfile.Object
 	// postInstallHooks are run at the first start.
 	postInstallHooks []yamlfile.Object
 	startRecorder    StartRecorder
@@ -35,8 +34,8 @@ type shipped struct {
 }
 
 // Install runs the pre-install hooks. Then it applies all but what runs pods, and what would have the API server call them.
-func (s *shipped) Install(ctx context.Context, factory *fixture.Factory) ([]string, error) {
-	s.factory = factory
+func (s *shipped) Install(ctx context.Context, factory *fixture.Factory, forHooks StartRecorder) (users []string, err error) {
+	s.factory, s.startRecorder = factory, forHooks
 	s.group = &pods.Group{Client: factory.Client.Typed, Name: factory.Run + "-" + s.operator.Name, Log: s.host.Logs.Open(s.operator.Name)}
 	install, err := s.render(factory)
 	if err != nil {
@@ -52,13 +51,13 @@ func (s *shipped) Install(ctx context.Context, factory *fixture.Factory) ([]stri
 		object.Unstructured = object.DeepCopy()
 		switch {
 		case fixture.IsHook(object.Unstructured):
-			s.hooks = append(s.hooks, object)
+			s.webhooks = append(s.webhooks, object)
 		case workload.Is(object.Unstructured):
 			w, err := newDeployed(object, len(s.workloads))
 			if err != nil {
 				return nil, err
 			}
-			s.workloads, s.users = append(s.workloads, w), append(s.users, w.account.User())
+			s.workloads, users = append(s.workloads, w), append(users, w.account.User())
 			factory.Reserve(w.account)
 			if !slices.Contains(s.group.Namespaces, object.GetNamespace()) {
 				s.group.Namespaces = append(s.group.Namespaces, object.GetNamespace())
@@ -72,7 +71,7 @@ func (s *shipped) Install(ctx context.Context, factory *fixture.Factory) ([]stri
 	if err := factory.Install(ctx, groundwork); err != nil {
 		return nil, err
 	}
-	return s.users, factory.AwaitKindsFromHooks(ctx, s.operator.LeftToHooks)
+	return users, factory.AwaitKindsFromHooks(ctx, s.operator.LeftToHooks)
 }
 
 // Start returns once every pod runs and the post-install hooks have succeeded, or a pod has ended.
@@ -87,26 +86,32 @@ func (s *shipped) Start(ctx context.Context, endpoint recorder.Endpoint) error {
 		owners = append(owners, w.uid)
 	}
 
-	post := newPostInstall(ctx)
-	defer post.abandon()
+	// The hooks outlast one look at the pods, but none is created after the return.
+	var post postInstall
+	defer post.Wait()
+	hooksCtx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	var running []corev1.Pod
 	var death *pods.Death
 	err := s.group.Await(ctx, pods.Start{
-		Owners: owners, Elastic: s.factory.Shared, Helped: post.busy, Progress: s.host.Progress,
+		Owners: owners, Elastic: s.factory.Shared, Helped: post.busy.Load, Progress: s.host.Progress,
 		Done: func(ctx context.Context, all []corev1.Pod) error {
 			running = slices.DeleteFunc(lasting(all), func(pod corev1.Pod) bool { return pod.DeletionTimestamp != nil })
 			death = s.firstDeath(ctx, running)
 			if death != nil {
 				return nil
 			}
-			if err := s.counted(ctx, running); err != nil {
-				return err
+			for _, w := range s.workloads {
+				if err := w.counted(ctx, s.factory.Client, running); err != nil {
+					return err
+				}
 			}
 			// Sooner, a webhook on pods would block its own. Later is too late for a pod that writes its CA into the configuration.
-			if err := s.installHooks(ctx); err != nil {
+			if err := s.factory.Install(ctx, s.webhooks); err != nil {
 				return kube.Final(err)
 			}
-			if err := s.advancePostInstall(post); err != nil {
+			s.webhooks = nil
+			if err := s.advancePostInstall(hooksCtx, &post); err != nil {
 				return err
 			}
 			if i := slices.IndexFunc(running, func(pod corev1.Pod) bool { return !pods.Running(pod) }); i >= 0 {
@@ -142,22 +147,6 @@ func (s *shipped) launch(ctx context.Context, w *deployed, endpoint recorder.End
 		return nil
 	}
 	return w.create(ctx, s.factory)
-}
-
-// counted says which workload does not have its number of pods.
-func (s *shipped) counted(ctx context.Context, all []corev1.Pod) error {
-	for _, w := range s.workloads {
-		if err := w.counted(ctx, s.factory.Client, all); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *shipped) installHooks(ctx context.Context) error {
-	hooks := s.hooks
-	s.hooks = nil
-	return s.factory.Install(ctx, hooks)
 }
 
 // lasting leaves out the pods that are meant to end.

@@ -9,40 +9,28 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/internal/base/logs"
 	"github.com/handsoff-e2e/handsoff/internal/cluster/kube"
-	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 	"github.com/handsoff-e2e/handsoff/internal/profile"
 	"github.com/handsoff-e2e/handsoff/internal/record/recorder"
 )
 
-// WebhookServer is a Launcher that can serve an operator's webhooks while the operator itself does not run.
-type WebhookServer interface {
-	// ServesWebhooks is known after Install.
-	ServesWebhooks() bool
-	// InstallWebhooks has the API server call them from now on. Start does that at the latest.
-	InstallWebhooks(ctx context.Context) error
-	// StandBy starts a replica whose start and stop the ledger does not show, and returns once it answers.
-	// It returns neither stop nor an error if stuck, which is told how long it has slept, says that it never will.
-	StandBy(ctx context.Context, endpoint recorder.Endpoint, stuck func(slept time.Duration) bool) (stop func(), err error)
-	// MountsAsCertificate reports whether the object is a Secret from which it may take its certificate.
-	MountsAsCertificate(object ledger.Ref) bool
-	// Close lets other runs have its ports. It comes after the last Stop.
-	Close()
-}
-
 // UnansweredError says that a command does not serve its webhooks, without which the run cannot go on. It may only be slow.
 type UnansweredError struct{ error }
 
-func (c *command) ServesWebhooks() bool { return c.webhook != nil && len(c.webhook.ports) > 0 }
+// ServesWebhooks is known after Install.
+func (c *Command) ServesWebhooks() bool { return c.webhook != nil && len(c.webhook.ports) > 0 }
 
-func (c *command) InstallWebhooks(ctx context.Context) error {
+// InstallWebhooks has the API server call them from now on. Start does that at the latest.
+func (c *Command) InstallWebhooks(ctx context.Context) error {
 	if c.release == nil {
 		return nil
 	}
 	return c.release.installWebhooks(ctx, c.factory)
 }
 
-func (c *command) StandBy(ctx context.Context, endpoint recorder.Endpoint, stuck func(time.Duration) bool) (stop func(), err error) {
+// StandBy starts a replica whose start and stop the ledger does not show, and returns once its webhooks answer.
+// It returns neither stop nor an error if stuck, which is told how long it has slept, says that they never will.
+func (c *Command) StandBy(ctx context.Context, endpoint recorder.Endpoint, stuck func(time.Duration) bool) (stop func(), err error) {
 	log := c.host.Logs.Open(c.operator.Name + "-standby")
 	prepared, err := c.prepare(endpoint, log)
 	if err != nil {
@@ -84,7 +72,7 @@ func (c *command) StandBy(ctx context.Context, endpoint recorder.Endpoint, stuck
 var errGivenUp = errors.New("given up")
 
 // awaitWebhooks returns false with no error if it was told to give up.
-func (c *command) awaitWebhooks(ctx context.Context, log *logs.Log, giveUp func() bool) (answers bool, err error) {
+func (c *Command) awaitWebhooks(ctx context.Context, log *logs.Log, giveUp func() bool) (answers bool, err error) {
 	err = kube.Eventually(ctx, c.factory.Profile.Policy.Pace(policy.NoWatch).Timeout, func(ctx context.Context) error {
 		err := c.webhook.answers(ctx)
 		if err != nil && giveUp() {

@@ -94,7 +94,7 @@ func (s *shipped) Stop(grace time.Duration) error {
 	}
 	// With no grace at all the pod would vanish before its containers do.
 	seconds := max(1, int64(grace.Seconds()))
-	if err := kube.Eventually(context.Background(), grace+stopTimeout, func(ctx context.Context) error { return s.hurry(ctx, seconds) }); err != nil {
+	if err := kube.Eventually(context.Background(), grace+stopTimeout, func(ctx context.Context) error { return s.shortenGrace(ctx, seconds) }); err != nil {
 		return fmt.Errorf("stopping %s: %w", s.operator.Name, err)
 	}
 	s.group.Drain()
@@ -102,8 +102,8 @@ func (s *shipped) Stop(grace time.Duration) error {
 	return nil
 }
 
-// hurry shortens the grace period of the pods that are being deleted, and fails while any may still run.
-func (s *shipped) hurry(ctx context.Context, seconds int64) error {
+// shortenGrace shortens the grace period of the pods that are being deleted, and fails while any may still run.
+func (s *shipped) shortenGrace(ctx context.Context, seconds int64) error {
 	all, err := s.group.List(ctx)
 	for _, pod := range lasting(all) {
 		if pod.DeletionTimestamp != nil && (pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed) {

@@ -39,10 +39,7 @@ func newWebhookServer(b base, hosts []string) (*webhookServer, error) {
 	if err != nil {
 		return nil, err
 	}
-	port, err := strconv.ParseUint(text, 10, 16)
-	if err != nil {
-		return nil, err
-	}
+	port, _ := strconv.Atoi(text) // It is a number.
 	s := &webhookServer{operator: b.operator, tmp: filepath.Join(b.host.Dir, "tmp-"+b.operator.Name), ca: serving.CA, freePort: int32(port)}
 	return s, writeFiles(s.certDir(), map[string][]byte{
 		corev1.TLSCertKey: serving.Cert, corev1.TLSPrivateKeyKey: serving.Key, corev1.ServiceAccountRootCAKey: serving.CA,

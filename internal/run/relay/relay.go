@@ -21,49 +21,44 @@ import (
 // defaultPorts has the schemes that a proxy may have.
 var defaultPorts = map[string]string{"http": "80", "https": "443", "socks5": "1080", "socks5h": "1080"}
 
-// Supports reports whether Start can relay to the proxy.
-func Supports(proxy *url.URL) bool { return defaultPorts[proxy.Scheme] != "" && proxy.Hostname() != "" }
-
-// Relay is an HTTP proxy on loopback.
-type Relay struct {
-	url      url.URL
-	proxy    url.URL
-	recorder netip.AddrPort
-	stop     context.CancelFunc
+// Parse takes a bare host and port for an HTTP proxy, as curl and Go do. It returns nil for a proxy that Start cannot relay to.
+func Parse(value string) *url.URL {
+	if !strings.Contains(value, "://") {
+		value = "http://" + value
+	}
+	proxy, err := url.Parse(value)
+	if err != nil || defaultPorts[proxy.Scheme] == "" || proxy.Hostname() == "" {
+		return nil
+	}
+	return proxy
 }
 
-// Start listens until Close.
-func Start(proxy *url.URL, recorder netip.AddrPort) (*Relay, error) {
-	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+// relay is an HTTP proxy on loopback.
+type relay struct {
+	proxy    *url.URL
+	recorder netip.AddrPort
+}
+
+// Start relays until ctx ends. The URL that it returns replaces the proxy's, and has its user and password.
+func Start(ctx context.Context, proxy *url.URL, recorder netip.AddrPort) (*url.URL, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, err
 	}
-	ctx, stop := context.WithCancel(context.Background())
 	context.AfterFunc(ctx, func() { _ = listener.Close() })
-	r := &Relay{
-		url:      url.URL{Scheme: "http", User: proxy.User, Host: listener.Addr().String()},
-		proxy:    url.URL{Scheme: proxy.Scheme, Host: address(proxy)},
-		recorder: recorder, stop: stop,
-	}
 	go func() {
 		for caller, err := listener.Accept(); err == nil; caller, err = listener.Accept() {
-			go r.serve(ctx, caller)
+			go relay{proxy, recorder}.serve(ctx, caller)
 		}
 	}()
-	return r, nil
+	return &url.URL{Scheme: "http", User: proxy.User, Host: listener.Addr().String()}, nil
 }
-
-// URL replaces the proxy's, and has its user and password.
-func (r *Relay) URL() string { return r.url.String() }
-
-// Close ends every connection.
-func (r *Relay) Close() { r.stop() }
 
 func address(u *url.URL) string {
 	return net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), defaultPorts[u.Scheme]))
 }
 
-func (r *Relay) serve(ctx context.Context, caller net.Conn) {
+func (r relay) serve(ctx context.Context, caller net.Conn) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	context.AfterFunc(ctx, func() { _ = caller.Close() })
@@ -102,21 +97,21 @@ func (r *Relay) serve(ctx context.Context, caller net.Conn) {
 }
 
 // dial connects to an HTTP proxy, or else to the host that the request is for.
-func (r *Relay) dial(ctx context.Context, request *http.Request) (far net.Conn, isProxy bool, err error) {
+func (r relay) dial(ctx context.Context, request *http.Request) (far net.Conn, isProxy bool, err error) {
 	var dialer proxy.ContextDialer = &net.Dialer{}
 	target := address(request.URL)
 	switch {
 	case target == r.recorder.String():
 	case strings.HasPrefix(r.proxy.Scheme, "socks"):
-		socks, err := proxy.SOCKS5("tcp", r.proxy.Host, credentials(request), proxy.Direct)
+		socks, err := proxy.SOCKS5("tcp", address(r.proxy), credentials(request), proxy.Direct)
 		if err != nil {
 			return nil, false, err
 		}
 		dialer = socks.(proxy.ContextDialer)
 	case r.proxy.Scheme == "https":
-		dialer, target, isProxy = &tls.Dialer{}, r.proxy.Host, true
+		dialer, target, isProxy = &tls.Dialer{}, address(r.proxy), true
 	default:
-		target, isProxy = r.proxy.Host, true
+		target, isProxy = address(r.proxy), true
 	}
 	far, err = dialer.DialContext(ctx, "tcp", target)
 	return far, isProxy, err

@@ -19,12 +19,9 @@ func TestASOCKSProxyGetsTheCallersLoginAndHost(t *testing.T) {
 	socks, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	g.Expect(err).To(Succeed())
 	defer socks.Close()
-	started, err := relay.Start(&url.URL{Scheme: "socks5", Host: socks.Addr().String()}, netip.AddrPort{})
+	address, err := relay.Start(t.Context(), &url.URL{Scheme: "socks5", Host: socks.Addr().String()}, netip.AddrPort{})
 	g.Expect(err).To(Succeed())
-	defer started.Close()
 
-	address, err := url.Parse(started.URL())
-	g.Expect(err).To(Succeed())
 	caller, err := net.Dial("tcp", address.Host)
 	g.Expect(err).To(Succeed())
 	defer caller.Close()

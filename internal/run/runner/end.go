@@ -5,26 +5,15 @@ import (
 	"errors"
 	"time"
 
-	"github.com/handsoff-e2e/handsoff/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
-	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
-	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 
 // conclude stops the operators, and sees to it that the ledger is complete.
 func (r *run) conclude() error {
-	if err := r.env.StopOperators(); err != nil {
+	missing, err := r.env.StopOperators(r.ctx)
+	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(r.ctx, r.profile.Policy.Pace(policy.NoWatch).Timeout)
-	defer cancel()
-	r.env.Flush(ctx)
-	missing := r.journal.Await(ctx, func(h *history.History, _ time.Duration) string {
-		if len(h.Gaps) > 0 {
-			return ""
-		}
-		return evidence.Recorded(h, h.Last.Seq)
-	})
 	if err := errors.Join(r.env.ReadAudit(r.ctx), context.Cause(r.ctx)); err != nil {
 		return err
 	}

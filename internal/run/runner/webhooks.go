@@ -34,7 +34,7 @@ func (r *run) meetWebhooks(watches []*fixture.Watch) (err error) {
 		return history.Read(r.journal, func(h *history.History) []string { return evidence.Webhooks(h, resource) })
 	}
 	mutating := webhooks(evidence.Mutating)
-	if len(watches) == 0 || isBroken(r.journal) || len(mutating)+len(webhooks(evidence.Validating)) == 0 {
+	if len(watches) == 0 || r.env.Broken() || len(mutating)+len(webhooks(evidence.Validating)) == 0 {
 		return nil
 	}
 	err = concurrently.Each(watches, func(watch *fixture.Watch) error {
