@@ -9,67 +9,55 @@ import (
 )
 
 // Include matches a List in which some write meets all of the conditions.
-func Include(conditions ...Condition) types.GomegaMatcher { return some{conditions} }
+func Include(conditions ...Condition) types.GomegaMatcher {
+	return matcher(func(list List) (bool, string) {
+		if found := list.Where(conditions...); len(found) > 0 {
+			return true, expected("no write", conditions) + found.GomegaString()
+		}
+		return false, expected("a write", conditions) + "none among " + list.GomegaString()
+	})
+}
 
 // All matches a List in which every write meets all of the conditions. An empty List does not
 // match, since it shows nothing. For that case there is NotTo(Include(...)).
 func All(condition Condition, others ...Condition) types.GomegaMatcher {
-	return every{append([]Condition{condition}, others...)}
+	conditions := append([]Condition{condition}, others...)
+	return matcher(func(list List) (bool, string) {
+		switch unmet := slices.DeleteFunc(slices.Clone(list), func(w Write) bool { return meets(w, conditions) }); {
+		case len(list) == 0:
+			return false, expected("writes", conditions) + "no write at all"
+		case len(unmet) > 0:
+			return false, expected("only writes", conditions) + "otherwise in " + unmet.GomegaString()
+		}
+		return true, expected("not only writes", conditions) + "no other among " + list.GomegaString()
+	})
 }
 
-type conditions []Condition
-
-// after completes a phrase such as "a write".
-func (c conditions) after(phrase string) string {
+// expected begins a failure's message.
+func expected(what string, conditions []Condition) string {
 	var parts []string
-	for _, condition := range c {
+	for _, condition := range conditions {
 		parts = append(parts, condition.says)
 	}
-	return strings.TrimSpace(phrase + " " + strings.Join(parts, ", "))
+	return strings.TrimSpace("expected "+what+" "+strings.Join(parts, ", ")) + ", and found "
 }
 
-func listOf(actual any) (List, error) {
+// matcher also gives the message for an assertion that expects the opposite.
+type matcher func(List) (matches bool, message string)
+
+func (m matcher) Match(actual any) (bool, error) {
 	list, ok := actual.(List)
 	if !ok {
-		return nil, fmt.Errorf("the matcher expects a writes.List, not a %T", actual)
+		return false, fmt.Errorf("the matcher expects a writes.List, not a %T", actual)
 	}
-	return list, nil
+	matches, _ := m(list)
+	return matches, nil
 }
 
-type some struct{ conditions }
-
-func (m some) Match(actual any) (bool, error) {
-	list, err := listOf(actual)
-	return len(list.Where(m.conditions...)) > 0, err
+func (m matcher) FailureMessage(actual any) string {
+	list, _ := actual.(List)
+	_, message := m(list)
+	return message
 }
 
-func (m some) FailureMessage(actual any) string {
-	list, _ := listOf(actual)
-	return m.after("expected a write") + ", and found none among " + list.GomegaString()
-}
-
-func (m some) NegatedFailureMessage(actual any) string {
-	list, _ := listOf(actual)
-	return m.after("expected no write") + ", and found " + list.Where(m.conditions...).GomegaString()
-}
-
-type every struct{ conditions }
-
-func (m every) Match(actual any) (bool, error) {
-	list, err := listOf(actual)
-	return len(list) > 0 && len(list.Where(m.conditions...)) == len(list), err
-}
-
-func (m every) FailureMessage(actual any) string {
-	list, _ := listOf(actual)
-	if len(list) == 0 {
-		return m.after("expected writes") + ", and found no write at all"
-	}
-	others := slices.DeleteFunc(slices.Clone(list), func(w Write) bool { return meets(w, m.conditions) })
-	return m.after("expected only writes") + ", and found otherwise in " + others.GomegaString()
-}
-
-func (m every) NegatedFailureMessage(actual any) string {
-	list, _ := listOf(actual)
-	return m.after("expected not only writes") + ", and found no other among " + list.GomegaString()
-}
+func (m matcher) NegatedFailureMessage(actual any) string { return m.FailureMessage(actual) }
