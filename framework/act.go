@@ -14,19 +14,13 @@ import (
 
 // serveOwnChecks starts one whenever the runner asks for that, and returns once the runner has ended.
 func serveOwnChecks(ctx context.Context, runner *session.Session, checks []Check) {
-	client, err := runner.Dial()
-	if err != nil {
-		// It has refused the profile and gone, or else must not wait for this process.
-		runner.Interrupt()
-		return
-	}
-	defer client.Close()
+	// The runner must not wait for a process that no longer serves it.
+	defer runner.Interrupt()
 	// This puts the suite's own handler back afterwards.
 	_ = gomega.InterceptGomegaFailure(func() {
 		gomega.RegisterFailHandler(func(message string, _ ...int) { panic(failedAssertion(cmp.Or(message, "an assertion failed"))) })
-		for job, err := client.Next(ctx); err == nil; job, err = client.Next(ctx) {
-			check := checks[slices.IndexFunc(checks, func(check Check) bool { return check.ID == job.Check })]
-			go check.act(ctx, &Stage{client: client, job: job.ID})
+		for conn, id, err := runner.NextCheck(); err == nil; conn, id, err = runner.NextCheck() {
+			go checks[slices.IndexFunc(checks, hasID(id))].act(ctx, conn)
 		}
 	})
 }
@@ -35,9 +29,10 @@ func serveOwnChecks(ctx context.Context, runner *session.Session, checks []Check
 type failedAssertion string
 
 // act tells the runner how the check ended.
-func (c Check) act(ctx context.Context, s *Stage) {
+func (c Check) act(ctx context.Context, runner session.Conn) {
+	defer runner.Close()
 	defer func() {
-		end := session.Call{Job: s.job, Verb: session.End}
+		end := session.Call{Verb: session.End}
 		switch cause := recover().(type) {
 		case nil:
 		case failedAssertion:
@@ -45,7 +40,7 @@ func (c Check) act(ctx context.Context, s *Stage) {
 		default:
 			end.Crash = fmt.Sprintf("it panicked: %v\n%s", cause, debug.Stack())
 		}
-		s.client.Do(ctx, end)
+		_ = runner.Encode(end) // The scenario may be over.
 	}()
-	c.Run(ctx, s)
+	c.Run(ctx, &Stage{runner})
 }

@@ -17,4 +17,6 @@ type Check struct {
 	Run func(ctx context.Context, s *Stage)
 }
 
-func (c Check) specText() string { return c.ID + ": " + c.Says }
+func hasID(id string) func(Check) bool {
+	return func(check Check) bool { return check.ID == id }
+}

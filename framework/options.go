@@ -66,7 +66,7 @@ func RegisterFlags(flags *flag.FlagSet, defaultProfile string) *Options {
 	return o
 }
 
-func (o Options) config(checks []session.Check) session.Config {
+func (o Options) config() session.Config {
 	root := moduleRoot()
 	fromRoot := func(path string) string {
 		if path == "" || filepath.IsAbs(path) {
@@ -77,7 +77,7 @@ func (o Options) config(checks []session.Check) session.Config {
 	o.ClusterConfig, o.Kubeconfig = fromRoot(o.ClusterConfig), fromRoot(o.Kubeconfig)
 	return session.Config{
 		Profile: fromRoot(o.Profile), ProfileAsGiven: o.Profile, Artifacts: fromRoot(session.ArtifactsDir(o.Artifacts)),
-		Overrides: profile.Overrides(o.ClusterOptions), Checks: checks, Deep: session.Deep(o.DeepOptions), RunLimit: o.RunLimit,
+		Overrides: profile.Overrides(o.ClusterOptions), Deep: session.Deep(o.DeepOptions), RunLimit: o.RunLimit,
 		Baseline: fromRoot(o.Baseline),
 	}
 }

@@ -34,14 +34,13 @@ type ginkgoRun struct {
 
 // newGinkgoRun turns a bad selection into a run that is refused, so that CI finds a failing report.
 func newGinkgoRun(options Options, checks []Check) *ginkgoRun {
-	selection, err := selectChecks(checks, options)
-	r := &ginkgoRun{config: options.config(selection)}
-	if err != nil {
+	r := &ginkgoRun{config: options.config()}
+	if err := selectChecks(&r.config, checks, options.Only); err != nil {
 		r.config.Refusal = err.Error()
 		return r
 	}
 	for i, check := range checks {
-		if selection[i].Selected {
+		if r.config.Checks[i].Selected {
 			r.selected = append(r.selected, check)
 		}
 	}
@@ -49,21 +48,20 @@ func newGinkgoRun(options Options, checks []Check) *ginkgoRun {
 }
 
 // selectChecks also refuses checks whose verdicts could not be told apart.
-func selectChecks(checks []Check, options Options) ([]session.Check, error) {
-	var selection []session.Check
-	for _, check := range checks {
+func selectChecks(config *session.Config, checks []Check, only string) error {
+	for i, check := range checks {
 		family, name, _ := strings.Cut(check.ID, "/")
 		switch {
 		case family == "" || name == "" || family == "handsoff":
-			return nil, fmt.Errorf("the check %q needs an ID like myfamily/name", check.ID)
+			return fmt.Errorf("the check %q needs an ID like myfamily/name", check.ID)
 		case check.Run == nil && !slices.Contains(judge.BuiltInChecks(), check.ID):
-			return nil, fmt.Errorf("the check %s has no Run", check.ID)
-		case slices.ContainsFunc(selection, func(other session.Check) bool { return other.ID == check.ID }):
-			return nil, fmt.Errorf("two checks are called %s", check.ID)
+			return fmt.Errorf("the check %s has no Run", check.ID)
+		case slices.ContainsFunc(checks[:i], hasID(check.ID)):
+			return fmt.Errorf("two checks are called %s", check.ID)
 		}
-		selection = append(selection, session.Check{ID: check.ID, Says: check.Says, Own: check.Run != nil})
+		config.Checks = append(config.Checks, session.Check{ID: check.ID, Says: check.Says, Own: check.Run != nil})
 	}
-	return selection, session.Deep(options.DeepOptions).Select(selection, options.Only)
+	return config.Select(only)
 }
 
 // start starts the runner, which owns the cluster.
@@ -103,35 +101,35 @@ func (r *ginkgoRun) complete(ctx context.Context) error {
 	return nil
 }
 
-// stop interrupts a run that is not over, and waits for its cleanup.
-func (r *ginkgoRun) stop() {
-	r.runner.Interrupt()
-	<-r.runner.Ended()
-}
-
-// passed goes by the runner's exit code, since another run may have replaced the report.
+// passed waits for the runner, and goes by its exit code, since another run may have replaced the report.
 func (r *ginkgoRun) passed() bool {
 	code, _ := r.runner.Wait() // A crash has its code too.
 	return code == session.ExitPass
 }
 
 func (r *ginkgoRun) declareSpec(check Check) {
-	ginkgo.It(check.specText(), ginkgo.Label(ledger.FamilyOf(check.ID)), func() { r.giveVerdict(check) })
+	ginkgo.It(check.ID+": "+check.Says, ginkgo.Label(ledger.FamilyOf(check.ID)), func() { r.giveVerdict(check.ID) })
 }
 
-func (r *ginkgoRun) resultOf(check Check) (report.Check, bool) {
-	i := slices.IndexFunc(r.report.Checks, func(result report.Check) bool { return result.ID == check.ID })
+// checkOf returns the ID of a spec's check.
+func checkOf(spec ginkgo.SpecReport) string {
+	id, _, _ := strings.Cut(spec.LeafNodeText, ": ")
+	return id
+}
+
+func (r *ginkgoRun) resultOf(id string) (report.Check, bool) {
+	i := slices.IndexFunc(r.report.Checks, func(result report.Check) bool { return result.ID == id })
 	if i < 0 {
 		return report.Check{}, false
 	}
 	return r.report.Checks[i], true
 }
 
-func (r *ginkgoRun) giveVerdict(check Check) {
+func (r *ginkgoRun) giveVerdict(id string) {
 	if r.report.Verdict == "" {
 		ginkgo.Skip("the run ended before the checks had verdicts")
 	}
-	result, found := r.resultOf(check)
+	result, found := r.resultOf(id)
 	if !found {
 		ginkgo.Fail("report.json lacks this check; does another run use " + r.config.Artifacts + "?")
 	}

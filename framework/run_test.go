@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+
+	"github.com/handsoff-e2e/handsoff/internal/run/session"
 )
 
 func TestChecksThatCannotBeToldApartAreRefused(t *testing.T) {
@@ -15,6 +17,6 @@ func TestChecksThatCannotBeToldApartAreRefused(t *testing.T) {
 		"mine/a has no Run":                     {{ID: "mine/a"}},
 		"two checks are called mine/a":          {{ID: "mine/a", Run: run}, {ID: "mine/a", Run: run}},
 	} {
-		NewWithT(t).Expect(selectChecks(checks, Options{})).Error().To(MatchError(ContainSubstring(want)))
+		NewWithT(t).Expect(selectChecks(&session.Config{}, checks, "")).To(MatchError(ContainSubstring(want)))
 	}
 }

@@ -36,7 +36,7 @@ func RunSuite(t TestingT, options Options, checks []Check) {
 	runner.TakeOver()
 	gomega.RegisterFailHandler(ginkgo.Fail)
 
-	s := &suite{run: newGinkgoRun(options, checks), checks: checks}
+	s := &suite{run: newGinkgoRun(options, checks)}
 	ginkgo.Describe("check", func() {
 		for _, check := range checks {
 			s.run.declareSpec(check)
@@ -55,37 +55,23 @@ func RunSuite(t TestingT, options Options, checks []Check) {
 
 // suite is one Ginkgo process's part in RunSuite.
 type suite struct {
-	run    *ginkgoRun
-	checks []Check
+	run *ginkgoRun
 	// err says why no check has a verdict of its own.
 	err error
 }
 
-// applyFilters keeps the selected checks whose specs Ginkgo will run, in Ginkgo's order.
+// applyFilters keeps the selected checks whose specs Ginkgo will run.
 func (s *suite) applyFilters(preview ginkgo.Report) {
-	var kept []Check
-	for _, spec := range preview.SpecReports.WithState(types.SpecStatePassed) {
-		if check, found := checkOf(spec, s.run.selected); found {
-			kept = append(kept, check)
-		}
-	}
-	s.run.selected = kept
-
-	config := &s.run.config
+	willRun, config := preview.SpecReports.WithState(types.SpecStatePassed), &s.run.config
+	s.run.selected = slices.DeleteFunc(s.run.selected, func(check Check) bool {
+		return !slices.ContainsFunc(willRun, func(spec ginkgo.SpecReport) bool { return checkOf(spec) == check.ID })
+	})
 	for i, declared := range config.Checks {
-		config.Checks[i].Selected = slices.ContainsFunc(kept, func(check Check) bool { return check.ID == declared.ID })
+		config.Checks[i].Selected = slices.ContainsFunc(s.run.selected, hasID(declared.ID))
 	}
-	if len(kept) == 0 {
+	if len(s.run.selected) == 0 {
 		config.Refusal = cmp.Or(config.Refusal, "the filters given to Ginkgo match no check")
 	}
-}
-
-func checkOf(spec ginkgo.SpecReport, checks []Check) (Check, bool) {
-	i := slices.IndexFunc(checks, func(check Check) bool { return check.specText() == spec.LeafNodeText })
-	if i < 0 {
-		return Check{}, false
-	}
-	return checks[i], true
 }
 
 // runChecks runs in the first process. It leaves a failure to conclude, since here every process would repeat it.
@@ -93,7 +79,7 @@ func (s *suite) runChecks(ctx ginkgo.SpecContext) []byte {
 	s.err = s.run.start(currentStderr{})
 	if s.err == nil {
 		// Ginkgo does not handle SIGHUP.
-		s.run.runner.InterruptOnSignal()
+		session.OnSignal(s.run.runner.Interrupt)
 		s.err = s.run.complete(ctx)
 	}
 	encoded, err := json.Marshal(s.run.report)
@@ -107,10 +93,9 @@ func (s *suite) receiveReport(encoded []byte) {
 
 // failIfSkippedWithFindings is a reporter, because Ginkgo calls nothing else for a spec that its filters leave out.
 func (s *suite) failIfSkippedWithFindings(spec ginkgo.SpecReport) {
-	check, _ := checkOf(spec, s.checks)
-	result, _ := s.run.resultOf(check)
+	result, _ := s.run.resultOf(checkOf(spec))
 	if spec.State == types.SpecStateSkipped && result.Verdict == judge.Fail {
-		s.run.giveVerdict(check)
+		s.run.giveVerdict(result.ID)
 	}
 }
 
@@ -125,7 +110,9 @@ func (s *suite) conclude(specs ginkgo.Report) {
 		ginkgo.Fail(refusal)
 	}
 	if s.run.runner != nil {
-		s.run.stop() // Ginkgo gives up on an interrupted setup node after its grace period.
+		// Ginkgo gives up on an interrupted setup node after its grace period.
+		s.run.runner.Interrupt()
+		_, _ = s.run.runner.Wait()
 		fmt.Print(s.run.summary.String())
 	}
 	switch {

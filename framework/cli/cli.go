@@ -2,12 +2,13 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
-	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/handsoff-e2e/handsoff/internal/report"
 	"github.com/handsoff-e2e/handsoff/internal/run/runner"
@@ -17,14 +18,21 @@ import (
 // Main runs the command in os.Args, and returns the exit code.
 // Call it first in main: the program is started again, to own the cluster.
 func Main() int {
-	if isInitWorker() {
-		return initWork()
+	if len(os.Args) == 3 && os.Args[1] == initWord {
+		session.TakeOver(initWork)
 	}
+	return execute(rootCommand)
+}
+
+// execute takes an error for bad usage, unless the command has set another code.
+func execute(command func(code *int) *cobra.Command) int {
 	runner.TakeOver()
 
 	code := session.ExitPass
-	if failed, err := rootCommand(&code).ExecuteC(); err != nil {
-		fmt.Fprintf(os.Stderr, "handsoff: %v\n", err)
+	root := command(&code)
+	root.SilenceErrors, root.SilenceUsage = true, true
+	if failed, err := root.ExecuteC(); err != nil {
+		fmt.Fprintf(os.Stderr, "%s: %v\n", root.Name(), err)
 		if code == session.ExitPass {
 			fmt.Fprintf(os.Stderr, "See '%s --help'.\n", failed.CommandPath())
 			return session.ExitUsage
@@ -44,15 +52,13 @@ judges every request. It never uses your kubeconfig unless you name it.`,
   handsoff init                     # write handsoff.yaml for the kubebuilder project in this folder
   handsoff init -- ./my-operator    # or for any operator, from what it watches
   handsoff run -f handsoff.yaml     # get the verdict`,
-		Version:       report.Version(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		Version: report.Version(),
 	}
 	root.SetVersionTemplate("{{.Version}}\n")
 	// The help lists the commands in the order that a newcomer needs them.
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
-		demoCommand(code), initCommand(code), withDefaultProfile(validateCommand(code)), withDefaultProfile(runCommand(code)),
+		demoCommand(code), initCommand(code), validateCommand(code), runCommand(code),
 		reportCommand(code), listCommand(), cleanCommand(code), imageCommand(code), sonobuoyCommand(code), versionCommand(), demoOperatorCommand(code),
 	)
 	for _, cmd := range root.Commands() {
@@ -64,14 +70,14 @@ judges every request. It never uses your kubeconfig unless you name it.`,
 // defaultProfile is what init and demo write.
 const defaultProfile = "handsoff.yaml"
 
-// withDefaultProfile has a command that needs a profile find the one in this folder.
-func withDefaultProfile(cmd *cobra.Command) *cobra.Command {
-	flag := cmd.Flags().Lookup("profile")
-	cmd.Use, flag.Usage = strings.Replace(cmd.Use, "-f PROFILE", "[-f PROFILE]", 1), flag.Usage+", else "+defaultProfile
-	if _, err := os.Lstat(defaultProfile); err == nil && flag.Value.String() == "" {
-		_ = flag.Value.Set(defaultProfile) // It is a string.
+var errNoProfile = errors.New("name a profile with -f, or in HANDSOFF_PROFILE")
+
+// profileFlag is for a command that needs a profile, and may find the one in this folder.
+func profileFlag(flags *pflag.FlagSet, path *string) {
+	flags.StringVarP(path, "profile", "f", os.Getenv("HANDSOFF_PROFILE"), "the operator's profile, or $HANDSOFF_PROFILE, else "+defaultProfile)
+	if _, err := os.Lstat(defaultProfile); err == nil && *path == "" {
+		*path = defaultProfile
 	}
-	return cmd
 }
 
 // selfName is what a person types to run this program, also from another folder.

@@ -13,6 +13,7 @@ import (
 func call(args ...string) (string, error) {
 	var out strings.Builder
 	root := rootCommand(new(int))
+	root.SilenceUsage = true
 	root.SetArgs(args)
 	root.SetOut(&out)
 	root.SetErr(new(strings.Builder))

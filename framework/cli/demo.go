@@ -53,7 +53,7 @@ Exit codes: 0 the fault was caught, 2 the folder cannot be used, 3 inconclusive,
 			}
 			dir := filepath.Dir(path)
 			config := session.Config{Profile: path, ProfileAsGiven: path, Artifacts: filepath.Join(dir, "_artifacts"), Checks: allChecks()}
-			if err := session.Select(config.Checks, demoCheck); err != nil {
+			if err := config.Select(demoCheck); err != nil {
 				return err
 			}
 

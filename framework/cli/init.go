@@ -47,7 +47,8 @@ Exit codes: 0 written, 2 bad usage or a file in the way, 3 the operator ended or
 			if err := checkInit(request, cmd.ArgsLenAtDash()); err != nil {
 				return err
 			}
-			*code, err = startInit(request)
+			text, _ := json.Marshal(request) // It is plain data.
+			*code, err = run(session.Config{}, initWord, string(text))
 			return err
 		},
 	}
@@ -80,46 +81,25 @@ func checkInit(request proposal.Request, wordsBeforeDash int) error {
 // initWord marks the process that does init's work. Like the runner, it outlives a kill of this one, to clean up.
 const initWord = "internal-init"
 
-func startInit(request proposal.Request) (int, error) {
-	screen := terminal.Open(os.Stdout, os.Stderr)
-	defer screen.Close()
-	text, _ := json.Marshal(request) // It is plain data.
-	running, err := session.Open(session.Config{}, []string{initWord, string(text)}, screen.Stdout, screen.Stderr)
-	if err != nil {
-		return session.ExitError, err
-	}
-	running.InterruptOnSignal()
-	return running.Wait()
-}
-
-func isInitWorker() bool {
-	return len(os.Args) == 3 && os.Args[1] == initWord && os.Getenv(session.RunnerVariable) != ""
-}
-
-func initWork() int {
+func initWork(ctx context.Context, config session.Config) (int, error) {
 	klog.SetLogger(logr.Discard())
 	ctrllog.SetLogger(logr.Discard())
-	var summary string
-	err := session.Detached(func(ctx context.Context, dir string) (err error) {
-		var request proposal.Request
-		if err = json.Unmarshal([]byte(os.Args[2]), &request); err == nil {
-			summary, err = propose(ctx, request, dir)
-		}
-		return err
-	})
-
+	var request proposal.Request
+	if err := json.Unmarshal([]byte(os.Args[2]), &request); err != nil {
+		return session.ExitError, err
+	}
+	summary, err := propose(ctx, request, config.Dir)
 	code := session.ExitError
 	switch {
 	case err == nil:
 		fmt.Print(summary)
-		return session.ExitOffset + session.ExitPass
+		return session.ExitPass, nil
 	case errors.Is(err, probe.ErrSilent):
 		code, err = session.ExitInconclusive, fmt.Errorf("%w\nNothing was written. If it needs CRDs, give them with --setup; if it starts slowly, raise --timeout", err)
 	case yamlfile.IsError(err):
 		code = session.ExitUsage
 	}
-	fmt.Fprintln(os.Stderr, "handsoff:", report.Printable(err.Error()))
-	return session.ExitOffset + code
+	return code, errors.New(report.Printable(err.Error()))
 }
 
 func propose(ctx context.Context, request proposal.Request, dir string) (string, error) {

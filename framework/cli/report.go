@@ -49,22 +49,25 @@ Exit codes: 0 pass, 1 fail, 2 a ledger that cannot be read, a bad profile, basel
 			options.NoBaseline = cmd.Flags().Changed("baseline") && options.baseline == ""
 			// Nearly all that is read stays, so the default would double a long ledger's memory.
 			defer debug.SetGCPercent(debug.SetGCPercent(25))
-			*code, err = options.report(judge.BuiltInChecks(), cmd.OutOrStdout())
+			*code, err = options.report(cmd.OutOrStdout())
 			return err
 		},
 	}
 	flags := cmd.Flags()
 	flags.StringVarP(&options.Profile, "profile", "f", "", "a profile whose limits, allow, refusals, waivers and failOn replace the run's")
-	flags.Var(sizeFlag{&options.Sizes.PatchBytes}, "patch-bytes", "limit for every PATCH body, such as 32Ki")
-	flags.Var(sizeFlag{&options.Sizes.UpdateBytes}, "update-bytes", "limit for every create, update or apply body")
-	flags.Var(sizeFlag{&options.Sizes.AnnotationBytes}, "annotation-bytes", "limit for the operator's annotations on any object")
+	sizeFlag := func(size *policy.Bytes, name, bounded string) {
+		flags.Func(name, "`size` limit for "+bounded, func(text string) error { return size.UnmarshalText([]byte(text)) })
+	}
+	sizeFlag(&options.Sizes.PatchBytes, "patch-bytes", "every PATCH body, such as 32Ki")
+	sizeFlag(&options.Sizes.UpdateBytes, "update-bytes", "every create, update or apply body")
+	sizeFlag(&options.Sizes.AnnotationBytes, "annotation-bytes", "the operator's annotations on any object")
 	flags.StringVar(&options.artifacts, "artifacts", "", "folder for the reports (default DIR)")
 	flags.StringVar(&options.baseline, "baseline", "", `an earlier run's report.json, in place of the run's own baseline; "" for none`)
 	flags.BoolVarP(&options.verbose, "verbose", "v", false, verboseUsage)
 	return cmd
 }
 
-func (o reportOptions) report(knownChecks []string, console io.Writer) (int, error) {
+func (o reportOptions) report(console io.Writer) (int, error) {
 	if o.baseline != "" {
 		earlier, err := report.ReadEarlier(o.baseline)
 		// A run may be tried against its own report, unless that has causes which are new against another baseline.
@@ -86,7 +89,7 @@ func (o reportOptions) report(knownChecks []string, console io.Writer) (int, err
 	defer folder.Close()
 	h, err := history.Load(folder.Entries())
 	if err == nil {
-		rejudge.DoubtUnknownChecks(h, knownChecks)
+		rejudge.DoubtUnknownChecks(h, judge.BuiltInChecks())
 		err = rejudge.Apply(h, o.Terms)
 	}
 	if err != nil {
@@ -109,17 +112,4 @@ func (o reportOptions) withdraw() error {
 		return nil
 	}
 	return report.Withdraw(o.artifacts)
-}
-
-// sizeFlag reads a size as a profile does.
-type sizeFlag struct{ size *policy.Bytes }
-
-func (f sizeFlag) Set(text string) error { return f.size.UnmarshalText([]byte(text)) }
-func (sizeFlag) Type() string            { return "size" }
-
-func (f sizeFlag) String() string {
-	if *f.size == 0 {
-		return ""
-	}
-	return f.size.String()
 }

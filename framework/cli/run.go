@@ -25,7 +25,7 @@ func runCommand(code *int) *cobra.Command {
 		only   string
 	)
 	cmd := &cobra.Command{
-		Use:   "run -f PROFILE",
+		Use:   "run [-f PROFILE]",
 		Short: "Start a cluster and the operator, run the checks, and write the reports",
 		Long: `Start a cluster and the operator, run the checks, and write the reports.
 
@@ -36,9 +36,9 @@ Exit codes: 0 pass, 1 fail, 2 bad profile, baseline or usage, 3 inconclusive,
 		RunE: func(*cobra.Command, []string) (err error) {
 			config.Checks = allChecks()
 			config.ProfileAsGiven, config.Artifacts = config.Profile, session.ArtifactsDir(config.Artifacts)
-			switch err = config.Deep.Select(config.Checks, only); {
+			switch err = config.Select(only); {
 			case config.Profile == "":
-				err = errors.New("name a profile with -f, or in HANDSOFF_PROFILE")
+				err = errNoProfile
 			case config.Procs < 0:
 				err = errBadProcs
 			}
@@ -51,7 +51,7 @@ Exit codes: 0 pass, 1 fail, 2 bad profile, baseline or usage, 3 inconclusive,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVarP(&config.Profile, "profile", "f", os.Getenv("HANDSOFF_PROFILE"), "the operator's profile, or $HANDSOFF_PROFILE")
+	profileFlag(flags, &config.Profile)
 	flags.StringVar(&config.Artifacts, "artifacts", "", "folder for the reports (default $ARTIFACTS, else _artifacts)")
 	flags.StringVar(&only, "only", "", "families and checks to run, such as scope,size/growth")
 	flags.StringVar(&config.Baseline, "baseline", "", session.BaselineUsage)
@@ -66,16 +66,15 @@ Exit codes: 0 pass, 1 fail, 2 bad profile, baseline or usage, 3 inconclusive,
 }
 
 // run returns the runner's exit code.
-func run(config session.Config) (int, error) {
+func run(config session.Config, args ...string) (int, error) {
 	screen := terminal.Open(os.Stdout, os.Stderr)
 	defer screen.Close()
-	running, err := session.Open(config, nil, screen.Stdout, screen.Stderr)
+	running, err := session.Open(config, args, screen.Stdout, screen.Stderr)
 	if errors.Is(err, report.ErrOwnReport) {
 		return session.ExitUsage, err
 	} else if err != nil {
 		return session.ExitError, err
 	}
-	running.InterruptOnSignal()
-
+	session.OnSignal(running.Interrupt)
 	return running.Wait()
 }

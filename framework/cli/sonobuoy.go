@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -18,13 +17,11 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/run/session"
 )
 
-type pluginOptions struct {
-	profile, baseline, only, recorderImage string
-	procs                                  int
-}
-
 func sonobuoyCommand(code *int) *cobra.Command {
-	var options pluginOptions
+	var (
+		config session.Config
+		only   string
+	)
 	cmd := &cobra.Command{
 		Use:   "sonobuoy",
 		Short: "Be the Sonobuoy plugin: run the checks in this pod's cluster, and hand the reports over",
@@ -37,7 +34,8 @@ from the plugin's ConfigMap, and the operator must run in pods. The exit codes a
 				if err := cobra.NoArgs(cmd, args); err != nil {
 					return err
 				}
-				*code, err = options.run(ctx, artifacts)
+				config.Artifacts = artifacts
+				*code, err = runInOwnCluster(ctx, config, only)
 				return err
 			})
 		},
@@ -50,11 +48,11 @@ from the plugin's ConfigMap, and the operator must run in pods. The exit codes a
 		return asPlugin(cmd.Context(), func(context.Context, string) error { return mistake })
 	})
 	flags := cmd.Flags()
-	flags.StringVarP(&options.profile, "profile", "f", cmp.Or(os.Getenv("HANDSOFF_PROFILE"), "profile.yaml"), "the profile's key in the plugin's ConfigMap, or $HANDSOFF_PROFILE")
-	flags.StringVar(&options.baseline, "baseline", os.Getenv("HANDSOFF_BASELINE"), "the key of an earlier report.json in that ConfigMap, or $HANDSOFF_BASELINE")
-	flags.StringVar(&options.only, "only", os.Getenv("HANDSOFF_ONLY"), "families and checks to run, such as scope,size/growth, or $HANDSOFF_ONLY")
-	flags.StringVar(&options.recorderImage, "recorder-image", "", "image of this same handsoff (default the plugin's own)")
-	flags.IntVar(&options.procs, "procs", 0, procsUsage)
+	flags.StringVarP(&config.ProfileAsGiven, "profile", "f", cmp.Or(os.Getenv("HANDSOFF_PROFILE"), "profile.yaml"), "the profile's key in the plugin's ConfigMap, or $HANDSOFF_PROFILE")
+	flags.StringVar(&config.Baseline, "baseline", os.Getenv("HANDSOFF_BASELINE"), "the key of an earlier report.json in that ConfigMap, or $HANDSOFF_BASELINE")
+	flags.StringVar(&only, "only", os.Getenv("HANDSOFF_ONLY"), "families and checks to run, such as scope,size/growth, or $HANDSOFF_ONLY")
+	flags.StringVar(&config.Overrides.RecorderImage, "recorder-image", "", "image of this same handsoff (default the plugin's own)")
+	flags.IntVar(&config.Procs, "procs", 0, procsUsage)
 	return cmd
 }
 
@@ -65,17 +63,15 @@ func asPlugin(ctx context.Context, work sonobuoy.Work) error {
 	}
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	return sonobuoy.Results{Dir: dir, Patience: sonobuoy.Patience}.Deliver(ctx, work)
+	return sonobuoy.Results{Dir: dir, Grace: sonobuoy.Grace}.Deliver(ctx, work)
 }
 
-func (o pluginOptions) run(ctx context.Context, artifacts string) (int, error) {
-	config := session.Config{
-		Profile: inConfigMap(o.profile), ProfileAsGiven: o.profile, Baseline: inConfigMap(o.baseline), Artifacts: artifacts, Checks: allChecks(),
-	}
-	if o.procs < 0 {
+func runInOwnCluster(ctx context.Context, config session.Config, only string) (int, error) {
+	config.Profile, config.Baseline, config.Checks = inConfigMap(config.ProfileAsGiven), inConfigMap(config.Baseline), allChecks()
+	if config.Procs < 0 {
 		return session.ExitUsage, errBadProcs
 	}
-	if err := session.Select(config.Checks, o.only); err != nil {
+	if err := config.Select(only); err != nil {
 		return session.ExitUsage, err
 	}
 
@@ -84,16 +80,15 @@ func (o pluginOptions) run(ctx context.Context, artifacts string) (int, error) {
 		return session.ExitError, fmt.Errorf("set TMPDIR to a folder that the plugin can write to, such as /dev/shm: %w", err)
 	}
 	defer os.RemoveAll(private)
-	if config.Overrides, err = o.ownCluster(ctx, private); err != nil {
+	if err := useOwnCluster(ctx, &config.Overrides, private); err != nil {
 		return session.ExitError, err
 	}
 	if err := refuseCommands(config.Profile, profile.Options{Overrides: config.Overrides, Checks: judge.BuiltInChecks()}); err != nil {
 		return session.ExitUsage, err
 	}
 	if ctx.Err() != nil {
-		return session.ExitError, errors.New("the run was interrupted")
+		return session.ExitError, session.ErrInterrupted
 	}
-	config.Procs = o.procs
 	return run(config)
 }
 
@@ -104,19 +99,19 @@ func inConfigMap(key string) string {
 	return filepath.Join(os.Getenv(sonobuoy.ConfigVariable), key)
 }
 
-// ownCluster leads a run to the cluster of this pod, by a kubeconfig in dir.
-func (o pluginOptions) ownCluster(ctx context.Context, dir string) (profile.Overrides, error) {
-	overrides := profile.Overrides{Kubeconfig: filepath.Join(dir, "kubeconfig"), RecorderImage: o.recorderImage}
+// useOwnCluster leads a run to the cluster of this pod, by a kubeconfig in dir.
+func useOwnCluster(ctx context.Context, overrides *profile.Overrides, dir string) error {
+	overrides.Kubeconfig = filepath.Join(dir, "kubeconfig")
 	pod, err := sonobuoy.ThisPod()
 	if err != nil {
-		return overrides, err
+		return err
 	}
 	if overrides.RecorderImage == "" {
 		if overrides.RecorderImage, err = pod.Image(ctx); err != nil {
-			return overrides, fmt.Errorf("finding the plugin's own image, which --recorder-image can name: %w", err)
+			return fmt.Errorf("finding the plugin's own image, which --recorder-image can name: %w", err)
 		}
 	}
-	return overrides, pod.WriteKubeconfig(overrides.Kubeconfig)
+	return pod.WriteKubeconfig(overrides.Kubeconfig)
 }
 
 // refuseCommands keeps an operator out of this container, where it could read the plugin's token.

@@ -13,8 +13,6 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/handsoff-e2e/handsoff/internal/base/process"
-	"github.com/handsoff-e2e/handsoff/internal/run/runner"
-	"github.com/handsoff-e2e/handsoff/internal/run/session"
 )
 
 // deployerFlags are the flags of `handsoff run` that the deployer has settled.
@@ -22,27 +20,15 @@ var deployerFlags = []string{"artifacts", "provider", "kubernetes-version", "kub
 
 // TesterMain is Main for a kubetest2 tester: it is `handsoff run` on the cluster that the deployer hands over.
 // Call it first in main.
-func TesterMain() int {
-	runner.TakeOver()
+func TesterMain() int { return execute(testerCommand) }
 
-	code := session.ExitPass
-	if err := testerCommand(runCommand(&code)).Execute(); err != nil {
-		fmt.Fprintf(os.Stderr, "kubetest2-tester-handsoff: %v\n", err)
-		if code == session.ExitPass {
-			return session.ExitUsage
-		}
-	}
-	return code
-}
-
-func testerCommand(run *cobra.Command) *cobra.Command {
+func testerCommand(code *int) *cobra.Command {
+	run := runCommand(code)
 	tester := &cobra.Command{
-		Use:           "kubetest2-tester-handsoff -f PROFILE",
-		Short:         "Run the handsoff checks on the cluster in the deployer's $KUBECONFIG, and write the reports to $ARTIFACTS",
-		Example:       "  kubetest2 kind --up --down --test=handsoff -- -f my.yaml --only scope",
-		Args:          cobra.NoArgs,
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		Use:     "kubetest2-tester-handsoff [-f PROFILE]",
+		Short:   "Run the handsoff checks on the cluster in the deployer's $KUBECONFIG, and write the reports to $ARTIFACTS",
+		Example: "  kubetest2 kind --up --down --test=handsoff -- -f my.yaml --only scope",
+		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			if err := useDeployersCluster(run.Flags()); err != nil {
 				return err
@@ -72,10 +58,7 @@ func useDeployersCluster(flags *pflag.FlagSet) error {
 		return fmt.Errorf("$KUBECONFIG lists %d files, and handsoff tests one cluster", files)
 	}
 
-	name, err := flags.GetString("reuse")
-	if err != nil {
-		return err
-	}
+	name := flags.Lookup("reuse").Value.String()
 	if name == "" {
 		return flags.Set("kubeconfig", path)
 	}

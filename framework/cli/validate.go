@@ -4,7 +4,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -23,7 +22,7 @@ func validateCommand(code *int) *cobra.Command {
 		overrides profile.Overrides
 	)
 	cmd := &cobra.Command{
-		Use:   "validate -f PROFILE | --schema",
+		Use:   "validate [-f PROFILE] | --schema",
 		Short: "Check a profile with no cluster, and show its controls and decoys",
 		Long: `Check a profile with no cluster, and show its controls and decoys.
 
@@ -42,7 +41,7 @@ Exit codes: 0 valid, 2 bad profile or usage.`,
 				return err
 			}
 			if path == "" {
-				return errors.New("name a profile with -f, or in HANDSOFF_PROFILE")
+				return errNoProfile
 			}
 			loaded, err := validate.Load(path, profile.Options{Overrides: overrides, Checks: judge.BuiltInChecks()})
 			if err != nil {
@@ -54,7 +53,7 @@ Exit codes: 0 valid, 2 bad profile or usage.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVarP(&path, "profile", "f", os.Getenv("HANDSOFF_PROFILE"), "the operator's profile, or $HANDSOFF_PROFILE")
+	profileFlag(flags, &path)
 	flags.BoolVar(&schema, "schema", false, "print the profile's JSON Schema, for an editor")
 	cluster := flag.NewFlagSet("", flag.ContinueOnError)
 	overrides.Register(cluster)

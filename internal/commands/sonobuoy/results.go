@@ -21,8 +21,8 @@ const (
 	// ConfigVariable names the folder with the plugin's ConfigMap.
 	ConfigVariable = "SONOBUOY_CONFIG_DIR"
 
-	// Patience fits in the 60 s that the worker outlives a TERM, less the 6 s that it takes to notice results.
-	Patience = 40 * time.Second
+	// Grace fits in the 60 s that the worker outlives a TERM, less the 6 s that it takes to notice results.
+	Grace = 40 * time.Second
 
 	// doneFile tells the worker which file to send.
 	doneFile = "done"
@@ -37,8 +37,8 @@ type Work func(ctx context.Context, artifacts string) error
 // Results is the folder that Sonobuoy's worker watches.
 type Results struct {
 	Dir string
-	// Patience is how long an interrupted run may take to end, before its reports are handed over as they are.
-	Patience time.Duration
+	// Grace is how long an interrupted run may take to end, before its reports are handed over as they are.
+	Grace time.Duration
 }
 
 // Deliver does the work, and hands a report over however that ends. It returns once the work has.
@@ -52,7 +52,7 @@ func (r Results) Deliver(ctx context.Context, work Work) error {
 	case <-ctx.Done():
 		select {
 		case err = <-ended:
-		case <-time.After(r.Patience):
+		case <-time.After(r.Grace):
 			return errors.Join(r.handOver(errors.New("the run was interrupted")), <-ended)
 		}
 	}

@@ -72,7 +72,7 @@ func TestARunWithNoReportIsHandedOverAsAFailure(t *testing.T) {
 }
 
 func TestAnInterruptedRunGetsTimeToReport(t *testing.T) {
-	g, r := NewWithT(t), Results{Dir: t.TempDir(), Patience: time.Hour}
+	g, r := NewWithT(t), Results{Dir: t.TempDir(), Grace: time.Hour}
 	ctx, interrupt := context.WithCancel(t.Context())
 	interrupt()
 	g.Expect(r.Deliver(ctx, func(_ context.Context, artifacts string) error {
@@ -82,7 +82,7 @@ func TestAnInterruptedRunGetsTimeToReport(t *testing.T) {
 }
 
 func TestASlowCleanupDoesNotHoldUpTheReportAndIsNotCutShort(t *testing.T) {
-	g, r := NewWithT(t), Results{Dir: t.TempDir(), Patience: time.Millisecond}
+	g, r := NewWithT(t), Results{Dir: t.TempDir(), Grace: time.Millisecond}
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	cleaned, returned := make(chan error), make(chan error, 1)

@@ -29,8 +29,8 @@ import (
 )
 
 // newRun loads the profile and opens the ledger. A wrong profile ends the run's context, so that it is reported like any other end.
-func newRun(ctx context.Context, abort context.CancelCauseFunc, start session.Start) (*run, error) {
-	config, secrets := start.Config, &redact.Secrets{}
+func newRun(ctx context.Context, abort context.CancelCauseFunc, config session.Config) (*run, error) {
+	secrets := &redact.Secrets{}
 	logSet := logs.NewSet(secrets)
 	klog.SetLogger(textlogger.NewLogger(textlogger.NewConfig(textlogger.Output(logSet.Open("handsoff")))))
 	ctrllog.SetLogger(logr.Discard())
@@ -38,7 +38,7 @@ func newRun(ctx context.Context, abort context.CancelCauseFunc, start session.St
 	if injectsFaults(config) {
 		config.Deep.Seed = cmp.Or(config.Deep.Seed, 1)
 	}
-	loaded, err := loadProfile(config, start.Earlier)
+	loaded, err := loadProfile(config)
 	if err != nil {
 		abort(err)
 		loaded = &profile.Profile{}
@@ -52,7 +52,6 @@ func newRun(ctx context.Context, abort context.CancelCauseFunc, start session.St
 	journal := history.NewJournal(ledger.NewWriter(artifacts.Ledger, secrets), headerOf(config, loaded))
 
 	r := &run{ctx: ctx, abort: abort, config: config, profile: loaded, journal: journal, steps: steps{journal}}
-	r.ownChecks = &ownChecks{jobs: make(chan session.Job)}
 	r.progress = &progress{journal: journal, log: logSet.Open("handsoff"), secrets: secrets}
 	r.env = &environment.Environment{
 		ID: strings.ToLower(rand.Text()[:8]), Profile: loaded, Journal: journal, Clock: clock.New(journal), Keep: config.Overrides.Keep,
@@ -72,7 +71,7 @@ func injectsFaults(config session.Config) bool {
 	return slices.ContainsFunc(config.Checks, func(check session.Check) bool { return check.Selected && check.IsDeep() })
 }
 
-func loadProfile(config session.Config, earlier *report.Earlier) (*profile.Profile, error) {
+func loadProfile(config session.Config) (*profile.Profile, error) {
 	if config.Refusal != "" {
 		return nil, yamlfile.CommandLine.Errorf("%s", config.Refusal)
 	}
@@ -81,11 +80,11 @@ func loadProfile(config session.Config, earlier *report.Earlier) (*profile.Profi
 		options.Checks = append(options.Checks, check.ID)
 	}
 	loaded, err := profile.Load(config.Profile, options)
-	if err != nil || earlier == nil {
+	if err != nil || config.Earlier == nil {
 		return loaded, err
 	}
 	// In the ledger it gives `handsoff report` the same verdict, with no file to find.
-	if loaded.Policy.Baseline, err = earlier.For(loaded.Operator.Name, loaded.Policy.Watches); err != nil {
+	if loaded.Policy.Baseline, err = config.Earlier.For(loaded.Operator.Name, loaded.Policy.Watches); err != nil {
 		return nil, yamlfile.CommandLine.Errorf("%v", err)
 	}
 	return loaded, nil

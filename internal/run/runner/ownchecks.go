@@ -1,16 +1,10 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"net"
-	"net/rpc"
-	"sync"
-	"sync/atomic"
 
-	"github.com/handsoff-e2e/handsoff/internal/base/rpccall"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/internal/report/writeview"
@@ -20,82 +14,32 @@ import (
 	"github.com/handsoff-e2e/handsoff/suites/scenarios"
 )
 
-// ownChecks runs the checks that a user has written. Their code is in the suite's process, which sends each of their steps here.
-type ownChecks struct {
-	// jobs has those that the suite's process is to start.
-	jobs chan session.Job
-	// running maps the ID of each Job to its *ownStage.
-	running sync.Map
-	count   atomic.Int64
-}
-
-// ownStage carries the calls for one Job to its scenario's goroutine.
-type ownStage struct {
-	calls   chan session.Call
-	replies chan session.Reply
-	ended   chan struct{}
-}
-
-func (o *ownChecks) serve(listener net.Listener, abort context.CancelCauseFunc) {
-	server := rpc.NewServer()
-	connection, err := listener.Accept()
-	if err = cmp.Or(err, server.RegisterName(session.Service, o)); err != nil {
-		abort(err)
-		return
-	}
-	server.ServeConn(connection)
-}
-
-// Next waits for a check to start.
-func (o *ownChecks) Next(_ rpccall.None, job *session.Job) error {
-	*job = <-o.jobs
-	return nil
-}
-
-// Do returns once the step is taken, or the scenario is over.
-func (o *ownChecks) Do(call session.Call, reply *session.Reply) error {
-	*reply = session.Reply{Over: true}
-	found, _ := o.running.Load(call.Job)
-	if stage, runs := found.(*ownStage); runs {
-		select {
-		case stage.calls <- call:
-		case <-stage.ended:
-		}
-		select {
-		case *reply = <-stage.replies:
-		case <-stage.ended:
-		}
-	}
-	return nil
-}
-
-// run is the scenario of each such check.
-func (o *ownChecks) run(s *rounds.Stage) {
+// runOwnCheck is the scenario of each check that a user has written. Its code is in the suite's process, which sends each step here.
+func (r *run) runOwnCheck(s *rounds.Stage) {
 	if len(s.Profile.Watches) > 1 {
 		// Its function may keep state from one watch to the next.
 		s.Alone()
 	}
-	job := session.Job{ID: o.count.Add(1), Check: s.Check}
-	stage := &ownStage{calls: make(chan session.Call), replies: make(chan session.Reply), ended: make(chan struct{})}
-	o.running.Store(job.ID, stage)
-	defer close(stage.ended)
-	select {
-	case o.jobs <- job:
-	case <-s.Ctx.Done():
+	// The suite hangs up early only if it is interrupted, or gone.
+	mustReachSuite := func(err error) {
+		if err != nil {
+			s.Must(fmt.Errorf("%w (%w)", session.ErrInterrupted, err))
+		}
 	}
+	suite, err := r.config.StartCheck(s.Check)
+	mustReachSuite(err)
+	defer suite.Close()
+	defer context.AfterFunc(s.Ctx, func() { _ = suite.Close() })()
+
 	for settled := false; ; {
 		var call session.Call
-		select {
-		case call = <-stage.calls:
-		case <-s.Ctx.Done():
-			s.Must(context.Cause(s.Ctx))
-		}
+		mustReachSuite(suite.Decode(&call))
 		if call.Verb == session.End {
 			endOwnCheck(s, call, settled)
 			return
 		}
 		settled = settled || call.Verb == session.Settle
-		stage.replies <- takeStep(s, call)
+		mustReachSuite(suite.Encode(takeStep(s, call)))
 	}
 }
 

@@ -35,8 +35,8 @@ func (p *progress) enter(phase, detail string) {
 	p.say(fmt.Sprintf("%-8s %s", phase, detail))
 }
 
-// keepTalking says what is awaited whenever nothing else has been said for a while, until ctx ends.
-func (p *progress) keepTalking(ctx context.Context) {
+// remind says what is awaited whenever nothing else has been said for a while, until ctx ends.
+func (p *progress) remind(ctx context.Context) {
 	wait.UntilWithContext(ctx, func(context.Context) {
 		if awaited := p.awaited.Load(); awaited != nil && time.Since(time.Unix(0, p.shownAt.Load())) >= silence {
 			p.say("waiting for " + *awaited)

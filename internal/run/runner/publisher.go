@@ -111,7 +111,7 @@ func (p *publisher) status() string {
 			continue
 		}
 		selected++
-		if _, hasEnded := remarkOn(p.journal, check.ID, ledger.Ended); hasEnded {
+		if remarksOn(p.journal, check.ID).Has(ledger.Ended) {
 			ended++
 		}
 	}

@@ -31,7 +31,6 @@ type run struct {
 	progress  *progress
 	publisher *publisher
 	engine    *rounds.Engine
-	ownChecks *ownChecks
 
 	// failedOpen is how often each mutating webhook had been passed over when the checks began.
 	failedOpen map[string]int
@@ -40,7 +39,7 @@ type run struct {
 // execute takes the run through its phases, and whatever happens then reports and cleans up.
 func (r *run) execute() (int, error) {
 	r.publisher.start(r.ctx, r.abort)
-	go r.progress.keepTalking(r.ctx)
+	go r.progress.remind(r.ctx)
 	failure := r.inOrder(
 		// Until the very end the report is a failing one, in case this process is killed and writes no other.
 		r.publisher.publish,
@@ -59,7 +58,7 @@ func (r *run) execute() (int, error) {
 	r.tearDown()
 
 	result, err := r.publisher.publishLast()
-	_, leftBehind := remarkOn(r.journal, ledger.ClusterDown, ledger.Error)
+	leftBehind := remarksOn(r.journal, ledger.ClusterDown).Has(ledger.Error)
 	if yamlfile.IsError(failure) && result.Verdict != judge.Fail && !leftBehind {
 		return session.ExitUsage, errors.Join(errors.New(report.Printable(result.Reason)), err)
 	}

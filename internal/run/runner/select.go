@@ -27,7 +27,7 @@ func (r *run) selectScenarios() (selected []rounds.Scenario) {
 		case !check.Selected:
 			r.journal.Remark(check.ID, ledger.Skipped, ledger.NotSelected)
 		case check.Own:
-			selected = append(selected, rounds.Scenario{ID: check.ID, Run: r.ownChecks.run})
+			selected = append(selected, rounds.Scenario{ID: check.ID, Run: r.runOwnCheck})
 		default:
 			selected = append(selected, builtIn[slices.IndexFunc(builtIn, func(each rounds.Scenario) bool { return each.ID == check.ID })])
 		}

@@ -3,6 +3,7 @@ package runner
 import (
 	"cmp"
 	"errors"
+	"slices"
 
 	"github.com/handsoff-e2e/handsoff/internal/cluster/kube"
 	"github.com/handsoff-e2e/handsoff/internal/judge/evidence"
@@ -10,12 +11,11 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/internal/run/environment"
 	"github.com/handsoff-e2e/handsoff/internal/run/launcher"
+	"github.com/handsoff-e2e/handsoff/internal/run/session"
 )
 
 // steps records the set-up and tear-down steps of a run, and what ended it early.
 type steps struct{ journal *history.Journal }
-
-var setUpSteps = []string{ledger.ClusterUp, ledger.OperatorDeployed}
 
 // inconclusiveError ends a run early, although nothing has failed.
 type inconclusiveError string
@@ -40,86 +40,68 @@ func (s steps) readyToJudge() {
 
 // endDeployment counts an operator as deployed only if it has been seen to work.
 func (s steps) endDeployment() {
-	if _, ended := remarkOn(s.journal, ledger.OperatorDeployed, ledger.Ended); ended {
+	if remarksOn(s.journal, ledger.OperatorDeployed).Has(ledger.Ended) {
 		return
 	}
-	missing, _ := remarkOn(s.journal, "", ledger.Missing)
-	if doubt := cmp.Or(history.Read(s.journal, evidence.Broken), missing); doubt != "" {
+	if doubt := s.firstDoubt(); doubt != "" {
 		s.journal.Remark(ledger.OperatorDeployed, ledger.Missing, doubt)
 	}
 	s.end(ledger.OperatorDeployed, nil)
 }
 
+// firstDoubt is the reason that the reports will give for an inconclusive run, or empty.
+func (s steps) firstDoubt() string {
+	return cmp.Or(history.Read(s.journal, evidence.Broken), remarksOn(s.journal, "").First(ledger.Missing))
+}
+
 // recordFailure takes what ended the run early.
 func (s steps) recordFailure(failure error) {
-	if doubt, ok := errors.AsType[inconclusiveError](failure); ok {
+	switch doubt, isDoubt := errors.AsType[inconclusiveError](failure); {
+	case isDoubt:
 		s.recordDoubt(doubt.Error())
-		return
-	}
-	if errors.As(failure, new(launcher.UnansweredError)) {
+	case errors.As(failure, new(launcher.UnansweredError)):
 		s.recordDoubt(failure.Error())
-		return
-	}
-	if kube.IsWebhookDown(failure) && isBroken(s.journal) {
+	case kube.IsWebhookDown(failure) && history.Read(s.journal, evidence.Broken) != "":
 		// The operator has taken its webhook with it, which is no fault of the cluster's.
 		s.endDeployment()
 		s.readyToJudge()
-		return
-	}
-	if kube.IsWebhookDown(failure) {
+	case kube.IsWebhookDown(failure):
 		s.recordDoubt("a webhook does not answer: " + failure.Error())
-		return
+	default:
+		s.recordError(failure)
 	}
+}
+
+func (s steps) recordError(failure error) {
 	s.journal.Remark("", ledger.Error, failure.Error())
 	if blamed, ok := errors.AsType[environment.StepError](failure); ok {
 		s.end(blamed.Step, failure)
-		return
-	}
-	// After a timeout, the step that was under way is what took too long.
-	for _, step := range setUpSteps {
-		if isUnderWay(s.journal, step) && errors.Is(failure, errInterrupted) {
-			s.end(step, failure)
-			return
-		}
+	} else if open := s.underWay(); len(open) > 0 && errors.Is(failure, session.ErrInterrupted) {
+		// After a timeout, the step that was under way is what took too long.
+		s.end(open[0], failure)
 	}
 }
 
 func (s steps) recordDoubt(doubt string) {
-	_, hasOne := remarkOn(s.journal, "", ledger.Missing)
-	if hasOne || isBroken(s.journal) {
-		// The earlier doubt is the one that the reports give as the reason.
+	if s.firstDoubt() != "" {
 		s.note(doubt)
 	}
 	s.journal.Remark("", ledger.Missing, doubt)
-	for _, step := range setUpSteps {
-		if isUnderWay(s.journal, step) {
-			s.journal.Remark(step, ledger.Missing, doubt)
-			s.end(step, nil)
-		}
+	for _, step := range s.underWay() {
+		s.journal.Remark(step, ledger.Missing, doubt)
+		s.end(step, nil)
 	}
 	s.readyToJudge()
 }
 
-// remarkOn returns the first remark of a kind on a check, a step or the run, and whether there is one.
-func remarkOn(journal *history.Journal, subject string, kind ledger.RemarkKind) (text string, found bool) {
-	found = history.Read(journal, func(h *history.History) bool {
-		for _, remark := range h.Remarks {
-			if remark.Entry.Check == subject && remark.Entry.Kind == kind {
-				text = remark.Entry.Text
-				return true
-			}
-		}
-		return false
+// underWay lists the set-up steps that have begun and not ended.
+func (s steps) underWay() []string {
+	return slices.DeleteFunc([]string{ledger.ClusterUp, ledger.OperatorDeployed}, func(step string) bool {
+		said := remarksOn(s.journal, step)
+		return !said.Has(ledger.Began) || said.Has(ledger.Ended)
 	})
-	return text, found
 }
 
-// isUnderWay reports whether a check or a step has begun and not ended.
-func isUnderWay(journal *history.Journal, subject string) bool {
-	_, began := remarkOn(journal, subject, ledger.Began)
-	_, ended := remarkOn(journal, subject, ledger.Ended)
-	return began && !ended
+func remarksOn(journal *history.Journal, subject string) history.Remarks {
+	return history.Read(journal, func(h *history.History) history.Remarks { return h.RemarksOn(subject) })
 }
-
-// isBroken reports whether the operator is gone, or the ledger is incomplete.
-func isBroken(journal *history.Journal) bool { return history.Read(journal, evidence.Broken) != "" }

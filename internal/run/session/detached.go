@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/signal"
@@ -12,28 +13,55 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/base/process"
 )
 
-// Detached does a job other than the runner's in a process that Open started, so that it too
-// can clean up after an owner that was killed. The job gets the private folder.
-func Detached(job func(ctx context.Context, dir string) error) error {
+// ErrInterrupted ends a Job's context at a signal, and when its owner interrupts it or is gone.
+var ErrInterrupted = errors.New("the run was interrupted")
+
+// Job is the work of a process that Open started. It returns an exit code.
+type Job func(ctx context.Context, config Config) (int, error)
+
+// TakeOver does the job and exits, if Open started this process.
+func TakeOver(job Job) {
+	if os.Getenv(runnerVariable) == "" {
+		return
+	}
+	code, err := detached(job)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "handsoff:", err)
+	}
+	os.Exit(exitOffset + code)
+}
+
+// detached leaves no process and no private folder behind.
+func detached(job Job) (int, error) {
+	// The operator inherits the environment, and may be a test binary with handsoff in it.
+	if err := os.Unsetenv(runnerVariable); err != nil {
+		return ExitError, err
+	}
 	var config Config
 	if err := json.NewDecoder(os.Stdin).Decode(&config); err != nil {
-		return err
+		return ExitError, fmt.Errorf("reading the runner's configuration: %w", err)
 	}
 	defer os.RemoveAll(config.Dir)
 	defer process.AdoptOrphans()()
-	// The job's children must inherit neither.
-	if err := errors.Join(os.Unsetenv(RunnerVariable), syscall.Close(process.ListenerFD)); err != nil {
-		return err
-	}
 
 	ctx, abort := context.WithCancelCause(context.Background())
+	defer abort(nil)
 	go func() {
 		_, _ = io.Copy(io.Discard, os.Stdin) // This returns when the owner interrupts, or is gone.
-		abort(errors.New("interrupted"))
+		abort(ErrInterrupted)
 	}()
-	// With a handler, a write to the closed pipe of such an owner only fails.
+	OnSignal(func() { abort(ErrInterrupted) })
+	// Printing to an owner that was killed must not end the cleanup. Ignore would be passed on to the operator.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	ctx, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
-	return job(ctx, config.Dir)
+	return job(ctx, config)
+}
+
+// OnSignal has the signals that end a program call act instead, once.
+func OnSignal(act func()) {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	go func() {
+		<-signals
+		act()
+	}()
 }

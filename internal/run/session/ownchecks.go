@@ -1,25 +1,17 @@
 package session
 
 import (
-	"context"
-	"fmt"
-	"net/rpc"
+	"encoding/gob"
+	"io"
+	"net"
 	"path/filepath"
 
-	"github.com/handsoff-e2e/handsoff/internal/base/rpccall"
 	"github.com/handsoff-e2e/handsoff/internal/report/writeview"
 )
 
-// This file is how a check that a user wrote takes its steps in the runner.
-
-// Service is the name under which the runner serves its methods.
-const Service = "Runner"
-
-// Job is one run of such a check, on one watch.
-type Job struct {
-	ID    int64
-	Check string
-}
+// A check that a user wrote runs in the suite's process, and takes its steps in the runner. For each run of
+// such a check the runner connects to the suite and sends the check's ID. It then answers each Call with a
+// Reply, and hangs up when the scenario is over.
 
 // Verb is a method of framework.Stage.
 type Verb int
@@ -35,9 +27,8 @@ const (
 	End
 )
 
-// Call is a step of a Job, on some of its objects, which are known by number.
+// Call is a step of a check, on some of its objects, which are known by number.
 type Call struct {
-	Job     int64
 	Verb    Verb
 	Objects []int
 	// These are for End. Failure is a failed assertion, and Crash anything worse.
@@ -48,33 +39,36 @@ type Call struct {
 type Reply struct {
 	Objects []int
 	Writes  []writeview.Write
-	// Over says that the runner has ended the Job, as for want of evidence.
-	Over bool
 }
 
-// socketIn is where the runner with that private folder listens.
-func socketIn(dir string) string { return filepath.Join(dir, "runner.sock") }
+// Conn is one end of such a connection.
+type Conn struct {
+	*gob.Encoder
+	*gob.Decoder
+	io.Closer
+}
 
-// Client calls the runner.
-type Client struct{ *rpc.Client }
+func newConn(c net.Conn) Conn { return Conn{gob.NewEncoder(c), gob.NewDecoder(c), c} }
 
-// Dial connects to the runner.
-func (s *Session) Dial() (Client, error) {
-	client, err := rpc.Dial("unix", socketIn(s.dir))
+// socket is where the runner's owner listens.
+func (c Config) socket() string { return filepath.Join(c.Dir, "suite.sock") }
+
+// StartCheck has the suite run a check.
+func (c Config) StartCheck(id string) (Conn, error) {
+	dialed, err := net.Dial("unix", c.socket())
 	if err != nil {
-		err = fmt.Errorf("connecting to the handsoff runner: %w", err)
+		return Conn{}, err
 	}
-	return Client{client}, err
+	conn := newConn(dialed)
+	return conn, conn.Encode(id)
 }
 
-// Next waits for a Job. It fails once the runner has ended.
-func (c Client) Next(ctx context.Context) (Job, error) {
-	return rpccall.Do[Job](ctx, c.Client, Service+".Next", rpccall.None(false))
-}
-
-// Do takes a step. A runner that has gone has ended the Job.
-func (c Client) Do(ctx context.Context, call Call) Reply {
-	reply, err := rpccall.Do[Reply](ctx, c.Client, Service+".Do", call)
-	reply.Over = reply.Over || err != nil
-	return reply
+// NextCheck waits for the runner to start one. It fails once the runner has ended, or been interrupted.
+func (s *Session) NextCheck() (conn Conn, id string, err error) {
+	accepted, err := s.listener.Accept()
+	if err == nil {
+		conn = newConn(accepted)
+		err = conn.Decode(&id)
+	}
+	return conn, id, err
 }

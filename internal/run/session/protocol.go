@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/handsoff-e2e/handsoff/internal/profile"
+	"github.com/handsoff-e2e/handsoff/internal/report"
 )
 
 // Config is what the runner is started with.
@@ -25,6 +26,8 @@ type Config struct {
 	Verbose bool
 	// Baseline, if set, is the path of an earlier run's report.json.
 	Baseline string
+	// Earlier is its content, which Open reads.
+	Earlier *report.Earlier
 	// Refusal, if set, says what is wrong with the call. The runner then only reports that.
 	Refusal string
 	// Dir is private, and the runner removes it.

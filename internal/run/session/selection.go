@@ -1,19 +1,20 @@
 package session
 
 import (
-	"cmp"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/handsoff-e2e/handsoff/internal/base/yamlfile"
+	"github.com/handsoff-e2e/handsoff/internal/judge/deep"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/profile"
 )
 
-// ArtifactsDir applies the defaults to the user's choice.
-func ArtifactsDir(chosen string) string { return cmp.Or(chosen, os.Getenv("ARTIFACTS"), "_artifacts") }
+const deepFamily = "deep"
+
+// IsDeep reports whether the check runs only when it is asked for.
+func (c Check) IsDeep() bool { return profile.Selects(deepFamily, c.ID) }
 
 // Selectable lists the families, and then the ids.
 func Selectable(checks []Check) []string {
@@ -27,23 +28,29 @@ func Selectable(checks []Check) []string {
 	return append(families, ids...)
 }
 
-// Select marks the checks that a list of families and ids covers. An empty list covers all but the deep ones.
-func Select(checks []Check, only string) error {
-	known := Selectable(checks)
-	for i, check := range checks {
-		checks[i].Selected = only == "" && !check.IsDeep()
+// Select marks the checks that a list of families and ids covers, and the deep ones that Deep asks for.
+// An empty list covers all but the deep ones.
+func (c *Config) Select(only string) error {
+	fault, err := deep.Parse(c.Deep.Fault)
+	if err != nil && c.Deep.Fault != "" {
+		return fmt.Errorf("--fault: %w", err)
 	}
-	if only == "" {
-		return nil
-	}
-	for name := range strings.SplitSeq(only, ",") {
-		if name = strings.TrimSpace(name); !slices.Contains(known, name) {
-			return fmt.Errorf("--only: no check or family is called %q; %s", name, yamlfile.Suggest(name, known))
+	known, names := Selectable(c.Checks), strings.Split(only, ",")
+	for i := range names {
+		if names[i] = strings.TrimSpace(names[i]); only != "" && !slices.Contains(known, names[i]) {
+			return fmt.Errorf("--only: no check or family is called %q; %s", names[i], yamlfile.Suggest(names[i], known))
 		}
-		for i, check := range checks {
-			if profile.Selects(name, check.ID) {
-				checks[i].Selected = true
-			}
+	}
+	for i, check := range c.Checks {
+		switch {
+		case check.IsDeep() && c.Deep.Fault != "":
+			c.Checks[i].Selected = check.ID == deepFamily+"/"+string(fault.Kind())
+		case check.IsDeep() && c.Deep.Deep:
+			c.Checks[i].Selected = true
+		case only == "":
+			c.Checks[i].Selected = !check.IsDeep()
+		default:
+			c.Checks[i].Selected = slices.ContainsFunc(names, func(name string) bool { return profile.Selects(name, check.ID) })
 		}
 	}
 	return nil

@@ -5,34 +5,28 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"os/exec"
-	"os/signal"
 	"path/filepath"
 	"syscall"
 
-	"github.com/handsoff-e2e/handsoff/internal/base/process"
 	"github.com/handsoff-e2e/handsoff/internal/report"
 )
 
-// RunnerVariable marks the process that is to be the runner.
-const RunnerVariable = "HANDSOFF_INTERNAL_CONDUCTOR"
-
-// BaselineUsage describes the flag for Config.Baseline.
-const BaselineUsage = "an earlier run's report.json, whose causes are shown as known and fail nothing"
-
-// Start is the first thing that the owner writes.
-type Start struct {
-	Config
-	// Earlier is the content of the Config's Baseline.
-	Earlier *report.Earlier
-}
+const (
+	// runnerVariable marks the process that is to be the runner.
+	runnerVariable = "HANDSOFF_INTERNAL_CONDUCTOR"
+	// exitOffset is added to the runner's exit code, so that neither a panic nor a program
+	// that never became the runner can be taken for a verdict.
+	exitOffset = 40
+)
 
 // Session is a running runner, as its owner holds it.
 type Session struct {
-	dir      string
 	cmd      *exec.Cmd
 	lifeline io.WriteCloser
+	listener net.Listener
 	ended    chan struct{}
 }
 
@@ -41,12 +35,11 @@ func Open(config Config, args []string, stdout, stderr io.Writer) (_ *Session, e
 	if err := report.RefuseOwnReport(config.Baseline, config.Artifacts); err != nil {
 		return nil, err
 	}
-	start := Start{Config: config}
 	if config.Baseline != "" && config.Refusal == "" {
 		if earlier, err := report.ReadEarlier(config.Baseline); err != nil {
-			start.Refusal = err.Error()
+			config.Refusal = err.Error()
 		} else {
-			start.Earlier = &earlier
+			config.Earlier = &earlier
 		}
 	}
 	if config.Artifacts != "" {
@@ -61,21 +54,19 @@ func Open(config Config, args []string, stdout, stderr io.Writer) (_ *Session, e
 			err = errors.Join(fmt.Errorf("starting the runner: %w", err), os.RemoveAll(config.Dir))
 		}
 	}()
-	socket, err := process.Listen(socketIn(config.Dir))
-	if err != nil {
-		return nil, err
-	}
-	defer socket.Close()
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
 
-	s := &Session{dir: config.Dir, cmd: exec.Command(self, args...), ended: make(chan struct{})}
-	s.cmd.Env = append(os.Environ(), RunnerVariable+"=1")
-	s.cmd.Stdout, s.cmd.Stderr, s.cmd.ExtraFiles = stdout, stderr, []*os.File{socket}
+	s := &Session{cmd: exec.Command(self, args...), ended: make(chan struct{})}
+	s.cmd.Env = append(os.Environ(), runnerVariable+"=1")
+	s.cmd.Stdout, s.cmd.Stderr = stdout, stderr
 	// In a session of its own it gets no signal that is meant for its owner.
 	s.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if s.listener, err = net.Listen("unix", config.socket()); err != nil {
+		return nil, err
+	}
 	if s.lifeline, err = s.cmd.StdinPipe(); err != nil {
 		return nil, err
 	}
@@ -83,19 +74,19 @@ func Open(config Config, args []string, stdout, stderr io.Writer) (_ *Session, e
 		return nil, err
 	}
 	go func() {
-		_ = s.cmd.Wait()        // The exit code tells all.
-		_ = os.RemoveAll(s.dir) // It is gone already, unless the runner was killed.
+		_ = s.cmd.Wait() // The exit code tells all.
+		s.Interrupt()
+		_ = os.RemoveAll(config.Dir) // It is gone already, unless the runner was killed.
 		close(s.ended)
 	}()
-	start.Dir = config.Dir
-	return s, json.NewEncoder(s.lifeline).Encode(start)
+	return s, json.NewEncoder(s.lifeline).Encode(config)
 }
 
 // Refuse has a runner report a call that cannot be run, so that CI finds a failing report and not none.
 func Refuse(config Config, cause error) {
 	config.Refusal = cause.Error()
 	if s, err := Open(config, nil, io.Discard, io.Discard); err == nil {
-		<-s.Ended()
+		<-s.ended
 	}
 }
 
@@ -111,30 +102,13 @@ func privateDir() (string, error) {
 }
 
 // Interrupt has the runner stop everything, and report what it has.
-func (s *Session) Interrupt() { _ = s.lifeline.Close() }
+func (s *Session) Interrupt() { _, _ = s.lifeline.Close(), s.listener.Close() }
 
-// InterruptOnSignal has the signals that end a program interrupt the run instead.
-func (s *Session) InterruptOnSignal() {
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
-	go func() {
-		<-signals
-		s.Interrupt()
-	}()
-}
-
-// Ended is closed once the runner has cleaned up and exited.
-func (s *Session) Ended() <-chan struct{} { return s.ended }
-
-// Wait returns the run's exit code, and an error if the runner itself crashed.
+// Wait returns the run's exit code once the runner has cleaned up, and an error if that crashed.
 func (s *Session) Wait() (int, error) {
 	<-s.ended
-	if code := s.cmd.ProcessState.ExitCode() - ExitOffset; code >= ExitPass && code <= ExitError {
+	if code := s.cmd.ProcessState.ExitCode() - exitOffset; code >= ExitPass && code <= ExitError {
 		return code, nil
 	}
 	return ExitError, fmt.Errorf("the handsoff runner crashed (%s)", s.cmd.ProcessState)
 }
-
-// ExitOffset is added to the runner's exit code, so that neither a panic nor a program
-// that never became the runner can be taken for a verdict.
-const ExitOffset = 40
