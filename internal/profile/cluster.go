@@ -46,7 +46,7 @@ func (c *Cluster) settings() map[string]*string {
 	}
 }
 
-func (l *loader) loadCluster() error {
+func (l *loader) loadCluster() {
 	c := &l.Cluster
 	*c = l.spec.Cluster
 	for _, path := range []*string{&c.Config, &c.Kubeconfig} {
@@ -54,31 +54,23 @@ func (l *loader) loadCluster() error {
 			*path = l.resolve(*path)
 		}
 	}
-	if err := l.chooseProvider(); err != nil {
-		return err
-	}
+	l.chooseProvider()
 	for _, each := range l.options.Overrides.table() {
-		if *each.value != "" {
-			*c.settings()[each.key] = *each.value
-		}
+		setting := c.settings()[each.key]
+		*setting = cmp.Or(*each.value, *setting)
 	}
 	c.Version = strings.TrimPrefix(c.Version, "v")
-
-	// Ignoring a key would let the user believe that another cluster was tested.
-	for _, key := range slices.Sorted(maps.Keys(usedBy)) {
-		value, isText := c.settings()[key]
-		if given := isText && *value != "" || !isText && len(c.Controllers) > 0; given && !slices.Contains(usedBy[key], c.Provider) {
-			return l.blameSetting(key, "it is for `provider: %s`, and the provider is %s", usedBy[key][0], c.Provider)
-		}
+	if c.Provider == Local {
+		c.Node = cmp.Or(c.Node, SimulatedNode)
 	}
-	if err := l.chooseNode(); err != nil {
-		return err
+	l.checkSettings()
+	if l.mistake == nil {
+		l.checkClusterFile()
 	}
-	return l.checkCluster()
 }
 
 // chooseProvider also drops what the profile says about a cluster that the command line replaces.
-func (l *loader) chooseProvider() error {
+func (l *loader) chooseProvider() {
 	c, given := &l.Cluster, l.options.Overrides
 	if c.Provider == "" {
 		c.Provider = Local
@@ -86,18 +78,17 @@ func (l *loader) chooseProvider() error {
 			c.Provider = Kind
 		}
 	}
-	chosen := given.Provider
+	chosen := c.Provider
 	switch {
-	case chosen != "":
+	case given.Provider != "":
+		chosen = given.Provider
 	case given.Kubeconfig != "":
 		chosen = Existing
 	case given.Reuse != "":
 		chosen = Kind
-	default:
-		chosen = c.Provider
 	}
 	if !slices.Contains(providers, chosen) {
-		return l.blameSetting("provider", "unknown provider %q; %s", chosen, yamlfile.Suggest(chosen, providers))
+		l.refuseSetting("provider", "unknown provider %q; %s", chosen, yamlfile.Suggest(chosen, providers))
 	}
 	if chosen != c.Provider {
 		for key, value := range c.settings() {
@@ -111,41 +102,53 @@ func (l *loader) chooseProvider() error {
 		// The profile's context is one of another file.
 		c.Context = ""
 	}
-	return nil
 }
 
-func (l *loader) checkCluster() error {
+func (l *loader) checkSettings() {
 	c := l.Cluster
-	for i, name := range c.Controllers {
+	// Ignoring a key would let the user believe that another cluster was tested.
+	for _, key := range slices.Sorted(maps.Keys(usedBy)) {
+		value, isText := c.settings()[key]
+		if given := isText && *value != "" || !isText && len(c.Controllers) > 0; given && !slices.Contains(usedBy[key], c.Provider) {
+			l.refuseSetting(key, "it is for `provider: %s`, and the provider is %s", usedBy[key][0], c.Provider)
+		}
+	}
+	l.checkChoice("cluster.node", cmp.Or(c.Node, NoNode), "a kind of node", []string{SimulatedNode, NoNode})
+	for key, name := range items("cluster.controllers", c.Controllers) {
 		if !controllerName.MatchString(name) {
-			return l.errorf(indexed("cluster.controllers", i), "%q is not the name of a controller, such as deployment, or -deployment to leave it out", name)
+			l.refuse(key, "%q is not the name of a controller, such as deployment, or -deployment to leave it out", name)
 		}
 	}
 	for key, image := range map[string]string{"image": c.Image, "recorderImage": c.RecorderImage} {
 		if _, err := name.ParseReference(image); image != "" && err != nil {
-			return l.blameSetting(key, "%q cannot be the name of an image", image)
+			l.refuseSetting(key, "%q cannot be the name of an image", image)
 		}
 	}
-	if _, err := name.NewRepository(strings.TrimSuffix(c.Registry, "/") + "/image"); c.Registry != "" && err != nil || strings.Contains(c.Registry, "//") {
-		return l.blameSetting("registry", "%q is not a registry's host with an optional path, such as registry.example/team", c.Registry)
+	_, err := name.NewRepository(strings.TrimSuffix(c.Registry, "/") + "/image")
+	if c.Registry != "" && err != nil || strings.Contains(c.Registry, "//") {
+		l.refuseSetting("registry", "%q is not a registry's host with an optional path, such as registry.example/team", c.Registry)
 	}
-	switch {
-	case c.Version != "" && !KubernetesVersion.MatchString(c.Version):
-		return l.blameSetting("version", "%q is not a Kubernetes version; write it like 1.34 or 1.34.1", c.Version)
+	if c.Version != "" && !KubernetesVersion.MatchString(c.Version) {
+		l.refuseSetting("version", "%q is not a Kubernetes version; write it like 1.34 or 1.34.1", c.Version)
+	}
+}
+
+// checkClusterFile reads the kubeconfig, the kops spec or the kind config.
+func (l *loader) checkClusterFile() {
+	switch c := l.Cluster; {
 	case c.Provider == Existing && c.Kubeconfig == "":
-		return l.blameSetting("provider", "name the cluster's kubeconfig, with --kubeconfig or `cluster.kubeconfig`; handsoff never uses your current one unasked")
+		l.refuseSetting("provider", "name the cluster's kubeconfig, with --kubeconfig or `cluster.kubeconfig`; handsoff never uses your current one unasked")
 	case c.Provider == Existing:
 		_, _, err := existing.Load(c.Kubeconfig, c.Context)
-		return err
+		l.note(err)
 	case c.Provider == Kops && c.Config == "":
-		return l.blameSetting("provider", "name the cluster's spec, with --cluster-config or `cluster.config`")
+		l.refuseSetting("provider", "name the cluster's spec, with --cluster-config or `cluster.config`")
 	case c.Provider == Kops:
-		return kops.Check(c.Config)
+		l.note(kops.Check(c.Config))
 	case c.Config != "":
 		_, err := kind.ReadConfig(c.Config)
-		return err
+		l.note(err)
 	}
-	return nil
 }
 
 // expectedVersion is the version that the cluster will run, as far as that is known before it is there.
@@ -162,26 +165,23 @@ func (l *loader) expectedVersion() string {
 }
 
 // checkPlacement sees to it that an operator in a pod has nodes, and its recorder an image.
-func (l *loader) checkPlacement() error {
-	for _, operator := range l.Programs() {
-		switch c := l.Cluster; {
-		case !operator.InCluster():
-		case c.Provider == Local:
-			return operator.Position.Errorf("this operator runs in a pod, and the local cluster runs no container; use the kind provider, or add a `command`")
-		case c.Provider != Kind && c.Registry == "" && c.RecorderImage == "":
-			return operator.Position.Errorf("this operator runs in a pod, so the recorder must too; " +
-				"name a registry for its image, with --registry or `cluster.registry`")
-		}
+func (l *loader) checkPlacement(operator Operator) {
+	switch c := l.Cluster; {
+	case !operator.InCluster():
+	case c.Provider == Local:
+		l.note(operator.Position.Errorf("this operator runs in a pod, and the local cluster runs no container; use the kind provider, or add a `command`"))
+	case c.Provider != Kind && c.Registry == "" && c.RecorderImage == "":
+		l.note(operator.Position.Errorf("this operator runs in a pod, so the recorder must too; " +
+			"name a registry for its image, with --registry or `cluster.registry`"))
 	}
-	return nil
 }
 
-// blameSetting names the command line where that overrode the profile.
-func (l *loader) blameSetting(key, format string, args ...any) error {
+// refuseSetting names the command line where that overrode the profile.
+func (l *loader) refuseSetting(key, format string, args ...any) {
 	for _, each := range l.options.Overrides.table() {
 		if each.key == key && *each.value != "" {
-			return yamlfile.CommandLine.Errorf("--%s: %s", each.flag, fmt.Sprintf(format, args...))
+			l.note(yamlfile.CommandLine.Errorf("--%s: %s", each.flag, fmt.Sprintf(format, args...)))
 		}
 	}
-	return l.errorf("cluster."+key, format, args...)
+	l.refuse("cluster."+key, format, args...)
 }

@@ -8,7 +8,27 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/profile/filter"
 )
 
-func (l *loader) loadDecoys(key string, spec watchSpec, watch *Watch) error {
+// loadDecoys is a step of its own, since a decoy must fail every watch.
+func (l *loader) loadDecoys() {
+	for i, spec := range l.spec.Watches {
+		key, watch := indexed("watches", i), &l.Watches[i]
+		watch.Decoys = l.deriveDecoys(*watch)
+		for key, path := range items(key+".excluded", spec.Excluded) {
+			watch.Decoys = append(watch.Decoys, l.loadExcluded(key, path, *watch)...)
+		}
+		switch {
+		case len(watch.Decoys) > 0 || !l.positions.Has(key+".filter"):
+		case watch.Filter.Empty():
+			l.refuse(key+".filter", "it yields no decoy, as it has no clause; give one, or remove the key")
+		default:
+			l.refuse(key+".filter", "it yields no decoy: nothing that can be derived from %q fails every watch; list objects that do under `excluded`",
+				watch.Filter.String())
+		}
+	}
+	l.checkUpgradeHasAWatch()
+}
+
+func (l *loader) deriveDecoys(watch Watch) (decoys []Draft) {
 	control := watch.Control
 	for _, miss := range watch.Filter.NearMisses(control.Subject) {
 		// A namespace with a fixed name cannot carry two sets of labels at once.
@@ -19,60 +39,34 @@ func (l *loader) loadDecoys(key string, spec watchSpec, watch *Watch) error {
 		}
 		decoy := control.With(miss.Subject)
 		decoy.Plainest, decoy.Derived = miss.Plainest, true
-		watch.Decoys = append(watch.Decoys, decoy)
+		decoys = append(decoys, decoy)
 	}
-
-	for i, path := range spec.Excluded {
-		written, err := l.loadExcluded(indexed(key+".excluded", i), path, *watch)
-		if err != nil {
-			return err
-		}
-		watch.Decoys = append(watch.Decoys, written...)
-	}
-
-	switch {
-	case len(watch.Decoys) > 0 || !l.positions.Has(key+".filter"):
-		return nil
-	case watch.Filter.Empty():
-		return l.errorf(key+".filter", "it yields no decoy, as it has no clause; give one, or remove the key")
-	}
-	return l.errorf(key+".filter", "it yields no decoy: nothing that can be derived from %q fails every watch; list objects that do under `excluded`",
-		watch.Filter.String())
+	return decoys
 }
 
 // loadExcluded reads decoys that the user wrote. Each object of the watch's kind
 // is one. Objects of other kinds that follow it are its companions.
-func (l *loader) loadExcluded(key, path string, watch Watch) ([]Draft, error) {
-	objects, err := l.read(key, path)
-	if err != nil {
-		return nil, err
-	}
+func (l *loader) loadExcluded(key, path string, watch Watch) (decoys []Draft) {
 	var groups [][]yamlfile.Object
-	for _, object := range objects {
+	for _, object := range l.read(key, path) {
 		switch {
 		case object.GroupVersionKind().GroupKind() == watch.Kind.GroupKind():
 			groups = append(groups, []yamlfile.Object{object})
 		case len(groups) == 0:
-			return nil, l.errorf(key, "%s is a %s, and the watch's sample is a %s", object.Position, object.GetKind(), watch.Kind.Kind)
+			l.refuse(key, "%s is a %s, and the watch's sample is a %s", object.Position, object.GetKind(), watch.Kind.Kind)
 		default:
 			groups[len(groups)-1] = append(groups[len(groups)-1], object)
 		}
 	}
-
-	var decoys []Draft
 	for _, group := range groups {
-		written, err := l.draft(group)
-		if err != nil {
-			return nil, l.errorf(key, "%v", err)
-		}
+		written := l.draft(key, group)
 		decoy, ok := l.placeExcluded(written, watch)
 		if !ok {
-			return nil, l.errorf(key, "%s: %s %s passes the filter, so it cannot be a decoy",
-				written.Position, watch.Kind.Kind, written.Object.GetName())
+			l.refuse(key, "%s: %s %s passes the filter, so it cannot be a decoy", written.Position, watch.Kind.Kind, written.Object.GetName())
 		}
 		decoys = append(decoys, decoy)
 	}
-	return decoys, nil
+	return decoys
 }
 
 // placeExcluded isolates a user's decoy as far as it can without changing why it is excluded.

@@ -42,39 +42,29 @@ func (d Draft) With(subject filter.Subject) Draft {
 	return d
 }
 
-// draft takes the first object for the sample and the rest for its companions.
-func (l *loader) draft(objects []yamlfile.Object) (Draft, error) {
-	main := objects[0]
-	scope, err := l.scopeOf(main)
-	if err != nil {
-		return Draft{}, err
-	}
-	draft := Draft{Subject: filter.Subject{Object: forCopying(main)}, Position: main.Position, scope: scope}
-	if scope != filter.Namespaced {
-		draft.Object.SetNamespace("")
-	}
-	for _, object := range objects[1:] {
-		companionScope, err := l.scopeOf(object)
-		if err != nil {
-			return Draft{}, err
+// draft takes the first object for the sample and the rest for its companions. It drops their owners, which no copy has.
+func (l *loader) draft(key string, objects []yamlfile.Object) (draft Draft) {
+	sample := objects[0]
+	for i, written := range objects {
+		scope, err := l.scopeOf(written)
+		l.check(key, err)
+		object := written.DeepCopy()
+		object.SetOwnerReferences(nil)
+		if scope != filter.Namespaced {
+			object.SetNamespace("")
 		}
-		companion := forCopying(object)
-		switch namespace := companion.GetNamespace(); {
-		case companionScope != filter.Namespaced:
-			companion.SetNamespace("")
-		case namespace == "", namespace == main.GetNamespace(), scope == filter.IsNamespace && namespace == main.GetName():
-			companion.SetNamespace(NamespaceVariable)
+		if i == 0 {
+			draft = Draft{Subject: filter.Subject{Object: object}, Position: sample.Position, scope: scope}
+			continue
 		}
-		draft.Companions = append(draft.Companions, companion)
+		namespace := object.GetNamespace()
+		isBeside := namespace == "" || namespace == sample.GetNamespace() || draft.scope == filter.IsNamespace && namespace == sample.GetName()
+		if scope == filter.Namespaced && isBeside {
+			object.SetNamespace(NamespaceVariable)
+		}
+		draft.Companions = append(draft.Companions, object)
 	}
-	return draft, nil
-}
-
-// forCopying drops the owners, which no copy has.
-func forCopying(object yamlfile.Object) *unstructured.Unstructured {
-	clean := object.DeepCopy()
-	clean.SetOwnerReferences(nil)
-	return clean
+	return draft
 }
 
 // placements lists the draft under the names that it could take, the most isolated first.
@@ -95,21 +85,18 @@ func (d Draft) placements(home string) []Draft {
 	var drafts []Draft
 	for _, name := range names {
 		for _, namespace := range namespaces {
-			placed := d.Clone()
-			placed.Object.SetName(name)
-			placed.Object.SetNamespace(namespace)
-			drafts = append(drafts, d.With(placed))
+			drafts = append(drafts, d.named(namespace, name))
 		}
 	}
 	return drafts
 }
 
-// named returns the draft's object under the other's name and namespace.
-func (d Draft) named(other Draft) *unstructured.Unstructured {
-	object := d.Object.DeepCopy()
-	object.SetName(other.Object.GetName())
-	object.SetNamespace(other.Object.GetNamespace())
-	return object
+// named returns a copy of the draft under another name.
+func (d Draft) named(namespace, name string) Draft {
+	d.Subject = d.Clone()
+	d.Object.SetNamespace(namespace)
+	d.Object.SetName(name)
+	return d
 }
 
 // FreeNamespace is where a copy goes when the filter does not care.

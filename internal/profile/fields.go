@@ -4,29 +4,34 @@ import (
 	"os"
 	"path/filepath"
 
+	"go.yaml.in/yaml/v3"
+
+	"github.com/handsoff-e2e/handsoff/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/internal/base/yamlfile"
 	"github.com/handsoff-e2e/handsoff/internal/profile/fields"
 )
 
-func (l *loader) loadFields(key string, specs []fieldSpec, watch Watch) (choices []fields.Choice, err error) {
-	for i, spec := range specs {
-		entry, choice := indexed(key, i), fields.Choice{Path: spec.Path, Skip: spec.Skip}
+func (l *loader) loadFields(key string, specs []fieldSpec, watch Watch) (choices []fields.Choice) {
+	for key, spec := range items(key, specs) {
 		if !spec.Path.Within("/spec") {
-			return nil, l.errorf(entry, "a path within /spec is required, such as /spec/version")
+			l.refuse(key, "a path within /spec is required, such as /spec/version")
 		}
 		if (len(spec.Values) == 0) == (spec.Skip == "") {
-			return nil, l.errorf(entry, "give either `values`, or `skip` with the reason")
+			l.refuse(key, "give either `values`, or `skip` with the reason")
 		}
-		for _, node := range spec.Values {
-			value, err := yamlfile.Value(l.positions.At(entry).File, &node, watch.Kind.Kind, spec.Path.Keys())
-			if err != nil {
-				return nil, err
-			}
-			choice.Values = append(choice.Values, value)
-		}
-		choices = append(choices, choice)
+		choices = append(choices, fields.Choice{Path: spec.Path, Skip: spec.Skip, Values: l.valuesAt(key, spec.Values, watch, spec.Path)})
 	}
-	return choices, nil
+	return choices
+}
+
+// valuesAt reads values as they would be read in that field of the sample.
+func (l *loader) valuesAt(key string, nodes []yaml.Node, watch Watch, path pointer.Pointer) (values []any) {
+	for _, node := range nodes {
+		value, err := yamlfile.Value(l.positions.At(key).File, &node, watch.Kind.Kind, path.Keys())
+		l.note(err)
+		values = append(values, value)
+	}
+	return values
 }
 
 // largestExample passes over a bundle of manifests.

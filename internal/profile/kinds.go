@@ -28,9 +28,9 @@ var clusterScoped = []string{
 
 // CRD returns the definition of a custom kind that the profile installs, or nil.
 func (p *Profile) CRD(kind schema.GroupKind) *unstructured.Unstructured {
-	for _, object := range p.installs() {
-		if Defines(object.Unstructured, kind) {
-			return object.Unstructured
+	for _, crd := range p.CRDs() {
+		if Defines(crd, kind) {
+			return crd
 		}
 	}
 	return nil
@@ -38,7 +38,11 @@ func (p *Profile) CRD(kind schema.GroupKind) *unstructured.Unstructured {
 
 // CRDs returns all that the profile installs.
 func (p *Profile) CRDs() (crds []*unstructured.Unstructured) {
-	for _, object := range p.installs() {
+	objects := slices.Clone(p.Setup)
+	for _, operator := range p.Operators() {
+		objects = append(objects, operator.All()...)
+	}
+	for _, object := range objects {
 		if object.GroupVersionKind().GroupKind() == CRDKind {
 			crds = append(crds, object.Unstructured)
 		}
@@ -51,14 +55,6 @@ func Defines(object *unstructured.Unstructured, kind schema.GroupKind) bool {
 	group, _, _ := unstructured.NestedString(object.Object, "spec", "group")
 	name, _, _ := unstructured.NestedString(object.Object, "spec", "names", "kind")
 	return object.GroupVersionKind().GroupKind() == CRDKind && group == kind.Group && name == kind.Kind
-}
-
-func (p *Profile) installs() []yamlfile.Object {
-	objects := slices.Clone(p.Setup)
-	for _, operator := range p.Operators() {
-		objects = append(objects, operator.All()...)
-	}
-	return objects
 }
 
 // hookMayDefine reports whether the operator's chart has a pre-install Job or Pod, which may install the kind's CRD.

@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/handsoff-e2e/handsoff/internal/base/pointer"
-	"github.com/handsoff-e2e/handsoff/internal/base/yamlfile"
 	"github.com/handsoff-e2e/handsoff/internal/cluster/node"
 	"github.com/handsoff-e2e/handsoff/internal/cluster/providers/local"
 )
@@ -19,17 +18,6 @@ const (
 	SimulatedNode = "simulated"
 	NoNode        = "none"
 )
-
-func (l *loader) chooseNode() error {
-	c, choices := &l.Cluster, []string{SimulatedNode, NoNode}
-	if c.Node != "" && !slices.Contains(choices, c.Node) {
-		return l.errorf("cluster.node", "unknown value %q; %s", c.Node, yamlfile.Suggest(c.Node, choices))
-	}
-	if c.Node == "" && c.Provider == Local {
-		c.Node = SimulatedNode
-	}
-	return nil
-}
 
 // LocalOptions says what the local cluster runs. Beside a simulated node, that is no controller which an operator is.
 func (p *Profile) LocalOptions() local.Options {

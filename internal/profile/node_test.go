@@ -26,7 +26,7 @@ func TestALocalClusterHasANodeUnlessItDeclines(t *testing.T) {
 
 func TestANodeThatCannotBeIsRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		"cluster: {node: simulate}":                  `:5: cluster.node: unknown value "simulate"; did you mean "simulated"?`,
+		"cluster: {node: simulate}":                  `:5: cluster.node: "simulate" is not a kind of node; did you mean "simulated"?`,
 		"cluster: {node: simulated, provider: kind}": ":5: cluster.node: it is for `provider: local`, and the provider is kind",
 	} {
 		_, err := load(t, minimal+text)

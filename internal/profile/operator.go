@@ -54,27 +54,27 @@ func (o Operator) InCluster() bool { return len(o.Objects) > 0 && o.Replaces == 
 // Operators lists the operator under test, and then its neighbours.
 func (p *Profile) Operators() []Operator { return slices.Concat([]Operator{p.Operator}, p.Neighbours) }
 
-func (l *loader) loadOperators() (err error) {
-	if l.Operator, err = l.loadOperator("operator", l.spec.Operator, l.Name); err != nil {
-		return err
-	}
+func (l *loader) loadOperators() {
+	l.Operator = l.loadOperator("operator", l.spec.Operator, l.Name)
 	taken := []string{l.Operator.Name}
 	for i, spec := range l.spec.Neighbours {
 		key := indexed("neighbours", i)
 		if spec.UpgradeFrom != nil {
-			return l.errorf(key+".upgradeFrom", "only the operator under test is upgraded, and this is a neighbour")
+			l.refuse(key+".upgradeFrom", "only the operator under test is upgraded, and this is a neighbour")
 		}
-		neighbour, err := l.loadOperator(key, spec, fmt.Sprintf("neighbour-%d", i+1))
-		if err != nil {
-			return err
-		}
+		neighbour := l.loadOperator(key, spec, fmt.Sprintf("neighbour-%d", i+1))
 		if slices.Contains(taken, neighbour.Name) {
 			neighbour.Name += fmt.Sprintf("-%d", i+2)
 		}
 		taken = append(taken, neighbour.Name)
 		l.Neighbours = append(l.Neighbours, neighbour)
 	}
-	return l.loadEarlierRelease(taken)
+	if l.spec.Operator.UpgradeFrom != nil {
+		l.loadEarlierRelease(taken)
+	}
+	for _, operator := range l.Programs() {
+		l.checkPlacement(operator)
+	}
 }
 
 const realClock = "real"
@@ -82,14 +82,10 @@ const realClock = "real"
 // sources are the keys that say what an operator ships.
 var sources = []string{"manifests", "kustomize", "helm"}
 
-func (l *loader) loadOperator(key string, spec operatorSpec, defaultName string) (Operator, error) {
-	if err := l.checkOperator(key, spec); err != nil {
-		return Operator{}, err
-	}
+func (l *loader) loadOperator(key string, spec operatorSpec, defaultName string) Operator {
+	l.checkOperator(key, spec)
 	dir, err := filepath.Abs(l.dir)
-	if err != nil {
-		return Operator{}, err
-	}
+	l.note(err)
 	operator := Operator{
 		Name: SafeName(cmp.Or(spec.Name, defaultName)), Dir: dir, Build: spec.Build, Command: spec.Command, Env: spec.Env,
 		KubeconfigOnly: !ptr.Deref(spec.InClusterConfig, true), RealClock: spec.Clock == realClock,
@@ -97,68 +93,61 @@ func (l *loader) loadOperator(key string, spec operatorSpec, defaultName string)
 	}
 
 	// What the build step makes cannot be looked for yet.
-	firstKey, first := key+".command", spec.Command
 	if len(spec.Build) > 0 {
-		firstKey, first = key+".build", spec.Build
-	}
-	if len(first) > 0 {
-		if _, err := FindProgram(dir, first[0]); err != nil {
-			return Operator{}, l.errorf(firstKey, "%v", err)
-		}
+		_, err = FindProgram(dir, spec.Build[0])
+		l.check(key+".build", err)
+	} else if len(spec.Command) > 0 {
+		_, err = FindProgram(dir, spec.Command[0])
+		l.check(key+".command", err)
 	}
 
 	if spec.Helm != nil {
-		name := operator.Name
 		operator.RenderFor = func(cluster render.Capabilities) (render.Install, error) {
-			return l.loadShipped(key, spec, name, cluster)
+			again := *l
+			install := again.loadShipped(key, spec, operator.Name, cluster)
+			return install, again.mistake
 		}
 	}
 	if spec.ships() {
-		operator.Install, err = l.loadShipped(key, spec, operator.Name, render.Predict(l.expectedVersion(), l.Setup))
+		operator.Install = l.loadShipped(key, spec, operator.Name, render.Predict(l.expectedVersion(), l.Setup))
 	} else {
-		operator.RBAC, err = l.readAll(key+".rbac", spec.RBAC)
+		operator.RBAC = l.readAll(key+".rbac", spec.RBAC)
 	}
-	if err == nil && spec.replaces() {
-		err = l.loadReplacement(key, spec, &operator)
+	if spec.replaces() {
+		l.loadReplacement(key, spec, &operator)
 	}
-	return operator, err
+	return operator
 }
 
 // checkOperator refuses keys that do not go together. Ignoring one would test something else than the user thinks.
-func (l *loader) checkOperator(key string, spec operatorSpec) error {
+func (l *loader) checkOperator(key string, spec operatorSpec) {
 	given := slices.DeleteFunc(slices.Clone(sources), func(source string) bool { return !l.positions.Has(key + "." + source) })
 	switch {
 	case len(given) > 1:
-		return l.errorf(key+"."+given[1], "the operator already has `%s`; give one of the two", given[0])
+		l.refuse(key+"."+given[1], "the operator already has `%s`; give one of the two", given[0])
 	case spec.Clock != "" && spec.Clock != realClock:
-		return l.errorf(key+".clock", "the only value is `real`; leave the key out to have the clock moved where that is possible and safe")
+		l.refuse(key+".clock", "the only value is `real`; leave the key out to have the clock moved where that is possible and safe")
 	case spec.Clock != "" && key != "operator":
-		return l.errorf(key+".clock", "all programs of a run share one clock; set `operator.clock`")
+		l.refuse(key+".clock", "all programs of a run share one clock; set `operator.clock`")
 	case len(spec.Command) == 0 && !spec.ships():
-		return l.errorf(key, "a command is required, such as `command: [./bin/manager]`, or else `manifests`, `kustomize` or `helm`")
+		l.refuse(key, "a command is required, such as `command: [./bin/manager]`, or else `manifests`, `kustomize` or `helm`")
 	}
 	for _, name := range slices.Sorted(maps.Keys(spec.Env)) {
-		if leadsToCluster(name) && (spec.Env[name] != KubeconfigVariable || spec.inCluster()) {
-			return l.errorf(key+".env."+name, "it would lead the operator past the recorder; handsoff sets that itself")
+		if slices.Contains(ClusterVariables, name) && (spec.Env[name] != KubeconfigVariable || spec.inCluster()) {
+			l.refuse(key+".env."+name, "it would lead the operator past the recorder; handsoff sets that itself")
 		}
 	}
-	for _, rule := range []struct {
-		keys    []string
-		allowed bool
-		why     string
-	}{
-		{[]string{"images"}, spec.inCluster(), "it is for an operator in pods, and this one is a command"},
-		{[]string{"namespace"}, spec.ships(), "it is for `manifests`, `kustomize` and `helm`, and this operator has none of them"},
-		{[]string{"inClusterConfig"}, !spec.inCluster(), "it is for a command, and this operator runs in pods"},
-		{[]string{"workload", "container", "webhooks"}, spec.replaces(), "it is for a command beside `manifests`, `kustomize` or `helm`"},
-		{[]string{"rbac"}, !spec.ships() && !spec.replaces(),
-			"it is for a command with no manifests; this operator keeps the roles that it ships, and `setup` can add more"},
-	} {
-		if misplaced := l.firstGiven(key, rule.keys...); misplaced != "" && !rule.allowed {
-			return l.errorf(misplaced, "%s", rule.why)
+	onlyIf := func(allowed bool, why string, keys ...string) {
+		if misplaced := l.firstGiven(key, keys...); misplaced != "" && !allowed {
+			l.refuse(misplaced, "%s", why)
 		}
 	}
-	return nil
+	onlyIf(spec.inCluster(), "it is for an operator in pods, and this one is a command", "images")
+	onlyIf(spec.ships(), "it is for `manifests`, `kustomize` and `helm`, and this operator has none of them", "namespace")
+	onlyIf(!spec.inCluster(), "it is for a command, and this operator runs in pods", "inClusterConfig")
+	onlyIf(spec.replaces(), "it is for a command beside `manifests`, `kustomize` or `helm`", "workload", "container", "webhooks")
+	onlyIf(!spec.ships() && !spec.replaces(),
+		"it is for a command with no manifests; this operator keeps the roles that it ships, and `setup` can add more", "rbac")
 }
 
 func (s operatorSpec) ships() bool { return len(s.Manifests) > 0 || s.Kustomize != "" || s.Helm != nil }
@@ -170,8 +159,6 @@ func (s operatorSpec) replaces() bool { return len(s.Command) > 0 && (s.ships() 
 
 // ClusterVariables are the variables by which a client finds a cluster.
 var ClusterVariables = []string{"KUBECONFIG", "KUBERNETES_MASTER", "KUBERNETES_SERVICE_HOST", "KUBERNETES_SERVICE_PORT"}
-
-func leadsToCluster(variable string) bool { return slices.Contains(ClusterVariables, variable) }
 
 // FindProgram locates a command's first word: under dir if it has a slash, else on PATH.
 func FindProgram(dir, program string) (string, error) {

@@ -3,6 +3,7 @@ package profile
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -42,18 +43,8 @@ type Options struct {
 
 // Load reads the profile at path. Its errors name the file, the line and the cause.
 func Load(path string, options Options) (*Profile, error) {
-	roots, err := yamlfile.Documents(path)
-	switch {
-	case err != nil:
-		return nil, err
-	case len(roots) == 0:
-		return nil, yamlfile.Position{File: path}.Errorf("the profile is empty; it needs an operator and a watch")
-	case len(roots) > 1:
-		return nil, yamlfile.Position{File: path, Line: roots[1].Line}.Errorf("a second document; a profile is one")
-	}
-
 	l := &loader{options: options}
-	return l.load(path, roots[0], l.loadWatches, l.loadPolicy, l.loadSkips, l.loadWaivers)
+	return l.loadFile(path, l.loadCluster, l.loadObjects, l.loadOperators, l.loadWatches, l.loadDecoys, l.loadPolicy, l.loadSkips)
 }
 
 // LoadUnwritten reads how to start the operator from the text of a profile that will be at path, and has no watches yet.
@@ -63,63 +54,96 @@ func LoadUnwritten(path, text string) (*Profile, error) {
 		return nil, err
 	}
 	l := &loader{}
-	return l.load(path, document.Content[0], l.loadPolicy)
+	return l.load(path, document.Content[0], l.loadCluster, l.loadObjects, l.loadOperators, l.loadPolicy)
 }
 
-// load reads the cluster and the operators, and then takes the further steps.
-func (l *loader) load(path string, root *yaml.Node, further ...func() error) (_ *Profile, err error) {
-	l.dir = filepath.Dir(path)
-	if l.positions, err = yamlfile.Decode(path, root, &l.spec); err != nil {
-		return nil, err
-	}
-	l.Name = cmp.Or(l.spec.Name, l.spec.Operator.Name, "operator")
-	for _, step := range append([]func() error{l.checkHeader, l.loadCluster, l.loadObjects, l.loadOperators, l.checkPlacement}, further...) {
-		if err := step(); err != nil {
-			return nil, err
-		}
-	}
-	return &l.Profile, nil
+// LoadPolicy reads only what the rules need of a profile, so the file may hold no more than `limits` and `waivers`.
+// checks lists the ids that it may name.
+func LoadPolicy(path string, checks []string) (policy.Policy, error) {
+	l := &loader{options: Options{Checks: checks}}
+	_, err := l.loadFile(path, l.loadWatchedKinds, l.loadPolicy)
+	return l.Policy, err
 }
 
-// loader fills a Profile from a spec, one part at a time.
+// loader fills a Profile from a spec, in steps. A step notes a mistake and may go on, but no further step is taken.
 type loader struct {
 	Profile
 	spec      spec
 	dir       string
 	options   Options
 	positions yamlfile.Positions
+	// mistake is the first that was found. Later ones often follow from it.
+	mistake error
 }
 
-func (l *loader) errorf(key, format string, args ...any) error {
-	return l.positions.At(key).Errorf("%s: %s", key, fmt.Sprintf(format, args...))
+func (l *loader) loadFile(path string, steps ...func()) (*Profile, error) {
+	roots, err := yamlfile.Documents(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(roots) == 0:
+		return nil, yamlfile.Position{File: path}.Errorf("a profile is one document, and this file is empty")
+	case len(roots) > 1:
+		return nil, yamlfile.Position{File: path, Line: roots[1].Line}.Errorf("a second document; a profile is one")
+	}
+	return l.load(path, roots[0], steps...)
+}
+
+func (l *loader) load(path string, root *yaml.Node, steps ...func()) (_ *Profile, err error) {
+	l.dir = filepath.Dir(path)
+	if l.positions, err = yamlfile.Decode(path, root, &l.spec); err != nil {
+		return nil, err
+	}
+	for _, step := range append([]func(){l.loadHeader}, steps...) {
+		step()
+		if l.mistake != nil {
+			return nil, l.mistake
+		}
+	}
+	return &l.Profile, nil
+}
+
+// note keeps an error that has its position already. It takes nil too.
+func (l *loader) note(err error) { l.mistake = cmp.Or(l.mistake, err) }
+
+// refuse notes a mistake under a key.
+func (l *loader) refuse(key, format string, args ...any) {
+	l.note(l.positions.At(key).Errorf("%s: %s", key, fmt.Sprintf(format, args...)))
+}
+
+// check notes an error as a mistake under a key. It takes nil too.
+func (l *loader) check(key string, err error) {
+	if err != nil {
+		l.refuse(key, "%v", err)
+	}
+}
+
+// checkChoice refuses a value that is not among the choices. what says what those are, such as "a verb".
+func (l *loader) checkChoice(key, value, what string, choices []string) {
+	if !slices.Contains(choices, value) {
+		l.refuse(key, "%q is not %s; %s", value, what, yamlfile.Suggest(value, choices))
+	}
 }
 
 // apiVersions are two names for one format.
 var apiVersions = []string{"handsoff/v1", policy.V2}
 
-func (l *loader) checkHeader() error {
+func (l *loader) loadHeader() {
 	if version := l.spec.APIVersion; version != "" && !slices.Contains(apiVersions, version) {
-		return l.errorf("apiVersion", "%q is not %s", version, strings.Join(apiVersions, " or "))
+		l.refuse("apiVersion", "%q is not %s", version, strings.Join(apiVersions, " or "))
 	}
-	l.Policy.APIVersion = policy.V2
 	if kind := l.spec.Kind; kind != "" && kind != "Profile" {
-		return l.errorf("kind", "%q is not Profile", kind)
+		l.refuse("kind", "%q is not Profile", kind)
 	}
-	return nil
+	l.Name = cmp.Or(l.spec.Name, l.spec.Operator.Name, "operator")
+	l.Policy.APIVersion = policy.V2
 }
 
-func (l *loader) loadObjects() (err error) {
-	if l.Setup, err = l.readAll("setup", l.spec.Setup); err != nil {
-		return err
+func (l *loader) loadObjects() {
+	l.Setup = l.readAll("setup", l.spec.Setup)
+	for key, path := range items("bystanders", l.spec.Bystanders) {
+		l.Bystanders = append(l.Bystanders, l.readAsSaved(key, path)...)
 	}
-	for i, path := range l.spec.Bystanders {
-		dump, err := l.readAsSaved(indexed("bystanders", i), path)
-		if err != nil {
-			return err
-		}
-		l.Bystanders = append(l.Bystanders, dump...)
-	}
-	return nil
 }
 
 func (l *loader) resolve(path string) string {
@@ -135,38 +159,44 @@ func (l *loader) resolve(path string) string {
 }
 
 // read returns the objects at a path that the profile names under key, without what a cluster has added to them.
-func (l *loader) read(key, path string) ([]yamlfile.Object, error) {
-	objects, err := l.readAsSaved(key, path)
+// It returns none only for a mistake.
+func (l *loader) read(key, path string) []yamlfile.Object {
+	objects := l.readAsSaved(key, path)
 	for _, object := range objects {
 		sanitize.AsWritten(object.Unstructured)
 	}
-	return objects, err
+	return objects
 }
 
-func (l *loader) readAsSaved(key, path string) ([]yamlfile.Object, error) {
+func (l *loader) readAsSaved(key, path string) []yamlfile.Object {
 	if strings.TrimSpace(path) == "" {
-		return nil, l.errorf(key, "a path is required")
+		l.refuse(key, "a path is required")
+		return nil
 	}
 	objects, err := yamlfile.Objects(l.resolve(path))
-	if err != nil {
-		return nil, l.errorf(key, "%v", err)
-	}
+	l.check(key, err)
 	if len(objects) == 0 {
-		return nil, l.errorf(key, "%s holds no Kubernetes object", l.resolve(path))
+		l.refuse(key, "%s holds no Kubernetes object", l.resolve(path))
 	}
-	return objects, nil
+	return objects
 }
 
-func (l *loader) readAll(key string, paths []string) ([]yamlfile.Object, error) {
-	var objects []yamlfile.Object
-	for i, path := range paths {
-		found, err := l.read(indexed(key, i), path)
-		if err != nil {
-			return nil, err
-		}
-		objects = append(objects, found...)
+func (l *loader) readAll(key string, paths []string) (objects []yamlfile.Object) {
+	for key, path := range items(key, paths) {
+		objects = append(objects, l.read(key, path)...)
 	}
-	return objects, nil
+	return objects
 }
 
 func indexed(key string, i int) string { return fmt.Sprintf("%s[%d]", key, i) }
+
+// items yields those of the list under a key, each with its own key, such as setup[0].
+func items[T any](key string, list []T) iter.Seq2[string, T] {
+	return func(yield func(string, T) bool) {
+		for i, item := range list {
+			if !yield(indexed(key, i), item) {
+				return
+			}
+		}
+	}
+}

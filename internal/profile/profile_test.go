@@ -75,7 +75,7 @@ func loadText(t *testing.T, text string, overrides Overrides) (*Profile, error) 
 func TestAWrongProfileIsRefusedWithItsLineAndCause(t *testing.T) {
 	sampled := func(name string) string { return strings.Replace(minimal, "sample.yaml", name, 1) }
 	for text, message := range map[string]string{
-		"":                                "p.yaml: the profile is empty",
+		"":                                "p.yaml: a profile is one document, and this file is empty",
 		"operator: {command: [sh]}":       "p.yaml:1: watches: at least one watch",
 		"name:\u00a0a\nkind: Profile":     "p.yaml: not valid YAML: line 2: mapping values are not allowed",
 		"```yaml\nname: a\n```":           "p.yaml: not valid YAML: found character that cannot start any token",

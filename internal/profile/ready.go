@@ -6,21 +6,17 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/profile/filter"
 )
 
-func (l *loader) loadReady(key string, spec watchSpec) (*filter.Expression, error) {
-	hasExpression, hasReason := strings.TrimSpace(spec.Ready.Expression) != "", strings.TrimSpace(spec.Ready.Unreachable) != ""
-	switch {
-	case !l.positions.Has(key):
-		return nil, nil
-	case hasExpression == hasReason:
-		return nil, l.errorf(key, "give either a CEL expression, or `unreachable` with the reason why no control can get to work here")
-	case hasReason:
-		return nil, nil
+func (l *loader) loadReady(key string, spec readySpec) *filter.Expression {
+	hasExpression, hasReason := strings.TrimSpace(spec.Expression) != "", strings.TrimSpace(spec.Unreachable) != ""
+	if l.positions.Has(key) && hasExpression == hasReason {
+		l.refuse(key, "give either a CEL expression, or `unreachable` with the reason why no control can get to work here")
 	}
-	expression, err := filter.CompileExpression(spec.Ready.Expression)
-	if err != nil {
-		return nil, l.errorf(key, "%v", err)
+	if !hasExpression {
+		return nil
 	}
-	return &expression, nil
+	expression, err := filter.CompileExpression(spec.Expression)
+	l.check(key, err)
+	return &expression
 }
 
 // needsWorkingState is false for a passive operator, which has no part in an object's state.

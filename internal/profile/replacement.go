@@ -42,7 +42,7 @@ func (o Operator) Uses(variable string) bool {
 }
 
 // loadReplacement completes a command whose manifests have been read, or that borrows those of the operator under test.
-func (l *loader) loadReplacement(key string, spec operatorSpec, operator *Operator) error {
+func (l *loader) loadReplacement(key string, spec operatorSpec, operator *Operator) {
 	replacement := &Replacement{
 		Target:   workload.Target{Workload: spec.Workload, Container: spec.Container},
 		Borrowed: !spec.ships(), Webhooks: ptr.Deref(spec.Webhooks, true),
@@ -50,24 +50,20 @@ func (l *loader) loadReplacement(key string, spec operatorSpec, operator *Operat
 	objects := operator.Objects
 	if replacement.Borrowed {
 		if l.Operator.Replaces == nil {
-			return l.errorf(key+".workload", "it needs `manifests`, `kustomize` or `helm` beside the operator's command")
+			l.refuse(key+".workload", "it needs `manifests`, `kustomize` or `helm` beside the operator's command")
 		}
 		objects = l.Operator.Objects
 	}
 	replaced, err := replacement.Find(objects)
-	if err != nil {
-		return l.errorf(l.firstGiven(key, "container", "workload", "command"), "%v", err)
-	}
-	if other, taken := l.replacerOf(replaced); replacement.Borrowed && taken {
-		return l.errorf(key+".workload", "%s already runs in place of that container", other)
+	l.check(l.firstGiven(key, "container", "workload", "command"), err)
+	if other := l.replacerOf(replaced); replacement.Borrowed && other != "" {
+		l.refuse(key+".workload", "%s already runs in place of that container", other)
 	}
 
 	hooks, err := webhooks.In(objects)
-	if err != nil {
-		return err
-	}
+	l.note(err)
 	if len(hooks) > 0 && replacement.Webhooks && l.Cluster.Provider != Local {
-		return l.errorf(key+".command", "it ships webhooks, and only the local cluster's API server can call a process on this machine; "+
+		l.refuse(key+".command", "it ships webhooks, and only the local cluster's API server can call a process on this machine; "+
 			"use `provider: local`, drop the command to run it in pods, or set `webhooks: false`")
 	}
 	operator.Replaces = replacement
@@ -79,21 +75,20 @@ func (l *loader) loadReplacement(key string, spec operatorSpec, operator *Operat
 		account := kube.New("v1", rbacv1.ServiceAccountKind, replaced.Workload.GetNamespace(), workload.Account(replaced.Pod))
 		operator.RBAC = []yamlfile.Object{{Unstructured: account, Position: operator.Position}}
 	}
-	return nil
 }
 
-// replacerOf names the command that was given a container of the operator under test before.
-func (l *loader) replacerOf(replaced *workload.Replaced) (name string, found bool) {
+// replacerOf names the command that was given a container of the operator under test before, if any.
+func (l *loader) replacerOf(replaced *workload.Replaced) string {
 	for i, other := range l.Operators() {
 		if other.Replaces == nil || i > 0 && !other.Replaces.Borrowed || replaced == nil {
 			continue
 		}
 		theirs, _ := other.Replaces.Find(l.Operator.Objects) // It was found when that one was loaded.
 		if theirs != nil && theirs.Workload == replaced.Workload && theirs.Container.Name == replaced.Container.Name {
-			return other.Name, true
+			return other.Name
 		}
 	}
-	return "", false
+	return ""
 }
 
 // firstGiven returns the path of the first of an operator's keys that the profile has, or nothing.

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 	"go.yaml.in/yaml/v3"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/handsoff-e2e/handsoff/internal/base/yamlfile"
@@ -20,58 +21,63 @@ import (
 )
 
 // loadShipped returns the objects that an operator ships.
-func (l *loader) loadShipped(key string, spec operatorSpec, operator string, cluster render.Capabilities) (render.Install, error) {
-	spec.Namespace = cmp.Or(spec.Namespace, "default")
-	if len(validation.IsDNS1123Label(spec.Namespace)) > 0 {
-		return render.Install{}, l.errorf(key+".namespace", "%q cannot be the name of a namespace", spec.Namespace)
+func (l *loader) loadShipped(key string, spec operatorSpec, operator string, cluster render.Capabilities) (install render.Install) {
+	namespace := cmp.Or(spec.Namespace, "default")
+	if len(validation.IsDNS1123Label(namespace)) > 0 {
+		l.refuse(key+".namespace", "%q cannot be the name of a namespace", namespace)
 	}
-	install, err := l.render(key, spec, operator, cluster)
-	if err != nil {
-		return render.Install{}, err
+	switch {
+	case spec.Kustomize != "":
+		var err error
+		if install.Objects, err = render.Kustomize(l.resolve(spec.Kustomize)); err != nil {
+			l.refuse(key+".kustomize", "it does not build: %v", err)
+		}
+	case spec.Helm != nil:
+		release := render.Release{Name: cmp.Or(spec.Helm.Release, operator), Namespace: namespace, Capabilities: cluster}
+		install = l.renderChart(key+".helm", *spec.Helm, release)
+	default:
+		install.Objects = l.readAll(key+".manifests", spec.Manifests)
 	}
 	for _, object := range install.All() {
-		if object.GetNamespace() == "" {
-			object.SetNamespace(spec.Namespace)
-		}
+		object.SetNamespace(cmp.Or(object.GetNamespace(), namespace))
 	}
 	if spec.replaces() {
-		return inOneStep(install), nil
+		return inOneStep(install)
 	}
 	if !slices.ContainsFunc(install.Objects, func(object yamlfile.Object) bool { return workload.Lasts(object.Unstructured) }) {
-		return render.Install{}, l.errorf(key, "it ships no Deployment, StatefulSet, DaemonSet or Pod, so nothing would run")
+		l.refuse(key, "it ships no Deployment, StatefulSet, DaemonSet or Pod, so nothing would run")
 	}
+	l.setImagesAndEnv(key, spec, install.All())
+	return install
+}
 
-	var images []string
-	unused := maps.Clone(spec.Images)
-	for _, object := range install.All() {
+func (l *loader) setImagesAndEnv(key string, spec operatorSpec, objects []yamlfile.Object) {
+	shipped, used := sets.New[string](), sets.New[string]()
+	for _, object := range objects {
 		if err := workload.Edit(object.Unstructured, func(pod *corev1.PodTemplateSpec) {
 			for _, container := range workload.Containers(pod) {
-				images = append(images, container.Image)
+				shipped.Insert(container.Image)
 				if alias, found := aliasIn(spec.Images, container); found {
 					container.Image = spec.Images[alias]
-					delete(unused, alias)
+					used.Insert(alias)
 				}
 				for _, variable := range slices.Sorted(maps.Keys(spec.Env)) {
 					workload.SetVariable(container, variable, spec.Env[variable])
 				}
 			}
 		}); err != nil {
-			return render.Install{}, object.Position.Errorf("%s %s: %v", object.GetKind(), object.GetName(), err)
+			l.note(object.Position.Errorf("%s %s: %v", object.GetKind(), object.GetName(), err))
 		}
 	}
-
 	for _, alias := range slices.Sorted(maps.Keys(spec.Images)) {
 		// Leaving it unused would test another image than the user thinks.
-		if _, isUnused := unused[alias]; isUnused {
-			slices.Sort(images)
-			return render.Install{}, l.errorf(key+".images."+alias,
-				"no container has that name or that image; the images are %s", strings.Join(slices.Compact(images), ", "))
+		if !used.Has(alias) {
+			l.refuse(key+".images."+alias, "no container has that name or that image; the images are %s", strings.Join(sets.List(shipped), ", "))
 		}
 		if _, err := name.ParseReference(spec.Images[alias]); err != nil {
-			return render.Install{}, l.errorf(key+".images."+alias, "%q cannot be the name of an image", spec.Images[alias])
+			l.refuse(key+".images."+alias, "%q cannot be the name of an image", spec.Images[alias])
 		}
 	}
-	return install, nil
 }
 
 // SetupSteps splits `setup` into what comes before the operators' manifests, and what needs a CRD among those, as a ClusterIssuer may.
@@ -102,53 +108,33 @@ func aliasIn(overrides map[string]string, container *corev1.Container) (string, 
 	return "", false
 }
 
-func (l *loader) render(key string, spec operatorSpec, operator string, cluster render.Capabilities) (render.Install, error) {
-	switch {
-	case spec.Kustomize != "":
-		objects, err := render.Kustomize(l.resolve(spec.Kustomize))
-		if err != nil {
-			return render.Install{}, l.errorf(key+".kustomize", "it does not build: %v", err)
-		}
-		return render.Install{Objects: objects}, nil
-	case spec.Helm != nil:
-		release := render.Release{Name: cmp.Or(spec.Helm.Release, operator), Namespace: spec.Namespace, Capabilities: cluster}
-		return l.renderChart(key+".helm", *spec.Helm, release)
-	}
-	objects, err := l.readAll(key+".manifests", spec.Manifests)
-	return render.Install{Objects: objects}, err
-}
-
-func (l *loader) renderChart(key string, spec helmSpec, release render.Release) (render.Install, error) {
+func (l *loader) renderChart(key string, spec helmSpec, release render.Release) render.Install {
 	if spec.Chart == "" {
-		return render.Install{}, l.errorf(key, "a `chart` is required")
+		l.refuse(key, "a `chart` is required")
+		return render.Install{}
 	}
 	release.Chart, release.Set = l.resolve(spec.Chart), map[string]string{}
 	for _, file := range spec.Values {
 		release.Values = append(release.Values, l.resolve(file))
 	}
 	for setting, node := range spec.Set {
-		text, err := helmValue(l.positions.At(key).File, &node)
-		if err != nil {
-			return render.Install{}, err
-		}
-		release.Set[setting] = text
+		release.Set[setting] = l.helmValue(key, node)
 	}
 	install, err := render.Helm(release)
 	if err != nil {
-		return render.Install{}, l.errorf(key, "the chart does not render: %v", err)
+		l.refuse(key, "the chart does not render: %v", err)
 	}
-	return install, nil
+	return install
 }
 
 // helmValue returns JSON. What would not come back as it was typed, such as the tag 1.10, is text, as with --set.
-func helmValue(file string, node *yaml.Node) (string, error) {
-	value, err := yamlfile.Value(file, node, "", nil)
-	if err != nil {
-		return "", err
-	}
+func (l *loader) helmValue(key string, node yaml.Node) string {
+	value, err := yamlfile.Value(l.positions.At(key).File, &node, "", nil)
+	l.note(err)
 	if node.Kind == yaml.ScalarNode && node.Style == 0 && !strings.EqualFold(fmt.Sprint(value), node.Value) {
 		value = node.Value
 	}
 	text, err := json.Marshal(value)
-	return string(text), err
+	l.note(err)
+	return string(text)
 }

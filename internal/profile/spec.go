@@ -59,7 +59,7 @@ type Skip struct {
 
 type watchSpec struct {
 	Sample     string             `json:"sample"`
-	Filter     *filter.Spec       `json:"filter"`
+	Filter     filter.Spec        `json:"filter"`
 	Excluded   []string           `json:"excluded"`
 	Change     changeSpec         `json:"change"`
 	Fields     []fieldSpec        `json:"fields"`

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/handsoff-e2e/handsoff/internal/profile/render"
 	"github.com/handsoff-e2e/handsoff/internal/profile/workload"
 )
@@ -22,40 +24,34 @@ func (p *Profile) Programs() []Operator {
 }
 
 // loadEarlierRelease takes the names of the other operators.
-func (l *loader) loadEarlierRelease(taken []string) error {
+func (l *loader) loadEarlierRelease(taken []string) {
 	current := l.spec.Operator
-	if current.UpgradeFrom == nil {
-		return nil
-	}
 	if current.UpgradeFrom.UpgradeFrom != nil {
-		return l.errorf(upgradeKey+".upgradeFrom", "a run has one upgrade; give each earlier release a profile of its own")
+		l.refuse(upgradeKey+".upgradeFrom", "a run has one upgrade; give each earlier release a profile of its own")
 	}
 	spec := current.UpgradeFrom.completedFrom(current)
 	if l.firstGiven(upgradeKey, slices.Concat([]string{"command", "images", "env"}, sources)...) == "" {
-		return l.errorf(upgradeKey, "it would run the same release as `operator`; give it a `command`, `images`, `env` or manifests of its own")
+		l.refuse(upgradeKey, "it would run the same release as `operator`; give it a `command`, `images`, `env` or manifests of its own")
 	}
 	if len(spec.Build) > 0 && !slices.Equal(spec.Build, current.Build) && len(spec.Command) > 0 && slices.Equal(spec.Command, current.Command) {
-		return l.errorf(upgradeKey+".build", "both releases have one command, so this would replace the program under test; build it to another path")
+		l.refuse(upgradeKey+".build", "both releases have one command, so this would replace the program under test; build it to another path")
 	}
 	if spec.Helm != nil {
 		// The release's name is in those of the chart's objects.
 		chart := *spec.Helm
-		chart.Release = cmp.Or(chart.Release, current.helmRelease(), l.Operator.Name)
+		chart.Release = cmp.Or(chart.Release, ptr.Deref(current.Helm, helmSpec{}).Release, l.Operator.Name)
 		spec.Helm = &chart
 	}
 	if spec.replaces() && !spec.ships() {
-		return l.errorf(upgradeKey+".workload", "it needs `manifests`, `kustomize` or `helm` beside the command")
+		l.refuse(upgradeKey+".workload", "it needs `manifests`, `kustomize` or `helm` beside the command")
 	}
-	earlier, err := l.loadOperator(upgradeKey, spec, l.Operator.Name)
-	if err != nil {
-		return err
-	}
+	earlier := l.loadOperator(upgradeKey, spec, l.Operator.Name)
 	for slices.Contains(taken, earlier.Name) {
 		earlier.Name += "-earlier"
 	}
 	earlier.Precedes = l.Operator.Name
 	l.Operator.UpgradeFrom = &earlier
-	return l.checkHooksOfUpgrade()
+	l.checkHooksOfUpgrade()
 }
 
 // completedFrom fills in the keys that an earlier release leaves out. It takes no command and no
@@ -86,35 +82,26 @@ func (s operatorSpec) completedFrom(current operatorSpec) operatorSpec {
 	return s
 }
 
-func (s operatorSpec) helmRelease() string {
-	if s.Helm == nil {
-		return ""
-	}
-	return s.Helm.Release
-}
-
 func (s operatorSpec) earlierRunsInPods() bool {
 	return s.UpgradeFrom != nil && s.UpgradeFrom.completedFrom(s).inCluster()
 }
 
 // checkHooksOfUpgrade refuses a hook that is written for an empty cluster, since each release is installed with its install hooks.
-func (l *loader) checkHooksOfUpgrade() error {
+func (l *loader) checkHooksOfUpgrade() {
 	for _, hook := range slices.Concat(l.Operator.PreInstall, l.Operator.PostInstall) {
 		if workload.Is(hook.Unstructured) && !render.RunsAtUpgrade(hook) {
-			return l.errorf(upgradeKey, "the chart's hook %s %s is for an install only, and would run on top of the earlier release; "+
+			l.refuse(upgradeKey, "the chart's hook %s %s is for an install only, and would run on top of the earlier release; "+
 				"switch it off in the chart's values, or run each release as a `command`", hook.GetKind(), hook.GetName())
 		}
 	}
-	return nil
 }
 
 // checkUpgradeHasAWatch refuses an upgrade that no watch could be tried in.
-func (l *loader) checkUpgradeHasAWatch() error {
+func (l *loader) checkUpgradeHasAWatch() {
 	isFree := func(watch Watch) bool { return !watch.Control.Fixed() }
 	if l.Operator.UpgradeFrom != nil && !slices.ContainsFunc(l.Watches, isFree) {
-		return l.errorf(upgradeKey, "no upgrade can be tried: %s", NoUpgradeUnderFixedName)
+		l.refuse(upgradeKey, "no upgrade can be tried: %s", NoUpgradeUnderFixedName)
 	}
-	return nil
 }
 
 // NamespaceKeepsItsName is why a cluster with only an API server cannot test some filters.

@@ -1,15 +1,14 @@
 package profile
 
 import (
-	"encoding/json"
 	"reflect"
-
-	"github.com/handsoff-e2e/handsoff/internal/profile/fields"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/handsoff-e2e/handsoff/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/internal/base/yamlfile"
+	"github.com/handsoff-e2e/handsoff/internal/profile/fields"
 	"github.com/handsoff-e2e/handsoff/internal/profile/filter"
 )
 
@@ -64,117 +63,95 @@ func (w Watch) Covers(subject filter.Subject) bool {
 	return w.Kind.GroupKind() == subject.Object.GroupVersionKind().GroupKind()
 }
 
-func (l *loader) loadWatches() error {
+func (l *loader) loadWatches() {
 	if len(l.spec.Watches) == 0 {
-		return l.errorf("watches", "at least one watch with a `sample` is required")
+		l.refuse("watches", "at least one watch with a `sample` is required")
 	}
-	for i, spec := range l.spec.Watches {
-		watch, err := l.loadWatch(indexed("watches", i), spec)
-		if err != nil {
-			return err
-		}
-		l.Watches = append(l.Watches, watch)
-	}
-	// A decoy must fail every watch, so all have to be known first.
-	for i, spec := range l.spec.Watches {
-		if err := l.loadDecoys(indexed("watches", i), spec, &l.Watches[i]); err != nil {
-			return err
+	for key, spec := range items("watches", l.spec.Watches) {
+		if objects := l.read(key+".sample", spec.Sample); l.mistake == nil {
+			l.Watches = append(l.Watches, l.loadWatch(key, spec, l.draft(key+".sample", objects)))
 		}
 	}
-	return l.checkUpgradeHasAWatch()
 }
 
-func (l *loader) loadWatch(key string, spec watchSpec) (Watch, error) {
-	objects, err := l.read(key+".sample", spec.Sample)
-	if err != nil {
-		return Watch{}, err
+// loadWatchedKinds is loadWatches for LoadPolicy.
+func (l *loader) loadWatchedKinds() {
+	for key, spec := range items("watches", l.spec.Watches) {
+		if objects := l.read(key+".sample", spec.Sample); l.mistake == nil {
+			l.Watches = append(l.Watches, Watch{Kind: objects[0].GroupVersionKind()})
+		}
 	}
-	sample, err := l.draft(objects)
-	if err != nil {
-		return Watch{}, l.errorf(key+".sample", "%v", err)
-	}
-	watch := Watch{Kind: sample.Object.GroupVersionKind(), LargeInput: spec.LargeInput, Passive: spec.Passive}
+}
 
-	if spec.Filter != nil {
-		if err := l.refuseEmptyClauses(key+".filter", *spec.Filter); err != nil {
-			return Watch{}, err
-		}
-		var mistake *filter.SpecError
-		if watch.Filter, mistake = filter.Compile(*spec.Filter, sample.scope); mistake != nil {
-			return Watch{}, l.errorf(key+".filter."+mistake.Key, "%v", mistake.Cause)
-		}
-		if err := watch.Filter.CheckSize(); err != nil {
-			return Watch{}, l.errorf(key+".filter", "%v", err)
-		}
+func (l *loader) loadWatch(key string, spec watchSpec, sample Draft) Watch {
+	watch := Watch{Kind: sample.Object.GroupVersionKind(), LargeInput: spec.LargeInput, Passive: spec.Passive}
+	l.refuseEmptyClauses(key+".filter", spec.Filter)
+	var mistake *filter.SpecError
+	if watch.Filter, mistake = filter.Compile(spec.Filter, sample.scope); mistake != nil {
+		l.check(key+".filter."+mistake.Key, mistake.Cause)
 	}
-	if watch.Ready, err = l.loadReady(key+".ready", spec); err != nil {
-		return Watch{}, err
+	l.check(key+".filter", watch.Filter.CheckSize())
+	watch.Ready = l.loadReady(key+".ready", spec.Ready)
+	if l.mistake != nil {
+		return watch
 	}
+
 	var ok bool
 	if watch.Control, ok = controlFrom(sample, watch.Filter); !ok {
-		return Watch{}, l.errorf(key+".filter", "it yields no control: no copy of %s passes it, as its clauses conflict or the sample's %s",
+		l.refuse(key+".filter", "it yields no control: no copy of %s passes it, as its clauses conflict or the sample's %s",
 			sample.Position, watch.Filter.Why(sample.Subject))
+		return watch
 	}
-	watch.Adapted = watch.Filter.Why(filter.Subject{Object: sample.named(watch.Control), NamespaceLabels: watch.Control.NamespaceLabels})
-	if watch.Fields, err = l.loadFields(key+".fields", spec.Fields, watch); err != nil {
-		return Watch{}, err
-	}
-	watch.Change, err = l.loadChange(key+".change", spec.Change, watch)
-	return watch, err
+	asWritten := sample.named(watch.Control.Object.GetNamespace(), watch.Control.Object.GetName())
+	asWritten.NamespaceLabels = watch.Control.NamespaceLabels
+	watch.Adapted = watch.Filter.Why(asWritten.Subject)
+	watch.Fields = l.loadFields(key+".fields", spec.Fields, watch)
+	watch.Change = l.loadChange(key+".change", spec.Change, watch)
+	return watch
 }
 
 // refuseEmptyClauses keeps a clause whose lines were lost from widening the filter in silence.
-func (l *loader) refuseEmptyClauses(key string, spec filter.Spec) error {
+func (l *loader) refuseEmptyClauses(key string, spec filter.Spec) {
 	for _, field := range yamlfile.Fields(reflect.TypeOf(spec)) {
 		if clause := key + "." + field.Key; l.positions.Has(clause) && reflect.ValueOf(spec).FieldByIndex(field.Index).IsZero() {
-			return l.errorf(clause, "it is empty; give it a value, or remove the key")
+			l.refuse(clause, "it is empty; give it a value, or remove the key")
 		}
 	}
-	for i, branch := range spec.AnyOf {
-		if err := l.refuseEmptyClauses(indexed(key+".anyOf", i), branch); err != nil {
-			return err
-		}
+	for key, branch := range items(key+".anyOf", spec.AnyOf) {
+		l.refuseEmptyClauses(key, branch)
 	}
-	return nil
 }
 
-func (l *loader) loadChange(key string, spec changeSpec, watch Watch) (Change, error) {
+func (l *loader) loadChange(key string, spec changeSpec, watch Watch) Change {
 	change := Change{Path: spec.Path, Position: l.positions.At(key)}
-	if !l.positions.Has(key) {
-		return change, nil
-	}
-	if spec.Path == "" {
-		return change, l.errorf(key, "a path is required, such as /spec/replicas")
-	}
-	distinct := map[string]bool{}
-	for i, node := range spec.Values {
-		value, err := yamlfile.Value(change.Position.File, &node, watch.Kind.Kind, spec.Path.Keys())
-		if err != nil {
-			return change, err
+	switch {
+	case !l.positions.Has(key):
+	case spec.Path == "":
+		l.refuse(key, "a path is required, such as /spec/replicas")
+	case len(spec.Values) > 0:
+		change.Values = l.valuesAt(key, spec.Values, watch, spec.Path)
+		l.checkChangeValues(key+".values", change, watch)
+	default:
+		current, found := spec.Path.Get(watch.Control.Object.Object)
+		switch current.(type) {
+		case map[string]any, []any:
+			l.refuse(key, "%s holds more than one value; point at one of them, or give `values`", spec.Path)
 		}
-		text, _ := json.Marshal(value)
-		distinct[string(text)] = true
-		change.Values = append(change.Values, value)
+		if !found && !spec.Path.Within("/metadata/annotations") && !spec.Path.Within("/metadata/labels") {
+			l.refuse(key, "%s has no field %s; add it there, or give `values`", watch.Control.Position, spec.Path)
+		}
+	}
+	return change
+}
 
+func (l *loader) checkChangeValues(key string, change Change, watch Watch) {
+	for key, value := range items(key, change.Values) {
 		edited := watch.Control.Clone()
-		if spec.Path.Set(edited.Object.Object, value) && !watch.Filter.Matches(edited) {
-			return change, l.errorf(indexed(key+".values", i), "with it the control leaves the filter: %s", watch.Filter.Why(edited))
+		if change.Path.Set(edited.Object.Object, value) && !watch.Filter.Matches(edited) {
+			l.refuse(key, "with it the control leaves the filter: %s", watch.Filter.Why(edited))
 		}
 	}
-	if len(spec.Values) > 0 {
-		if len(distinct) < 2 {
-			return change, l.errorf(key+".values", "an edit needs at least two different values")
-		}
-		return change, nil
+	if !slices.ContainsFunc(change.Values, func(value any) bool { return !reflect.DeepEqual(value, change.Values[0]) }) {
+		l.refuse(key, "an edit needs at least two different values")
 	}
-
-	current, found := spec.Path.Get(watch.Control.Object.Object)
-	switch current.(type) {
-	case map[string]any, []any:
-		return change, l.errorf(key, "%s holds more than one value; point at one of them, or give `values`", spec.Path)
-	}
-	if !found && !spec.Path.Within("/metadata/annotations") && !spec.Path.Within("/metadata/labels") {
-		return change, l.errorf(key, "%s has no field %s; add it there, or give `values`", watch.Control.Position, spec.Path)
-	}
-	return change, nil
 }
