@@ -85,14 +85,14 @@ func (d Draft) placements(home string) []Draft {
 	var drafts []Draft
 	for _, name := range names {
 		for _, namespace := range namespaces {
-			drafts = append(drafts, d.named(namespace, name))
+			drafts = append(drafts, d.Named(namespace, name))
 		}
 	}
 	return drafts
 }
 
-// named returns a copy of the draft under another name.
-func (d Draft) named(namespace, name string) Draft {
+// Named returns a copy of the draft under another name.
+func (d Draft) Named(namespace, name string) Draft {
 	d.Subject = d.Clone()
 	d.Object.SetNamespace(namespace)
 	d.Object.SetName(name)

@@ -102,7 +102,7 @@ func (l *loader) loadWatch(key string, spec watchSpec, sample Draft) Watch {
 			sample.Position, watch.Filter.Why(sample.Subject))
 		return watch
 	}
-	asWritten := sample.named(watch.Control.Object.GetNamespace(), watch.Control.Object.GetName())
+	asWritten := sample.Named(watch.Control.Object.GetNamespace(), watch.Control.Object.GetName())
 	asWritten.NamespaceLabels = watch.Control.NamespaceLabels
 	watch.Adapted = watch.Filter.Why(asWritten.Subject)
 	watch.Fields = l.loadFields(key+".fields", spec.Fields, watch)

@@ -18,47 +18,37 @@ func Load(path string, options profile.Options) (*profile.Profile, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := checkEarlierRelease(p); err != nil {
-		return nil, err
-	}
 	server := expect(p)
-	early, late := p.SetupSteps()
-	if err := server.apply(early); err != nil {
-		return nil, err
-	}
+	server.refuse(checkEarlierRelease(p))
 	for _, operator := range p.Operators() {
-		if err := server.install(operator); err != nil {
-			return nil, err
-		}
+		server.install(operator)
 	}
-	if err := server.apply(late); err != nil {
-		return nil, err
-	}
+	_, late := p.SetupSteps()
+	server.apply(late)
 	for _, watch := range p.Watches {
 		for _, draft := range append([]profile.Draft{watch.Control}, watch.Decoys...) {
-			if err := server.apply(writtenObjects(draft)); err != nil {
-				return nil, err
-			}
+			server.apply(writtenObjects(draft))
 		}
+	}
+	if server.refusal != nil {
+		return nil, server.refusal
 	}
 	return p, nil
 }
 
 // install applies what a run would of an operator's objects.
-func (s *expectedServer) install(operator profile.Operator) error {
+func (s *expectedServer) install(operator profile.Operator) {
 	if operator.Replaces == nil {
 		// A hook's Job may define further kinds.
 		s.isNew = s.isNew && !slices.ContainsFunc(operator.PreInstall, func(hook yamlfile.Object) bool { return workload.Is(hook.Unstructured) })
-		return s.apply(slices.Concat(operator.RBAC, operator.All()))
+		s.apply(slices.Concat(operator.RBAC, operator.All()))
+		return
 	}
 	s.learn(operator.Objects)
-	applied := slices.DeleteFunc(slices.Clone(operator.Objects), func(object yamlfile.Object) bool {
+	s.apply(slices.DeleteFunc(slices.Clone(operator.Objects), func(object yamlfile.Object) bool {
 		return workload.Is(object.Unstructured) || s.lacksCRD(object.GroupVersionKind())
-	})
-	if err := s.apply(applied); err != nil {
-		return err
-	}
-	return s.checkVariables(operator)
+	}))
+	s.refuse(s.checkVariables(operator))
 }
 
 // writtenObjects returns a copy and its companions with the variables filled in. A derived decoy has none, as a refusal only drops it.

@@ -35,10 +35,13 @@ type expectedServer struct {
 	// builtIn lists the APIs of the local cluster, whose flags are known.
 	builtIn *render.Capabilities
 
-	stored []yamlfile.Object
-	crds   map[schema.GroupKind]*apiextensionsv1.CustomResourceDefinition
+	// refusal is the first. Later ones often follow from it.
+	refusal error
+	stored  []yamlfile.Object
+	crds    map[schema.GroupKind]*apiextensionsv1.CustomResourceDefinition
 }
 
+// expect returns a server with the objects of `setup` that come before the operators.
 func expect(p *profile.Profile) *expectedServer {
 	s := &expectedServer{profile: p, secrets: secretsOf(p), crds: map[schema.GroupKind]*apiextensionsv1.CustomResourceDefinition{}}
 	switch p.Cluster.Provider {
@@ -47,8 +50,12 @@ func expect(p *profile.Profile) *expectedServer {
 	case profile.Kind:
 		s.isNew = p.Cluster.Reuse == ""
 	}
+	early, _ := p.SetupSteps()
+	s.apply(early)
 	return s
 }
+
+func (s *expectedServer) refuse(err error) { s.refusal = cmp.Or(s.refusal, err) }
 
 // learn takes the CRDs, which a run applies before the other objects of their step.
 func (s *expectedServer) learn(objects []yamlfile.Object) {
@@ -62,16 +69,15 @@ func (s *expectedServer) learn(objects []yamlfile.Object) {
 	}
 }
 
-func (s *expectedServer) apply(objects []yamlfile.Object) error {
+func (s *expectedServer) apply(objects []yamlfile.Object) {
 	s.learn(objects)
 	for _, object := range objects {
 		if err := s.admit(object.Unstructured); err != nil {
 			refusal := fmt.Sprintf("the API server would refuse %s %s: %v", object.GetKind(), object.GetName(), err)
-			return object.Position.Errorf("%s", strings.ReplaceAll(s.secrets.MaskText(refusal), filter.Token, "<id>"))
+			s.refuse(object.Position.Errorf("%s", strings.ReplaceAll(s.secrets.MaskText(refusal), filter.Token, "<id>")))
 		}
 	}
 	s.stored = append(s.stored, objects...)
-	return nil
 }
 
 func isBuiltInGroup(group string) bool {

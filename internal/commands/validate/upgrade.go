@@ -13,12 +13,9 @@ func checkEarlierRelease(p *profile.Profile) error {
 		return nil
 	}
 	server := expect(p)
-	early, _ := p.SetupSteps()
-	if err := server.apply(early); err != nil {
-		return err
-	}
-	if err := server.install(*earlier); err != nil {
-		return err
+	server.install(*earlier)
+	if server.refusal != nil {
+		return server.refusal
 	}
 	known := slices.DeleteFunc(slices.Clone(p.Watches), func(watch profile.Watch) bool { return server.lacksKind(watch.Kind) })
 	if len(known) == 0 {
@@ -27,9 +24,10 @@ func checkEarlierRelease(p *profile.Profile) error {
 			kind.GroupVersion(), kind.Kind)
 	}
 	for _, watch := range known {
-		if err := server.apply(writtenObjects(watch.Control)); err != nil {
-			return earlier.Position.Errorf("under the earlier release: %v", err)
-		}
+		server.apply(writtenObjects(watch.Control))
+	}
+	if server.refusal != nil {
+		return earlier.Position.Errorf("under the earlier release: %v", server.refusal)
 	}
 	return nil
 }

@@ -132,7 +132,7 @@ func (c *compiler) anyOf(specs []Spec) {
 		branch, err := Compile(spec, c.scope)
 		switch {
 		case err != nil:
-			c.add(strings.Join([]string{key, err.Key}, "."), nil, err.Cause)
+			c.add(key+"."+err.Key, nil, err.Cause)
 		case branch.Empty():
 			c.add(key, nil, errors.New("an empty branch matches everything"))
 		}

@@ -4,6 +4,7 @@ import (
 	"path"
 	"reflect"
 	"slices"
+	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -92,12 +93,7 @@ func servedByDefault(kind schema.GroupVersionKind, object metav1.Object, server 
 		return true
 	}
 	_, gone := prerelease.APILifecycleRemoved()
-	return isBeta(kind.Version) && first < betasOffSince && int(server.Minor()) < gone
-}
-
-func isBeta(apiVersion string) bool {
-	matched, _ := path.Match("v*beta*", apiVersion) // The pattern is well formed.
-	return matched
+	return strings.Contains(kind.Version, "beta") && first < betasOffSince && int(server.Minor()) < gone
 }
 
 const crdKind = "CustomResourceDefinition"
