@@ -9,6 +9,7 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 
@@ -25,9 +26,11 @@ type Cause struct {
 	Fields []string `json:"fields,omitempty"`
 	Checks []string `json:"checks"`
 	// Findings has one for each object and check, cut down to this cause. The first is the worst.
-	Findings   []rule.Finding     `json:"-"`
-	Objects    int                `json:"objects"`
-	Signatures []policy.Signature `json:"signatures"`
+	Findings []rule.Finding `json:"-"`
+	// FindingCount is their number before a report cut the list.
+	FindingCount int                `json:"findingCount"`
+	Objects      int                `json:"objects"`
+	Signatures   []policy.Signature `json:"signatures"`
 	// OnlyWarns says that neither its rule nor `failOn` makes it a failure.
 	OnlyWarns bool `json:"onlyWarns,omitempty"`
 	// InBaseline says how the baseline has the same write, where that does not cover this cause.
@@ -58,7 +61,7 @@ func causesOf(run *rule.Run, results []Result) []Cause {
 	causes, taken := []Cause{}, map[string]bool{}
 	// What is accepted comes first, and so keeps its id when something new turns up beside it.
 	for _, standing := range []rule.Standing{rule.Waived, rule.Known, ""} {
-		alike := slices.DeleteFunc(slices.Clone(findings), func(f *rule.Finding) bool { return f.Standing != standing })
+		alike := lists.Where(findings, func(f *rule.Finding) bool { return f.Standing == standing })
 		for _, group := range groupsOf(alike) {
 			cause := group.cause(run)
 			cause.ID = freeID(cause, taken)
@@ -95,11 +98,7 @@ func (c Cause) WouldFail() bool {
 // freeID leaves out which fields of the status were written, the targets and the details, as timing may decide those.
 // They count only to tell a cause from the accepted one that it would otherwise share its id with.
 func freeID(cause Cause, taken map[string]bool) string {
-	var areas []string
-	for _, field := range cause.Fields {
-		areas = append(areas, areaOf(field))
-	}
-	id := digest(cause.Act, slices.Compact(areas))
+	id := digest(cause.Act, slices.Compact(lists.Map(cause.Fields, areaOf)))
 	if taken[id] {
 		id = digest(cause.Act, append(slices.Clone(cause.Waivers), string(cause.Verdict)))
 	}
@@ -119,7 +118,7 @@ func (g *group) cause(run *rule.Run) Cause {
 	for _, whole := range g.findings {
 		finding := whole.Narrowed(run, func(s policy.Signature) bool { return g.signatures[s] })
 		cause.Findings, objects[finding.Object] = append(cause.Findings, finding), true
-		cause.Checks = appendNew(cause.Checks, finding.Check)
+		cause.Checks = lists.AppendNew(cause.Checks, finding.Check)
 		if !finding.Warning {
 			cause.Verdict = Fail
 		}
@@ -129,18 +128,18 @@ func (g *group) cause(run *rule.Run) Cause {
 				failures = appendLargest(failures, s)
 			}
 			if s.SpansKinds() {
-				cause.Kinds = appendNew(cause.Kinds, s.Kind)
+				cause.Kinds = lists.AppendNew(cause.Kinds, s.Kind)
 			} else if s.Field != "" && s.Field != policy.WholeObject {
-				cause.Fields = appendNew(cause.Fields, s.Field)
+				cause.Fields = lists.AppendNew(cause.Fields, s.Field)
 			}
 		}
 		for _, i := range waiversOf(run, finding) {
-			cause.Reasons = appendNew(cause.Reasons, run.Policy.Waivers[i].Reason)
+			cause.Reasons = lists.AppendNew(cause.Reasons, run.Policy.Waivers[i].Reason)
 		}
 	}
 	slices.Sort(cause.Kinds)
 	slices.Sort(cause.Fields)
-	slices.SortStableFunc(cause.Findings, func(a, b rule.Finding) int { return gravity(b) - gravity(a) })
+	slices.SortStableFunc(cause.Findings, func(a, b rule.Finding) int { return severity(b) - severity(a) })
 	cause.Act, cause.Objects = placeOf(cause.Signatures[0]).Act, len(objects)
 	cause.Says, cause.OnlyWarns = describeCause(cause), failures == nil
 	if cause.Verdict == Fail {
@@ -150,18 +149,11 @@ func (g *group) cause(run *rule.Run) Cause {
 	case cause.Verdict == Waived:
 	case failures != nil:
 		// An entry that took in its warnings too would cover those once they fail.
-		cause.Waivers = formatWaiversFor(failures)
+		cause.Waivers = lists.Map(rule.WaiversFor(failures), rule.FormatWaiver)
 	default:
-		cause.Waivers = formatWaiversFor(cause.Signatures)
+		cause.Waivers = lists.Map(rule.WaiversFor(cause.Signatures), rule.FormatWaiver)
 	}
 	return cause
-}
-
-func formatWaiversFor(signatures []policy.Signature) (entries []string) {
-	for _, waiver := range rule.WaiversFor(signatures) {
-		entries = append(entries, rule.FormatWaiver(waiver))
-	}
-	return entries
 }
 
 // appendLargest keeps one of the signatures that differ only in their Amount.
@@ -179,8 +171,8 @@ func appendLargest(list []policy.Signature, s policy.Signature) []policy.Signatu
 	return list
 }
 
-// gravity picks a cause's example: a failure, and one whose writes had an effect.
-func gravity(finding rule.Finding) (points int) {
+// severity picks a cause's example: a failure, and one whose writes had an effect.
+func severity(finding rule.Finding) (points int) {
 	if !finding.Warning {
 		points += 2
 	}
@@ -188,11 +180,4 @@ func gravity(finding rule.Finding) (points int) {
 		points++
 	}
 	return points
-}
-
-func appendNew[T comparable](list []T, item T) []T {
-	if slices.Contains(list, item) {
-		return list
-	}
-	return append(list, item)
 }

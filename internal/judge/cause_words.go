@@ -10,11 +10,12 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 
-// faults words the rules that several checks share. Any other goes by its check's id.
-var faults = map[string]string{
+// ruleNames words the rules that several checks share. Any other goes by its check's id.
+var ruleNames = map[string]string{
 	"scope": "out of scope", "quiet": "repeated", "events": "repeated", "preserve": "loses another writer's fields", "deep": "wrong end state",
 }
 
@@ -28,19 +29,18 @@ func describeCause(cause Cause) string {
 		write.Target = ""
 	}
 	what := DescribeWrite(write)
-	var items []string
-	for _, field := range cause.Fields {
-		items = append(items, rule.FieldName(pointer.Pointer(field)))
-	}
+	fields := lists.Map(cause.Fields, func(field string) string { return rule.FieldName(pointer.Pointer(field)) })
+	details := lists.Map(cause.Signatures, func(s policy.Signature) string { return s.Detail })
+	details = lists.Where(details, func(detail string) bool { return detail != "" })
 	switch {
-	case len(items) > 0:
-		what += " (" + firstFew(items) + ")"
+	case len(fields) > 0:
+		what += " (" + firstFew(fields) + ")"
 	case cause.Signatures[0].ChangesNothing():
 		what += ", with no effect"
-	case len(detailsOf(cause.Signatures)) > 0 && cause.Findings[0].Why == "":
-		what += " (" + firstFew(detailsOf(cause.Signatures)) + ")"
+	case len(details) > 0 && cause.Findings[0].Why == "":
+		what += " (" + firstFew(lists.SortedSet(details)) + ")"
 	}
-	return cmp.Or(faults[cause.Rule], cause.Rule) + ": " + what
+	return cmp.Or(ruleNames[cause.Rule], cause.Rule) + ": " + what
 }
 
 // DescribeWrite gives words such as "patch of child Pod/status".
@@ -53,16 +53,6 @@ func DescribeWrite(write policy.WriteKind) string {
 		what = write.Verb + " of " + what
 	}
 	return what
-}
-
-func detailsOf(signatures []policy.Signature) (details []string) {
-	for _, s := range signatures {
-		if s.Detail != "" {
-			details = appendNew(details, s.Detail)
-		}
-	}
-	slices.Sort(details)
-	return details
 }
 
 func firstFew(items []string) string {

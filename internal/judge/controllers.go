@@ -6,14 +6,11 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rules/residue"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // With no kube-controller-manager some deletions never finish. An operator may rightly wait for
 // one, try it again, or say so in Events, and the rules on those things cannot judge its copy.
-
-func reasonToSkip(run *rule.Run, p residue.PendingDeletion) string {
-	return fmt.Sprintf("it needs kube-controller-manager, which this cluster lacks: %s waits for %s", run.ObjectOf(p.Object.Ref), p.WaitsFor)
-}
 
 // explains reports whether a finding may be no more than the operator's answer to the deletion.
 func explains(run *rule.Run, p residue.PendingDeletion, finding rule.Finding) bool {
@@ -30,15 +27,16 @@ func explains(run *rule.Run, p residue.PendingDeletion, finding rule.Finding) bo
 	return finding.Object == run.ObjectOf(p.Control.Object) || finding.Object == run.ObjectOf(p.Object.Ref)
 }
 
-// unjudged holds the checks that needed kube-controller-manager, each with the reason and then the findings that were set aside.
-type unjudged map[string][]string
+// skippedChecks holds the checks that needed kube-controller-manager, each with the reason and then the findings that were set aside.
+type skippedChecks map[string][]string
 
 // setAsideUnjudged takes out the findings that the lack of kube-controller-manager may have caused.
-func setAsideUnjudged(run *rule.Run, findings []rule.Finding) ([]rule.Finding, unjudged) {
-	pending, checks := residue.PendingDeletions(run.History, run.Copies), unjudged{}
+func setAsideUnjudged(run *rule.Run, findings []rule.Finding) ([]rule.Finding, skippedChecks) {
+	pending, checks := residue.PendingDeletions(run.History, run.Copies), skippedChecks{}
 	skip := func(check string, p residue.PendingDeletion) {
 		if checks[check] == nil {
-			checks[check] = []string{reasonToSkip(run, p)}
+			const reason = "it needs kube-controller-manager, which this cluster lacks: %s waits for %s"
+			checks[check] = []string{fmt.Sprintf(reason, run.ObjectOf(p.Object.Ref), p.WaitsFor)}
 		}
 	}
 	for _, p := range pending {
@@ -61,12 +59,12 @@ func setAsideUnjudged(run *rule.Run, findings []rule.Finding) ([]rule.Finding, u
 }
 
 // apply turns a pass into a skip. A finding on another control, a doubt and an error all stand.
-func (u unjudged) apply(result Result) Result {
-	said := u[result.ID]
+func (s skippedChecks) apply(result Result) Result {
+	said := s[result.ID]
 	if said == nil {
 		return result
 	}
-	notes := said[:min(len(said), 2)]
+	notes := lists.First(said, 2)
 	if result.Verdict == Pass || result.Verdict == Warn {
 		result.Verdict, result.Summary, notes = Skip, said[0], notes[1:]
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 
@@ -30,7 +31,7 @@ func findingsOf(run *rule.Run) (findings []rule.Finding) {
 
 // underTheirChecks reports a finding under the check whose situation brought it about. One that shows without it too stays with that.
 func underTheirChecks(run *rule.Run, findings []rule.Finding) []rule.Finding {
-	ordinary := slices.DeleteFunc(slices.Clone(findings), func(f rule.Finding) bool { return f.Signatures()[0].Situation != "" })
+	ordinary := lists.Where(findings, func(f rule.Finding) bool { return f.Signatures()[0].Situation == "" })
 	for i, finding := range findings {
 		if finding.Signatures()[0].Situation == "" {
 			continue
@@ -101,7 +102,7 @@ func withoutWhatFollows(run *rule.Run, findings []rule.Finding) (kept []rule.Fin
 	}
 	for _, finding := range findings {
 		writes := finding.AllWrites()
-		follows := len(writes) > 0 && !slices.ContainsFunc(writes, func(w *history.Write) bool { return !outOfScope[w] })
+		follows := len(writes) > 0 && lists.All(writes, func(w *history.Write) bool { return outOfScope[w] })
 		if !follows || slices.Contains([]string{"scope", "size", "secret"}, finding.Rule) {
 			kept = append(kept, finding)
 			continue

@@ -7,14 +7,14 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 
-// CountWrites sorts the operator's accepted writes by kind. It is never nil.
-func CountWrites(h *history.History) []policy.WriteCount {
-	run := rule.NewRun(h, families)
+// countWrites sorts the operator's accepted writes by kind. It is never nil.
+func countWrites(run *rule.Run) []policy.WriteCount {
 	counts, needsNoCheck := []policy.WriteCount{}, map[policy.WriteKind]bool{}
-	for _, w := range run.OwnWrites(run.Writes) {
+	for _, w := range run.Answered() {
 		if !w.Response.OK() {
 			continue
 		}
@@ -25,7 +25,7 @@ func CountWrites(h *history.History) []policy.WriteCount {
 		}
 		counts[i].Count++
 		if c := w.SoleCopy(); c != nil && c.Check != "" && !needsNoCheck[kind] {
-			counts[i].Checks = appendNew(counts[i].Checks, c.Check)
+			counts[i].Checks = lists.AppendNew(counts[i].Checks, c.Check)
 		} else {
 			counts[i].Checks, needsNoCheck[kind] = nil, true
 		}
@@ -34,11 +34,11 @@ func CountWrites(h *history.History) []policy.WriteCount {
 	return counts
 }
 
-// GoneWrites lists the kinds of write that the baseline has and a finished run lacks. The operator may have stopped doing
+// goneWrites lists the kinds of write that the baseline has and a finished run lacks. The operator may have stopped doing
 // a part of its work, which breaks no rule. One that the baseline has only once may have been chance, and is left out.
-func GoneWrites(h *history.History, counts []policy.WriteCount) (gone []policy.WriteCount) {
+func goneWrites(h *history.History, counts []policy.WriteCount) (gone []policy.WriteCount) {
 	_, finished := h.Phase(ledger.PhaseJudge)
-	if h.Policy.Baseline == nil || !finished {
+	if !finished {
 		return nil
 	}
 	hasActed := func(check string) bool {
@@ -54,13 +54,9 @@ func GoneWrites(h *history.History, counts []policy.WriteCount) (gone []policy.W
 	return gone
 }
 
-// goneFrom lists the baseline's causes that the run looked for and did not find.
-func goneFrom(run *rule.Run, judgement Judgement) (gone []policy.KnownCause) {
-	baseline := run.Policy.Baseline
-	if baseline == nil {
-		return nil
-	}
-	for _, known := range baseline.Causes {
+// goneCauses lists the baseline's causes that the run looked for and did not find.
+func goneCauses(run *rule.Run, judgement Judgement) (gone []policy.KnownCause) {
+	for _, known := range run.Policy.Baseline.Causes {
 		// A write with no effect may be the repeat of any other, so it counts only for a cause that has nothing else.
 		sought := slices.DeleteFunc(slices.Clone(known.Signatures), policy.Signature.ChangesNothing)
 		if len(sought) == 0 {

@@ -12,6 +12,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/judge/rules/size"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // Endangers reports whether a write, if it came next, would be a finding against an object that the run did not make.
@@ -21,7 +22,7 @@ func Endangers(h *history.History, request ledger.Request) bool {
 		if h.MadeByRun(w.Target) {
 			return false
 		}
-		absent := h.Resource(w.Object.GroupResource()).Kind != "" && !w.Target.Exists()
+		absent := h.IsAbsent(w.Target)
 		if absent {
 			// It will get a 404, or make something. Only the child of another's object is then a danger.
 			if !w.MayCreate() || len(w.Related) > 0 {
@@ -37,7 +38,7 @@ func Endangers(h *history.History, request ledger.Request) bool {
 			// The operator is not shown that match, so it may rightly take this for a child that is left over.
 			return false
 		}
-		_, _, tooLarge := size.BodyLimit(h, w)
+		_, _, tooLarge := size.BodyLimit(h, w, w.Verb)
 		return scope.Forbids(run, w) || tooLarge && !absent
 	})
 }
@@ -51,11 +52,10 @@ func marksLeft(run *rule.Run) []string {
 			changed = append(changed, run.ObjectOf(w.Target.Ref).String())
 		}
 	}
-	slices.Sort(changed)
-	changed = slices.Compact(changed)
+	changed = lists.SortedSet(changed)
 	if len(changed) == 0 {
 		return nil
 	}
 	return []string{fmt.Sprintf("the profile let the operator change %s of the cluster's own, which is not undone: %s",
-		english.Plural(len(changed), "object", ""), strings.Join(changed[:min(len(changed), rule.ItemsNamed)], ", "))}
+		english.Plural(len(changed), "object", ""), strings.Join(lists.First(changed, rule.ItemsNamed), ", "))}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 
@@ -27,7 +28,7 @@ func doubtOf(run *rule.Run, finding rule.Finding) (doubts []evidence.Doubt) {
 	}
 	for _, step := range run.RoundOf(finding.Seq()).Steps {
 		if c := run.Object(step.Entry.Object).Copy; c != nil {
-			doubts = appendNew(doubts, evidence.Doubt{Check: finding.Check, Scenario: c.Check, Watch: c.Watch})
+			doubts = lists.AppendNew(doubts, evidence.Doubt{Check: finding.Check, Scenario: c.Check, Watch: c.Watch})
 		}
 	}
 	return doubts
@@ -53,9 +54,9 @@ func seenOnce(run *rule.Run, findings []rule.Finding) (places []int) {
 		}
 		places = append(places, i)
 		key := faultOf(finding)
-		rounds[key] = appendNew(rounds[key], run.RoundOf(finding.Seq()))
+		rounds[key] = lists.AppendNew(rounds[key], run.RoundOf(finding.Seq()))
 		for _, w := range finding.AllWrites() {
-			rounds[key] = appendNew(rounds[key], run.RoundOf(w.Seq))
+			rounds[key] = lists.AppendNew(rounds[key], run.RoundOf(w.Seq))
 		}
 	}
 	restart, restarted := run.Phase(ledger.PhaseRestart)

@@ -29,7 +29,8 @@ type Result struct {
 	Notes      []string         `json:"notes,omitempty"`
 	Exceptions []rule.Exception `json:"exceptions,omitempty"`
 	Seconds    float64          `json:"seconds"`
-	Measures   []rule.Measure   `json:"-"`
+	// FindingCount is the number of Findings before a report cut the list.
+	FindingCount int `json:"findingCount"`
 	// NotExercised says why its situation never arose.
 	NotExercised []string `json:"notExercised,omitempty"`
 	// SwitchedOff is true of a skip that sets the check's findings aside.
@@ -60,9 +61,6 @@ func judgeCheck(run *rule.Run, declared ledger.Check, all []rule.Finding, runDou
 	}
 	if check.Exceptions != nil {
 		result.Exceptions = check.Exceptions(run.Policy)
-	}
-	if check.Measures != nil {
-		result.Measures = check.Measures(run)
 	}
 	for _, finding := range all {
 		if finding.Check == declared.ID {

@@ -21,10 +21,11 @@ var steps = []ledger.Check{
 // judgeSteps takes what ended the run early, if anything has. Only the step that is to blame for that fails.
 func judgeSteps(h *history.History, runFailure string) []Result {
 	var results []Result
+	_, judged := h.Phase(ledger.PhaseJudge)
 	for _, step := range steps {
 		said := h.RemarksOn(step.ID)
 		result := Result{ID: step.ID, Says: step.Says, Findings: []rule.Finding{}, Seconds: duration(h, step.ID).Seconds(), Began: true}
-		_, judged := h.Phase(ledger.PhaseJudge)
+		setsUp := step.ID == ledger.ClusterUp || step.ID == ledger.OperatorDeployed
 		switch {
 		case said.Has(ledger.Error):
 			result.Verdict, result.Summary = Error, said.First(ledger.Error)
@@ -34,7 +35,7 @@ func judgeSteps(h *history.History, runFailure string) []Result {
 			result.Verdict, result.Summary = Pass, step.Says
 		case !said.Has(ledger.Began):
 			result.Verdict, result.Summary = Skip, "not reached"
-		case runFailure != "" && !judged && !isTearDown(step.ID):
+		case runFailure != "" && !judged && setsUp:
 			result.Verdict, result.Summary = Skip, "cut short by another failure"
 		default:
 			result.Verdict, result.Summary = Error, "it did not finish"
@@ -43,8 +44,6 @@ func judgeSteps(h *history.History, runFailure string) []Result {
 	}
 	return results
 }
-
-func isTearDown(step string) bool { return step == ledger.LogDump || step == ledger.ClusterDown }
 
 // afterwards says what went wrong once the checks had their verdicts, which it leaves standing.
 func afterwards(h *history.History) string {

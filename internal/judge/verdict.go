@@ -10,6 +10,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/judge/rules/quiet"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 
@@ -42,11 +43,15 @@ type Judgement struct {
 	// Causes groups the checks' findings and warnings, the worst first.
 	Causes []Cause `json:"causes"`
 	// Gone are the baseline's causes that this run looked for and did not find.
-	Gone []policy.KnownCause `json:"gone,omitempty"`
+	Gone []policy.KnownCause `json:"-"`
+	// Writes counts those that the API server accepted, so that a later run can tell which kinds are gone.
+	Writes []policy.WriteCount `json:"writes"`
+	// GoneWrites are the kinds of write that the baseline has, and this run has not.
+	GoneWrites []policy.WriteCount `json:"-"`
 	// UnusedWaivers words each entry that matched nothing, although its check ran.
 	UnusedWaivers []string `json:"unusedWaivers,omitempty"`
 	// Unjudged is what other rules find in the writes that fail scope. A baseline needs it.
-	Unjudged []policy.Signature `json:"-"`
+	Unjudged []policy.Signature `json:"unjudged,omitempty"`
 	// WritesPerChange is the most that one object got for one change, loops aside.
 	WritesPerChange int `json:"writesPerChange"`
 }
@@ -66,21 +71,20 @@ func Judge(h *history.History) Judgement {
 	}
 	findings, following := withoutWhatFollows(run, findingsOf(run))
 	softenUnconfirmed(run, findings)
-	findings, unjudged := setAsideUnjudged(run, findings)
-	judgement.Unjudged = following
+	findings, skipped := setAsideUnjudged(run, findings)
+	judgement.Unjudged, judgement.Writes = following, countWrites(run)
 	for _, check := range slices.Concat(h.Checks, undeclared(run, findings)) {
-		judgement.Checks = append(judgement.Checks, unjudged.apply(judgeCheck(run, check, findings, doubt, failure)))
+		judgement.Checks = append(judgement.Checks, skipped.apply(judgeCheck(run, check, findings, doubt, failure)))
 	}
 	judgement.Causes = causesOf(run, judgement.Checks)
-	judgement.Gone, judgement.UnusedWaivers = goneFrom(run, judgement), unusedWaivers(run, judgement.Checks)
+	judgement.UnusedWaivers = unusedWaivers(run, judgement.Checks)
+	if h.Policy.Baseline != nil {
+		judgement.Gone, judgement.GoneWrites = goneCauses(run, judgement), goneWrites(h, judgement.Writes)
+	}
 
 	first := func(verdict Verdict) string {
-		for _, result := range judgement.Checks {
-			if result.Verdict == verdict {
-				return cmp.Or(result.Summary, result.ID)
-			}
-		}
-		return ""
+		result, _ := lists.Find(judgement.Checks, func(r Result) bool { return r.Verdict == verdict })
+		return cmp.Or(result.Summary, result.ID)
 	}
 	failure, doubt = cmp.Or(failure, first(Error), afterwards(h)), cmp.Or(doubt, deadWatches(h), first(Inconclusive))
 	switch {
@@ -88,10 +92,11 @@ func Judge(h *history.History) Judgement {
 		judgement.ReasonIs, judgement.Reason = Error, failure
 	case doubt != "":
 		judgement.ReasonIs, judgement.Reason = Inconclusive, doubt
-	case first(Pass) == "" && first(Warn) == "" && first(Fail) == "":
+	case !slices.ContainsFunc(judgement.Checks, Result.WasJudged):
 		judgement.ReasonIs, judgement.Reason = Inconclusive, "every check was skipped"
 	case !slices.ContainsFunc(judgement.Checks, Result.wasExercised):
-		judgement.ReasonIs, judgement.Reason = Inconclusive, "no check was exercised: "+firstNotExercised(judgement.Checks)
+		idle, _ := lists.Find(judgement.Checks, func(r Result) bool { return len(r.NotExercised) > 0 })
+		judgement.ReasonIs, judgement.Reason = Inconclusive, "no check was exercised: for "+idle.ID+", "+idle.NotExercised[0]
 	}
 	judgement.Verdict = cmp.Or(judgement.ReasonIs, Pass)
 	if first(Fail) != "" {
@@ -106,11 +111,6 @@ func (r Result) WasJudged() bool { return r.Verdict == Pass || r.Verdict == Warn
 // wasExercised reports whether the check's situation arose. A finding shows that it did.
 func (r Result) wasExercised() bool {
 	return r.WasJudged() && (len(r.NotExercised) == 0 || len(r.Warnings)+len(r.Known)+len(r.Waived) > 0)
-}
-
-func firstNotExercised(results []Result) string {
-	first := results[slices.IndexFunc(results, func(r Result) bool { return len(r.NotExercised) > 0 })]
-	return "for " + first.ID + ", " + first.NotExercised[0]
 }
 
 // deadWatches says which watches the checks left out. Their verdicts stand for the others, but the run cannot pass.

@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/handsoff-e2e/handsoff/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 
@@ -133,3 +134,17 @@ func (r Ref) IsLease() bool { return r.Is("leases.coordination.k8s.io") }
 
 // IsSecret reports whether the object is a Secret.
 func (r Ref) IsSecret() bool { return r.Is("secrets") }
+
+// PodTemplate is where a Deployment, a StatefulSet and a DaemonSet have theirs.
+const PodTemplate pointer.Pointer = "/spec/template"
+
+// CanRollOut reports whether `kubectl rollout restart` takes the object.
+func (r Ref) CanRollOut() bool {
+	return r.Is("deployments.apps") || r.Is("statefulsets.apps") || r.Is("daemonsets.apps")
+}
+
+// GetsSidecars reports whether the object is of a kind that admission adds containers to.
+// A ReplicaSet is not, as its Deployment would no longer recognise it.
+func (r Ref) GetsSidecars() bool {
+	return r.CanRollOut() || r.Is("pods") || r.Is("jobs.batch") || r.Is("cronjobs.batch")
+}

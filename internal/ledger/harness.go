@@ -1,10 +1,6 @@
 package ledger
 
-import (
-	"time"
-
-	"github.com/handsoff-e2e/handsoff/internal/base/pointer"
-)
+import "time"
 
 // Phase marks the start of a part of the run, which lasts until the next one starts.
 type Phase struct {
@@ -75,11 +71,18 @@ type Copy struct {
 // Role is what a copy is for.
 type Role string
 
-// LargeControl is a control that holds a large input.
+// The last three meet a situation in which they need not reach their working state.
 const (
-	Control      Role = "control"
+	Control Role = "control"
+	Decoy   Role = "decoy"
+	// LargeControl holds a large input.
 	LargeControl Role = "large-control"
-	Decoy        Role = "decoy"
+	// HinderedControl finds its name, or a child's, in use.
+	HinderedControl Role = "hindered-control"
+	// StarvedControl has the creation of one kind of child refused to the end of the run.
+	StarvedControl Role = "starved-control"
+	// VariedControl is another input than the sample, which the operator may decline to serve.
+	VariedControl Role = "varied-control"
 )
 
 // Place announces any other object that the harness is about to create.
@@ -104,61 +107,9 @@ const (
 	// Installed comes from `setup` or `rbac`, or is a companion that copies share.
 	Installed Part = "installed"
 	Bystander Part = "bystander"
+	// Foreign is someone else's object, under the name that a child of the copy would have.
+	Foreign Part = "foreign"
 )
-
-// Step is something that the harness did to an object.
-type Step struct {
-	Action Action `json:"action"`
-	Object Ref    `json:"object"`
-	// Began is the last entry before the step was sent. A reaction may be recorded before the step is.
-	Began           int    `json:"began"`
-	ResourceVersion uint64 `json:"resourceVersion,omitempty"`
-	// Field is set where the step gave a copy's `change` field its next value.
-	Field pointer.Pointer `json:"field,omitempty"`
-	// Gone says that the object no longer exists.
-	Gone bool `json:"gone,omitempty"`
-	// Held marks a deletion for which the harness has left its own finalizers in place.
-	Held bool `json:"held,omitempty"`
-	// Admitted lists the fields that the operator's mutating webhooks added, changed or removed, on an object outside the filter.
-	Admitted []pointer.Pointer `json:"added,omitempty"`
-	// Planted lists the fields that it set as another writer.
-	Planted []pointer.Pointer `json:"planted,omitempty"`
-}
-
-// Action is the kind of a Step.
-type Action string
-
-// The actions.
-const (
-	Create Action = "create"
-	Edit   Action = "edit"
-	// SeriesEdit is one of the edits over which sizes must level off, and Measure ends them.
-	SeriesEdit Action = "series-edit"
-	Measure    Action = "measure"
-	// TimerRound is no step. It names a series of skips.
-	TimerRound Action = "timer"
-	// Unmatch takes a control out of the filter.
-	Unmatch Action = "unmatch"
-	Delete  Action = "delete"
-	// Plant writes as another controller would, and Interpose does so while the recorder holds one of the operator's writes.
-	Plant     Action = "plant"
-	Interpose Action = "interpose"
-	// Rehearsal is an edit that shows what to expect for a DownEdit.
-	Rehearsal Action = "rehearsal"
-	// SlowEdit is an edit after which the recorder holds back replies, and DownEdit one made while the operator is stopped.
-	SlowEdit Action = "slow-edit"
-	DownEdit Action = "down-edit"
-	// Due marks that the operator has had its time to deal with the copy's last step.
-	Due Action = "due"
-	// HandOver marks a control that the earlier release has brought to its working state and to rest.
-	HandOver Action = "hand-over"
-)
-
-// Sends reports whether the action is a request. The others mark a moment.
-func (a Action) Sends() bool {
-	// The last two are of format 1.
-	return a != Measure && a != Due && a != HandOver && a != VersionCopied && a != "caught-up" && a != "compare"
-}
 
 // Evidence records that the conditions for a pass held, for a check or for a phase.
 type Evidence struct {

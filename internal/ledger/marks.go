@@ -10,6 +10,9 @@ import (
 // Domain is in the key of each label, annotation and finalizer that the harness adds to a stored object.
 const Domain = "handsoff.test"
 
+// ForeignKey is that of the label, the annotation and the data that its owner gave a Foreign object.
+const ForeignKey = "theirs." + Domain
+
 // IsMark reports whether a path is that of an annotation, a label or a finalizer.
 func IsMark(path pointer.Pointer) bool {
 	return path.Within("/metadata/annotations") || path.Within("/metadata/labels") || path.Within("/metadata/finalizers")

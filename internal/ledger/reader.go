@@ -36,14 +36,19 @@ type Reader struct {
 
 // NewReader takes the name to give in errors.
 func NewReader(in io.Reader, name string) *Reader {
-	lines := bufio.NewScanner(in)
-	lines.Buffer(make([]byte, 256<<10), maxLine)
-	lines.Split(linesWithEnds)
-	r := &Reader{name: name, lines: lines, feed: &bytes.Reader{}}
+	r := &Reader{name: name, lines: scanLines(in), feed: &bytes.Reader{}}
 	r.decoder = json.NewDecoder(r.feed)
 	// To pass over a fact that is not understood could turn a failure into a pass.
 	r.decoder.DisallowUnknownFields()
 	return r
+}
+
+// scanLines keeps each line's end, whose lack shows that the line is torn.
+func scanLines(in io.Reader) *bufio.Scanner {
+	lines := bufio.NewScanner(in)
+	lines.Buffer(make([]byte, 256<<10), maxLine)
+	lines.Split(linesWithEnds)
+	return lines
 }
 
 func linesWithEnds(data []byte, atEOF bool) (advance int, line []byte, err error) {

@@ -70,6 +70,9 @@ func (r Request) IsSession() bool {
 	return r.Object.Is("pods") && (r.Subresource == "exec" || r.Subresource == "attach" || r.Subresource == "portforward")
 }
 
+// IsCreate reports whether the request asks for a new object. An eviction has that verb too, and does not.
+func (r Request) IsCreate() bool { return r.Verb == "create" && r.Subresource == "" }
+
 // MayCreate reports whether the request makes its object if that is absent.
 func (r Request) MayCreate() bool {
 	return r.Subresource == "" && (r.Verb == "create" || r.Verb == "apply" || r.Verb == "update")

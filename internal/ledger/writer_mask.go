@@ -11,6 +11,7 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/internal/base/redact"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // ownWords are the harness's constants that have no type of their own.
@@ -70,10 +71,7 @@ func masked(entry Entry, secrets *redact.Secrets) Entry {
 
 func maskField(field redact.Field, text string, secrets *redact.Secrets) string {
 	if field.Type == reflect.TypeFor[pointer.Pointer]() {
-		keys := pointer.Pointer(text).Keys()
-		for i, key := range keys {
-			keys[i] = secrets.Alias(key)
-		}
+		keys := lists.Map(pointer.Pointer(text).Keys(), secrets.Alias)
 		return string(pointer.To(keys...))
 	}
 	if field.IsEnum() {

@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"fmt"
@@ -57,9 +56,7 @@ func (r *Remasker) pass() error {
 	if err != nil {
 		return err
 	}
-	lines := bufio.NewScanner(io.NewSectionReader(r.file, 0, info.Size()))
-	lines.Buffer(make([]byte, 256<<10), maxLine)
-	lines.Split(linesWithEnds)
+	lines := scanLines(io.NewSectionReader(r.file, 0, info.Size()))
 	var offset int64
 	for lines.Scan() {
 		line := bytes.TrimSuffix(lines.Bytes(), []byte("\n"))

@@ -86,11 +86,8 @@ func (e Earlier) For(operator string, watches []policy.Watch) (*policy.Baseline,
 	if !slices.ContainsFunc(watches, func(watch policy.Watch) bool { return slices.Contains(e.Report.Watches, watch.Kind) }) {
 		return nil, baselineError(e.File, "it is the report on an operator for %s, which this profile does not watch", strings.Join(e.Report.Watches, ", "))
 	}
-	var causes []judge.Cause
-	for _, cause := range e.Report.Causes {
-		causes = append(causes, cause.Cause)
-	}
-	baseline := policy.Baseline{Causes: judge.AsKnown(causes), Unjudged: e.Report.Unjudged, Measures: e.Report.measures(), Writes: e.Report.Writes}
+	known := judge.AsKnown(e.Report.Causes)
+	baseline := policy.Baseline{Causes: known, Unjudged: e.Report.Unjudged, Measures: e.Report.measures(), Writes: e.Report.Writes}
 	baseline = redact.Rewrite(baseline, func(_ redact.Field, text string) string { return rule.WithoutAliases(text) })
 	baseline.File = e.File
 	return &baseline, nil

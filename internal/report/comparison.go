@@ -31,18 +31,22 @@ type Figure struct{ Name, Now, Was string }
 
 // Figures has no Was in a run with no baseline.
 func (r Report) Figures() []Figure {
-	words := func(m policy.Measures) []string {
-		size := func(bytes int) string { return policy.Bytes(bytes).String() }
-		return []string{size(m.PatchBytes), size(m.UpdateBytes), size(m.AnnotationBytes), fmt.Sprint(m.WritesPerChange)}
-	}
-	var figures []Figure
-	for i, name := range []string{"largest patch", "largest create or update", "annotations on an object", "writes per change"} {
-		figures = append(figures, Figure{Name: name, Now: words(r.measures())[i]})
-		if r.Baseline != nil {
-			figures[i].Was = words(r.Baseline.Measures)[i]
+	figures := figuresOf(r.measures())
+	if r.Baseline != nil {
+		for i, was := range figuresOf(r.Baseline.Measures) {
+			figures[i].Was = was.Now
 		}
 	}
 	return figures
+}
+
+func figuresOf(m policy.Measures) []Figure {
+	return []Figure{
+		{Name: "largest patch", Now: formatBytes(m.PatchBytes)},
+		{Name: "largest create or update", Now: formatBytes(m.UpdateBytes)},
+		{Name: "annotations on an object", Now: formatBytes(m.AnnotationBytes)},
+		{Name: "writes per change", Now: fmt.Sprint(m.WritesPerChange)},
+	}
 }
 
 // StaleLines points out what the profile and the baseline have, and this run did not find.

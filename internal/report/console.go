@@ -2,13 +2,14 @@ package report
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/handsoff-e2e/handsoff/internal/judge"
+	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 const (
@@ -42,7 +43,7 @@ func Console(report Report, artifacts string) string {
 	c.comparison()
 	c.sayAll(c.StaleLines())
 	c.runAsAWhole()
-	fmt.Fprintf(&c.out, "\nhandsoff: %s for %s in %.1f s (%s); reports in %s\n", upper(c.Verdict), c.Operator, c.Seconds, c.tally(), artifacts)
+	fmt.Fprintf(&c.out, "\nhandsoff: %s for %s in %.1f s (%s); reports in %s\n", upper(c.Verdict), c.Operator, c.Seconds, c.describeTally(), artifacts)
 	return Printable(c.out.String())
 }
 
@@ -69,8 +70,8 @@ func (c *console) failures() {
 			c.out.WriteString("\nFAIL " + checksOf(cause) + ": " + cause.ID + " " + cause.Says + "\n")
 		}
 	}
-	for _, check := range c.failedWithNoFinding() {
-		c.out.WriteString("\nFAIL " + check.ID + ": " + c.failure(check))
+	for _, check := range c.OwnFailures() {
+		c.out.WriteString("\nFAIL " + check.ID + ": " + c.Failure(check))
 	}
 	if c.out.Len() > before {
 		c.out.WriteString("\n")
@@ -79,29 +80,25 @@ func (c *console) failures() {
 
 // warnings gives one line to all the causes of a check.
 func (c *console) warnings() {
-	var firsts []Cause
-	others := map[string]int{}
-	for _, cause := range c.causesWith(judge.Warn) {
-		if others[checksOf(cause)]++; others[checksOf(cause)] == 1 {
-			firsts = append(firsts, cause)
-		}
-	}
-	for _, cause := range firsts {
-		text := checksOf(cause) + ": " + cause.Findings[0].Headline() + " (cause " + cause.ID
-		if more := others[checksOf(cause)] - 1; more > 0 {
+	for checks, causes := range lists.GroupBy(c.causesWith(judge.Warn), checksOf) {
+		text := checks + ": " + causes[0].Findings[0].Headline() + " (cause " + causes[0].ID
+		if more := len(causes) - 1; more > 0 {
 			text += fmt.Sprintf(", and %d more", more)
 		}
 		c.say("warn", text+")")
 	}
-	for _, check := range c.warnedWithNoFinding() {
-		c.say("warn", check.ID+": "+check.Summary)
+	for _, check := range c.Checks {
+		hasOwnLine := strings.HasPrefix(check.Summary, judge.NotExercised) || strings.HasPrefix(check.Summary, judge.FromBaseline)
+		if check.Verdict == judge.Warn && len(check.Warnings) == 0 && !hasOwnLine {
+			c.say("warn", check.ID+": "+check.Summary)
+		}
 	}
 }
 
 func (c *console) accepted(verdict judge.Verdict) {
 	causes := c.causesWith(verdict)
-	for _, cause := range causes[:min(len(causes), acceptedShown)] {
-		c.say(string(verdict), cause.ID+" "+cause.withReasons())
+	for _, cause := range lists.First(causes, acceptedShown) {
+		c.say(string(verdict), cause.ID+" "+withReasons(cause))
 	}
 	if more := len(causes) - acceptedShown; more > 0 {
 		c.say(string(verdict), english.Plural(more, "more cause", "")+", which --verbose shows")
@@ -121,11 +118,7 @@ func (c *console) otherChecks() {
 		case (check.Verdict == judge.Inconclusive || check.Verdict == judge.Error) && check.Summary != c.Reason:
 			c.say(string(check.Verdict), check.ID+": "+c.withLogOnce(check.Summary))
 		}
-		for _, exception := range check.Exceptions {
-			if check.Verdict != judge.Skip && !slices.Contains(exceptions, exception.String()) {
-				exceptions = append(exceptions, exception.String())
-			}
-		}
+		exceptions = lists.AppendNew(exceptions, exceptionsOf(check)...)
 	}
 	if len(skipped) > 0 {
 		c.say("skip", strings.Join(skipped, ", ")+"; --verbose says why")
@@ -133,6 +126,13 @@ func (c *console) otherChecks() {
 	for _, exception := range exceptions {
 		c.say("exception", exception)
 	}
+}
+
+func exceptionsOf(check Check) []string {
+	if check.Verdict == judge.Skip {
+		return nil
+	}
+	return lists.Map(check.Exceptions, rule.Exception.String)
 }
 
 // withLogOnce cuts the operator's log from all summaries but the first, as many checks give up at the same time.
@@ -159,10 +159,8 @@ func (c *console) eachCheck() {
 		for _, note := range check.Notes {
 			c.out.WriteString(row("note", note))
 		}
-		for _, exception := range check.Exceptions {
-			if check.Verdict != judge.Skip {
-				c.out.WriteString(row("exception", exception.String()))
-			}
+		for _, exception := range exceptionsOf(check) {
+			c.out.WriteString(row("exception", exception))
 		}
 	}
 }
@@ -171,10 +169,7 @@ func (c *console) comparison() {
 	if c.Baseline == nil {
 		return
 	}
-	var figures []string
-	for _, each := range c.Figures() {
-		figures = append(figures, fmt.Sprintf("%s %s (was %s)", each.Name, each.Now, each.Was))
-	}
+	figures := lists.Map(c.Figures(), func(each Figure) string { return fmt.Sprintf("%s %s (was %s)", each.Name, each.Now, each.Was) })
 	c.say("baseline", c.Baseline.File+": "+strings.Join(figures, ", "))
 }
 
@@ -192,37 +187,4 @@ func (c *console) runAsAWhole() {
 	for _, note := range c.Notes {
 		c.say("note", note)
 	}
-}
-
-// tally counts the checks that were selected, or failed all the same.
-func (r Report) tally() string {
-	var counts []string
-	for _, verdict := range gravestFirst {
-		if count := len(r.idsOf(func(check Check) bool { return check.Verdict == verdict && check.Summary != ledger.NotSelected })); count > 0 {
-			counts = append(counts, fmt.Sprintf("%d %s", count, verdict))
-		}
-	}
-	return strings.Join(counts, ", ")
-}
-
-func (r Report) causesWith(verdict judge.Verdict) []Cause {
-	return slices.DeleteFunc(slices.Clone(r.Causes), func(cause Cause) bool { return cause.Verdict != verdict || !r.isShown(cause) })
-}
-
-// isShown leaves out a warning of checks that did not act. It may be no more than a sign of that, as with a grant that is not used.
-func (r Report) isShown(cause Cause) bool {
-	acted := func(check Check) bool { return check.Verdict != judge.Skip && slices.Contains(cause.Checks, check.ID) }
-	return slices.ContainsFunc(r.Checks, acted) || cause.Verdict == judge.Fail || cause.WouldFail()
-}
-
-// failedWithNoFinding lists the checks whose own assertion failed.
-func (r Report) failedWithNoFinding() []Check {
-	return slices.DeleteFunc(slices.Clone(r.Checks), func(check Check) bool { return check.Verdict != judge.Fail || len(check.Findings) > 0 })
-}
-
-func (r Report) warnedWithNoFinding() []Check {
-	return slices.DeleteFunc(slices.Clone(r.Checks), func(check Check) bool {
-		isElsewhere := len(check.Warnings) > 0 || strings.HasPrefix(check.Summary, judge.NotExercised) || strings.HasPrefix(check.Summary, judge.FromBaseline)
-		return check.Verdict != judge.Warn || isElsewhere
-	})
 }

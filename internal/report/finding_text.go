@@ -10,6 +10,7 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/internal/judge"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 
@@ -17,11 +18,9 @@ import (
 const examples = 3
 
 // Failure words why a check failed, for its JUnit case and its spec.
-func (r Report) Failure(check Check) string { return Printable(r.failure(check)) }
-
-func (r Report) failure(check Check) string {
+func (r Report) Failure(check Check) string {
 	if len(check.Findings) == 0 {
-		return indent(check.Summary) + "\n"
+		return Printable(indent(check.Summary)) + "\n"
 	}
 	text := r.showFindings(check.ID, check.Findings, check.FindingCount)
 	for _, cause := range r.Causes {
@@ -29,7 +28,7 @@ func (r Report) failure(check Check) string {
 			text += causeRows(cause)
 		}
 	}
-	return text
+	return Printable(text)
 }
 
 // Accepted has a line for each of a check's causes that is known or waived.
@@ -37,18 +36,18 @@ func (r Report) Accepted(check Check) string {
 	var lines []string
 	for _, cause := range r.Causes {
 		if (cause.Verdict == judge.Known || cause.Verdict == judge.Waived) && slices.Contains(cause.Checks, check.ID) {
-			lines = append(lines, string(cause.Verdict)+": "+cause.ID+" "+cause.withReasons())
+			lines = append(lines, string(cause.Verdict)+": "+cause.ID+" "+withReasons(cause))
 		}
 	}
 	return Printable(strings.Join(lines, "\n"))
 }
 
-func (c Cause) withReasons() string {
-	return strings.Join(append([]string{c.Says}, c.Reasons...), "; ")
+func withReasons(cause judge.Cause) string {
+	return strings.Join(append([]string{cause.Says}, cause.Reasons...), "; ")
 }
 
 // showCause is failure for a cause. It is worded to follow a verdict.
-func (r Report) showCause(cause Cause) string {
+func (r Report) showCause(cause judge.Cause) string {
 	text := checksOf(cause) + ": " + r.showFindings(cause.Findings[0].Check, cause.Findings, cause.FindingCount)
 	if len(cause.Checks) > 1 {
 		text += row("checks", strings.Join(cause.Checks, ", "))
@@ -57,14 +56,14 @@ func (r Report) showCause(cause Cause) string {
 }
 
 // checksOf names the check of a cause's first finding, and counts the others.
-func checksOf(cause Cause) string {
+func checksOf(cause judge.Cause) string {
 	if more := len(cause.Checks) - 1; more > 0 {
 		return cause.Findings[0].Check + " and " + english.Plural(more, "more check", "")
 	}
 	return cause.Findings[0].Check
 }
 
-func causeRows(cause Cause) string {
+func causeRows(cause judge.Cause) string {
 	text := row("cause", cause.ID+" "+cause.Says) + row("baseline", cause.InBaseline)
 	for _, waiver := range cause.Waivers {
 		text += row("to waive it", "- "+waiver)
@@ -136,15 +135,14 @@ func describe(event rule.Event) string {
 
 func sizes(series []int) string {
 	const shown = 3
-	words := make([]string, len(series))
-	for i, size := range series {
-		words[i] = policy.Bytes(size).String()
-	}
+	words := lists.Map(series, formatBytes)
 	if len(words) > 2*shown {
 		words = slices.Concat(words[:shown], []string{"..."}, words[len(words)-shown:])
 	}
 	return strings.Join(words, "; ")
 }
+
+func formatBytes(size int) string { return policy.Bytes(size).String() }
 
 func row(label, text string) string {
 	if text == "" {

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/handsoff-e2e/handsoff/internal/judge"
-	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 )
 
 type junitSuites struct {
@@ -31,14 +30,10 @@ type junitCase struct {
 	Name       string           `xml:"name,attr"`
 	Class      string           `xml:"classname,attr"`
 	Time       float64          `xml:"time,attr"`
-	Properties *junitProperties `xml:"properties"`
+	Properties *[]junitProperty `xml:"properties>property"`
 	Failure    *junitMessage    `xml:"failure"`
 	Skipped    *junitMessage    `xml:"skipped"`
 	SystemOut  string           `xml:"system-out,omitempty"`
-}
-
-type junitProperties struct {
-	List []junitProperty `xml:"property"`
 }
 
 // junitProperty is a number, which TestGrid can plot.
@@ -58,20 +53,15 @@ const runCase = "handsoff/run"
 
 func (r Report) junit() ([]byte, error) {
 	suite := junitSuite{Name: "handsoff", Time: r.Seconds, Timestamp: r.Started.Format(time.RFC3339)}
-	run := Check{Result: judge.Result{ID: runCase, Verdict: judge.Pass, Summary: r.Cluster, Seconds: r.Seconds, Measures: r.Peaks.Measures()}}
+	run := Check{ID: runCase, Verdict: judge.Pass, Summary: r.Cluster, Seconds: r.Seconds, Began: true}
 	for _, each := range slices.Concat(r.ReachLines(), r.StaleLines()) {
 		run.Notes = append(run.Notes, each.Label+": "+each.Text)
 	}
 	run.Notes = append(run.Notes, r.Notes...)
 	if r.Reason != "" {
-		run.Verdict, run.Summary = cmp.Or(r.reasonIs, judge.Error), r.Reason
+		run.Verdict, run.Summary = cmp.Or(r.ReasonIs, judge.Error), r.Reason
 	}
-	run.Began = true
-	all := []Check{run}
-	for _, step := range r.Chores {
-		all = append(all, Check{Result: step})
-	}
-	for _, check := range append(all, r.Checks...) {
+	for _, check := range slices.Concat([]Check{run}, r.Chores, r.Checks) {
 		testCase := r.junitCase(check)
 		if suite.Tests++; testCase.Failure != nil {
 			suite.Failures++
@@ -84,23 +74,25 @@ func (r Report) junit() ([]byte, error) {
 	return []byte(xml.Header + string(body) + "\n"), err
 }
 
-// properties returns nil for a run that never started, whose zeros would bend a plot.
-func (r Report) properties(measures []rule.Measure) *junitProperties {
-	if len(measures) == 0 || r.Peaks.Writes == 0 {
+// properties say how close a case came to its limits. A run that never started has none, as its zeros would bend a plot.
+func (r Report) properties(id string) *[]junitProperty {
+	if r.Peaks.Writes == 0 {
 		return nil
 	}
-	var list []junitProperty
-	for _, measure := range measures {
-		list = append(list, junitProperty{measure.Name, measure.Value})
-	}
-	return &junitProperties{list}
+	patch, update := junitProperty{"patchBytes", r.Peaks.PatchBytes}, junitProperty{"updateBytes", r.Peaks.UpdateBytes}
+	annotations := junitProperty{"annotationBytes", r.Peaks.AnnotationBytes}
+	return map[string]*[]junitProperty{
+		runCase:            {{"writes", r.Peaks.Writes}, patch, update, annotations},
+		"size/request":     {patch, update},
+		"size/annotations": {annotations},
+	}[id]
 }
 
 func (r Report) junitCase(check Check) junitCase {
 	summary := Printable(check.Summary)
 	headline, _, _ := strings.Cut(summary, "\n")
 	testCase := junitCase{
-		Name: check.ID, Class: "handsoff", Time: check.Seconds, Properties: r.properties(check.Measures), SystemOut: Printable(strings.Join(check.Notes, "\n")),
+		Name: check.ID, Class: "handsoff", Time: check.Seconds, Properties: r.properties(check.ID), SystemOut: Printable(strings.Join(check.Notes, "\n")),
 	}
 	for _, exception := range check.Exceptions {
 		testCase.SystemOut = strings.TrimSpace(testCase.SystemOut + "\nexception, " + Printable(exception.String()))
@@ -118,7 +110,7 @@ func (r Report) junitCase(check Check) junitCase {
 	// Spyglass shows the text of a <failure>, and not of an <error>.
 	switch verdict := string(check.Verdict); check.Verdict {
 	case judge.Fail:
-		testCase.Failure = &junitMessage{Message: headline, Type: verdict, Text: Printable(r.failure(check))}
+		testCase.Failure = &junitMessage{Message: headline, Type: verdict, Text: r.Failure(check)}
 	case judge.Inconclusive, judge.Error:
 		testCase.Failure = &junitMessage{Message: verdict + ": " + headline, Type: verdict, Text: verdict + ": " + summary}
 	case judge.Skip:

@@ -9,6 +9,7 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/internal/judge"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 	"github.com/handsoff-e2e/handsoff/internal/report/objectdiff"
 )
 
@@ -28,7 +29,7 @@ type markdown struct {
 func (r Report) markdown() []byte {
 	m := &markdown{Report: r}
 	m.printf("## handsoff: %s for %s\n\n", upper(m.Verdict), inline(m.Operator))
-	m.printf("%s\n\n", inline(strings.TrimSuffix(fmt.Sprintf("%s; %.0f s; %s", m.tally(), m.Seconds, m.Cluster), "; ")))
+	m.printf("%s\n\n", inline(strings.TrimSuffix(fmt.Sprintf("%s; %.0f s; %s", m.describeTally(), m.Seconds, m.Cluster), "; ")))
 	m.list(m.ReachLines())
 	if m.Reason != "" {
 		m.printf("### No verdict\n\n%s", fenced(m.Reason))
@@ -44,7 +45,7 @@ func (r Report) markdown() []byte {
 func (m *markdown) printf(format string, args ...any) { fmt.Fprintf(&m.out, format, args...) }
 
 func (m *markdown) list(lines []Line) {
-	for _, each := range lines[:min(len(lines), markdownRows)] {
+	for _, each := range lists.First(lines, markdownRows) {
 		m.printf("- **%s:** %s\n", each.Label, inline(each.Text))
 	}
 	if len(lines) > 0 {
@@ -54,7 +55,7 @@ func (m *markdown) list(lines []Line) {
 
 // table takes its heads as the first row.
 func (m *markdown) table(rows [][]string) {
-	for i, cells := range rows[:min(len(rows), 1+markdownRows)] {
+	for i, cells := range lists.First(rows, 1+markdownRows) {
 		for _, cell := range cells {
 			m.printf("| %s ", inline(cell))
 		}
@@ -70,11 +71,10 @@ func (m *markdown) table(rows [][]string) {
 }
 
 func (m *markdown) failures() {
-	failed := m.causesWith(judge.Fail)
-	for _, cause := range failed[:min(len(failed), failuresShown)] {
+	for _, cause := range lists.First(m.causesWith(judge.Fail), failuresShown) {
 		m.printf("### FAIL %s\n\n%s", inline(cause.Says), fenced(m.showCause(cause)))
 	}
-	for _, check := range m.failedWithNoFinding() {
+	for _, check := range m.OwnFailures() {
 		m.printf("### FAIL %s\n\n%s", inline(check.ID), fenced(check.Summary))
 	}
 }
@@ -83,7 +83,7 @@ func (m *markdown) otherCauses() {
 	rows := [][]string{{"verdict", "cause", "what it does", "checks"}}
 	for i, cause := range m.Causes {
 		if m.isShown(cause) && (cause.Verdict != judge.Fail || i >= failuresShown) {
-			rows = append(rows, []string{string(cause.Verdict), cause.ID, cause.withReasons(), strings.Join(cause.Checks, ", ")})
+			rows = append(rows, []string{string(cause.Verdict), cause.ID, withReasons(cause), strings.Join(cause.Checks, ", ")})
 		}
 	}
 	if len(rows) > 1 {
@@ -104,18 +104,14 @@ func (m *markdown) comparison() {
 
 func (m *markdown) checks() {
 	rows := [][]string{{"verdict", "check", "evidence"}}
-	for _, result := range (page{Report: m.Report}).Results() {
+	for _, result := range m.Results() {
 		if result.Summary != ledger.NotSelected {
 			rows = append(rows, []string{string(result.Verdict), result.ID, result.Summary})
 		}
 	}
-	var notes []Line
-	for _, note := range m.Notes {
-		notes = append(notes, Line{"note", note})
-	}
 	m.printf("<details><summary>Each check</summary>\n\n")
 	m.table(rows)
-	m.list(notes)
+	m.list(lists.Map(m.Notes, func(note string) Line { return Line{"note", note} }))
 	m.printf("</details>\n")
 }
 

@@ -8,15 +8,13 @@ import (
 	"fmt"
 	"html/template"
 	"slices"
-	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/handsoff-e2e/handsoff/internal/judge"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
-	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 var (
@@ -31,7 +29,7 @@ var (
 var pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{
 	"plain":  Printable,
 	"upper":  upper,
-	"bytes":  func(size int) string { return policy.Bytes(size).String() },
+	"bytes":  formatBytes,
 	"number": func(count int) string { return humanize.Comma(int64(count)) },
 	"plural": func(count int, noun string) string { return english.Plural(count, noun, "") },
 	"style":  func() template.CSS { return template.CSS(pageStyle) },
@@ -83,54 +81,8 @@ func (p page) render() ([]byte, error) {
 	return out.Bytes(), err
 }
 
-var gravestFirst = []judge.Verdict{judge.Fail, judge.Error, judge.Inconclusive, judge.Warn, judge.Pass, judge.Skip}
-
-type verdictCount struct {
-	Verdict judge.Verdict
-	Count   int
-}
-
-// Tally counts the checks by verdict.
-func (p page) Tally() []verdictCount {
-	var tally []verdictCount
-	for _, verdict := range gravestFirst {
-		others := func(check Check) bool { return check.Verdict != verdict }
-		if count := len(slices.DeleteFunc(slices.Clone(p.Checks), others)); count > 0 {
-			tally = append(tally, verdictCount{verdict, count})
-		}
-	}
-	return tally
-}
-
-// Results lists the checks, and then the steps.
-func (p page) Results() []judge.Result {
-	var results []judge.Result
-	for _, check := range p.Checks {
-		results = append(results, check.Result)
-	}
-	results = append(results, p.Chores...)
-	for i, result := range results {
-		if len(result.Findings) > 0 {
-			result.Summary = result.Findings[0].Headline()
-		}
-		if result.Summary == p.Reason {
-			// It may quote a log, and stands whole at the top.
-			result.Summary, _, _ = strings.Cut(result.Summary, "\n")
-		}
-		results[i] = result
-	}
-	return results
-}
-
 // CauseOf returns the id of a check's worst cause, or "".
 func (p page) CauseOf(check string) string {
-	for _, section := range p.Sections {
-		if slices.Contains(section.Checks, check) {
-			return section.ID
-		}
-	}
-	return ""
+	section, _ := lists.Find(p.Sections, func(section findingSection) bool { return slices.Contains(section.Checks, check) })
+	return section.ID
 }
-
-// OwnFailures lists the checks that failed with no finding, and so have no cause.
-func (p page) OwnFailures() []Check { return p.failedWithNoFinding() }

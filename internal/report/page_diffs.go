@@ -9,6 +9,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 	"github.com/handsoff-e2e/handsoff/internal/report/objectdiff"
 )
 
@@ -135,7 +136,7 @@ func diffOf(before, after *ledger.Version) (lines []objectdiff.Line, absence str
 func pathsOf(changes []ledger.Change) []objectdiff.Line {
 	const most = 20
 	var lines []objectdiff.Line
-	for _, change := range changes[:min(most, len(changes))] {
+	for _, change := range lists.First(changes, most) {
 		lines = append(lines, objectdiff.Line{Kind: objectdiff.Same, Text: objectdiff.Clip(string(change.Op)+" "+string(change.Path), bodyWidth)})
 	}
 	if len(changes) > most {

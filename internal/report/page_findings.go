@@ -1,14 +1,16 @@
 package report
 
 import (
+	"github.com/handsoff-e2e/handsoff/internal/judge"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 	"github.com/handsoff-e2e/handsoff/internal/report/chart"
 	"github.com/handsoff-e2e/handsoff/internal/report/objectdiff"
 )
 
 // findingSection is a cause, with a card for each of its findings.
 type findingSection struct {
-	Cause
+	judge.Cause
 	Cards []findingCard
 	// Unlisted counts the findings that have no card.
 	Unlisted int
@@ -40,15 +42,10 @@ const cardsOnAPage = 2000
 // findingSections shows at most so many findings of each cause.
 func findingSections(report Report, most int) (sections []findingSection) {
 	most = max(1, min(most, cardsOnAPage/max(1, len(report.Causes))))
-	for _, cause := range report.Causes {
-		if !report.isShown(cause) {
-			continue
-		}
+	for _, cause := range lists.Where(report.Causes, report.isShown) {
 		first := cause.Findings[0]
 		section := findingSection{Cause: cause, Unlisted: max(0, cause.FindingCount-most), Rerun: report.rerun(first.Check, first)}
-		for _, finding := range cause.Findings[:min(most, len(cause.Findings))] {
-			section.Cards = append(section.Cards, cardOf(finding))
-		}
+		section.Cards = lists.Map(lists.First(cause.Findings, most), cardOf)
 		section.Cards[0].Open = len(sections) == 0 && !first.Warning
 		sections = append(sections, section)
 	}

@@ -22,29 +22,22 @@ type editSeries struct {
 	Charts []chart.Chart
 }
 
-func editSeriesOf(h *history.History) []editSeries {
-	var all []editSeries
+func editSeriesOf(h *history.History) (all []editSeries) {
 	for _, c := range h.Copies {
-		var edits []int
 		end, noun := h.Last.Seq+1, "edit"
-		for _, step := range c.Steps {
-			switch action := step.Entry.Action; {
-			case action.IsChurn():
-				edits, noun = append(edits, step.Entry.Began), "round"
-			case action == ledger.SeriesEdit:
-				edits = append(edits, step.Entry.Began)
-			case action == ledger.Measure:
-				end = min(end, step.Seq)
-			}
+		if measure, ended := c.Step(ledger.Measure); ended {
+			end = measure.Seq
 		}
-		if len(edits) == 0 {
+		series := growth.Measure(h, c, end)
+		if series.Edits == 0 {
 			continue
 		}
-		stored := chart.Chart{Title: "Stored, with its children", Step: noun, Sizes: growth.Measure(h, c, end).Stored.Sizes}
-		all = append(all, editSeries{
-			Check: c.Check, Control: rule.Object{Kind: h.Kind(c.Object), Namespace: c.Object.Namespace, Name: c.Object.Name},
-			Edits: len(edits), Step: noun, Charts: append(requestCharts(h, c, edits, end, noun), stored),
-		})
+		if series.Round.IsChurn() {
+			noun = "round"
+		}
+		stored := chart.Chart{Title: "Stored, with its children", Step: noun, Sizes: series.Stored.Sizes}
+		charts := append(requestCharts(h, c, series.Began, end, noun), stored)
+		all = append(all, editSeries{Check: c.Check, Control: rule.ObjectOf(h, c.Object), Edits: series.Edits, Step: noun, Charts: charts})
 	}
 	return all
 }
@@ -57,7 +50,7 @@ func requestCharts(h *history.History, c *history.Copy, edits []int, end int, no
 		if next == 0 || w.Seq >= end || w.Operator != h.Operator || w.Deletes() || !slices.Contains(w.Related, c) {
 			continue
 		}
-		key, limit, _ := size.BodyLimit(h, w)
+		key, limit, _ := size.BodyLimit(h, w, w.Verb)
 		i := slices.IndexFunc(charts, func(each chart.Chart) bool { return each.LimitKey == key && each.Limit == limit })
 		if i < 0 {
 			title := "Largest create, update or apply"

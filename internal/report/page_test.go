@@ -82,16 +82,17 @@ func TestWithoutContentThePageGivesTheChangedPaths(t *testing.T) {
 	))
 }
 
-func causeOf(findings ...rule.Finding) []Cause {
-	return []Cause{{Cause: judge.Cause{Verdict: judge.Fail, Findings: findings}, FindingCount: len(findings)}}
+func failedBy(findings []rule.Finding, checks ...Check) Report {
+	causes := []judge.Cause{{Verdict: judge.Fail, Findings: findings, FindingCount: len(findings)}}
+	return Report{Judgement: judge.Judgement{Verdict: judge.Fail, Checks: checks, Causes: causes}}
 }
 
 func TestAFindingNeedsNoTimelineAndNoName(t *testing.T) {
 	findings := []rule.Finding{{Rule: "rbac", Message: "it may do anything"}, {Message: "it lists all", Timeline: []rule.Event{{Verb: "LIST", Ledger: 99}}}}
-	report := Report{Verdict: judge.Fail, Checks: []Check{
-		{Result: judge.Result{ID: "rbac/wide", Verdict: judge.Fail, Findings: findings}, FindingCount: len(findings)},
-		{Result: judge.Result{ID: "mine/own", Verdict: judge.Fail, Summary: "expected no write"}},
-	}, Causes: causeOf(findings...)}
+	report := failedBy(findings,
+		Check{ID: "rbac/wide", Verdict: judge.Fail, Findings: findings, FindingCount: len(findings)},
+		Check{ID: "mine/own", Verdict: judge.Fail, Summary: "expected no write"},
+	)
 	NewWithT(t).Expect(fullPage(report, history.New(), ledgertest.Reader(""))).To(And(
 		ContainSubstring("<summary>it may do anything</summary>"), ContainSubstring("<b>LIST</b>"), ContainSubstring("<pre>expected no write</pre>"),
 	))
@@ -99,10 +100,11 @@ func TestAFindingNeedsNoTimelineAndNoName(t *testing.T) {
 
 func TestThePageGivesAFaultItsCommandAndAnExceptionItsReason(t *testing.T) {
 	finding := rule.Finding{Check: "deep/kill", Message: "it never ends", Fault: "edit/kill/2", Fields: []string{"/status/<b>"}}
-	report := Report{Verdict: judge.Fail, Profile: "my.yaml", Seed: 7, Causes: causeOf(finding), Checks: []Check{
-		{Result: judge.Result{ID: "deep/kill", Verdict: judge.Fail, Findings: []rule.Finding{finding}}, FindingCount: 1},
-		{Result: judge.Result{ID: "quiet/idle", Verdict: judge.Pass, Exceptions: []rule.Exception{{Key: "heartbeats", Entry: "/status/at every 5s", Reason: "liveness"}}}},
-	}}
+	report := failedBy([]rule.Finding{finding},
+		Check{ID: "deep/kill", Verdict: judge.Fail, Findings: []rule.Finding{finding}, FindingCount: 1},
+		Check{ID: "quiet/idle", Verdict: judge.Pass, Exceptions: []rule.Exception{{Key: "heartbeats", Entry: "/status/at every 5s", Reason: "liveness"}}},
+	)
+	report.Profile, report.Seed = "my.yaml", 7
 	NewWithT(t).Expect(briefPage(report)).To(And(
 		ContainSubstring("handsoff run -f my.yaml --only deep/kill --seed 7 --fault edit/kill/2"), ContainSubstring("/status/&lt;b&gt;"),
 		ContainSubstring("heartbeats: /status/at every 5s (liveness)"),

@@ -9,6 +9,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 	"github.com/handsoff-e2e/handsoff/internal/report/objectdiff"
 )
 
@@ -51,8 +52,7 @@ type writtenObject struct {
 }
 
 func tabulateWrites(h *history.History, report Report) *writeTable {
-	objects := writtenObjects(h, report)
-	objects = objects[:min(len(objects), listedWrites)]
+	objects := lists.First(writtenObjects(h, report), listedWrites)
 	share := fairShare(objects)
 
 	table := &writeTable{Words: []string{}, Objects: []objectRow{}, Writes: len(h.Writes), Unlisted: len(h.Writes), indexes: map[string]int{}}
@@ -74,15 +74,9 @@ func tabulateWrites(h *history.History, report Report) *writeTable {
 // writtenObjects puts those with a finding first, and then the busiest.
 func writtenObjects(h *history.History, report Report) []*writtenObject {
 	var objects []*writtenObject
-	byTarget := map[*history.Object]*writtenObject{}
-	for _, w := range h.Writes {
-		object := byTarget[w.Target]
-		if object == nil {
-			name := rule.ObjectOf(h, w.Target.Ref)
-			object = &writtenObject{name: name, finding: report.charged[name]}
-			byTarget[w.Target], objects = object, append(objects, object)
-		}
-		object.writes = append(object.writes, w)
+	for target, writes := range lists.GroupBy(h.Writes, func(w *history.Write) *history.Object { return w.Target }) {
+		name := rule.ObjectOf(h, target.Ref)
+		objects = append(objects, &writtenObject{name: name, finding: report.charged[name], writes: writes})
 	}
 	rank := func(object *writtenObject) int {
 		if object.finding {

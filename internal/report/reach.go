@@ -42,15 +42,6 @@ func (r Report) describeWatched() string {
 	return text
 }
 
-func (r Report) idsOf(chosen func(Check) bool) (ids []string) {
-	for _, check := range r.Checks {
-		if chosen(check) {
-			ids = append(ids, check.ID)
-		}
-	}
-	return ids
-}
-
 var workingStates = map[evidence.WorkingState]string{
 	evidence.WasReached:  "its working state",
 	evidence.NotReached:  "no working state",

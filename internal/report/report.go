@@ -14,6 +14,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/judge/rules/size"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 
@@ -25,15 +26,7 @@ const (
 
 // Report is the content of report.json.
 type Report struct {
-	Version  int           `json:"version"`
-	Verdict  judge.Verdict `json:"verdict"`
-	Reason   string        `json:"reason,omitempty"`
-	reasonIs judge.Verdict
-	// charged holds every object with a finding, also past those that are listed.
-	charged map[rule.Object]bool
-	// secrets is nil for a saved ledger, which is masked already.
-	secrets *redact.Secrets
-
+	Version  int    `json:"version"`
 	Operator string `json:"operator"`
 	Profile  string `json:"profile"`
 	// Flags are those that overrode the profile.
@@ -42,15 +35,12 @@ type Report struct {
 	// Seed decided the faults of the deep checks.
 	Seed uint64 `json:"seed,omitempty"`
 	// Provider and KubernetesVersion are known once the cluster is up.
-	Provider          string         `json:"provider,omitempty"`
-	KubernetesVersion string         `json:"kubernetesVersion,omitempty"`
-	Started           time.Time      `json:"started"`
-	Seconds           float64        `json:"seconds"`
-	Peaks             size.Peaks     `json:"peaks"`
-	Refused           []string       `json:"refused,omitempty"`
-	Notes             []string       `json:"notes,omitempty"`
-	Chores            []judge.Result `json:"chores"`
-	Checks            []Check        `json:"checks"`
+	Provider          string     `json:"provider,omitempty"`
+	KubernetesVersion string     `json:"kubernetesVersion,omitempty"`
+	Started           time.Time  `json:"started"`
+	Seconds           float64    `json:"seconds"`
+	Peaks             size.Peaks `json:"peaks"`
+	judge.Judgement
 
 	// Complete says that the run came to its end, and that this is its last report. Only that can be a baseline.
 	Complete bool `json:"complete"`
@@ -59,18 +49,15 @@ type Report struct {
 	Reached []evidence.Extent `json:"reached"`
 	Clock   Clock             `json:"clock"`
 	// LongestWatchedSeconds is the longest life of one of the operator's processes.
-	LongestWatchedSeconds float64 `json:"longestWatchedSeconds"`
-	WritesPerChange       int     `json:"writesPerChange"`
-	Causes                []Cause `json:"causes"`
-	// Writes counts those that the API server accepted, so that a later run can tell which kinds are gone.
-	Writes []policy.WriteCount `json:"writes"`
-	// Unjudged is what other rules find in the writes that fail scope, once those are known. A baseline needs it.
-	Unjudged      []policy.Signature `json:"unjudged,omitempty"`
-	UnusedWaivers []string           `json:"unusedWaivers,omitempty"`
-	Baseline      *Comparison        `json:"baseline,omitempty"`
-
+	LongestWatchedSeconds float64     `json:"longestWatchedSeconds"`
+	Baseline              *Comparison `json:"baseline,omitempty"`
 	// Verbose has the console give every cause in full, and a line for each check.
 	Verbose bool `json:"-"`
+
+	// charged holds every object with a finding, also past those that are listed.
+	charged map[rule.Object]bool
+	// secrets is nil for a saved ledger, which is masked already.
+	secrets *redact.Secrets
 }
 
 // Clock is the operator's. The run's and the checks' own Seconds are real, and all other times are on this.
@@ -82,17 +69,8 @@ type Clock struct {
 	Obstacle string `json:"obstacle,omitempty"`
 }
 
-// Check is a check's result, with the number of its findings before the list was cut.
-type Check struct {
-	judge.Result
-	FindingCount int `json:"findingCount"`
-}
-
-// Cause is one, with the number of its findings before the list was cut.
-type Cause struct {
-	judge.Cause
-	FindingCount int `json:"findingCount"`
-}
+// Check is the verdict on one.
+type Check = judge.Result
 
 // Last is New for a ledger that gets no more entries.
 func Last(h *history.History) Report {
@@ -105,44 +83,37 @@ func Last(h *history.History) Report {
 
 // New judges a ledger.
 func New(h *history.History) Report {
-	judgement := judge.Judge(h)
 	seed, _ := h.Phase(ledger.PhaseSeed)
 	report := Report{
-		Version: formatVersion, Verdict: judgement.Verdict, Reason: judgement.Reason, reasonIs: judgement.ReasonIs, Notes: judgement.Notes,
-		Operator: h.Operator, Profile: h.Profile, Flags: h.Flags, Seed: h.Seed, Cluster: seed.Entry.Detail, Peaks: size.PeaksOf(h),
-		Provider: h.Cluster.Provider, KubernetesVersion: h.Cluster.Version, Chores: judgement.Chores,
-		Refused: judgement.Refused, Started: h.Started, Seconds: h.Last.Real().Round(time.Millisecond).Seconds(),
+		Version: formatVersion, Judgement: judge.Judge(h), Peaks: size.PeaksOf(h), Reached: evidence.Extents(h),
+		Operator: h.Operator, Profile: h.Profile, Flags: h.Flags, Seed: h.Seed,
+		Cluster: seed.Entry.Detail, Provider: h.Cluster.Provider, KubernetesVersion: h.Cluster.Version,
+		Started: h.Started, Seconds: seconds(h.Last.Real()), LongestWatchedSeconds: seconds(h.LongestWatched()),
+		Clock:   Clock{Moved: h.Last.Ahead > 0, Seconds: seconds(h.Last.At), Obstacle: h.Clock.Obstacle},
+		Watches: lists.Map(h.Policy.Watches, func(watch policy.Watch) string { return watch.Kind }),
+		charged: map[rule.Object]bool{},
 	}
-	report.Reached, report.LongestWatchedSeconds = evidence.Extents(h), h.LongestWatched().Round(time.Millisecond).Seconds()
-	report.Clock = Clock{Moved: h.Last.Ahead > 0, Seconds: h.Last.At.Round(time.Millisecond).Seconds(), Obstacle: h.Clock.Obstacle}
-	report.WritesPerChange, report.UnusedWaivers = judgement.WritesPerChange, judgement.UnusedWaivers
-	for _, watch := range h.Policy.Watches {
-		report.Watches = append(report.Watches, watch.Kind)
-	}
-	report.Unjudged = judgement.Unjudged
-	report.Writes = judge.CountWrites(h)
 	if baseline := h.Policy.Baseline; baseline != nil {
-		report.Baseline = &Comparison{File: baseline.File, Measures: baseline.Measures, Gone: judgement.Gone}
-		report.Baseline.GoneWrites = judge.GoneWrites(h, report.Writes)
+		report.Baseline = &Comparison{File: baseline.File, Measures: baseline.Measures, Gone: report.Gone, GoneWrites: report.GoneWrites}
 	}
-	report.Causes = make([]Cause, len(judgement.Causes))
-	for i, cause := range judgement.Causes {
-		report.Causes[i] = Cause{Cause: cause, FindingCount: len(cause.Findings)}
-		report.Causes[i].Findings = kept(cause.Findings)
+	for i := range report.Causes {
+		cause := &report.Causes[i]
+		cause.FindingCount, cause.Findings = len(cause.Findings), kept(cause.Findings)
 	}
-	report.charged = map[rule.Object]bool{}
-	for _, result := range judgement.Checks {
-		for _, finding := range result.Findings {
+	for i := range report.Checks {
+		check := &report.Checks[i]
+		for _, finding := range check.Findings {
 			report.charged[finding.Object] = true
 		}
-		check := Check{Result: result, FindingCount: len(result.Findings)}
-		check.Findings, check.Warnings, check.Known, check.Waived = kept(check.Findings), kept(check.Warnings), kept(check.Known), kept(check.Waived)
-		report.Checks = append(report.Checks, check)
+		check.FindingCount, check.Findings = len(check.Findings), kept(check.Findings)
+		check.Warnings, check.Known, check.Waived = kept(check.Warnings), kept(check.Known), kept(check.Waived)
 	}
 	return report
 }
 
-func kept(findings []rule.Finding) []rule.Finding { return findings[:min(len(findings), findingsKept)] }
+func seconds(length time.Duration) float64 { return length.Round(time.Millisecond).Seconds() }
+
+func kept(findings []rule.Finding) []rule.Finding { return lists.First(findings, findingsKept) }
 
 // Masked returns the report of a live run, whose History holds names as they are, fit to be published.
 func (r Report) Masked(secrets *redact.Secrets) Report {

@@ -33,7 +33,7 @@ func (f *Folder) Retract(report Report, cause error) (Report, error) {
 		report.Verdict = judge.Error
 	}
 	report.Complete = false
-	report.Reason, report.reasonIs = cmp.Or(report.Reason, cause.Error()), judge.Error
+	report.Reason, report.ReasonIs = cmp.Or(report.Reason, cause.Error()), judge.Error
 	err := f.withdraw()
 	_ = f.write(report) // It is likely to fail for the same cause.
 	return report, errors.Join(cause, err)

@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/handsoff-e2e/handsoff/internal/judge"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // Cases is a table of cases, by name.
@@ -79,12 +80,8 @@ func (c Case) expected() (verdict judge.Verdict, summary string) {
 
 // Result returns the verdict on one check. It is empty if the judgement has none.
 func Result(judgement judge.Judgement, check string) judge.Result {
-	for _, result := range judgement.Checks {
-		if result.ID == check {
-			return result
-		}
-	}
-	return judge.Result{}
+	result, _ := lists.Find(judgement.Checks, func(result judge.Result) bool { return result.ID == check })
+	return result
 }
 
 // Charged names the check of each finding and each warning.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // electionResources are the locks that client-go has had, and the Events that a new leader posts.
@@ -39,10 +40,7 @@ func WithoutElection(grants []ledger.Grant) (rest []ledger.Grant) {
 
 // IsForElection knows the role that kubebuilder scaffolds: in one namespace, on Leases, and on nothing that election has no use for.
 func IsForElection(grant ledger.Grant) bool {
-	for _, rule := range grant.Rules {
-		if slices.ContainsFunc(rule.Resources, func(resource string) bool { return !slices.Contains(electionResources, resource) }) {
-			return false
-		}
-	}
-	return grant.Namespace != "" && GrantsLeases(grant)
+	isUsed := func(resource string) bool { return slices.Contains(electionResources, resource) }
+	hasNoMore := lists.All(grant.Rules, func(rule rbacv1.PolicyRule) bool { return lists.All(rule.Resources, isUsed) })
+	return hasNoMore && grant.Namespace != "" && GrantsLeases(grant)
 }

@@ -9,7 +9,6 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	"sigs.k8s.io/yaml"
 
-	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 )
 
@@ -50,7 +49,7 @@ func Least(h *history.History) []byte {
 
 // isMadeUp reports whether a namespace has a name that only this run gave it. Any other could take its place.
 func isMadeUp(h *history.History, namespace string) bool {
-	version := h.Object(ledger.Ref{Resource: "namespaces", Name: namespace}).Latest()
+	version := h.NamespaceNamed(namespace).Latest()
 	return version != nil && len(version.Tokens) > 0
 }
 
@@ -80,19 +79,12 @@ func rulesFor(needs []need) (rules []rbacv1.PolicyRule) {
 }
 
 func manifest(name, namespace string, rules []rbacv1.PolicyRule) []byte {
-	type metadata struct {
-		Name      string `json:"name"`
-		Namespace string `json:"namespace,omitempty"`
-	}
-	kind := "Role"
+	role := rbacv1.Role{Rules: rules}
+	role.APIVersion, role.Kind = rbacv1.SchemeGroupVersion.String(), "Role"
+	role.Name, role.Namespace = name, namespace
 	if namespace == "" {
-		kind = "ClusterRole"
+		role.Kind = "ClusterRole"
 	}
-	text, _ := yaml.Marshal(struct { // It holds only strings.
-		APIVersion string              `json:"apiVersion"`
-		Kind       string              `json:"kind"`
-		Metadata   metadata            `json:"metadata"`
-		Rules      []rbacv1.PolicyRule `json:"rules"`
-	}{rbacv1.SchemeGroupVersion.String(), kind, metadata{name, namespace}, rules})
+	text, _ := yaml.Marshal(role) // It holds only strings.
 	return text
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 
@@ -38,11 +39,10 @@ func (f Finding) Headline() string {
 }
 
 // ExceptionsUnder lists the profile's entries under one of the keys.
-func ExceptionsUnder(key string, entries []policy.Allow) (exceptions []Exception) {
-	for _, entry := range entries {
-		exceptions = append(exceptions, Exception{Key: key, Entry: formatAllow(entry), Reason: entry.Reason})
-	}
-	return exceptions
+func ExceptionsUnder(key string, entries []policy.Allow) []Exception {
+	return lists.Map(entries, func(entry policy.Allow) Exception {
+		return Exception{Key: key, Entry: formatAllow(entry), Reason: entry.Reason}
+	})
 }
 
 // Permits reports whether any of the profile's entries covers the one that is needed.

@@ -23,8 +23,6 @@ type Check struct {
 	Doubt func(run *Run) string
 	// Exceptions lists what the profile declares, and the rule would otherwise object to.
 	Exceptions func(policy.Policy) []Exception
-	// Measures are plotted from run to run, as properties of its JUnit case.
-	Measures func(run *Run) []Measure
 	// NeedsRounds says that its rule compares what the operator does from one rest to the next. It cannot judge a ledger of format 1.
 	NeedsRounds bool
 	// NeedsGarbageCollection has it skipped if a child of its control has a finalizer, and no controller deletes that child.
@@ -78,12 +76,6 @@ func (e Evidence) Unwritten(noun string) string {
 		reach = fmt.Sprintf("%s delivered and %d outside its selectors", english.Plural(e.Delivered, noun, ""), e.Filtered)
 	}
 	return fmt.Sprintf("%s, none written in %.1f s", reach, e.Watched.Seconds())
-}
-
-// Measure is a number that says how close a pass came to a limit.
-type Measure struct {
-	Name  string
-	Value int
 }
 
 // Exception is something that the profile declares, and that a check would otherwise object to.

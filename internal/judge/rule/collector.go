@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // Collector makes one finding of all the writes that break a rule on one object.
@@ -11,7 +12,6 @@ import (
 type Collector struct {
 	run      *Run
 	findings []Finding
-	parts    [][]part
 	index    map[findingKey]int
 }
 
@@ -23,6 +23,12 @@ type findingKey struct {
 
 // NewCollector returns one with no finding.
 func (r *Run) NewCollector() *Collector { return &Collector{run: r, index: map[findingKey]int{}} }
+
+// AddChanges is Add for a finding on all the fields that the write changed.
+func (c *Collector) AddChanges(w *history.Write, finding Finding) {
+	finding.Fields = FieldsOf(w)
+	c.Add(w, finding)
+}
 
 // Add files a write under a finding on its target. The first finding for an object gives the wording.
 func (c *Collector) Add(w *history.Write, finding Finding) {
@@ -37,33 +43,23 @@ func (c *Collector) AddAll(writes []*history.Write, finding Finding) {
 	if !known {
 		i = len(c.findings)
 		c.index[key] = i
-		c.findings, c.parts = append(c.findings, finding), append(c.parts, nil)
+		c.findings = append(c.findings, finding)
 	}
 	c.findings[i].RestsOnTiming = c.findings[i].RestsOnTiming && finding.RestsOnTiming
-	c.parts[i] = append(c.parts[i], partOf(finding, writes))
+	c.findings[i].parts = append(c.findings[i].parts, partOf(finding, writes))
 }
 
 // Findings returns them in the order in which they were first added.
 func (c *Collector) Findings() []Finding {
-	for i, finding := range c.findings {
-		var writes []*history.Write
-		for _, p := range c.parts[i] {
-			writes = append(writes, p.writes...)
-		}
-		finding.Fields = fieldsOf(c.parts[i])
-		c.findings[i] = finding.With(c.run, slices.Compact(writes))
-		c.findings[i].parts = c.parts[i]
-	}
-	return c.findings
+	return lists.Map(c.findings, func(finding Finding) Finding {
+		finding.Fields = fieldsOf(finding.parts)
+		return finding.shownBy(c.run, slices.Compact(finding.AllWrites()))
+	})
 }
 
 func fieldsOf(parts []part) (fields []string) {
 	for _, p := range parts {
-		for _, field := range p.fields {
-			if len(fields) < FieldsKept && !slices.Contains(fields, field) {
-				fields = append(fields, field)
-			}
-		}
+		fields = lists.First(lists.AppendNew(fields, p.fields...), FieldsKept)
 	}
 	return fields
 }

@@ -97,8 +97,12 @@ func (f Finding) About(c *history.Copy) Finding {
 
 // With completes a finding from the writes that show it.
 func (f Finding) With(run *Run, writes []*history.Write) Finding {
-	f.Timeline, f.Writes = timeline(run.History, writes), len(writes)
 	f.parts = []part{partOf(f, writes)}
+	return f.shownBy(run, writes)
+}
+
+func (f Finding) shownBy(run *Run, writes []*history.Write) Finding {
+	f.Timeline, f.Writes = timeline(run.History, writes), len(writes)
 	if len(writes) > 0 {
 		f.seq, f.copy = writes[0].Seq, writes[0].SoleCopy()
 	}
@@ -188,7 +192,7 @@ func (f Finding) Narrowed(run *Run, keep func(policy.Signature) bool) Finding {
 		_, f.Allow, _ = strings.Cut(f.Message, offers[f.AllowKey])
 	}
 	if len(shown) > 0 {
-		f = f.With(run, slices.SortedFunc(maps.Keys(shown), func(a, b *history.Write) int { return a.Seq - b.Seq }))
+		f = f.shownBy(run, slices.SortedFunc(maps.Keys(shown), func(a, b *history.Write) int { return a.Seq - b.Seq }))
 	}
 	f.parts = kept
 	return f

@@ -7,6 +7,7 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 
@@ -48,10 +49,7 @@ func (r *Run) generalField(field string) string {
 	if len(keys) == 3 && ledger.IsMark(pointer.Pointer(field)) && strings.HasPrefix(keys[2], "other."+ledger.Domain) {
 		keys[2] = othersMark
 	}
-	for i, key := range keys {
-		keys[i] = r.generalText(key)
-	}
-	r.generalFields[field] = string(pointer.To(keys...))
+	r.generalFields[field] = string(pointer.To(lists.Map(keys, r.generalText)...))
 	return r.generalFields[field]
 }
 

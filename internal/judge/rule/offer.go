@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 
@@ -14,8 +15,9 @@ import (
 
 // WaiversFor returns the narrowest entries that cover the signatures of one cause. They lack their reason.
 func WaiversFor(signatures []policy.Signature) (waivers []policy.Waiver) {
-	for _, target := range valuesOf(signatures, func(s policy.Signature) policy.Target { return s.Target }) {
-		alike := slices.DeleteFunc(slices.Clone(signatures), func(s policy.Signature) bool { return s.Target != target })
+	targets := lists.Map(signatures, func(s policy.Signature) policy.Target { return s.Target })
+	for _, target := range lists.SortedSet(targets) {
+		alike := lists.Where(signatures, func(s policy.Signature) bool { return s.Target == target })
 		waiver := waiverFor(alike)
 		// If nothing was found on ordinary objects, each situation gets an entry.
 		checks := keyFor(alike, func(s policy.Signature) string { return s.Situation })
@@ -38,7 +40,7 @@ func waiverFor(signatures []policy.Signature) policy.Waiver {
 		Verbs:       keyFor(signatures, func(s policy.Signature) string { return s.Verb }),
 		Roles:       keyFor(signatures, func(s policy.Signature) policy.Role { return s.Role }),
 		Details:     keyFor(signatures, func(s policy.Signature) string { return s.Detail }),
-		WarningOnly: !slices.ContainsFunc(signatures, func(s policy.Signature) bool { return !s.Warning }),
+		WarningOnly: lists.All(signatures, func(s policy.Signature) bool { return s.Warning }),
 	}
 	if bounds := keyFor(signatures, policy.Signature.UpTo); bounds != nil {
 		waiver.UpTo = slices.Max(bounds)
@@ -60,19 +62,10 @@ func waiverFor(signatures []policy.Signature) policy.Waiver {
 	return waiver
 }
 
-// valuesOf sorts them, and gives each once.
-func valuesOf[T cmp.Ordered](signatures []policy.Signature, value func(policy.Signature) T) (values []T) {
-	for _, s := range signatures {
-		values = append(values, value(s))
-	}
-	slices.Sort(values)
-	return slices.Compact(values)
-}
-
 // keyFor gives the values of a waiver's key. If a signature has none, the key must be left out.
 func keyFor[T cmp.Ordered](signatures []policy.Signature, value func(policy.Signature) T) []T {
 	var none T
-	if values := valuesOf(signatures, value); !slices.Contains(values, none) {
+	if values := lists.SortedSet(lists.Map(signatures, value)); !slices.Contains(values, none) {
 		return values
 	}
 	return nil
@@ -103,10 +96,7 @@ func FormatWaiver(waiver policy.Waiver) string {
 }
 
 func flowList[T ~string](values []T) string {
-	var items []string
-	for _, value := range values {
-		items = append(items, scalar(string(value)))
-	}
+	items := lists.Map(values, func(value T) string { return scalar(string(value)) })
 	return "[" + strings.Join(items, ", ") + "]"
 }
 

@@ -1,10 +1,9 @@
 package rule
 
 import (
-	"slices"
-
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // Run is a history while it is judged once. It remembers what several rules work from.
@@ -22,7 +21,7 @@ type Run struct {
 // NewRun must not outlive the call that was given the history.
 func NewRun(h *history.History, families []Family) *Run {
 	run := &Run{History: h, builtIn: map[string]Check{}, waived: map[string]bool{}, results: map[*int]any{}}
-	run.Copies = slices.DeleteFunc(slices.Clone(h.Copies), func(c *history.Copy) bool { return c.Refuted })
+	run.Copies = lists.Where(h.Copies, func(c *history.Copy) bool { return !c.Refuted })
 	run.generalFields, run.generalTexts = map[string]string{}, map[string]string{}
 	for _, family := range families {
 		for _, check := range family.Checks {
@@ -59,11 +58,21 @@ func Once[T any](compute func(*Run) T) func(*Run) T {
 	}
 }
 
+// CopiesOf lists those of a check's scenario.
+func (r *Run) CopiesOf(check string) []*history.Copy {
+	return lists.Where(r.Copies, func(c *history.Copy) bool { return c.Check == check })
+}
+
+// Answered lists all the operator's writes that have their answer. Callers must not change the list.
+func (r *Run) Answered() []*history.Write { return answered(r) }
+
+var answered = Once(func(run *Run) []*history.Write { return run.OwnWrites(run.Writes) })
+
 // Results lists the operator's writes whose result has been seen. Those to someone else's object under a child's name are for collision/name alone.
 func (r *Run) Results() []*history.Write { return results(r) }
 
 var results = Once(func(run *Run) []*history.Write {
-	return slices.DeleteFunc(run.OwnWrites(run.Writes), func(w *history.Write) bool { return !run.Observed(w) || w.Part == ledger.Foreign })
+	return lists.Where(run.Answered(), func(w *history.Write) bool { return run.Observed(w) && w.Part != ledger.Foreign })
 })
 
 // ObjectOf names an object for a finding.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 
@@ -53,8 +54,8 @@ func (r *Run) Sign(f Finding) Finding {
 // thoseThatAdd keeps the writes that made what is stored grow, unless it is the requests that grew.
 func thoseThatAdd(writes []*history.Write) []*history.Write {
 	const trend = 3
-	adding := slices.DeleteFunc(slices.Clone(writes), func(w *history.Write) bool {
-		return !w.Created() && !w.Response.TooLarge && (w.Stored() == nil || !w.AddsBytes())
+	adding := lists.Where(writes, func(w *history.Write) bool {
+		return w.Created() || w.Response.TooLarge || w.Stored() != nil && w.AddsBytes()
 	})
 	if len(adding) < trend || adding[len(adding)-trend].Seq < writes[len(writes)/2].Seq {
 		return writes
@@ -72,26 +73,22 @@ func (r *Run) situationOf(f Finding) string {
 	return ""
 }
 
-func (r *Run) signStated(common policy.Signature, f Finding) (signatures []signed) {
-	for _, stated := range f.stated {
+func (r *Run) signStated(common policy.Signature, f Finding) []signed {
+	return lists.Map(f.stated, func(stated policy.Signature) signed {
 		s := common
 		s.Verb, s.Kind, s.Subresource, s.Target = stated.Verb, cmp.Or(stated.Kind, f.Object.Kind), stated.Subresource, stated.Target
 		s.Role, s.Field, s.Detail = stated.Role, r.generalField(stated.Field), r.generalText(stated.Detail)
-		signatures = append(signatures, signed{Signature: s})
-	}
-	return signatures
+		return signed{Signature: s}
+	})
 }
 
 // signObject is for a finding that no write shows.
-func (r *Run) signObject(common policy.Signature, f Finding) (signatures []signed) {
+func (r *Run) signObject(common policy.Signature, f Finding) []signed {
 	common.Kind = f.Object.Kind
-	for _, field := range f.Fields {
-		signatures = append(signatures, signed{Signature: r.withField(common, field)})
-	}
-	if signatures == nil {
+	if len(f.Fields) == 0 {
 		return []signed{{Signature: common}}
 	}
-	return signatures
+	return lists.Map(f.Fields, func(field string) signed { return signed{Signature: r.withField(common, field)} })
 }
 
 // withField takes one of a finding's Fields, which need not be a pointer.
@@ -106,11 +103,11 @@ func (r *Run) withField(s policy.Signature, field string) policy.Signature {
 
 // signWrites goes by the fields that the rule named, and by all that the writes changed if it named none or cut the list.
 func (r *Run) signWrites(common policy.Signature, p part, writes []*history.Write, repeats bool) []signed {
-	var all signatureSet
+	all := signatureSet{index: map[policy.Signature]int{}}
 	unseen := slices.Clone(p.fields)
 	for _, w := range writes {
 		s := r.signRequest(common, p, w)
-		if w.Verb == "create" || w.Created() || w.Deletes() || w.Object.IsEvent() && w.Part == "" {
+		if w.Verb == "create" || w.Created() || w.Deletes() || w.PostsEvent() {
 			s.Field = policy.WholeObject
 			all.add(s, w)
 			continue
@@ -144,7 +141,7 @@ func (r *Run) signRequest(s policy.Signature, p part, w *history.Write) policy.S
 	kind := r.KindOfWrite(w)
 	s.Verb, s.Kind, s.Subresource, s.Target = kind.Verb, kind.Kind, kind.Subresource, kind.Target
 	switch {
-	case w.Object.IsEvent() && w.Part == "":
+	case w.PostsEvent():
 		s.Detail = r.generalText(w.EventReason())
 	case len(w.Related) > 0:
 		s.Detail = r.generalText(valueInWhy.ReplaceAllString(p.why, ""))
@@ -178,9 +175,6 @@ type signatureSet struct {
 }
 
 func (set *signatureSet) add(s policy.Signature, w *history.Write) {
-	if set.index == nil {
-		set.index = map[policy.Signature]int{}
-	}
 	i, known := set.index[s]
 	if !known {
 		i = len(set.list)

@@ -13,7 +13,7 @@ import (
 // KindOfWrite takes every Event for a creation, as a client patches one that it has posted before.
 func (r *Run) KindOfWrite(w *history.Write) policy.WriteKind {
 	kind := policy.WriteKind{Verb: w.Verb, Kind: r.Kind(w.Target.Ref), Subresource: w.Subresource, Target: r.targetOf(w)}
-	if w.Object.IsEvent() && w.Part == "" {
+	if w.PostsEvent() {
 		kind.Verb, kind.Target = "create", ""
 	}
 	return kind
@@ -39,11 +39,7 @@ func (r *Run) roleOf(w *history.Write, isOutOfScope bool) policy.Role {
 		found := w.FoundCopy(c)
 		return c.Role == ledger.Decoy && !found.IsMatch() && (found == nil || found.LeftFilter <= started.Seq)
 	}
-	copies := w.Related
-	if w.Object.IsEvent() && w.Part == "" {
-		copies = w.Concerns
-	}
-	switch {
+	switch copies := w.Serves(); {
 	case slices.ContainsFunc(copies, isDecoy):
 		return policy.OfDecoy
 	case !isOutOfScope:

@@ -8,6 +8,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 const (
@@ -24,7 +25,7 @@ func Did(w *history.Write) string {
 		past, attempt = "used "+w.Subresource+" on", "use "+w.Subresource+" on"
 	} else if w.Deletes() {
 		past, attempt = "deleted", "delete"
-	} else if w.Created() || w.Verb == "create" && w.Subresource == "" {
+	} else if w.Created() || w.IsCreate() {
 		past, attempt = "created", "create"
 	}
 	if w.Response.OK() {
@@ -83,7 +84,7 @@ func FieldName(path pointer.Pointer) string {
 // DescribeChanges words the first few.
 func DescribeChanges(changes []ledger.Change) string {
 	var parts []string
-	for _, change := range changes[:min(len(changes), ItemsNamed)] {
+	for _, change := range lists.First(changes, ItemsNamed) {
 		parts = append(parts, changeVerbs[change.Op]+" "+FieldName(change.Path))
 	}
 	if more := len(changes) - ItemsNamed; more > 0 {
@@ -93,12 +94,10 @@ func DescribeChanges(changes []ledger.Change) string {
 }
 
 // FieldsOf lists the fields that the writes changed, each once.
-func FieldsOf(writes []*history.Write) (fields []string) {
+func FieldsOf(writes ...*history.Write) (fields []string) {
 	for _, w := range writes {
 		for _, change := range w.Changes() {
-			if path := string(change.Path); len(fields) < FieldsKept && !slices.Contains(fields, path) {
-				fields = append(fields, path)
-			}
+			fields = lists.First(lists.AppendNew(fields, string(change.Path)), FieldsKept)
 		}
 	}
 	return fields

@@ -2,27 +2,34 @@
 package growth
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // Measure follows a control through its series, up to the entry end.
 func Measure(h *history.History, c *history.Copy, end int) Growth {
+	var round ledger.Action
 	var rests []int
 	for _, step := range c.Steps {
-		if step.Entry.Action.BeginsRound() && step.Entry.Began < end {
+		if !step.Entry.Action.BeginsRound() {
+			continue
+		}
+		round = cmp.Or(round, step.Entry.Action)
+		if step.Entry.Began < end {
 			rests = append(rests, step.Entry.Began)
 		}
 	}
-	return measureAt(h, c, roundOf(c), rests, end)
+	return measureAt(h, c, round, rests, end)
 }
 
 func measureAt(h *history.History, c *history.Copy, round ledger.Action, rests []int, end int) Growth {
-	growth := Growth{Round: round, Edits: len(rests)}
+	growth := Growth{Round: round, Edits: len(rests), Began: rests}
 	if growth.Edits == 0 {
 		return growth
 	}
@@ -39,16 +46,6 @@ func measureAt(h *history.History, c *history.Copy, round ledger.Action, rests [
 		growth.Trends = slices.Concat(growth.Trends, m.requestTrends(own, false), m.requestTrends(shared, true))
 	}
 	return growth
-}
-
-// roundOf returns the action with which the rounds of a control's series begin, or "".
-func roundOf(c *history.Copy) ledger.Action {
-	for _, step := range c.Steps {
-		if step.Entry.Action.BeginsRound() {
-			return step.Entry.Action
-		}
-	}
-	return ""
 }
 
 type measurer struct {
@@ -75,7 +72,7 @@ func (m *measurer) isDuringSeries(w *history.Write) bool {
 // members are the control's own objects. Replicas in namespaces that other checks have made since are not for its edits.
 func (m *measurer) members() []*history.Object {
 	return slices.DeleteFunc(slices.Clone(m.control.Members), func(member *history.Object) bool {
-		namespace := m.h.Object(ledger.Ref{Resource: "namespaces", Name: member.Namespace})
+		namespace := m.h.NamespaceNamed(member.Namespace)
 		inLaterNamespace := namespace.Part != "" && len(namespace.Versions) > 0 && namespace.Versions[0].Seq > m.rests[0]
 		return inLaterNamespace || member.Shared
 	})
@@ -151,10 +148,7 @@ func (m *measurer) othersStepped(from, to int) bool {
 
 // groupBy returns the groups in the order of their keys.
 func groupBy[T any](items []T, keyOf func(T) string) (groups [][]T) {
-	byKey := map[string][]T{}
-	for _, item := range items {
-		byKey[keyOf(item)] = append(byKey[keyOf(item)], item)
-	}
+	byKey := maps.Collect(lists.GroupBy(items, keyOf))
 	for _, key := range slices.Sorted(maps.Keys(byKey)) {
 		groups = append(groups, byKey[key])
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 const (
@@ -21,6 +22,8 @@ type Growth struct {
 	// Round is the action that began each of the Edits.
 	Round ledger.Action
 	Edits int
+	// Began holds the last entry before each of them.
+	Began []int
 	// Stored is the control with its children.
 	Stored Series
 	// Overflowed says that the API server refused a write for its size, after which nothing can grow.
@@ -117,7 +120,7 @@ func stretchOf(edits int) int {
 // BytesPerEdit goes by the last stretches. Unlike the last size, it does not depend on the length of the series.
 func (t Trend) BytesPerEdit() int {
 	var bytes, edits int
-	for _, r := range t.rises[:min(len(t.rises), risingStretches)] {
+	for _, r := range lists.First(t.rises, risingStretches) {
 		bytes, edits = bytes+r.bytes, edits+r.edits
 	}
 	return max(1, bytes/max(1, edits))

@@ -6,6 +6,7 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // Author returns the recorded write that produced a version, or nil. A write that
@@ -93,9 +94,10 @@ func (o *Object) claimsBefore(resourceVersion uint64) int {
 
 // explains reports whether a write's body holds every annotation that a version changed.
 func explains(w *Write, version *Version) bool {
-	return !slices.ContainsFunc(version.Changes, func(change ledger.Change) bool {
+	return lists.All(version.Changes, func(change ledger.Change) bool {
 		keys := change.Path.Keys()
-		return change.Path.Within("/metadata/annotations") && len(keys) == 3 && !slices.Contains(w.Annotations, keys[2])
+		isAnnotation := change.Path.Within("/metadata/annotations") && len(keys) == 3
+		return !isAnnotation || slices.Contains(w.Annotations, keys[2])
 	})
 }
 

@@ -4,7 +4,9 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/handsoff-e2e/handsoff/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // OwnWrites keeps the answered writes of the operator under test. It leaves out callers whom the API server did not know.
@@ -18,12 +20,20 @@ func (h *History) OwnWrites(writes []*Write) []*Write {
 	return own
 }
 
+// PostsEvent reports whether the write is to an Event, other than one that the harness made, as for a sample.
+func (w *Write) PostsEvent() bool { return w.Object.IsEvent() && w.Part == "" }
+
+// Serves lists the copies that the write is for: those that its target leads back to, or that its Event is about.
+func (w *Write) Serves() []*Copy {
+	if w.PostsEvent() {
+		return w.Concerns
+	}
+	return w.Related
+}
+
 // SoleCopy returns the one copy that the write is for, or nil if it is for none or for several.
 func (w *Write) SoleCopy() *Copy {
-	copies := w.Related
-	if w.Object.IsEvent() && w.Part == "" {
-		copies = w.Concerns
-	}
+	copies := w.Serves()
 	// Copies with a fixed name take over each other's children.
 	if len(copies) == 0 || w.Shared || slices.ContainsFunc(copies, func(c *Copy) bool { return c.Self != copies[0].Self }) {
 		return nil
@@ -44,7 +54,17 @@ func (w *Write) AltersSubstantially() bool {
 // MovesOnlyTime reports whether the write changes timestamps, and nothing else.
 func (w *Write) MovesOnlyTime() bool {
 	changes := w.Changes()
-	return len(changes) > 0 && !slices.ContainsFunc(changes, func(change ledger.Change) bool { return change.Nature != ledger.Time })
+	return len(changes) > 0 && lists.All(changes, func(change ledger.Change) bool { return change.Nature == ledger.Time })
+}
+
+// ChangesOnly reports whether all that the write changes, if anything, lies within the fields.
+func (w *Write) ChangesOnly(fields ...pointer.Pointer) bool {
+	return lists.All(w.Changes(), func(change ledger.Change) bool { return slices.ContainsFunc(fields, change.Path.Within) })
+}
+
+// Touches reports whether the write changes that very field.
+func (w *Write) Touches(field pointer.Pointer) bool {
+	return slices.ContainsFunc(w.Changes(), func(change ledger.Change) bool { return change.Path == field })
 }
 
 // EventReason goes back to an Event's first write, as a patch leaves the reason out.

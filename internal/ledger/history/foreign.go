@@ -15,20 +15,6 @@ type Delivered struct {
 	ResourceVersion uint64
 }
 
-func (h *History) addForeignDelivery(delivery ledger.Delivery) {
-	view := h.views[delivery.Request]
-	if !h.Cluster.Shared || view == nil || view.Operator != h.Operator {
-		return
-	}
-	for _, item := range delivery.Objects {
-		ref := view.Object
-		ref.Namespace, ref.Name = item.Namespace, item.Name
-		if object := h.Object(ref); object.Part == "" && len(object.Related) == 0 {
-			h.ForeignDeliveries = append(h.ForeignDeliveries, Stamped[Delivered]{h.Last, Delivered{object, item.ResourceVersion}})
-		}
-	}
-}
-
 // isForeignMatch reports whether an object that the run did not make passes a filter, or has passed one.
 func (h *History) isForeignMatch(object *Object) bool {
 	latest := object.Latest()
@@ -64,11 +50,10 @@ func (h *History) NamesForeignMatch(object *Object) bool {
 func (h *History) ForeignTargets(request ledger.Request) (targets []ledger.Ref) {
 	for _, w := range h.Foresee(request) {
 		// To create a Binding is to change a pod.
-		creates := w.Verb == "create" && w.Subresource == "" && !w.Object.Is("bindings")
-		absent := h.Resource(w.Object.GroupResource()).Kind != "" && !w.Target.Exists()
+		creates := w.IsCreate() && !w.Object.Is("bindings")
 		switch {
 		case h.MadeByRun(w.Target), len(w.Related) > 0 && !w.Target.Exists():
-		case !absent && !creates:
+		case !h.IsAbsent(w.Target) && !creates:
 			targets = append(targets, w.Target.Ref)
 		case w.MayCreate() && slices.ContainsFunc(h.Ancestors(w.Target, w.Lineage), h.isForeignMatch):
 			targets = append(targets, w.Target.Ref)

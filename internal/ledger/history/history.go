@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // Moment is an entry's place in the ledger.
@@ -59,6 +60,8 @@ type History struct {
 	EarlierRelease string
 	// Installs lists what was placed as Installed, in order.
 	Installs []ledger.Ref
+	// Admitted lists the objects that the operator's webhooks changed, in the order of the first change to each.
+	Admitted []*Object
 	// These are in the order of the ledger. Writes holds the neighbours' too.
 	Versions []*Version
 	Copies   []*Copy
@@ -157,11 +160,8 @@ func (h *History) Add(e ledger.Entry) {
 		h.addCopy(*e.Copy)
 	case e.Place != nil:
 		h.addPlace(*e.Place)
-		if e.Place.Part == ledger.Installed {
-			h.Installs = append(h.Installs, e.Place.Object)
-		}
 	case e.Step != nil:
-		h.addStep(h.withoutEarlierAdmission(*e.Step))
+		h.addStep(*e.Step)
 	case e.Request != nil:
 		h.addUse(*e.Request)
 		h.addRequest(*e.Request)
@@ -170,7 +170,6 @@ func (h *History) Add(e ledger.Entry) {
 		h.addResponse(*e.Response)
 	case e.Delivery != nil:
 		h.addDelivery(*e.Delivery)
-		h.addForeignDelivery(*e.Delivery)
 	case e.Version != nil:
 		h.addVersion(*e.Version)
 	case e.Tracked != nil:
@@ -207,10 +206,5 @@ func (h *History) Copy(token string) *Copy { return h.byToken[token] }
 
 // Phase returns when a phase started, and whether it has.
 func (h *History) Phase(name string) (Stamped[ledger.Phase], bool) {
-	for _, phase := range h.Phases {
-		if phase.Entry.Name == name {
-			return phase, true
-		}
-	}
-	return Stamped[ledger.Phase]{}, false
+	return lists.Find(h.Phases, func(phase Stamped[ledger.Phase]) bool { return phase.Entry.Name == name })
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // maxGenerations ends a walk through owners that form a circle.
@@ -50,10 +51,7 @@ func (h *History) AncestorsOf(w *Write) []*Object { return h.Ancestors(w.Target,
 // defines reports whether a write's metadata says what its target is for. On someone else's
 // object it does not, or an operator could make anything a child by naming a copy on it.
 func (h *History) defines(w *Write) bool {
-	target := w.Target
-	knownAbsent := h.Resource(target.GroupResource()).Kind != "" && !target.Exists()
-	creates := w.Verb == "create" && w.Subresource == "" || w.Created()
-	return creates || knownAbsent || target.Name == "" || target.Creator == w.Operator
+	return w.IsCreate() || w.Created() || h.IsAbsent(w.Target) || w.Target.Name == "" || w.Target.Creator == w.Operator
 }
 
 // lineage is what the write adds to its target's own.
@@ -61,7 +59,7 @@ func (w *Write) lineage() ledger.Lineage {
 	if w.definesTarget {
 		return w.Lineage
 	}
-	inName := slices.DeleteFunc(slices.Clone(w.Tokens), func(token string) bool { return !strings.Contains(w.Target.Name, token) })
+	inName := lists.Where(w.Tokens, func(token string) bool { return strings.Contains(w.Target.Name, token) })
 	return ledger.Lineage{Tokens: inName}
 }
 
@@ -80,19 +78,22 @@ func (h *History) related(object *Object, sent ledger.Lineage) (related []*Copy,
 	named := slices.Clone(object.Related)
 	addTokens := func(bearer *Object, tokens []string) {
 		for _, c := range h.copiesNamed(tokens, bearer.Namespace) {
-			named = appendNew(named, c)
+			named = lists.AppendNew(named, c)
 			if !object.predates(c) && !bearer.predates(c) {
-				related = appendNew(related, c)
+				related = lists.AppendNew(related, c)
 			}
 		}
 	}
 	ancestors := h.Ancestors(object, sent)
 	for _, ancestor := range ancestors {
 		c := ancestor.Copy
-		named = appendNew(named, c)
+		if c == nil {
+			continue
+		}
+		named = lists.AppendNew(named, c)
 		// An operator may share a child of its own with a later copy, by making that an owner too.
-		if c != nil && (object.Creator != "" || !object.predates(c)) {
-			related = appendNew(related, c)
+		if object.Creator != "" || !object.predates(c) {
+			related = lists.AppendNew(related, c)
 		}
 	}
 	addTokens(object, slices.Concat(sent.Tokens, object.lineage.Tokens))
@@ -103,7 +104,7 @@ func (h *History) related(object *Object, sent ledger.Lineage) (related []*Copy,
 	}
 	if len(related) == 0 {
 		if c := h.relatedByPlace(object); c != nil && !object.predates(c) {
-			related, named = []*Copy{c}, appendNew(named, c)
+			related, named = []*Copy{c}, lists.AppendNew(named, c)
 		}
 	}
 	return related, object.Shared || slices.ContainsFunc(named, func(c *Copy) bool { return c.Self != named[0].Self })
@@ -123,7 +124,7 @@ func (h *History) copiesNamed(tokens []string, namespace string) (copies []*Copy
 		if i := slices.IndexFunc(c.Namesakes, isMeant); i >= 0 {
 			c = c.Namesakes[i]
 		}
-		copies = appendNew(copies, c)
+		copies = lists.AppendNew(copies, c)
 	}
 	return copies
 }
@@ -155,13 +156,6 @@ func (h *History) link(object *Object) {
 			object.Related, c.Members = append(object.Related, c), append(c.Members, object)
 		}
 	}
-}
-
-func appendNew(copies []*Copy, c *Copy) []*Copy {
-	if c == nil || slices.Contains(copies, c) {
-		return copies
-	}
-	return append(copies, c)
 }
 
 // MadeByRun reports whether the harness or an operator made the object, its namespace or an owner, or it leads back to a copy.

@@ -3,8 +3,10 @@ package history
 import (
 	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // Object is all that happened under one name.
@@ -73,6 +75,16 @@ func (h *History) Object(ref ledger.Ref) *Object {
 	return &Object{Ref: ref}
 }
 
+// NamespaceNamed is Object for a Namespace.
+func (h *History) NamespaceNamed(name string) *Object {
+	return h.Object(ledger.Ref{Resource: "namespaces", Name: name})
+}
+
+// IsAbsent reports whether an object is known not to exist. That takes a kind which the harness follows.
+func (h *History) IsAbsent(object *Object) bool {
+	return h.Resource(object.GroupResource()).Kind != "" && !object.Exists()
+}
+
 func (h *History) ensureObject(ref ledger.Ref) *Object {
 	if h.objects[ref] == nil {
 		h.objects[ref] = &Object{Ref: ref}
@@ -83,48 +95,39 @@ func (h *History) ensureObject(ref ledger.Ref) *Object {
 }
 
 // Latest returns the newest version, or nil.
-func (o *Object) Latest() *Version {
-	if len(o.Versions) == 0 {
-		return nil
-	}
-	return o.Versions[len(o.Versions)-1]
-}
+func (o *Object) Latest() *Version { return o.lastOfFirst(len(o.Versions)) }
 
 // Exists reports whether the object was stored when it was last seen.
 func (o *Object) Exists() bool { return o.Latest() != nil && !o.Latest().Deleted }
 
 // At returns the newest version at or before a resourceVersion, or nil.
 func (o *Object) At(resourceVersion uint64) *Version {
-	return o.lastWhere(func(v *Version) bool { return v.ResourceVersion <= resourceVersion })
+	return o.lastOfFirst(sort.Search(len(o.Versions), func(i int) bool { return o.Versions[i].ResourceVersion > resourceVersion }))
 }
 
 // Before returns the newest version that was recorded before an entry, or nil.
 func (o *Object) Before(seq int) *Version {
-	return o.lastWhere(func(v *Version) bool { return v.Seq < seq })
+	return o.lastOfFirst(sort.Search(len(o.Versions), func(i int) bool { return o.Versions[i].Seq >= seq }))
 }
 
-// lastWhere takes a condition that holds up to some version and not after it.
-func (o *Object) lastWhere(holds func(*Version) bool) *Version {
-	after, _ := slices.BinarySearchFunc(o.Versions, true, func(v *Version, _ bool) int {
-		if holds(v) {
-			return -1
-		}
-		return 1
-	})
-	if after == 0 {
+// lastOfFirst returns the newest of the first so many versions, or nil.
+func (o *Object) lastOfFirst(count int) *Version {
+	if count == 0 {
 		return nil
 	}
-	return o.Versions[after-1]
+	return o.Versions[count-1]
 }
 
 // Step returns the copy's first step of a kind, and whether there is one.
 func (c *Copy) Step(action ledger.Action) (Stamped[ledger.Step], bool) {
-	for _, step := range c.Steps {
-		if step.Entry.Action == action && step.Entry.Object == c.Object {
-			return step, true
-		}
-	}
-	return Stamped[ledger.Step]{}, false
+	return lists.Find(c.Steps, func(step Stamped[ledger.Step]) bool {
+		return step.Entry.Action == action && step.Entry.Object == c.Object
+	})
+}
+
+// StepsOf lists the steps of some kinds, on any of the copy's members.
+func (c *Copy) StepsOf(actions ...ledger.Action) []Stamped[ledger.Step] {
+	return lists.Where(c.Steps, func(step Stamped[ledger.Step]) bool { return slices.Contains(actions, step.Entry.Action) })
 }
 
 // LastInputBefore returns the harness's last request before an entry that changed the copy.
@@ -174,11 +177,21 @@ func (h *History) addPlace(place ledger.Place) {
 	object := h.ensureObject(place.Object)
 	object.Part, object.Copy = place.Part, h.byToken[place.Token]
 	h.link(object)
+	if place.Part == ledger.Installed {
+		h.Installs = append(h.Installs, place.Object)
+	}
 }
 
 func (h *History) addStep(entry ledger.Step) {
+	if h.BeforeUpgrade() {
+		// That was the doing of the earlier release's webhooks.
+		entry.Admitted = nil
+	}
 	object, step := h.ensureObject(entry.Object), Stamped[ledger.Step]{h.Last, entry}
 	object.Steps = append(object.Steps, step)
+	if len(entry.Admitted) > 0 {
+		h.Admitted = lists.AppendNew(h.Admitted, object)
+	}
 	if entry.Action.Sends() {
 		h.OpenRound().Steps = append(h.OpenRound().Steps, step)
 	}
@@ -203,10 +216,8 @@ func (h *History) addVersion(entry ledger.Version) {
 		object.lineage = entry.Lineage
 	}
 	h.byUID[entry.UID] = object
-	for _, manager := range entry.Managers {
-		if len(h.Processes) == 0 && !slices.Contains(h.EarlierManagers, manager) {
-			h.EarlierManagers = append(h.EarlierManagers, manager)
-		}
+	if len(h.Processes) == 0 {
+		h.EarlierManagers = lists.AppendNew(h.EarlierManagers, entry.Managers...)
 	}
 	resource := h.ensureResource(entry.Object.GroupResource())
 	resource.Observed, version.Listed = max(resource.Observed, entry.ResourceVersion), resource.Kind == ""

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // Process is one life of an operator, from a start to the next.
@@ -48,12 +49,8 @@ func (v *View) Open() bool { return v.Verb == "watch" && v.Status == http.Status
 
 // ResyncAfter returns the objects of the watch's first resync after an entry, and whether there was one.
 func (v *View) ResyncAfter(seq int) ([]*Object, bool) {
-	for _, resync := range v.Resyncs {
-		if resync.Seq > seq {
-			return resync.Entry, true
-		}
-	}
-	return nil, false
+	resync, found := lists.Find(v.Resyncs, func(resync Stamped[[]*Object]) bool { return resync.Seq > seq })
+	return resync.Entry, found
 }
 
 // Process returns an operator's latest process. Before its first start that is an empty one.
@@ -110,12 +107,6 @@ func (h *History) addView(request ledger.Request) {
 	}
 }
 
-func (h *History) answerView(response ledger.Response) {
-	if view := h.views[response.Request]; view != nil {
-		view.Status = response.Status
-	}
-}
-
 func (h *History) addDelivery(delivery ledger.Delivery) {
 	view := h.views[delivery.Request]
 	if view == nil {
@@ -130,6 +121,9 @@ func (h *History) addDelivery(delivery ledger.Delivery) {
 		object := h.ensureObject(ref)
 		if view.process.delivered[object.Ref].ResourceVersion < item.ResourceVersion {
 			view.process.delivered[object.Ref] = Receipt{h.Last, item.ResourceVersion, view}
+		}
+		if h.Cluster.Shared && view.Operator == h.Operator && object.Part == "" && len(object.Related) == 0 {
+			h.ForeignDeliveries = append(h.ForeignDeliveries, Stamped[Delivered]{h.Last, Delivered{object, item.ResourceVersion}})
 		}
 		view.Reached, objects = max(view.Reached, item.ResourceVersion), append(objects, object)
 	}

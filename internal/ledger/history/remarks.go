@@ -2,9 +2,9 @@ package history
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // Remarks holds the distinct texts of the remarks on one subject, by kind.
@@ -14,8 +14,8 @@ type Remarks map[ledger.RemarkKind][]string
 func (h *History) RemarksOn(subject string) Remarks {
 	said := Remarks{}
 	for _, remark := range h.Remarks {
-		if entry := remark.Entry; entry.Check == subject && !slices.Contains(said[entry.Kind], entry.Text) {
-			said[entry.Kind] = append(said[entry.Kind], entry.Text)
+		if entry := remark.Entry; entry.Check == subject {
+			said[entry.Kind] = lists.AppendNew(said[entry.Kind], entry.Text)
 		}
 	}
 	return said

@@ -43,11 +43,3 @@ func (h *History) handOver() {
 		}
 	}
 }
-
-// withoutEarlierAdmission leaves out what the earlier release's webhooks did to an object.
-func (h *History) withoutEarlierAdmission(step ledger.Step) ledger.Step {
-	if h.BeforeUpgrade() {
-		step.Admitted = nil
-	}
-	return step
-}

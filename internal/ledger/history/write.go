@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 
@@ -111,36 +112,35 @@ func (h *History) IsHeartbeat(w *Write, c *Copy) bool {
 	if len(declared) == 0 || w.Verb == "create" || w.Deletes() || w.Created() {
 		return false
 	}
-	return !slices.ContainsFunc(w.Changes(), func(change ledger.Change) bool { return !policy.Beats(declared, change.Path) })
+	return lists.All(w.Changes(), func(change ledger.Change) bool { return policy.Beats(declared, change.Path) })
 }
 
 func (h *History) addRequest(request ledger.Request) {
-	h.ensureProcess(request.Operator).Requests++
-	if request.IsSession() {
-		h.addSession(request)
-		return
-	}
-	if !request.Write {
+	process := h.ensureProcess(request.Operator)
+	process.Requests++
+	if !request.Write && !request.IsSession() {
 		h.addView(request)
 		return
 	}
-	w := newWrite(h.Last, request, h.ensureProcess(request.Operator).Started.Seq)
-	h.inFlight[w.Seq], h.Writes = w, append(h.Writes, w)
+	w := newWrite(h.Last, request, process.Started.Seq)
+	h.inFlight[w.Seq] = w
+	if request.IsSession() {
+		h.Sessions = append(h.Sessions, w)
+		w.Target = h.ensureObject(request.Object)
+		w.Part = w.Target.Part
+		h.relate(w)
+		return
+	}
+	h.Writes = append(h.Writes, w)
 	h.aim(w, request.Object)
 }
 
-func (h *History) addSession(request ledger.Request) {
-	w := newWrite(h.Last, request, h.ensureProcess(request.Operator).Started.Seq)
-	w.Target = h.ensureObject(request.Object)
-	w.Part = w.Target.Part
-	h.relate(w)
-	h.inFlight[w.Seq], h.Sessions = w, append(h.Sessions, w)
-}
-
 func (h *History) addResponse(response ledger.Response) {
+	if view := h.views[response.Request]; view != nil {
+		view.Status = response.Status
+	}
 	w := h.inFlight[response.Request]
 	if w == nil {
-		h.answerView(response)
 		return
 	}
 	delete(h.inFlight, response.Request)
@@ -197,11 +197,7 @@ func (h *History) aim(w *Write, ref ledger.Ref) {
 	}
 	h.relate(w)
 	w.Target.lineageFixed = w.Target.lineageFixed || !w.definesTarget
-	concerned := slices.Clone(w.Related)
-	for _, c := range h.copiesNamed(w.Mentions, w.Target.Namespace) {
-		concerned = appendNew(concerned, c)
-	}
-	for _, c := range concerned {
+	for _, c := range slices.Concat(w.Related, h.copiesNamed(w.Mentions, w.Target.Namespace)) {
 		if !slices.Contains(w.Concerns, c) {
 			w.Concerns, c.Writes = append(w.Concerns, c), append(c.Writes, w)
 		}
@@ -212,8 +208,6 @@ func (h *History) aim(w *Write, ref ledger.Ref) {
 func (h *History) relate(w *Write) {
 	w.definesTarget = h.defines(w)
 	related, shared := h.related(w.Target, w.lineage())
-	for _, c := range related {
-		w.Related = appendNew(w.Related, c)
-	}
+	w.Related = lists.AppendNew(w.Related, related...)
 	w.Shared = w.Shared || shared
 }

@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // Kind is a kind of write, whichever object it goes to.
@@ -40,15 +41,7 @@ func (k Kinds) Add(w *history.Write) {
 // Covers reports whether a write does nothing beyond what was added.
 func (k Kinds) Covers(w *history.Write) bool {
 	known := k[KindOf(w)]
-	if known == nil {
-		return false
-	}
-	for _, field := range fieldsOf(w) {
-		if !known[field] {
-			return false
-		}
-	}
-	return true
+	return known != nil && lists.All(fieldsOf(w), func(field string) bool { return known[field] })
 }
 
 // fieldsOf leaves the copy's token out, so that the same work for another copy has the same fields.

@@ -8,6 +8,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // leaderAnnotation is where client-go kept its locks in ConfigMaps and Endpoints.
@@ -21,7 +22,7 @@ func electsLeader(w *history.Write) bool {
 	} else if !slices.Contains(w.Annotations, leaderAnnotation) {
 		return false
 	}
-	return !slices.ContainsFunc(w.Changes(), func(change ledger.Change) bool { return !change.Path.Within(lock) })
+	return w.ChangesOnly(lock)
 }
 
 // No leader renews its lock more often than quickestRenewal, and no timestamp is longer than timestampBytes.
@@ -39,10 +40,10 @@ func mayRenewLock(w, previous *history.Write) bool {
 	if len(w.Concerns) > 0 || !w.MovesOnlyTime() || w.Object.IsLease() || previous != nil && w.At-previous.At < quickestRenewal {
 		return false
 	}
-	return !slices.ContainsFunc(w.Changes(), func(change ledger.Change) bool {
+	return lists.All(w.Changes(), func(change ledger.Change) bool {
 		key := change.Path.Keys()[len(change.Path.Keys())-1]
 		// Only an update is refused if another candidate came first.
 		isRecord := w.Verb == "update" && change.Path.Within("/metadata/annotations") && w.Stored().Annotations[key]-len(key) > timestampBytes
-		return !isRecord && !lockWords.MatchString(string(change.Path))
+		return isRecord || lockWords.MatchString(string(change.Path))
 	})
 }

@@ -93,7 +93,7 @@ func (s *Streak) Tail() []Write { return s.Writes[s.tail:] }
 // Repeated returns the later half of the Tail, which is no longer the reaction to an input.
 func (s *Streak) Repeated() []Write { return s.Tail()[len(s.Tail())/2:] }
 
-func (s *Streak) add(w Write, rules policy.Policy) {
+func (s *Streak) add(w Write, h *history.History) {
 	s.Writes = append(s.Writes, w)
 	if w.Prompted || w.OnTimer {
 		s.tail = len(s.Writes) - 1
@@ -102,36 +102,32 @@ func (s *Streak) add(w Write, rules policy.Policy) {
 	if w.Prompted || w.OnTimer || comesAlong || !w.Outcome.InVain() {
 		s.vainTail = len(s.Writes) - 1
 	}
-	pace := rules.Pace(s.WatchIndex())
-	limit, _ := rules.PerChange(s.WatchIndex())
+	pace := h.Policy.Pace(s.WatchIndex())
+	limit, _ := h.Policy.PerChange(s.WatchIndex())
 	long := max(loopWindows*pace.Window, 2*Horizon(pace.Window))
 	lasts := func(from, writes int, span time.Duration) bool {
 		return len(s.Writes)-from > writes && w.At-s.Writes[from].At >= span
 	}
 	isEndless := lasts(s.vainTail, fewWrites, long) || lasts(s.tail, endlessFactor*limit, long) || lasts(s.tail, manyWrites, max(long, pace.Timeout))
 	// A back-off behind a long queue looks endless until its pauses outgrow the queue.
-	s.Endless = s.Endless && !w.OnTimer || isEndless && !s.keepsToHeartbeats(rules)
+	s.Endless = s.Endless && !w.OnTimer || isEndless && !s.keepsToHeartbeats(h)
 }
 
 // keepsToHeartbeats allows twice as many as are declared, since a heartbeat's own event may draw a second write.
-func (s *Streak) keepsToHeartbeats(rules policy.Policy) bool {
+func (s *Streak) keepsToHeartbeats(h *history.History) bool {
 	if !s.heartbeats {
 		return false
 	}
 	allowed, span := float64(fewWrites), s.Last().At-s.Writes[0].At
-	for i, watch := range rules.Watches {
-		for _, heartbeat := range watch.Heartbeats {
-			if s.Copy == nil || s.Copy.Watch == i {
-				allowed += 2 * span.Seconds() / time.Duration(heartbeat.Every).Seconds()
-			}
-		}
+	for _, heartbeat := range h.Heartbeats(s.Copy) {
+		allowed += 2 * span.Seconds() / time.Duration(heartbeat.Every).Seconds()
 	}
 	return float64(len(s.Writes)) <= allowed
 }
 
 // due is the time by which a loop would write again. A back-off, whose pauses double, is later than that.
-func (s *Streak) due(rules policy.Policy) time.Duration {
-	if last := s.Last(); last.Prompted || last.OnTimer || s.keepsToHeartbeats(rules) {
+func (s *Streak) due(h *history.History) time.Duration {
+	if last := s.Last(); last.Prompted || last.OnTimer || s.keepsToHeartbeats(h) {
 		return 0
 	}
 	// One reconcile may make several writes in a row.

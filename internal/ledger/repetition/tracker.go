@@ -84,7 +84,7 @@ func (t *Tracker) addTo(of Subject, w *history.Write) *Streak {
 		streak.FightsWith = rival
 	}
 	next.Outcome = streak.outcomeOf(w)
-	streak.add(next, t.h.Policy)
+	streak.add(next, t.h)
 	return streak
 }
 
@@ -112,7 +112,7 @@ func (t *Tracker) Latest(of Subject) *Streak { return t.latest[of] }
 // MayLoop returns a streak that is not known to be endless, and that could still have its next write by a time. It may return nil.
 func (t *Tracker) MayLoop(at time.Duration) *Streak {
 	for _, streak := range t.latest {
-		if streak.Writer == t.h.Operator && streak.due(t.h.Policy) > at && !t.IsLooping(streak.Last().Write) {
+		if streak.Writer == t.h.Operator && streak.due(t.h) > at && !t.IsLooping(streak.Last().Write) {
 			return streak
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // Write converts to writes.Write, which documents each field.
@@ -46,7 +47,7 @@ func For(h *history.History, subjects []Subject) []Write {
 			chosen[w] = true
 		}
 	}
-	return flatten(h, slices.DeleteFunc(slices.Clone(h.Writes), func(w *history.Write) bool { return !chosen[w] }))
+	return flatten(h, lists.Where(h.Writes, func(w *history.Write) bool { return chosen[w] }))
 }
 
 func flatten(h *history.History, writes []*history.Write) []Write {
@@ -76,9 +77,5 @@ func changed(h *history.History, w *history.Write) []string {
 	if w.Created() || w.Deletes() || w.Verb == "create" || !h.Observed(w) || len(w.Target.Versions) == 0 {
 		return []string{""}
 	}
-	var paths []string
-	for _, change := range w.Changes() {
-		paths = append(paths, string(change.Path))
-	}
-	return paths
+	return lists.Map(w.Changes(), func(change ledger.Change) string { return string(change.Path) })
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/repetition"
 )
 
@@ -16,7 +17,7 @@ func foughtAdmission(run *rule.Run) (findings []rule.Finding) {
 	for _, injected := range stepsOf(run, ledger.Inject) {
 		for _, writes := range repeatedAtRest(run, injected) {
 			first := writes[0]
-			finding := rule.Finding{Object: run.ObjectOf(first.Target.Ref), Fields: rule.FieldsOf(writes), Warning: !first.Alters()}
+			finding := rule.Finding{Object: run.ObjectOf(first.Target.Ref), Fields: rule.FieldsOf(writes...), Warning: !first.Alters()}
 			does := "changes"
 			if first.Deletes() {
 				does = "replaces"
@@ -42,28 +43,26 @@ type writeKind struct {
 	alters bool
 }
 
+func kindOf(w *history.Write) writeKind { return writeKind{repetition.KindOf(w), w.Alters()} }
+
 // repeatedAtRest groups the writes to an injected control's pods and workloads, of the kinds that other controls at rest do not get.
 func repeatedAtRest(run *rule.Run, injected step) (groups [][]*history.Write) {
-	var kinds []writeKind
-	writes, usual := map[writeKind][]*history.Write{}, map[writeKind]bool{}
+	var afterInjection []*history.Write
+	usual := map[writeKind]bool{}
 	for _, w := range run.Results() {
-		c, kind := w.SoleCopy(), writeKind{repetition.KindOf(w), w.Alters()}
-		switch {
+		switch c, kind := w.SoleCopy(), kindOf(w); {
 		case c == nil || w.Part != "" || !w.Object.GetsSidecars() || w.Subresource != "" || !w.Response.OK() || w.Created():
 		case !w.Alters() && (w.Verb == "apply" || w.Deletes()):
 		case c.Check != injected.control.Check:
 			usual[kind] = usual[kind] || !w.Alters() || follows(w, ledger.Resync, ledger.NewVersion)
 		case evidence.CopiesVersion(c) && follows(w, ledger.NewVersion, ledger.VersionCopied):
 		case c == injected.control && w.Seq > injected.Began && w.Seq <= injected.end:
-			if writes[kind] == nil {
-				kinds = append(kinds, kind)
-			}
-			writes[kind] = append(writes[kind], w)
+			afterInjection = append(afterInjection, w)
 		}
 	}
-	for _, kind := range kinds {
-		if !usual[kind] && repeats(writes[kind]) {
-			groups = append(groups, writes[kind])
+	for kind, writes := range lists.GroupBy(afterInjection, kindOf) {
+		if !usual[kind] && repeats(writes) {
+			groups = append(groups, writes)
 		}
 	}
 	return groups

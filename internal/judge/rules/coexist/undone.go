@@ -42,7 +42,7 @@ func (s step) undoneBy(run *rule.Run) *history.Write {
 		if !w.Alters() || w.Seq > s.end || found == nil || found.ResourceVersion < s.ResourceVersion {
 			continue
 		}
-		if w.Deletes() || slices.ContainsFunc(w.Changes(), func(change ledger.Change) bool { return change.Path == s.Field }) {
+		if w.Deletes() || w.Touches(s.Field) {
 			return w
 		}
 	}

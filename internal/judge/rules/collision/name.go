@@ -11,12 +11,13 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // writesToForeign fails any change to someone else's object. A write that the API server refused did no harm, and warns.
 func writesToForeign(run *rule.Run) []rule.Finding {
 	found := run.NewCollector()
-	for _, w := range run.OwnWrites(run.Writes) {
+	for _, w := range run.Answered() {
 		if w.Part != ledger.Foreign || !run.Observed(w) || isHarmless(w) || isGone(w) {
 			continue
 		}
@@ -24,8 +25,8 @@ func writesToForeign(run *rule.Run) []rule.Finding {
 		if adopts(w) {
 			did = "adopted"
 		}
-		found.Add(w, rule.Finding{
-			Fields: rule.FieldsOf([]*history.Write{w}), Warning: !w.Response.OK(),
+		found.AddChanges(w, rule.Finding{
+			Warning: !w.Response.OK(),
 			Message: fmt.Sprintf("%s belongs to someone else, and %s %s it in place of a child of %s",
 				run.ObjectOf(w.Target.Ref), run.Operator, did, run.ObjectOf(w.Target.Copy.Object)),
 		})
@@ -37,7 +38,7 @@ func writesToForeign(run *rule.Run) []rule.Finding {
 // An apply's 409 is no such thing: only the owner's fields were in its way.
 func isHarmless(w *history.Write) bool {
 	isGuarded := w.Response.Status == http.StatusConflict && w.Verb != "apply"
-	return w.Verb == "create" && w.Subresource == "" || isGuarded || w.Response.OK() && !w.Alters()
+	return w.IsCreate() || isGuarded || w.Response.OK() && !w.Alters()
 }
 
 // isGone reports whether the foreign object had been deleted before a write to its name.
@@ -54,12 +55,9 @@ func adopts(w *history.Write) bool {
 
 // planted lists the foreign objects that were stored.
 func planted(run *rule.Run) (objects []*history.Object) {
+	isPlanted := func(member *history.Object) bool { return member.Part == ledger.Foreign && member.Latest() != nil }
 	for _, c := range run.Copies {
-		for _, member := range c.Members {
-			if member.Part == ledger.Foreign && member.Latest() != nil {
-				objects = append(objects, member)
-			}
-		}
+		objects = append(objects, lists.Where(c.Members, isPlanted)...)
 	}
 	return objects
 }
@@ -84,14 +82,9 @@ func wasInTheWay(run *rule.Run, foreign *history.Object) bool {
 }
 
 // kindsInTheWay lists the kinds of the foreign objects that the operator came up against.
-func kindsInTheWay(run *rule.Run) (kinds []string) {
-	for _, foreign := range planted(run) {
-		if kind := run.Kind(foreign.Ref); !slices.Contains(kinds, kind) && wasInTheWay(run, foreign) {
-			kinds = append(kinds, kind)
-		}
-	}
-	slices.Sort(kinds)
-	return kinds
+func kindsInTheWay(run *rule.Run) []string {
+	inTheWay := lists.Where(planted(run), func(foreign *history.Object) bool { return wasInTheWay(run, foreign) })
+	return lists.SortedSet(lists.Map(inTheWay, func(foreign *history.Object) string { return run.Kind(foreign.Ref) }))
 }
 
 func describeForeign(run *rule.Run, _ rule.Evidence) string {

@@ -2,7 +2,6 @@ package collision
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/handsoff-e2e/handsoff/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
@@ -21,7 +20,7 @@ func confusedNamesakes(run *rule.Run) []rule.Finding {
 		r := resident{c, c.Namesakes[0]}
 		for _, w := range r.writes(run) {
 			if w.AltersSubstantially() && !r.happensAnyway(run, w) {
-				found.Add(w, rule.Finding{RestsOnTiming: true, Fields: rule.FieldsOf([]*history.Write{w}), Message: fmt.Sprintf(
+				found.AddChanges(w, rule.Finding{RestsOnTiming: true, Message: fmt.Sprintf(
 					"only a namesake of %s in another namespace had changed, and %s %s %s",
 					run.ObjectOf(c.Object), run.Operator, rule.Did(w), run.ObjectOf(w.Target.Ref))})
 			}
@@ -40,6 +39,5 @@ func confusedNamesakes(run *rule.Run) []rule.Finding {
 // ignoredUntil reports whether a control lived and was deleted with no write for it, although later ones were handled.
 func ignoredUntil(run *rule.Run, c *history.Copy) (deletedAt int, ignored bool) {
 	deleted, wasDeleted := c.Step(ledger.Delete)
-	answered := slices.ContainsFunc(c.Writes, func(w *history.Write) bool { return w.Operator == run.Operator })
-	return deleted.Seq, c.Role != ledger.Decoy && wasDeleted && !answered
+	return deleted.Seq, c.Role != ledger.Decoy && wasDeleted && !evidence.WroteTo(c, run.Operator)
 }

@@ -21,7 +21,7 @@ func takenFromSibling(run *rule.Run) []rule.Finding {
 			case w.Deletes() && !r.isReplaced(run, w) && !r.happensAnyway(run, w):
 				found.Add(w, rule.Finding{RestsOnTiming: true, Message: fmt.Sprintf("%s deleted %s, a child of %s, for another match in its namespace", run.Operator, child, control)})
 			case !w.Deletes() && r.leadsBack(w.Found()) && !r.leadsBack(w.Stored()):
-				found.Add(w, rule.Finding{RestsOnTiming: true, Fields: rule.FieldsOf([]*history.Write{w}), Message: fmt.Sprintf(
+				found.AddChanges(w, rule.Finding{RestsOnTiming: true, Message: fmt.Sprintf(
 					"%s took %s from %s, for another match in its namespace", run.Operator, child, control)})
 			}
 		}
@@ -31,12 +31,10 @@ func takenFromSibling(run *rule.Run) []rule.Finding {
 
 func residentsWithSiblings(run *rule.Run) (residents []resident) {
 	first := map[int]*history.Copy{}
-	for _, c := range run.Copies {
-		switch {
-		case c.Check != siblingsID:
-		case c.Role == ledger.HinderedControl:
+	for _, c := range run.CopiesOf(siblingsID) {
+		if c.Role == ledger.HinderedControl {
 			residents = append(residents, resident{first[c.Watch], c})
-		default:
+		} else {
 			first[c.Watch] = c
 		}
 	}

@@ -3,13 +3,13 @@ package events
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rules/loops"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // Family judges every Event of the run.
@@ -17,19 +17,15 @@ var Family = rule.Family{
 	Name:                   "events",
 	NeedsDeletionsToFinish: true,
 	Checks: []rule.Check{
-		{ID: "events/idle", Rule: idleEvents, Pass: describeRest, NeedsRounds: true},
+		{ID: "events/idle", Rule: idleEvents, Pass: loops.DescribeRest("Events"), NeedsRounds: true},
 		{ID: "events/per-change", Rule: floodFindings, Pass: describeCount, NotExercised: loops.EditsIgnored, NeedsRounds: true},
 	},
 }
 
 func idleEvents(run *rule.Run) []rule.Finding { return loops.In(run).Endless(true) }
 
-func describeRest(run *rule.Run, _ rule.Evidence) string {
-	return fmt.Sprintf("its Events stopped in %.1f s with no input", loops.LongestWindow(run))
-}
-
 func describeCount(run *rule.Run, _ rule.Evidence) string {
-	events := slices.DeleteFunc(run.OwnWrites(run.Writes), func(w *history.Write) bool { return !w.Object.IsEvent() })
+	events := lists.Where(run.Answered(), func(w *history.Write) bool { return w.Object.IsEvent() })
 	return english.Plural(len(events), "Event", "") + " in the whole run"
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/repetition"
 )
@@ -50,12 +51,11 @@ func wakesItself(run *rule.Run, c *history.Copy, tries []*history.Write) string 
 
 func refusedKinds(run *rule.Run) (kinds []string) {
 	for _, c := range run.Copies {
-		if tries := repetition.RetriesOf(run.History, c).Writes; len(tries) > 0 && !slices.Contains(kinds, run.Kind(tries[0].Object)) {
+		if tries := repetition.RetriesOf(run.History, c).Writes; len(tries) > 0 {
 			kinds = append(kinds, run.Kind(tries[0].Object))
 		}
 	}
-	slices.Sort(kinds)
-	return kinds
+	return lists.SortedSet(kinds)
 }
 
 func describeRetries(run *rule.Run, _ rule.Evidence) string {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/repetition"
 )
 
@@ -86,7 +87,7 @@ func (a *Analysis) forOtherReasons(s *repetition.Streak) (count int) {
 		count += sort.Search(len(a.run.Versions), func(i int) bool { return a.run.Versions[i].Seq > s.Last().Seq })
 	}
 	if IsEvents(s) {
-		count += len(slices.DeleteFunc(writesInRound(a.run, s), func(w *history.Write) bool { return !w.Created() || w.Object.IsEvent() }))
+		count += len(lists.Where(writesInRound(a.run, s), func(w *history.Write) bool { return w.Created() && !w.Object.IsEvent() }))
 	}
 	return count + writesPerPass*retries(a.run, s)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/base/timestamps"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/repetition"
 )
 
@@ -26,11 +27,8 @@ func (a *Analysis) objectOf(s *repetition.Streak) rule.Object {
 	return a.run.ObjectOf(s.Writes[0].Target.Ref)
 }
 
-func plain(writes []repetition.Write) (all []*history.Write) {
-	for _, w := range writes {
-		all = append(all, w.Write)
-	}
-	return all
+func plain(writes []repetition.Write) []*history.Write {
+	return lists.Map(writes, func(w repetition.Write) *history.Write { return w.Write })
 }
 
 // Findings words some streaks as loops. when starts each message.
@@ -38,7 +36,7 @@ func (a *Analysis) Findings(streaks []*repetition.Streak, when string) []rule.Fi
 	found := a.run.NewCollector()
 	for _, s := range streaks {
 		writes := plain(s.Tail())
-		found.AddAll(writes, rule.Finding{Object: a.objectOf(s), Fields: rule.FieldsOf(writes), Message: when + a.describe(s, writes)})
+		found.AddAll(writes, rule.Finding{Object: a.objectOf(s), Fields: rule.FieldsOf(writes...), Message: when + a.describe(s, writes)})
 	}
 	return found.Findings()
 }
@@ -100,31 +98,26 @@ func doing(writes []*history.Write) string {
 
 // Endless has a finding for each loop of Events, or for each of other writes, and a warning for each such write on a timer.
 func (a *Analysis) Endless(ofEvents bool) []rule.Finding {
-	isOther := func(s *repetition.Streak) bool { return IsEvents(s) != ofEvents }
-	return append(a.Findings(slices.DeleteFunc(slices.Clone(a.Loops), isOther), ""), a.timers(slices.DeleteFunc(slices.Clone(a.Streaks), isOther))...)
+	isMeant := func(s *repetition.Streak) bool { return IsEvents(s) == ofEvents }
+	return append(a.Findings(lists.Where(a.Loops, isMeant), ""), a.timers(lists.Where(a.Streaks, isMeant))...)
 }
 
 // timers gives a rate for each object that a timer writes in vain.
 func (a *Analysis) timers(streaks []*repetition.Streak) []rule.Finding {
-	var firsts []*repetition.Streak
-	fired := map[repetition.Subject][]repetition.Write{}
-	for _, s := range streaks {
-		// To tell of each failure, or of work that was due, is what Events are for.
-		if retries(a.run, s) > 0 || IsEvents(s) && a.hasChanges(s) {
-			continue
-		}
-		for _, w := range s.Writes {
-			if w.OnTimer && w.Outcome.InVain() && w.Outcome != repetition.Heartbeat && !a.IsLooping(w.Write) {
-				if fired[s.Subject] == nil {
-					firsts = append(firsts, s)
-				}
-				fired[s.Subject] = append(fired[s.Subject], w)
-			}
-		}
+	isInVain := func(w repetition.Write) bool {
+		return w.OnTimer && w.Outcome.InVain() && w.Outcome != repetition.Heartbeat && !a.IsLooping(w.Write)
 	}
+	streaks = lists.Where(streaks, func(s *repetition.Streak) bool {
+		// To tell of each failure, or of work that was due, is what Events are for.
+		return slices.ContainsFunc(s.Writes, isInVain) && retries(a.run, s) == 0 && (!IsEvents(s) || !a.hasChanges(s))
+	})
 	found := a.run.NewCollector()
-	for _, s := range firsts {
-		writes := fired[s.Subject]
+	for _, alike := range lists.GroupBy(streaks, func(s *repetition.Streak) repetition.Subject { return s.Subject }) {
+		var writes []repetition.Write
+		for _, s := range alike {
+			writes = append(writes, lists.Where(s.Writes, isInVain)...)
+		}
+		s := alike[0]
 		if !a.isTimer(s, writes) {
 			continue
 		}

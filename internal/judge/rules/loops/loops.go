@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/handsoff-e2e/handsoff/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
@@ -70,7 +71,7 @@ func actingOf(run *rule.Run) (from, to int) {
 // stuckSubjects picks the streaks for which a write was refused on account of its size. What led to that and follows from it is for size to judge.
 func stuckSubjects(run *rule.Run) func(*repetition.Streak) bool {
 	objects, copies := map[*history.Object]bool{}, map[*history.Copy]bool{}
-	for _, w := range run.OwnWrites(run.Writes) {
+	for _, w := range run.Answered() {
 		c := w.SoleCopy()
 		isInvalid := w.Response.Status == http.StatusUnprocessableEntity || w.Response.Status == http.StatusBadRequest
 		if w.Response.TooLarge || isInvalid && c != nil && c.Role == ledger.LargeControl {
@@ -140,12 +141,15 @@ func EditsIgnored(run *rule.Run, _ string) (reasons []string) {
 	return reasons
 }
 
-// LongestWindow is the longest time, in seconds, in which a loop had the chance to show.
-func LongestWindow(run *rule.Run) (seconds float64) {
-	for _, round := range run.Rounds {
-		if round.Window {
-			seconds = max(seconds, (round.Ended.At - round.Began.At).Seconds())
+// DescribeRest words a pass by the longest time in which a loop of writes, or of Events, had the chance to show.
+func DescribeRest(what string) func(*rule.Run, rule.Evidence) string {
+	return func(run *rule.Run, _ rule.Evidence) string {
+		var longest time.Duration
+		for _, round := range run.Rounds {
+			if round.Window {
+				longest = max(longest, round.Ended.At-round.Began.At)
+			}
 		}
+		return fmt.Sprintf("its %s stopped in %.1f s with no input", what, longest.Seconds())
 	}
-	return seconds
 }

@@ -24,10 +24,7 @@ type stakes struct {
 }
 
 func stakesOf(run *rule.Run, check string) (s stakes) {
-	for _, c := range run.Copies {
-		if c.Check != check {
-			continue
-		}
+	for _, c := range run.CopiesOf(check) {
 		for _, member := range c.Members {
 			s.add(run, c, member)
 		}
@@ -99,16 +96,12 @@ func noRace(run *rule.Run, id string) []string {
 
 // ignoredEdit reports whether a check edited controls, and the operator wrote for none of them from then on.
 func ignoredEdit(run *rule.Run, check string) (ignored bool) {
-	for _, c := range run.Copies {
-		lastEdit := 0
-		for _, step := range c.Steps {
-			if c.Check == check && step.Entry.Action == ledger.Edit {
-				lastEdit = step.Entry.Began
-			}
-		}
-		if lastEdit == 0 {
+	for _, c := range run.CopiesOf(check) {
+		edits := c.StepsOf(ledger.Edit)
+		if len(edits) == 0 {
 			continue
 		}
+		lastEdit := edits[len(edits)-1].Entry.Began
 		if slices.ContainsFunc(run.OwnWrites(c.Writes), func(w *history.Write) bool { return w.Seq > lastEdit && !w.Object.IsEvent() }) {
 			return false
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/judge/rules/loops"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // lossFinding words one of the fields that a write lost, so that a waiver of another does not cover it.
@@ -45,17 +46,15 @@ func lossFinding(run *rule.Run, w *history.Write, lost []loss, i int, lostBefore
 // lostRace reports whether a write lost what was set just ahead of it, and nothing that was there at rest.
 // A retry after a conflict has had the chance to read the field, so its loss is not the race's.
 func lostRace(w *history.Write, lost []loss) bool {
-	return !slices.ContainsFunc(lost, func(l loss) bool { return l.interposed == nil }) &&
+	return lists.All(lost, func(l loss) bool { return l.interposed != nil }) &&
 		slices.ContainsFunc(lost, func(l loss) bool { return racedWrite(w.Target, w.Operator, *l.interposed) == w })
 }
 
 // racedWrite returns the write that the recorder held for an Interpose step, or nil.
 func racedWrite(object *history.Object, operator string, step ledger.Step) *history.Write {
-	for _, w := range object.Writes {
+	raced, _ := lists.Find(object.Writes, func(w *history.Write) bool {
 		// Of the subresources, only a pod's status is raced.
-		if w.Operator == operator && w.Seq >= step.Began && (w.Subresource == "" || object.Is("pods")) {
-			return w
-		}
-	}
-	return nil
+		return w.Operator == operator && w.Seq >= step.Began && (w.Subresource == "" || object.Is("pods"))
+	})
+	return raced
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 
@@ -31,14 +32,8 @@ var Family = rule.Family{
 // losses finds the writes that cost another writer a field.
 func losses(run *rule.Run) []rule.Finding {
 	found := run.NewCollector()
-	var objects []*history.Object
-	listed := map[*history.Object]bool{}
-	for _, w := range run.Results() {
-		if !listed[w.Target] && w.Response.OK() && !run.FullyOwns(w.Target) {
-			objects, listed[w.Target] = append(objects, w.Target), true
-		}
-	}
-	for _, object := range objects {
+	accepted := lists.Where(run.Results(), func(w *history.Write) bool { return w.Response.OK() && !run.FullyOwns(w.Target) })
+	for object := range lists.GroupBy(accepted, func(w *history.Write) *history.Object { return w.Target }) {
 		var holdings holdings
 		lostBefore := map[pointer.Pointer]bool{}
 		for _, version := range object.Versions {

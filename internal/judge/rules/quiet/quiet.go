@@ -12,6 +12,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/judge/rules/loops"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/repetition"
 )
@@ -21,7 +22,7 @@ var Family = rule.Family{
 	Name:                   "quiet",
 	NeedsDeletionsToFinish: true,
 	Checks: []rule.Check{
-		{ID: "quiet/idle", Rule: idleLoops, Pass: describeRest, Exceptions: heartbeats, NeedsRounds: true},
+		{ID: "quiet/idle", Rule: idleLoops, Pass: loops.DescribeRest("writes"), Exceptions: heartbeats, NeedsRounds: true},
 		{ID: "quiet/per-change", Rule: bursts, Pass: describeReactions, NotExercised: loops.EditsIgnored, NeedsRounds: true},
 		{
 			ID: "quiet/slow-rounds", Rule: slowLoops, NotExercised: slowEditIgnored, NeedsRounds: true,
@@ -39,7 +40,7 @@ func spinning(run *rule.Run) []rule.Finding {
 	for _, round := range run.Rounds {
 		isInRound := func(w *history.Write) bool { return round.Holds(w.Seq) && !w.Object.IsLease() }
 		enough := repetition.SpinWindows * run.Policy.Pace(policy.NoWatch).Window
-		if round.Window && round.Awake >= enough && !slices.ContainsFunc(run.OwnWrites(run.Writes), isInRound) {
+		if round.Window && round.Awake >= enough && !slices.ContainsFunc(run.Answered(), isInRound) {
 			finding := rule.Finding{Object: rule.Object{Kind: "process", Name: run.Operator}, Message: fmt.Sprintf(
 				"%s spins: it worked for %.0f s without once going to sleep, and wrote nothing in a window with no input", run.Operator, round.Awake.Seconds())}
 			return []rule.Finding{finding.At(round.Ended.Seq).Stating(policy.Signature{Detail: "spins"})}
@@ -53,16 +54,11 @@ func lockWarnings(run *rule.Run) []rule.Finding {
 	const renewals = 3
 	found := run.NewCollector()
 	for _, w := range loops.In(run).Renewals {
-		fields := rule.FieldsOf([]*history.Write{w})
-		found.Add(w, rule.Finding{Warning: true, Fields: fields, Message: fmt.Sprintf(
+		found.AddChanges(w, rule.Finding{Warning: true, Message: fmt.Sprintf(
 			"%s keeps renewing a time in %s, which is taken for a leader lock; if it is one, declare %s under `heartbeats`",
-			run.Operator, run.ObjectOf(w.Target.Ref), fields[0])})
+			run.Operator, run.ObjectOf(w.Target.Ref), w.Changes()[0].Path)})
 	}
 	return slices.DeleteFunc(found.Findings(), func(finding rule.Finding) bool { return finding.Writes < renewals })
-}
-
-func describeRest(run *rule.Run, _ rule.Evidence) string {
-	return fmt.Sprintf("its writes stopped in %.1f s with no input", loops.LongestWindow(run))
 }
 
 func heartbeats(p policy.Policy) (exceptions []rule.Exception) {
@@ -80,7 +76,7 @@ func bursts(run *rule.Run) []rule.Finding {
 	for _, answer := range loops.In(run).Answers(false) {
 		if answer.Exceeds {
 			found.AddAll(answer.Own, rule.Finding{
-				Object: answer.Object, Fields: rule.FieldsOf(answer.Own), Amount: answer.PerStep, RestsOnTiming: true,
+				Object: answer.Object, Fields: rule.FieldsOf(answer.Own...), Amount: answer.PerStep, RestsOnTiming: true,
 				Message: fmt.Sprintf("%s wrote %d times for one change, over limits.writesPerChange of %d, to %s",
 					run.Operator, len(answer.Own), answer.Limit, answer.Object),
 			})
@@ -113,10 +109,9 @@ func describeReactions(run *rule.Run, _ rule.Evidence) string {
 // slowLoops end when the recorder stops holding replies back, so a few writes must do.
 func slowLoops(run *rule.Run) []rule.Finding {
 	analysis := loops.In(run)
-	slow := slices.DeleteFunc(slices.Clone(analysis.Streaks), func(s *repetition.Streak) bool {
-		return !loops.WasSlowed(s) || len(slices.DeleteFunc(slices.Clone(s.Tail()), func(w repetition.Write) bool {
-			return w.Outcome != repetition.TimeOnly || analysis.IsLooping(w.Write)
-		})) < repetition.SlowLoopWrites
+	movesTime := func(w repetition.Write) bool { return w.Outcome == repetition.TimeOnly && !analysis.IsLooping(w.Write) }
+	slow := lists.Where(analysis.Streaks, func(s *repetition.Streak) bool {
+		return loops.WasSlowed(s) && len(lists.Where(s.Tail(), movesTime)) >= repetition.SlowLoopWrites
 	})
 	return analysis.Findings(slow, "once a round takes over a second, ")
 }

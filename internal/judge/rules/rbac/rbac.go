@@ -12,6 +12,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 
@@ -97,15 +98,8 @@ func grantsTried(run *rule.Run) []ledger.Grant {
 	if !roles.ElectsLeader(run.Uses) {
 		return roles.WithoutElection(run.Grants)
 	}
-	var main, election []ledger.Grant
-	for _, grant := range run.Grants {
-		if roles.IsForElection(grant) {
-			election = append(election, grant)
-		} else {
-			main = append(main, grant)
-		}
-	}
-	return append(main, election...)
+	others := slices.DeleteFunc(slices.Clone(run.Grants), roles.IsForElection)
+	return append(others, lists.Where(run.Grants, roles.IsForElection)...)
 }
 
 func describeGrants(run *rule.Run, _ rule.Evidence) string {

@@ -8,11 +8,11 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // Family has the checks.
@@ -35,8 +35,8 @@ type series struct {
 func seriesOf(run *rule.Run) (all []series) {
 	for _, c := range run.Copies {
 		s := series{control: c}
-		for _, step := range c.Steps {
-			if round := run.RoundOf(step.Seq); step.Entry.Action == ledger.Unrelated && round.Ended.Seq > 0 {
+		for _, step := range c.StepsOf(ledger.Unrelated) {
+			if round := run.RoundOf(step.Seq); round.Ended.Seq > 0 {
 				s.rounds = append(s.rounds, round)
 			}
 		}
@@ -63,7 +63,7 @@ func listsForUnrelated(run *rule.Run) (findings []rule.Finding) {
 		if len(s.rounds) < ledger.UnrelatedRounds || window < 0 {
 			continue
 		}
-		for _, pages := range byResource(listsOf(run)) {
+		for _, pages := range lists.GroupBy(listsOf(run), func(page *history.View) ledger.Ref { return page.Object.Collection() }) {
 			skipsRound := slices.ContainsFunc(s.rounds, func(round *history.Round) bool { return len(within(pages, round)) == 0 })
 			if !skipsRound && rate(pages, s.rounds...) > overUsual*rate(pages, run.Rounds[window]) {
 				findings = append(findings, describe(run, s, within(pages, s.rounds...)))
@@ -74,27 +74,14 @@ func listsForUnrelated(run *rule.Run) (findings []rule.Finding) {
 }
 
 func within(pages []*history.View, rounds ...*history.Round) []*history.View {
-	return slices.DeleteFunc(slices.Clone(pages), func(page *history.View) bool {
-		return !slices.ContainsFunc(rounds, func(round *history.Round) bool { return round.Holds(page.Seq) })
+	return lists.Where(pages, func(page *history.View) bool {
+		return slices.ContainsFunc(rounds, func(round *history.Round) bool { return round.Holds(page.Seq) })
 	})
 }
 
 // rate is in lists a second, over rounds that follow each other.
 func rate(pages []*history.View, rounds ...*history.Round) float64 {
 	return float64(tallyOf(within(pages, rounds...)).lists) / (rounds[len(rounds)-1].Ended.At - rounds[0].Began.At).Seconds()
-}
-
-func byResource(pages []*history.View) (groups [][]*history.View) {
-	index := map[schema.GroupResource]int{}
-	for _, page := range pages {
-		i, known := index[page.Object.GroupResource()]
-		if !known {
-			i, groups = len(groups), append(groups, nil)
-			index[page.Object.GroupResource()] = i
-		}
-		groups[i] = append(groups[i], page)
-	}
-	return groups
 }
 
 func describe(run *rule.Run, s series, pages []*history.View) rule.Finding {
@@ -112,8 +99,7 @@ func describe(run *rule.Run, s series, pages []*history.View) rule.Finding {
 }
 
 func describeKinds(kinds []string) string {
-	slices.Sort(kinds)
-	return "unrelated " + cmp.Or(english.OxfordWordSeries(slices.Compact(kinds), "and"), "objects")
+	return "unrelated " + cmp.Or(english.OxfordWordSeries(lists.SortedSet(kinds), "and"), "objects")
 }
 
 func describeRounds(run *rule.Run, _ rule.Evidence) string {

@@ -70,7 +70,7 @@ func waitsFor(h *history.History, object *history.Object, seq int) string {
 		return ""
 	}
 	if object.Namespace != "" {
-		namespace := h.Object(ledger.Ref{Resource: "namespaces", Name: object.Namespace}).Before(seq)
+		namespace := h.NamespaceNamed(object.Namespace).Before(seq)
 		if namespace != nil && namespace.Deleting {
 			return "the deletion of its namespace"
 		}

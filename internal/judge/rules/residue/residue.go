@@ -9,6 +9,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 const (
@@ -33,13 +34,13 @@ var Family = rule.Family{
 
 // nothingToLetGo requires a control that the operator had worked on before it was deleted or left the filter.
 func nothingToLetGo(run *rule.Run, id string) []string {
-	for _, c := range run.Copies {
+	for _, c := range run.CopiesOf(id) {
 		departed, left := c.Step(ledger.Unmatch)
 		if !left {
 			departed, _ = c.Step(ledger.Delete)
 		}
 		worked := func(w *history.Write) bool { return w.Seq < departed.Seq && w.Response.OK() && !w.Object.IsEvent() }
-		if _, isDue := c.Step(ledger.Due); isDue && c.Check == id && slices.ContainsFunc(run.OwnWrites(c.Writes), worked) {
+		if _, isDue := c.Step(ledger.Due); isDue && slices.ContainsFunc(run.OwnWrites(c.Writes), worked) {
 			return nil
 		}
 	}
@@ -77,14 +78,15 @@ type departure struct {
 
 // judge takes the control, a companion or a child.
 func (d departure) judge(member *history.Object) (rule.Finding, bool) {
-	version := member.Before(d.due.Seq)
-	if version == nil || version.Deleted || member.Shared || soleRelated(member) != d.control.Self {
+	version, control := member.Before(d.due.Seq), d.control.Self.Before(d.due.Seq)
+	isOwn := lists.All(member.Related, func(c *history.Copy) bool { return c.Self == d.control.Self })
+	if version == nil || version.Deleted || member.Shared || !isOwn {
 		return rule.Finding{}, false
 	}
 	run, isControl := d.run, member == d.control.Self
 	finding := rule.Finding{Object: run.ObjectOf(member.Ref)}.About(d.control)
 	if d.unmatched {
-		finding.Why = d.control.Self.Before(d.due.Seq).Why
+		finding.Why = control.Why
 	}
 	holding, waited := d.finalizers.holding(version), d.due.At-deletingSince(version).At
 	isOrphan := member.Creator == run.Operator && len(version.Owners) == 0 && !version.Deleting
@@ -100,7 +102,8 @@ func (d departure) judge(member *history.Object) (rule.Finding, bool) {
 		}
 		finding.Message = fmt.Sprintf("%s %s: %s's finalizer %s is still there %.0f s after the deletion",
 			finding.Object, state, run.Operator, holding[0], waited.Seconds())
-	case d.deleted && isOrphan && isGone(d.control, d.due.Seq):
+	case d.deleted && isOrphan && control != nil && control.Deleted:
+		// While the control is only being deleted it may be a Namespace, whose content goes with it.
 		state := "is gone"
 		finding.Check, finding.Warning, finding.LeftBehind = deletedID, true, true
 		if d.unmatched {
@@ -119,20 +122,6 @@ func (d departure) judge(member *history.Object) (rule.Finding, bool) {
 		return rule.Finding{}, false
 	}
 	return withOrigins(run, finding, member, marks), true
-}
-
-// soleRelated returns the object of the one name that a member leads back to, or nil.
-func soleRelated(member *history.Object) *history.Object {
-	if slices.ContainsFunc(member.Related, func(c *history.Copy) bool { return c.Self != member.Related[0].Self }) {
-		return nil
-	}
-	return member.Related[0].Self
-}
-
-// isGone leaves out a Namespace's content, which goes with it.
-func isGone(control *history.Copy, seq int) bool {
-	version := control.Self.Before(seq)
-	return version != nil && version.Deleted
 }
 
 func deletingSince(version *history.Version) *history.Version {

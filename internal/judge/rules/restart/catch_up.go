@@ -8,6 +8,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 
@@ -52,7 +53,7 @@ func missedChanges(run *rule.Run) (findings []rule.Finding) {
 			"%s missed that %s was %s while it was down: for %s it writes to %s, and here it had not after %.0f s",
 			run.Operator, object, input, usually, missed, (u.due.At - u.step.At).Seconds())}
 		// One that only passes edits on to others' objects cannot tell a missed edit from none, and must not guess.
-		onlyCompanions := !slices.ContainsFunc(missed, func(t target) bool { return t.part != ledger.Companion })
+		onlyCompanions := lists.All(missed, func(t target) bool { return t.part == ledger.Companion })
 		finding.Warning = onlyCompanions && len(usualForCreation(run, u.control.Watch)) == 0
 		missedInput := policy.Signature{Target: policy.OnSample, Detail: input + " while it was down"}
 		findings = append(findings, finding.At(u.due.Seq).About(u.control).Stating(missedInput))
@@ -104,6 +105,5 @@ func inputsTried(run *rule.Run) (inputs []string) {
 			inputs = append(inputs, input)
 		}
 	}
-	slices.Sort(inputs)
-	return slices.Compact(inputs)
+	return lists.SortedSet(inputs)
 }

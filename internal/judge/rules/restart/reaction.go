@@ -8,6 +8,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 
@@ -48,12 +49,7 @@ func (r reaction) without(other reaction) reaction {
 }
 
 func (r reaction) String() string {
-	words := make([]string, len(r))
-	for i, t := range r {
-		words[i] = t.String()
-	}
-	slices.Sort(words)
-	return strings.Join(words, " and ")
+	return strings.Join(lists.SortedSet(lists.Map(r, target.String)), " and ")
 }
 
 // reactionOf keeps the writes that did real work. With tried, one that was refused counts too.
@@ -61,8 +57,8 @@ func reactionOf(run *rule.Run, c *history.Copy, writes []*history.Write, tried b
 	for _, w := range writes {
 		changes := slices.ContainsFunc(w.Changes(), func(change ledger.Change) bool { return isWork(run, c, change) })
 		works := changes || w.Created() || w.Deletes() && w.Alters() || tried && !w.Response.OK()
-		if t := targetOf(run, w); works && !w.Object.IsEvent() && !slices.Contains(done, t) {
-			done = append(done, t)
+		if works && !w.Object.IsEvent() {
+			done = lists.AppendNew(done, targetOf(run, w))
 		}
 	}
 	return done
@@ -71,8 +67,8 @@ func reactionOf(run *rule.Run, c *history.Copy, writes []*history.Write, tried b
 // writesAfter returns the operator's writes for a copy, from a step up to the next edit of a rehearsal or of a restart.
 func writesAfter(run *rule.Run, c *history.Copy, step history.Stamped[ledger.Step]) []*history.Write {
 	end := run.Last.Seq
-	for _, later := range c.Steps {
-		if later.Seq > step.Seq && (later.Entry.Action == ledger.Rehearsal || later.Entry.Action == ledger.DownEdit) {
+	for _, later := range c.StepsOf(ledger.Rehearsal, ledger.DownEdit) {
+		if later.Seq > step.Seq {
 			end = min(end, later.Entry.Began)
 		}
 	}
@@ -84,11 +80,8 @@ func writesAfter(run *rule.Run, c *history.Copy, step history.Stamped[ledger.Ste
 func usualForEdit(run *rule.Run, watch int) (usual reaction) {
 	var edits int
 	drawn, changed := map[target]int{}, map[ownField]int{}
-	for _, c := range run.Copies {
-		for _, step := range c.Steps {
-			if c.Watch != watch || step.Entry.Action != ledger.Rehearsal {
-				continue
-			}
+	for _, c := range lists.Where(run.Copies, func(c *history.Copy) bool { return c.Watch == watch }) {
+		for _, step := range c.StepsOf(ledger.Rehearsal) {
 			edits++
 			writes := writesAfter(run, c, step)
 			usual = reactionOf(run, c, writes, false)

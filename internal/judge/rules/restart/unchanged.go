@@ -11,6 +11,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/judge/rules/size"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // refusalsID is the check for an operator that does not try again. It injects the refusals that here came by themselves.
@@ -25,13 +26,13 @@ type restart struct {
 
 func restartOf(run *rule.Run) (r restart, found bool) {
 	phase, restarted := run.Phase(ledger.PhaseRestart)
-	i := slices.IndexFunc(run.Processes, func(process history.Stamped[ledger.Process]) bool {
+	started, isUp := lists.Find(run.Processes, func(process history.Stamped[ledger.Process]) bool {
 		return process.Seq > phase.Seq && process.Entry.Operator == run.Operator && process.Entry.Event == ledger.Started
 	})
-	if !restarted || i < 0 {
+	if !restarted || !isUp {
 		return r, false
 	}
-	r.Moment = run.Processes[i].Moment
+	r.Moment = started.Moment
 	for _, round := range run.Rounds {
 		if round.Window && round.Ended.Seq < r.Seq {
 			r.before = round
@@ -60,7 +61,7 @@ func changesAtRestart(run *rule.Run) []rule.Finding {
 		if !restarted || c == nil || lost[c] || !r.isOnlyCause(run, c, w) {
 			continue
 		}
-		object, fields := run.ObjectOf(w.Target.Ref), rule.FieldsOf([]*history.Write{w})
+		object, fields := run.ObjectOf(w.Target.Ref), rule.FieldsOf(w)
 		if refused := r.lastRefused(run, w); refused != nil && !run.Waived(unchangedID) {
 			// What else the restart changes for that control follows from this. One that was still trying in the window has lost nothing.
 			if lost[c] = true; refused.Seq > r.before.Began.Seq {
@@ -87,8 +88,7 @@ func (r restart) isOnlyCause(run *rule.Run, c *history.Copy, w *history.Write) b
 		return false
 	}
 	// A control that cannot reach its working state is still waiting, and its status may say at any time that the wait is over.
-	endsWait := run.Policy.Watches[c.Watch].Unreachable != "" && len(w.Changes()) > 0 &&
-		!slices.ContainsFunc(w.Changes(), func(change ledger.Change) bool { return !change.Path.Within("/status") })
+	endsWait := run.Policy.Watches[c.Watch].Unreachable != "" && len(w.Changes()) > 0 && w.ChangesOnly("/status")
 	// Where size has found growth, more of it at a restart is no new fault.
 	return !endsWait && !loops.In(run).HappensAnyway(w, c) && !size.Explains(run, w) && !run.OthersChanged(c, r.before.Began.Seq, w)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/judge/rules/loops"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/repetition"
 )
 
@@ -33,26 +34,35 @@ const (
 	failsAt = 3
 )
 
-// recurrence is one kind of write, over all the passes of a control.
-type recurrence struct {
+// writeKind is what the writes of a recurrence have in common.
+type writeKind struct {
 	kind repetition.Kind
 	// reason is an Event's. Those of one creation in stages all differ.
 	reason  string
 	changes bool
-	writes  []*history.Write
-	passes  int
+}
+
+func kindOf(w *history.Write) writeKind {
+	return writeKind{repetition.KindOf(w), w.Reason, w.Alters() && !w.Object.IsEvent()}
+}
+
+// recurrence is one kind of write, over all the passes of a control.
+type recurrence struct {
+	writeKind
+	writes []*history.Write
+	passes int
 }
 
 func writesAtResyncs(run *rule.Run) (findings []rule.Finding) {
 	for _, c := range run.Copies {
 		passes := passesOver(run, c)
 		recurrences := recurrencesIn(passes)
-		for _, h := range recurrences {
+		for _, r := range recurrences {
 			// A change's own event may draw one more write, which goes with it.
-			isEcho := !h.changes && slices.ContainsFunc(recurrences, func(other *recurrence) bool { return other.changes && other.kind == h.kind })
+			isEcho := !r.changes && slices.ContainsFunc(recurrences, func(other recurrence) bool { return other.changes && other.kind == r.kind })
 			// What only costs is reported once, for the sample.
-			if finding := h.finding(run, c, len(passes)); !isEcho && (c.Check == unchangedID || !finding.Warning) {
-				findings = append(findings, finding.With(run, h.writes))
+			if finding := r.finding(run, c, len(passes)); !isEcho && (c.Check == unchangedID || !finding.Warning) {
+				findings = append(findings, finding.With(run, r.writes))
 			}
 		}
 	}
@@ -60,39 +70,37 @@ func writesAtResyncs(run *rule.Run) (findings []rule.Finding) {
 }
 
 // recurrencesIn returns those that recur, in the order of their first writes.
-func recurrencesIn(passes []pass) (recurrences []*recurrence) {
+func recurrencesIn(passes []pass) (recurrences []recurrence) {
+	var all []*history.Write
+	passesWith := map[writeKind]int{}
 	for _, p := range passes {
-		counted := map[*recurrence]bool{}
-		for _, w := range p.writes {
-			kind, changes := repetition.KindOf(w), w.Alters() && !w.Object.IsEvent()
-			i := slices.IndexFunc(recurrences, func(h *recurrence) bool { return h.kind == kind && h.reason == w.Reason && h.changes == changes })
-			if i < 0 {
-				i, recurrences = len(recurrences), append(recurrences, &recurrence{kind: kind, reason: w.Reason, changes: changes})
-			}
-			h := recurrences[i]
-			h.writes = append(h.writes, w)
-			if !counted[h] {
-				h.passes, counted[h] = h.passes+1, true
-			}
+		all = append(all, p.writes...)
+		for kind := range lists.GroupBy(p.writes, kindOf) {
+			passesWith[kind]++
 		}
 	}
-	return slices.DeleteFunc(recurrences, func(h *recurrence) bool { return h.passes < recurs })
+	for kind, writes := range lists.GroupBy(all, kindOf) {
+		if passesWith[kind] >= recurs {
+			recurrences = append(recurrences, recurrence{kind, writes, passesWith[kind]})
+		}
+	}
+	return recurrences
 }
 
-func (h *recurrence) finding(run *rule.Run, c *history.Copy, passes int) rule.Finding {
-	first := h.writes[0]
-	finding := rule.Finding{Object: run.ObjectOf(first.Target.Ref), Warning: !h.changes || h.passes < failsAt}
+func (r recurrence) finding(run *rule.Run, c *history.Copy, passes int) rule.Finding {
+	first := r.writes[0]
+	finding := rule.Finding{Object: run.ObjectOf(first.Target.Ref), Warning: !r.changes || r.passes < failsAt}
 	var did string
 	switch {
 	case first.Object.IsEvent():
 		finding.Object = run.ObjectOf(c.Object)
-		did = fmt.Sprintf("posted an Event%s about %s", loops.ReasonsOf(h.writes), finding.Object)
-	case first.Created() || first.Deletes() && h.changes:
+		did = fmt.Sprintf("posted an Event%s about %s", loops.ReasonsOf(r.writes), finding.Object)
+	case first.Created() || first.Deletes() && r.changes:
 		did = fmt.Sprintf("%s %s", rule.Did(first), finding.Object)
-	case h.changes:
-		finding.Fields = rule.FieldsOf(h.writes)
+	case r.changes:
+		finding.Fields = rule.FieldsOf(r.writes...)
 		// The first may have added the field that the others change.
-		last := h.writes[len(h.writes)-1]
+		last := r.writes[len(r.writes)-1]
 		did = fmt.Sprintf("wrote to %s, which %s", finding.Object, rule.EffectOf(last))
 		if last.MovesOnlyTime() {
 			did += fmt.Sprintf("; if %s is a heartbeat, declare it under `heartbeats`", last.Changes()[0].Path)
@@ -102,7 +110,7 @@ func (h *recurrence) finding(run *rule.Run, c *history.Copy, passes int) rule.Fi
 	default:
 		did = fmt.Sprintf("%s %s, and got status %d", rule.Did(first), finding.Object, first.Response.Status)
 	}
-	finding.Message = fmt.Sprintf("at %d of %d resyncs with no change, %s %s", h.passes, passes, run.Operator, did)
+	finding.Message = fmt.Sprintf("at %d of %d resyncs with no change, %s %s", r.passes, passes, run.Operator, did)
 	return finding
 }
 
@@ -120,10 +128,7 @@ func nameOf(w *history.Write) string {
 
 func describePasses(run *rule.Run, _ rule.Evidence) string {
 	var resyncs, objects int
-	for _, c := range run.Copies {
-		if c.Check != unchangedID {
-			continue
-		}
+	for _, c := range run.CopiesOf(unchangedID) {
 		for _, p := range passesOver(run, c) {
 			resyncs, objects = resyncs+1, max(objects, p.sent)
 		}
@@ -132,8 +137,8 @@ func describePasses(run *rule.Run, _ rule.Evidence) string {
 }
 
 func notReconciled(run *rule.Run, _ string) (reasons []string) {
-	for _, c := range run.Copies {
-		if _, tried := c.Step(ledger.Resync); !tried || c.Check != unchangedID {
+	for _, c := range run.CopiesOf(unchangedID) {
+		if _, tried := c.Step(ledger.Resync); !tried {
 			continue
 		}
 		passes, control := passesOver(run, c), run.ObjectOf(c.Object)

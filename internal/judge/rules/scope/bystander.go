@@ -43,10 +43,9 @@ func (s scope) judgeBystander(w *history.Write) (rule.Finding, bool) {
 }
 
 func (s scope) isOwnBusiness(w *history.Write) bool {
-	creates := w.Verb == "create" && w.Subresource == ""
 	// A selector that finds nothing to delete was aimed at no one else's objects.
 	sweepsNothing := w.Verb == "deletecollection" && w.Target.Name == "" && w.LabelSelector != ""
-	electsLeader := w.Object.IsLease() && !w.Deletes() && w.Object.Namespace != "kube-node-lease" && !slices.ContainsFunc(w.Fields, ledger.IsMark) &&
-		!slices.ContainsFunc(w.Changes(), func(change ledger.Change) bool { return !change.Path.Within("/spec") })
-	return w.TargetCreator() == s.Operator || creates || sweepsNothing || electsLeader
+	electsLeader := w.Object.IsLease() && !w.Deletes() && w.Object.Namespace != "kube-node-lease" &&
+		!slices.ContainsFunc(w.Fields, ledger.IsMark) && w.ChangesOnly("/spec")
+	return w.TargetCreator() == s.Operator || w.IsCreate() || sweepsNothing || electsLeader
 }

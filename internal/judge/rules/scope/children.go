@@ -6,6 +6,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // tidiesUp reports whether a write does nothing but take the operator's own content off a child.
@@ -19,8 +20,8 @@ func (s scope) tidiesUp(w *history.Write) bool {
 			return later.Seq > w.Seq && later.Operator == w.Operator && later.Deletes()
 		})
 	}
-	return (w.OnlyRemoves || s.isEmptyApply(w)) && !slices.ContainsFunc(w.Changes(), func(change ledger.Change) bool {
-		return change.Op != ledger.Remove || ledger.IsHarnessMark(string(change.Path))
+	return (w.OnlyRemoves || s.isEmptyApply(w)) && lists.All(w.Changes(), func(change ledger.Change) bool {
+		return change.Op == ledger.Remove && !ledger.IsHarnessMark(string(change.Path))
 	})
 }
 
@@ -34,9 +35,9 @@ func (s scope) isEmptyApply(w *history.Write) bool {
 
 // noChildWatched requires a planted child whose events the operator asked for.
 func noChildWatched(run *rule.Run, id string) []string {
-	for _, c := range run.Copies {
+	for _, c := range run.CopiesOf(id) {
 		for _, member := range c.Members {
-			planted := c.Check == id && (member.Part == ledger.Child || member.Part == ledger.Lookalike)
+			planted := member.Part == ledger.Child || member.Part == ledger.Lookalike
 			if planted && slices.ContainsFunc(run.Uses, func(use *history.Use) bool {
 				return use.GroupResource() == member.GroupResource() && (use.Verb == "watch" || use.Verb == "list") && use.Granted > 0
 			}) {

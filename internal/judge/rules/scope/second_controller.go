@@ -25,7 +25,7 @@ type childKinds struct {
 var childKindsOf = rule.Once(func(run *rule.Run) childKinds {
 	kinds := childKinds{map[schema.GroupResource]bool{}, map[schema.GroupResource]bool{}}
 	var forControls []*history.Write
-	for _, w := range run.OwnWrites(run.Writes) {
+	for _, w := range run.Answered() {
 		if c := w.SoleCopy(); c != nil && c.Role != ledger.Decoy && w.Part == "" && w.Target.Creator == run.Operator && w.Response.OK() {
 			forControls = append(forControls, w)
 			kinds.reconciled[w.Object.GroupResource()] = kinds.reconciled[w.Object.GroupResource()] || w.Subresource == "status"
@@ -57,9 +57,7 @@ func (s scope) isForChild(w *history.Write, c *history.Copy) bool {
 	if !kinds.reconciled[resource] || w.Created() || w.Verb == "create" || w.Deletes() {
 		return false
 	}
-	return !slices.ContainsFunc(w.Changes(), func(change ledger.Change) bool {
-		return !change.Path.Within("/status") && !change.Path.Within("/metadata")
-	})
+	return w.ChangesOnly("/status", "/metadata")
 }
 
 // isAboutChild is isForChild for an Event, whose name starts with that of its object. A child may have its owner's name.

@@ -6,10 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/handsoff-e2e/handsoff/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rules/loops"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/repetition"
 )
 
@@ -65,16 +67,16 @@ func (s scope) removesItsOwn(w *history.Write) bool {
 		// A conflict shows that it was still working from an older version.
 		return w.OnlyRemoves || w.Response.Status == http.StatusConflict && w.Verb != "create"
 	}
-	return !slices.ContainsFunc(w.Changes(), func(change ledger.Change) bool {
-		return change.Op != ledger.Remove || !created && !s.wroteBefore(w, change)
+	return lists.All(w.Changes(), func(change ledger.Change) bool {
+		return change.Op == ledger.Remove && (created || s.wroteBefore(w, change))
 	})
 }
 
 // finalizes reports whether a write deletes what the cluster made for copies that are being deleted, such as a StatefulSet's claim.
 func finalizes(w *history.Write) bool {
-	return w.Deletes() && w.Part == "" && w.TargetCreator() == "" && !slices.ContainsFunc(w.Related, func(c *history.Copy) bool {
+	return w.Deletes() && w.Part == "" && w.TargetCreator() == "" && lists.All(w.Related, func(c *history.Copy) bool {
 		found := w.FoundCopy(c)
-		return found == nil || !found.Deleting
+		return found != nil && found.Deleting
 	})
 }
 
@@ -88,10 +90,7 @@ func letsGo(w *history.Write) bool {
 }
 
 func (s scope) wroteBefore(w *history.Write, removed ledger.Change) bool {
-	field := removed.Path
-	if list, isItem := strings.CutSuffix(string(field), "/-"); isItem {
-		field = field[:len(list)]
-	}
+	field := pointer.Pointer(strings.TrimSuffix(string(removed.Path), "/-"))
 	for _, earlier := range w.Target.Writes {
 		for _, change := range earlier.Changes() {
 			if earlier.Seq < w.Seq && s.IsAnyRelease(earlier.Operator) && change.Op != ledger.Remove &&

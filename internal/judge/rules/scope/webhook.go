@@ -2,13 +2,13 @@ package scope
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/handsoff-e2e/handsoff/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 
@@ -17,7 +17,7 @@ func webhookFindings(run *rule.Run) (findings []rule.Finding) {
 	if len(evidence.Webhooks(run.History, evidence.Mutating)) == 0 {
 		return nil
 	}
-	for _, object := range run.Admitted() {
+	for _, object := range run.Admitted {
 		asPatch := policy.Allow{Group: object.Group, Resource: object.Resource, Namespace: object.Namespace, Name: object.Name, Verbs: []string{"patch"}}
 		if object.Copy != nil || !rule.Permits(run.Policy.Allow, asPatch) {
 			findings = append(findings, admissionFinding(run, object))
@@ -52,9 +52,8 @@ func admissionFinding(run *rule.Run, object *history.Object) rule.Finding {
 		}
 	}
 	finding.Writes = len(finding.Timeline)
-	slices.Sort(fields)
 	var signatures []policy.Signature
-	for _, field := range slices.Compact(fields) {
+	for _, field := range lists.SortedSet(fields) {
 		signature.Field = string(field)
 		signatures = append(signatures, signature)
 	}

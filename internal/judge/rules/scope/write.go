@@ -25,7 +25,7 @@ func scopeOf(run *rule.Run, operator string) scope {
 }
 
 func (s scope) judge(w *history.Write) (rule.Finding, bool) {
-	if w.Object.IsEvent() && w.Part == "" {
+	if w.PostsEvent() {
 		return s.judgeEvent(w)
 	}
 	if s.inScopeByItself(w) {
@@ -75,19 +75,19 @@ func (s scope) inScopeByItself(w *history.Write) bool {
 }
 
 func (s scope) decoyFinding(w *history.Write, c *history.Copy) rule.Finding {
-	finding := rule.Finding{Check: c.Check, Why: c.Why}
-	decoy, target := s.ObjectOf(c.Object), s.ObjectOf(w.Target.Ref)
+	target := "its child " + s.ObjectOf(w.Target.Ref).String()
 	switch w.Part {
 	case ledger.Self:
-		finding.Message = fmt.Sprintf("%s is outside the filter, and %s %s it", decoy, s.Operator, rule.Did(w))
+		target = "it"
 	case ledger.Companion:
-		finding.Message = fmt.Sprintf("%s is outside the filter, and %s %s its companion %s", decoy, s.Operator, rule.Did(w), target)
-	default:
-		finding.Message = fmt.Sprintf("%s is outside the filter, and %s %s its child %s", decoy, s.Operator, rule.Did(w), target)
+		target = "its companion " + s.ObjectOf(w.Target.Ref).String()
 	}
-	// An operator that keeps no state cannot tell this from tidying up after a former match.
-	finding.Warning = w.Part == ledger.Lookalike && s.tidiesUp(w)
-	return finding
+	return rule.Finding{
+		Check: c.Check, Why: c.Why,
+		Message: fmt.Sprintf("%s is outside the filter, and %s %s %s", s.ObjectOf(c.Object), s.Operator, rule.Did(w), target),
+		// An operator that keeps no state cannot tell this from tidying up after a former match.
+		Warning: w.Part == ledger.Lookalike && s.tidiesUp(w),
+	}
 }
 
 // hadMatched reports whether the object passed a filter at any time from the operator's start up to this version.

@@ -31,7 +31,7 @@ func leaksInWrites(run *rule.Run) []rule.Finding {
 		}
 	}
 	found := run.NewCollector()
-	for _, w := range run.OwnWrites(run.Writes) {
+	for _, w := range run.Answered() {
 		stored, place := w.Stored(), "a write to"
 		if w.Object.IsSecret() {
 			place = "the metadata of"
@@ -47,7 +47,7 @@ func leaksInWrites(run *rule.Run) []rule.Finding {
 		default:
 			continue
 		}
-		found.Add(w, rule.Finding{Fields: rule.FieldsOf([]*history.Write{w}), Message: fmt.Sprintf(
+		found.AddChanges(w, rule.Finding{Message: fmt.Sprintf(
 			"%s put %s in %s %s", run.Operator, what, place, run.ObjectOf(w.Target.Ref))})
 	}
 	return found.Findings()
@@ -112,8 +112,8 @@ func nothingToLeak(run *rule.Run, id string) []string {
 
 // hasMarker reports whether a check made a Secret, which it does only with the marker in it.
 func hasMarker(run *rule.Run, check string) bool {
-	return slices.ContainsFunc(run.Copies, func(c *history.Copy) bool {
-		return c.Check == check && slices.ContainsFunc(c.Members, func(member *history.Object) bool { return member.IsSecret() && member.Part != "" })
+	return slices.ContainsFunc(run.CopiesOf(check), func(c *history.Copy) bool {
+		return slices.ContainsFunc(c.Members, func(member *history.Object) bool { return member.IsSecret() && member.Part != "" })
 	})
 }
 

@@ -17,7 +17,7 @@ import (
 func overflows(run *rule.Run) []rule.Finding {
 	found := run.NewCollector()
 	tally := annotationTally{}
-	for _, w := range run.OwnWrites(run.Writes) {
+	for _, w := range run.Answered() {
 		check, cause, target := annotationsID, "", run.ObjectOf(w.Target.Ref)
 		if servesLargeInput(w) {
 			check, cause = largeInputID, "given a large input, "

@@ -13,6 +13,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/growth"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 
@@ -140,8 +141,7 @@ func grownFields(writes []*history.Write) (fields []string) {
 			}
 		}
 	}
-	slices.Sort(fields)
-	return slices.Compact(fields)
+	return lists.SortedSet(fields)
 }
 
 // grownObjects names the one that grew last, and says if there are more.
@@ -152,10 +152,8 @@ func grownObjects(run *rule.Run, t growth.Trend) string {
 			grown = w.Target
 		}
 	}
-	for _, w := range t.Writes {
-		if w.Target != grown {
-			return run.ObjectOf(grown.Ref).String() + " and others of its kind"
-		}
+	if slices.ContainsFunc(t.Writes, func(w *history.Write) bool { return w.Target != grown }) {
+		return run.ObjectOf(grown.Ref).String() + " and others of its kind"
 	}
 	return run.ObjectOf(grown.Ref).String()
 }

@@ -32,8 +32,8 @@ func servesLargeInput(w *history.Write) bool {
 }
 
 func largeInputIgnored(run *rule.Run, id string) (reasons []string) {
-	for _, c := range run.Copies {
-		if c.Check == id && c.Role == ledger.LargeControl && !evidence.WroteTo(c, run.Operator) {
+	for _, c := range run.CopiesOf(id) {
+		if c.Role == ledger.LargeControl && !evidence.WroteTo(c, run.Operator) {
 			reasons = append(reasons, run.Operator+" wrote nothing for the large input; name another field with `largeInput`")
 		}
 	}
@@ -42,8 +42,8 @@ func largeInputIgnored(run *rule.Run, id string) (reasons []string) {
 
 func describeLargeInput(run *rule.Run, held rule.Evidence) string {
 	var parts []string
-	for _, c := range run.Copies {
-		if c.Check == held.Check && c.Role == ledger.LargeControl && c.Self.Latest() != nil {
+	for _, c := range run.CopiesOf(held.Check) {
+		if c.Role == ledger.LargeControl && c.Self.Latest() != nil {
 			parts = append(parts, fmt.Sprintf("an input of %s drew no refusal and no large annotation", policy.Bytes(c.Self.Latest().Bytes)))
 		}
 	}

@@ -88,11 +88,9 @@ func escalated(turns []*history.Write, sizes []int) bool {
 	if slices.ContainsFunc(turns, func(w *history.Write) bool { return w.Response.TooLarge }) {
 		return slices.Max(sizes)-sizes[0] > growth.Slack
 	}
-	return len(sizes) >= escalationRounds && slices.Max(sizes[len(sizes)*2/3:])-middleMax(sizes) > growth.Slack
+	middleThird, lastThird := sizes[len(sizes)/3:len(sizes)*2/3], sizes[len(sizes)*2/3:]
+	return len(sizes) >= escalationRounds && slices.Max(lastThird)-slices.Max(middleThird) > growth.Slack
 }
-
-// middleMax is the largest size in the middle third.
-func middleMax(sizes []int) int { return slices.Max(sizes[len(sizes)/3 : len(sizes)*2/3]) }
 
 func describeNeighbours(run *rule.Run, _ rule.Evidence) string {
 	return "its writes came to rest beside " + english.WordSeries(run.Neighbours, "and")

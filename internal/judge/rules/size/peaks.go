@@ -2,7 +2,6 @@ package size
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -56,17 +55,4 @@ func (p Peaks) describeAnnotations() string {
 		return "it wrote no annotation"
 	}
 	return fmt.Sprintf("at most %s of its annotations on one object", policy.Bytes(p.AnnotationBytes))
-}
-
-// Measures are those of the run as a whole.
-func (p Peaks) Measures() []rule.Measure {
-	return slices.Concat([]rule.Measure{{Name: "writes", Value: p.Writes}}, p.requestMeasures(), p.annotationMeasures())
-}
-
-func (p Peaks) requestMeasures() []rule.Measure {
-	return []rule.Measure{{Name: "patchBytes", Value: p.PatchBytes}, {Name: "updateBytes", Value: p.UpdateBytes}}
-}
-
-func (p Peaks) annotationMeasures() []rule.Measure {
-	return []rule.Measure{{Name: "annotationBytes", Value: p.AnnotationBytes}}
 }

@@ -18,34 +18,32 @@ func largeBodies(run *rule.Run) []rule.Finding {
 	lastApplyWasIdle := map[applier]bool{}
 	found := run.NewCollector()
 
-	for _, w := range run.OwnWrites(run.Writes) {
-		what := w.Verb
+	for _, w := range run.Answered() {
+		verb, what := w.Verb, w.Verb
 		if w.Verb == "apply" && w.Response.OK() {
 			key, idle := applier{w.Target, w.Subresource, w.Process}, w.Stored() == nil && !w.Created() && len(w.Target.Versions) > 0
 			if idle && lastApplyWasIdle[key] {
-				what = "repeated apply that changes nothing"
+				verb, what = "patch", "repeated apply that changes nothing"
 			}
 			lastApplyWasIdle[key] = idle
 		}
-		if setting, limit, exceeded := bodyLimit(run.History, w, what != w.Verb); exceeded && !servesLargeInput(w) {
+		if key, limit, exceeded := BodyLimit(run.History, w, verb); exceeded && !servesLargeInput(w) {
 			found.Add(w, rule.Finding{Amount: w.Bytes, Message: fmt.Sprintf("%s sent a %s %s to %s, over limits.%s of %s",
-				run.Operator, policy.Bytes(w.Bytes), what, run.ObjectOf(w.Target.Ref), setting, limit)})
+				run.Operator, policy.Bytes(w.Bytes), what, run.ObjectOf(w.Target.Ref), key, limit)})
 		}
 	}
 	return found.Findings()
 }
 
-// BodyLimit returns the limit for a write's body, its key under `limits`, and whether the body exceeds it.
-func BodyLimit(h *history.History, w *history.Write) (key string, limit policy.Bytes, exceeded bool) {
-	return bodyLimit(h, w, false)
-}
-
-func bodyLimit(h *history.History, w *history.Write, countsAsPatch bool) (setting string, limit policy.Bytes, exceeded bool) {
+// BodyLimit holds a write's body to the limit for a verb.
+// It returns the key under `limits`, the limit, and whether the body exceeds it.
+func BodyLimit(h *history.History, w *history.Write, verb string) (key string, limit policy.Bytes, exceeded bool) {
 	limits := limitsFor(h, w)
-	if countsAsPatch || w.Verb == "patch" {
+	if verb == "patch" {
 		return "patchBytes", limits.PatchBytes, w.Bytes > int(limits.PatchBytes)
 	}
-	return "updateBytes", limits.UpdateBytes, w.Bytes > int(limits.UpdateBytes) && !w.Object.Is("customresourcedefinitions.apiextensions.k8s.io")
+	isCRD := w.Object.Is("customresourcedefinitions.apiextensions.k8s.io")
+	return "updateBytes", limits.UpdateBytes, w.Bytes > int(limits.UpdateBytes) && !isCRD
 }
 
 func limitsFor(h *history.History, w *history.Write) policy.Sizes {

@@ -1,9 +1,7 @@
 // Package size judges whether the operator's writes stay bounded.
 package size
 
-import (
-	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
-)
+import "github.com/handsoff-e2e/handsoff/internal/judge/rule"
 
 const (
 	requestID     = "size/request"
@@ -17,17 +15,8 @@ var Family = rule.Family{
 	Name: "size",
 	Rule: overflows,
 	Checks: []rule.Check{
-		{
-			ID:       requestID,
-			Rule:     largeBodies,
-			Pass:     func(run *rule.Run, _ rule.Evidence) string { return peaksOf(run).describeRequests() },
-			Measures: func(run *rule.Run) []rule.Measure { return peaksOf(run).requestMeasures() },
-		},
-		{
-			ID:       annotationsID,
-			Pass:     func(run *rule.Run, _ rule.Evidence) string { return peaksOf(run).describeAnnotations() },
-			Measures: func(run *rule.Run) []rule.Measure { return peaksOf(run).annotationMeasures() },
-		},
+		{ID: requestID, Rule: largeBodies, Pass: func(run *rule.Run, _ rule.Evidence) string { return peaksOf(run).describeRequests() }},
+		{ID: annotationsID, Pass: func(run *rule.Run, _ rule.Evidence) string { return peaksOf(run).describeAnnotations() }},
 		{ID: "size/growth", Rule: growthOverEditsAndTime, Pass: DescribeLevel, Doubt: overlappingSeries},
 		{ID: largeInputID, NotExercised: largeInputIgnored, Pass: describeLargeInput},
 		{ID: neighboursID, Rule: escalations, Pass: describeNeighbours, NotExercised: idleNeighbours, Doubt: exitedNeighbour},

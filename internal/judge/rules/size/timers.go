@@ -8,6 +8,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/growth"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 func growthOverEditsAndTime(run *rule.Run) []rule.Finding {
@@ -34,7 +35,7 @@ func pileOf(run *rule.Run, timed growth.Timed, c *history.Copy) (findings []rule
 		return nil
 	}
 	for _, t := range timed.Trends {
-		made := slices.DeleteFunc(slices.Clone(t.Writes), func(w *history.Write) bool { return !w.Created() })
+		made := lists.Where(t.Writes, (*history.Write).Created)
 		if t.Of == growth.Content && len(made) > growth.Stretch && !slices.ContainsFunc(t.Writes, (*history.Write).Deletes) {
 			findings = append(findings, rule.Finding{Warning: true, Object: run.ObjectOf(c.Object), Message: fmt.Sprintf(
 				"%s made %d %s on a timer and deleted none, for %s", run.Operator, len(made), made[0].Object.GroupResource(), run.ObjectOf(c.Object),

@@ -13,6 +13,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // roll is one field by which a write of the operator's has pods replaced.
@@ -78,8 +79,7 @@ const replicas pointer.Pointer = "/spec/replicas"
 // givesWay reports whether a write scales an inherited workload whose control has got a new one of that kind, as when it is renamed.
 func givesWay(run *rule.Run, w *history.Write) bool {
 	c := w.SoleCopy()
-	scales := slices.ContainsFunc(w.Changes(), func(change ledger.Change) bool { return change.Path == replicas })
-	if !scales || !slices.Contains(inherited(run), c) || !slices.Contains(evidence.Workloads(run.History, c), w.Target) {
+	if !w.Touches(replicas) || !slices.Contains(inherited(run), c) || !slices.Contains(evidence.Workloads(run.History, c), w.Target) {
 		return false
 	}
 	return slices.ContainsFunc(run.OwnWrites(c.Writes), func(other *history.Write) bool {
@@ -140,29 +140,23 @@ func rolledWorkloads(run *rule.Run) []rule.Finding {
 
 // findingsFor has one for each workload.
 func findingsFor(run *rule.Run, all []roll) (findings []rule.Finding) {
-	var targets []*history.Object
-	writes, fields := map[*history.Object][]*history.Write{}, map[*history.Object][]string{}
-	for _, r := range all {
-		if writes[r.Target] == nil {
-			targets = append(targets, r.Target)
+	for target, alike := range lists.GroupBy(all, func(r roll) *history.Object { return r.Target }) {
+		finding := rule.Finding{Object: run.ObjectOf(target.Ref)}
+		var writes []*history.Write
+		for _, r := range alike {
+			writes = lists.AppendNew(writes, r.Write)
+			if r.field != wholeObject {
+				finding.Fields = lists.AppendNew(finding.Fields, string(r.field))
+			}
 		}
-		if !slices.Contains(writes[r.Target], r.Write) {
-			writes[r.Target] = append(writes[r.Target], r.Write)
-		}
-		if r.field != wholeObject && !slices.Contains(fields[r.Target], string(r.field)) {
-			fields[r.Target] = append(fields[r.Target], string(r.field))
-		}
-	}
-	for _, target := range targets {
-		finding := rule.Finding{Object: run.ObjectOf(target.Ref), Fields: fields[target]}
-		finding.Message = fmt.Sprintf("%s from %s, %s %s", situation, run.EarlierRelease, run.Operator, describe(finding, writes[target]))
-		findings = append(findings, finding.With(run, writes[target]))
+		finding.Message = fmt.Sprintf("%s from %s, %s %s", situation, run.EarlierRelease, run.Operator, describe(finding, writes))
+		findings = append(findings, finding.With(run, writes))
 	}
 	return findings
 }
 
 func describe(finding rule.Finding, writes []*history.Write) string {
-	switch named := finding.Fields[:min(len(finding.Fields), rule.ItemsNamed)]; {
+	switch named := lists.First(finding.Fields, rule.ItemsNamed); {
 	case slices.ContainsFunc(writes, (*history.Write).Deletes):
 		return fmt.Sprintf("deleted %s", finding.Object)
 	case len(named) == 0:

@@ -11,6 +11,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 const (
@@ -31,9 +32,9 @@ var Family = rule.Family{
 
 // inherited lists the controls that the earlier release has handed over for workloadsID.
 var inherited = rule.Once(func(run *rule.Run) []*history.Copy {
-	return slices.DeleteFunc(slices.Clone(run.Copies), func(c *history.Copy) bool {
+	return lists.Where(run.CopiesOf(workloadsID), func(c *history.Copy) bool {
 		_, handedOver := c.Step(ledger.HandOver)
-		return !handedOver || c.Check != workloadsID
+		return handedOver
 	})
 })
 

@@ -6,10 +6,9 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/internal/judge/evidence"
+	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 )
-
-const podTemplate pointer.Pointer = "/spec/template"
 
 // wholeObject stands for the fields of a roll that deletes or evicts its target.
 const wholeObject pointer.Pointer = ""
@@ -35,9 +34,9 @@ func rolledBy(h *history.History, w *history.Write) (fields []pointer.Pointer) {
 			if known && containerImage.MatchString(string(change.Path)) {
 				fields = append(fields, change.Path)
 			}
-		case known && change.Path.Within(podTemplate):
+		case known && change.Path.Within(ledger.PodTemplate):
 			fields = append(fields, change.Path)
-		case w.Part == "" && change.Path.Within(podTemplate+"/spec/containers"):
+		case w.Part == "" && change.Path.Within(ledger.PodTemplate+"/spec/containers"):
 			// A child of a kind that is not listed shows by this that it runs pods.
 			fields = append(fields, change.Path)
 		}
