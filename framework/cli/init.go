@@ -27,23 +27,25 @@ import (
 
 func initCommand(code *int) *cobra.Command {
 	var request proposal.Request
+	var try bool
 	cmd := &cobra.Command{
 		Use:   "init [flags] [-- COMMAND [ARGUMENT]...]",
 		Short: "Write a profile for the operator in this folder, or for a command",
 		Long: `Write a commented profile, and a sample for each kind that has none. No file is overwritten.
 
 It reads the project in this folder: the kustomization, chart or manifests that deploy the operator,
-its CRDs, its samples and its flags. Given a command, it runs that for a moment on a local cluster,
-and proposes what it watches. With neither, it writes a skeleton.
+its CRDs and its samples. It runs the command, or else the project's Go program, for a moment on a local
+cluster, and proposes the kinds and samples that it serves. With neither, it writes a skeleton.
 
 Exit codes: 0 written, 2 bad usage or a file in the way, 3 the operator ended or watched nothing,
 4 the cluster or the build failed, or it was interrupted.`,
 		Example: `  handsoff init
-  handsoff init --try
+  handsoff init --try=false
   handsoff init -- ./bin/manager --watch-label=team=a
   handsoff init --setup crds/ -- LOG_LEVEL=debug kopf run -A handlers.py`,
 		RunE: func(cmd *cobra.Command, command []string) (err error) {
-			request.Command = command
+			request.Command, request.OnlyRead = command, !try
+			request.Try = try && cmd.Flags().Changed("try")
 			if err := checkInit(request, cmd.ArgsLenAtDash()); err != nil {
 				return err
 			}
@@ -55,7 +57,7 @@ Exit codes: 0 written, 2 bad usage or a file in the way, 3 the operator ended or
 	flags := cmd.Flags()
 	flags.StringVarP(&request.Profile, "profile", "f", defaultProfile, "the file to write")
 	flags.StringArrayVar(&request.Setup, "setup", nil, "a file or folder to apply first, such as CRDs (default those found in this folder)")
-	flags.BoolVar(&request.Try, "try", false, "also build the project's Go program, and run it as a command would be")
+	flags.BoolVar(&try, "try", true, "build the project's Go program, and run it as a command would be")
 	flags.StringVar(&request.KubernetesVersion, "kubernetes-version", "", "Kubernetes version, such as 1.34")
 	flags.DurationVar(&request.Timeout, "timeout", time.Minute, "how long the operator may take to start watching")
 	return cmd
@@ -107,22 +109,20 @@ func propose(ctx context.Context, request proposal.Request, dir string) (string,
 	if err != nil {
 		return "", err
 	}
-	if proposed.WantsTrial() {
-		if err := try(ctx, proposed, dir); err != nil {
-			return "", err
-		}
+	if err := learn(ctx, proposed, dir); err != nil {
+		return "", err
 	}
 	return proposed.Write(shellescape.QuoteCommand([]string{"handsoff", "run", "-f", request.Profile}))
 }
 
-func try(ctx context.Context, proposed *proposal.Proposal, dir string) error {
+func learn(ctx context.Context, proposed *proposal.Proposal, dir string) error {
 	terminal.SetStatus("trying the operator")
 	began := time.Now()
-	err := proposed.RunTrial(ctx, dir, func(line string) {
+	err := proposed.Learn(ctx, dir, func(line string) {
 		fmt.Fprintf(os.Stderr, "[%5.1fs] %s\n", time.Since(began).Seconds(), report.Printable(line))
 	})
 	if yamlfile.IsError(err) {
-		return fmt.Errorf("%w\nNothing was written. --setup applies more first, and `handsoff init` alone writes a profile that you can mend", err)
+		return fmt.Errorf("%w\nNothing was written. --setup applies more first, and `handsoff init --try=false` writes a profile that you can mend", err)
 	}
 	return err
 }

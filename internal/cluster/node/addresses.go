@@ -2,6 +2,8 @@ package node
 
 import (
 	"net/netip"
+	"regexp"
+	"strings"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -16,6 +18,17 @@ var (
 	podNetworks      = []netip.Prefix{netip.MustParsePrefix("198.51.100.0/24"), netip.MustParsePrefix("203.0.113.0/24")}
 	balancerNetworks = []netip.Prefix{netip.MustParsePrefix("192.0.2.128/25")}
 )
+
+// dial is what a client logs when it calls a simulated pod, or a Service by its name.
+var dial = regexp.MustCompile(`(?i)(?:dial|connect|lookup|http)[^\n]{0,80}?((?:198\.51\.100|203\.0\.113)\.\d+|[\w.-]+\.svc\b[\w.]*)`)
+
+// DialedIn says so if an operator's log shows that it calls its pods, in which nothing listens. Otherwise it returns "".
+func DialedIn(log string) string {
+	if match := dial.FindStringSubmatch(log); match != nil && !strings.HasPrefix(match[1], "kubernetes.default.") {
+		return "it cannot reach its pods, which run no program on the simulated node"
+	}
+	return ""
+}
 
 // addressPool hands out addresses in turn. The networks are small, so it shares addresses rather than run out.
 type addressPool[T any] struct {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/handsoff-e2e/handsoff/internal/cluster/node"
 	"github.com/handsoff-e2e/handsoff/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
@@ -168,7 +169,9 @@ func (s *Stage) inItsOwnWords(control *fixture.Object) string {
 	if stored := s.Factory.Observer.Stored(control.Ref); stored != nil && stored.Object["status"] != nil {
 		status, _ := json.Marshal(stored.Object["status"]) // It came from JSON.
 		fmt.Fprintf(&text, "\nits status: %.*s", statusShown, s.Factory.Secrets.MaskText(string(status)))
-		if line := s.Watch.Spec.ReadyLine(stored); line != "" {
+		if why := node.DialedIn(s.LogTail(s.Operator())); why != "" && s.Access.SimulatedNode {
+			fmt.Fprintf(&text, "\n%s. To judge its work up to there, add this line to its watch:\n  ready: {unreachable: it calls its pods}", why)
+		} else if line := s.Watch.Spec.ReadyLine(stored); line != "" {
 			fmt.Fprintf(&text, "\n%s\n  %s", readyAdvice, line)
 		}
 	}

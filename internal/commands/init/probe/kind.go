@@ -6,54 +6,32 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/handsoff-e2e/handsoff/internal/base/yamlfile"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/internal/profile"
 	"github.com/handsoff-e2e/handsoff/internal/profile/filter"
 )
 
-// probedKind has a plain sample, and then one with the Probe's Labels if that differs.
+// probedKind is one that the operator watches, with the samples that have been tried.
 type probedKind struct {
 	Watched
-	samples []*storedSample
+	resource   schema.GroupResource
+	scope      filter.Scope
+	candidates [][]yamlfile.Object
+	samples    []*storedSample
 }
 
-func (r *running) probeKind(ctx context.Context, resource schema.GroupResource, views []history.View) (k probedKind, err error) {
+func (r *running) kindOf(resource schema.GroupResource, views []history.View) (k *probedKind, err error) {
+	k = &probedKind{resource: resource}
 	if k.Kind, err = r.env.Factory.Client.RESTMapper().KindFor(resource.WithVersion("")); err != nil {
-		return k, err
+		return nil, err
 	}
-	scope, err := r.scopeOf(k.Kind)
-	if err != nil {
-		return k, err
+	if k.scope, err = r.scopeOf(k.Kind); err != nil {
+		return nil, err
 	}
-	objects, err := r.probe.Sample(k.Kind)
-	if err != nil {
-		return k, err
-	}
-	k.Filter, k.Untranslated = selection(views, scope)
-
-	plain := filter.Subject{Object: objects[0].DeepCopy()}
-	plain.Object.SetName("sample-" + filter.Token)
-	plain.Object.SetNamespace(profile.FreeNamespace)
-	plain.Object.SetOwnerReferences(nil)
-	selected, _ := filter.Compile(k.Filter, scope) // Each of its clauses has been compiled.
-	plain, _ = selected.Satisfy(plain)
-	subjects := []filter.Subject{plain}
-
-	// Under a fixed name there is room for one only.
-	guessed, mistake := filter.Compile(filter.Spec{Labels: selector(r.probe.Labels)}, scope)
-	if mistake == nil && !guessed.Matches(plain) && plain.Object.GetName() == "sample-"+filter.Token {
-		if labelled, ok := guessed.Satisfy(plain); ok && selected.Matches(labelled) {
-			subjects = append(subjects, labelled)
-		}
-	}
-	for _, subject := range subjects {
-		stored, err := r.store(ctx, subject, objects)
-		if err != nil {
-			return k, err
-		}
-		k.samples = append(k.samples, stored)
-	}
-	return k, nil
+	k.Filter, k.Untranslated = selection(views, k.scope)
+	k.candidates, err = r.probe.Samples(k.Kind)
+	return k, err
 }
 
 func (r *running) scopeOf(kind schema.GroupVersionKind) (filter.Scope, error) {
@@ -66,15 +44,44 @@ func (r *running) scopeOf(kind schema.GroupVersionKind) (filter.Scope, error) {
 	return filter.ClusterScoped, nil
 }
 
-func (k probedKind) conclude(h *history.History, all []*storedSample) Watched {
-	plain := k.samples[0]
-	reacted := func(p *storedSample) bool { return len(p.reactions(h)) > 0 }
-	k.Refusal, k.Reacted = plain.refusal, slices.ContainsFunc(k.samples, reacted)
-	k.NeedsLabels = k.Reacted && !reacted(plain)
-	k.Child = slices.ContainsFunc(all, func(other *storedSample) bool {
-		return other.kind != plain.kind && slices.ContainsFunc(other.reactions(h), func(write *history.Write) bool {
-			return write.MayCreate() && write.Object.GroupResource() == plain.ref.GroupResource()
+// offer stores a candidate as it is, and with the Probe's Labels if those make a difference.
+func (r *running) offer(ctx context.Context, k *probedKind, candidate int) error {
+	objects := k.candidates[candidate]
+	plain := filter.Subject{Object: objects[0].DeepCopy()}
+	plain.Object.SetName("sample-" + filter.Token)
+	plain.Object.SetNamespace(profile.FreeNamespace)
+	plain.Object.SetOwnerReferences(nil)
+	selected, _ := filter.Compile(k.Filter, k.scope) // Each of its clauses has been compiled.
+	plain, _ = selected.Satisfy(plain)
+	subjects := []filter.Subject{plain}
+	// Under a fixed name there is room for one only.
+	guessed, mistake := filter.Compile(filter.Spec{Labels: selector(r.probe.Labels)}, k.scope)
+	if mistake == nil && !guessed.Matches(plain) && plain.Object.GetName() == "sample-"+filter.Token {
+		if labelled, ok := guessed.Satisfy(plain); ok && selected.Matches(labelled) {
+			subjects = append(subjects, labelled)
+		}
+	}
+	for i, subject := range subjects {
+		stored, err := r.store(ctx, subject, objects)
+		if err != nil {
+			return err
+		}
+		stored.candidate, stored.isLabelled = candidate, i > 0
+		k.samples = append(k.samples, stored)
+	}
+	return nil
+}
+
+func (r *running) conclude(h *history.History, k *probedKind, all []*probedKind) {
+	var outcomes []Outcome
+	for _, sample := range k.samples {
+		outcomes = append(outcomes, r.outcomeOf(h, sample))
+	}
+	k.Outcome = slices.MaxFunc(outcomes, func(a, b Outcome) int { return int(a.Progress - b.Progress) })
+	makesOne := func(sample *storedSample) bool {
+		return slices.ContainsFunc(sample.reactions(h), func(write *history.Write) bool {
+			return write.MayCreate() && write.Object.GroupResource() == k.resource
 		})
-	})
-	return k.Watched
+	}
+	k.Child = slices.ContainsFunc(all, func(other *probedKind) bool { return other != k && slices.ContainsFunc(other.samples, makesOne) })
 }

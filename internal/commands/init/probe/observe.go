@@ -9,18 +9,24 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/handsoff-e2e/handsoff/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/run/clock"
 )
 
 // Nothing marks an operator's last watch or last write, so a pause has to. A miss makes a poorer proposal, and no verdict.
 const (
-	shortestPause, longestPause = 2 * time.Second, 5 * time.Second
+	pause = 5 * time.Second
+	// stuckPause is for a sample that is not served yet, as many operators look again after ten seconds.
+	stuckPause = 3 * pause
 	// patience bounds the wait for an operator that never pauses, or is never sent a sample.
-	patience = 20 * time.Second
+	patience = 45 * time.Second
+	// lookEvery is also how late a timer of the operator's may fire.
+	lookEvery = 250 * time.Millisecond
 )
 
 // machinery is what frameworks watch for their own sake.
@@ -29,57 +35,87 @@ var machinery = []string{
 	"customresourcedefinitions.apiextensions.k8s.io", "apiservices.apiregistration.k8s.io",
 }
 
-func (r *running) observe(ctx context.Context) (Result, error) {
-	started := r.journal.Now()
+func (r *running) observe(ctx context.Context) (result Result, _ error) {
 	r.await(ctx, r.probe.Timeout, func(h *history.History, _ time.Duration) bool { return len(viewsOf(h)) > 0 })
-	// An operator or a machine that was slow to start gets longer.
-	pause := min(max(2*(r.journal.Now()-started), shortestPause), longestPause)
 	r.await(ctx, patience, func(h *history.History, now time.Duration) bool {
 		return !slices.ContainsFunc(slices.Collect(maps.Values(viewsOf(h))), func(views []history.View) bool { return now-views[0].At < pause })
 	})
 	// What it asks for from here on is read for a sample's sake, and is no subject of its own.
 	views := history.Read(r.journal, viewsOf)
 	if len(views) == 0 || history.Read(r.journal, evidence.Broken) != "" {
-		return Result{}, r.silence()
+		return result, r.silence()
 	}
 
-	var kinds []probedKind
-	var samples []*storedSample
+	var kinds []*probedKind
 	byName := func(a, b schema.GroupResource) int { return strings.Compare(a.String(), b.String()) }
 	for _, resource := range slices.SortedFunc(maps.Keys(views), byName) {
-		r.probe.Progress("watches  " + resource.String())
-		made, err := r.probeKind(ctx, resource, views[resource])
+		kind, err := r.kindOf(resource, views[resource])
 		if err != nil {
-			return Result{}, err
+			return result, err
 		}
-		kinds, samples = append(kinds, made), append(samples, made.samples...)
+		kinds = append(kinds, kind)
 	}
-	r.await(ctx, patience, func(h *history.History, now time.Duration) bool {
-		return !slices.ContainsFunc(samples, func(p *storedSample) bool { return p.isPending(h, now, pause) })
-	})
-
-	return history.Read(r.journal, func(h *history.History) (result Result) {
-		for _, each := range kinds {
-			result.Watched = append(result.Watched, each.conclude(h, samples))
-		}
-		result.Notes = refusals(h)
-		if evidence.Broken(h) != "" {
-			result.Notes = append(result.Notes, "given the samples, "+evidence.Broken(h))
-		}
-		return result
-	}), nil
+	if err := r.trySamples(ctx, kinds); err != nil {
+		return result, err
+	}
+	for _, kind := range kinds {
+		result.Watched = append(result.Watched, kind.Watched)
+	}
+	result.Notes = history.Read(r.journal, refusals)
+	if broken := history.Read(r.journal, evidence.Broken); broken != "" {
+		result.Notes = append(result.Notes, "given the samples, "+broken)
+	}
+	return result, nil
 }
 
-// await does not wait for an operator that is gone.
-func (r *running) await(ctx context.Context, timeout time.Duration, holds func(*history.History, time.Duration) bool) {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	r.journal.Await(ctx, func(h *history.History, now time.Duration) string {
-		if evidence.Broken(h) != "" || holds(h, now) {
-			return ""
+// trySamples gives each kind its first candidate, and its next for as long as none is served.
+func (r *running) trySamples(ctx context.Context, all []*probedKind) error {
+	open := slices.Clone(all)
+	for candidate := 0; len(open) > 0 && history.Read(r.journal, evidence.Broken) == ""; candidate++ {
+		r.probe.Progress("samples  trying " + english.Plural(len(open), "kind", ""))
+		for _, kind := range open {
+			if err := r.offer(ctx, kind, candidate); err != nil {
+				return err
+			}
 		}
-		return "not yet"
+		r.await(ctx, patience, func(h *history.History, now time.Duration) bool {
+			return !slices.ContainsFunc(open, func(kind *probedKind) bool { return r.isBusyWith(h, kind, now) })
+		})
+		anyIsServed := history.Read(r.journal, func(h *history.History) bool {
+			for _, kind := range all {
+				r.conclude(h, kind, all)
+			}
+			return slices.ContainsFunc(all, func(kind *probedKind) bool { return kind.Progress >= Unreachable })
+		})
+		open = slices.DeleteFunc(open, func(kind *probedKind) bool {
+			// Beside a kind that it serves, one that it ignores is most likely only read.
+			return kind.Progress >= Unreachable || kind.Progress == Ignored && anyIsServed || candidate+1 == len(kind.candidates)
+		})
+	}
+	return nil
+}
+
+func (r *running) isBusyWith(h *history.History, kind *probedKind, now time.Duration) bool {
+	return slices.ContainsFunc(kind.samples, func(sample *storedSample) bool {
+		at, isPending := sample.lastChange(h)
+		if isPending || now-at < pause {
+			return true
+		}
+		outcome := r.outcomeOf(h, sample)
+		return now-at < stuckPause && (outcome.Progress == Stuck || outcome.Ready != "")
 	})
+}
+
+// await lets the operator's time pass, by jumps where it can. It does not wait for an operator that is gone.
+func (r *running) await(ctx context.Context, timeout time.Duration, holds func(*history.History, time.Duration) bool) {
+	for began := r.journal.Now(); ctx.Err() == nil; {
+		now, seq := r.journal.Now(), r.journal.Seq()
+		isOver := func(h *history.History) bool { return evidence.Broken(h) != "" || holds(h, now) }
+		if now > began+timeout || history.Read(r.journal, isOver) {
+			return
+		}
+		r.env.Clock.Pass(clock.Span{Early: now + lookEvery, Until: now + time.Second, IsCurrent: func() bool { return r.journal.Seq() == seq }})
+	}
 }
 
 // viewsOf returns the watches that were granted. Lists count only for an operator that has none, and so polls.

@@ -28,8 +28,8 @@ type Probe struct {
 	Profile *profile.Profile
 	// Timeout bounds the wait for the operator's first watch.
 	Timeout time.Duration
-	// Sample returns an object of a kind that it watches, and then that one's companions.
-	Sample func(schema.GroupVersionKind) ([]yamlfile.Object, error)
+	// Samples returns candidates of a kind that it watches, the likeliest first. Each is an object and then its companions.
+	Samples func(schema.GroupVersionKind) ([][]yamlfile.Object, error)
 	// Labels is a selector that it may test in its own code, or empty.
 	Labels string
 	// Dir is private, and Progress shows a line to the user.
@@ -51,13 +51,38 @@ type Watched struct {
 	// Filter is what it had the API server select, but for the Untranslated selectors.
 	Filter       filter.Spec
 	Untranslated []string
-	// NeedsLabels says that it acted only on a sample that passes the Probe's Labels.
-	NeedsLabels bool
-	// Reacted says that a sample drew a write, and Child that it made one of this kind for a sample of another.
-	Reacted, Child bool
-	// Refusal says why no sample could be stored.
-	Refusal string
+	// Child says that it made one of this kind for a sample of another.
+	Child bool
+	// Outcome is that of the sample which got furthest.
+	Outcome
 }
+
+// Outcome is what became of a sample.
+type Outcome struct {
+	Progress Progress
+	// Why says what kept it from being Served.
+	Why string
+	// Candidate is its place among the Samples. NeedsLabels says that it was given the Probe's Labels.
+	Candidate   int
+	NeedsLabels bool
+	HasChildren bool
+	// Ready is the line that a watch needs to take its status for the working state, or empty.
+	Ready string
+}
+
+// Progress is how far a sample got.
+type Progress int
+
+// The further, the greater.
+const (
+	Ignored Progress = iota
+	// Refused is by the API server or a webhook.
+	Refused
+	// Stuck drew writes, and did not reach a working state. Unreachable cannot, as the operator calls its pods.
+	Stuck
+	Unreachable
+	Served
+)
 
 // ErrSilent marks an operator that ended, or let the time pass, before it watched anything.
 var ErrSilent = errors.New("no watch was seen")
@@ -92,6 +117,7 @@ func (p Probe) Run(ctx context.Context) (_ Result, err error) {
 	if err := env.Start(ctx); err != nil {
 		return Result{}, err
 	}
+	env.ChooseClock(ctx)
 	p.Progress("start    " + p.Profile.Operator.Name)
 	if err := env.Launch(ctx); err != nil {
 		return Result{}, err

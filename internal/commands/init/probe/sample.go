@@ -2,6 +2,7 @@ package probe
 
 import (
 	"context"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/handsoff-e2e/handsoff/internal/base/yamlfile"
 	"github.com/handsoff-e2e/handsoff/internal/cluster/kube"
+	"github.com/handsoff-e2e/handsoff/internal/cluster/node"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/internal/profile"
@@ -22,6 +24,8 @@ type storedSample struct {
 	kind           schema.GroupVersionKind
 	ref            ledger.Ref
 	token, refusal string
+	candidate      int
+	isLabelled     bool
 }
 
 // store puts the subject in the place of the first object, whose companions the rest are.
@@ -39,6 +43,9 @@ func (r *running) store(ctx context.Context, subject filter.Subject, objects []y
 	p.ref = kube.Ref(resource, objects[0].Unstructured)
 	if !namespaced {
 		p.ref.Namespace = ""
+	}
+	if err := r.env.Factory.Observer.Track(ctx, resource); err != nil {
+		return nil, err
 	}
 	// Companions go first, so that the operator finds them.
 	slices.Reverse(objects)
@@ -80,11 +87,62 @@ func (p *storedSample) owns(write *history.Write) bool {
 	return slices.ContainsFunc(write.Owners, func(owner ledger.Owner) bool { return owner.Kind == p.kind.Kind && owner.Name == p.ref.Name })
 }
 
-// isPending counts from when the operator was sent the sample, and then from its first write, after which children may come.
-func (p *storedSample) isPending(h *history.History, now, pause time.Duration) bool {
-	if writes := p.reactions(h); len(writes) > 0 {
-		return now-writes[0].At < pause
+func (r *running) outcomeOf(h *history.History, p *storedSample) Outcome {
+	outcome := Outcome{Candidate: p.candidate, NeedsLabels: p.isLabelled}
+	writes := slices.DeleteFunc(p.reactions(h), func(w *history.Write) bool { return w.Warning })
+	if p.refusal != "" {
+		outcome.Progress, outcome.Why = Refused, p.refusal
 	}
+	if len(writes) == 0 {
+		return outcome
+	}
+	outcome.HasChildren = slices.ContainsFunc(writes, func(w *history.Write) bool { return w.Created() && !w.Object.IsEvent() })
+	outcome.Why, outcome.Ready = r.stateOf(p, writes)
+	dialed := node.DialedIn(r.env.Host.Logs.Open(h.Operator).Tail())
+	switch {
+	case outcome.Why == "":
+		outcome.Progress = Served
+	case dialed != "" && outcome.HasChildren:
+		outcome.Progress, outcome.Why, outcome.Ready = Unreachable, dialed, ""
+	case outcome.Ready != "":
+		outcome.Progress, outcome.Why = Served, ""
+	default:
+		outcome.Progress = Stuck
+	}
+	return outcome
+}
+
+// stateOf says why a sample that drew writes is not in its working state, and which `ready` line would change that.
+func (r *running) stateOf(p *storedSample, writes []*history.Write) (why, ready string) {
+	for _, w := range writes {
+		isMadeUpFor := func(later *history.Write) bool {
+			return later.Seq > w.Seq && later.Object == w.Object && later.Response.OK()
+		}
+		isRefused := w.Response.Status == http.StatusForbidden || w.Response.Status == http.StatusUnprocessableEntity
+		if isRefused && !w.Object.IsEvent() && !slices.ContainsFunc(writes, isMadeUpFor) {
+			return "the API server refuses a write for it: " + w.Response.Message, ""
+		}
+	}
+	setsStatus := func(w *history.Write) bool {
+		return w.Object == p.ref && slices.ContainsFunc(w.Changes(), func(change ledger.Change) bool { return change.Path.Within("/status") })
+	}
+	stored := r.env.Factory.Observer.Stored(p.ref)
+	if stored == nil || !slices.ContainsFunc(writes, setsStatus) {
+		return "", ""
+	}
+	return r.env.Host.Secrets.MaskText(profile.Watch{}.NotWorking(stored)), profile.Watch{}.ReadyLine(stored)
+}
+
+// lastChange is when the operator was sent the sample, or last changed something for it. isPending says that it has not been sent yet.
+func (p *storedSample) lastChange(h *history.History) (at time.Duration, isPending bool) {
 	sent := h.Process(h.Operator).Receipt(h.Object(p.ref))
-	return p.refusal == "" && (sent.Seq == 0 || now-sent.At < 2*pause)
+	for _, w := range p.reactions(h) {
+		if w.AltersSubstantially() && !w.Object.IsEvent() {
+			at = w.At
+		}
+	}
+	if at == 0 {
+		return sent.At, p.refusal == "" && sent.Seq == 0
+	}
+	return at, false
 }

@@ -22,9 +22,7 @@ type CommandLine struct {
 }
 
 // kubebuilderFlags are often defined in ways that Flags does not see, and so count once they are mentioned.
-var kubebuilderFlags = []string{
-	"health-probe-bind-address", "metrics-bind-address", "metrics-addr", "pprof-bind-address", "leader-elect", "enable-leader-election",
-}
+var kubebuilderFlags = []string{"health-probe-bind-address", "metrics-bind-address", "metrics-addr", "pprof-bind-address"}
 
 // CommandLine keeps the operator on loopback, and leads it to the recorder and to its webhooks' certificate.
 func (p *Project) CommandLine() (line CommandLine) {
@@ -33,21 +31,22 @@ func (p *Project) CommandLine() (line CommandLine) {
 		local.Workload = p.Install.Workload
 	}
 	shipped := Arguments(slices.Concat(local.Container.Command[min(1, len(local.Container.Command)):], local.Container.Args))
+	var flags []Flag
 	for _, arg := range shipped {
-		local.flags = append(local.flags, Flag{Name: arg.Name, Default: &arg.Value})
+		flags = append(flags, Flag{Name: arg.Name, Default: &arg.Value})
 	}
 	if p.Program != nil {
-		local.flags = append(local.flags, p.Program.Flags()...)
+		flags = append(flags, p.Program.Flags()...)
 		for _, name := range kubebuilderFlags {
 			if p.Program.Mentions(name) {
-				local.flags = append(local.flags, Flag{Name: name})
+				flags = append(flags, Flag{Name: name})
 			}
 		}
 	}
 
 	var settings []Argument
 	var decided []string
-	for _, flag := range local.flags {
+	for _, flag := range flags {
 		// The first of a name is what the operator would go by.
 		if value := local.valueFor(flag); value != "" && !slices.Contains(decided, flag.Name) {
 			settings = append(settings, Argument{Name: flag.Name, Value: value, Words: []string{"--" + flag.Name + "=" + value}})
@@ -77,7 +76,6 @@ var (
 	// surelyListens is for a flag whose default is not known.
 	surelyListens     = regexp.MustCompile(`(metrics|health|probe|status|pprof|listen).*addr(ess)?$`)
 	fixedPort         = regexp.MustCompile(`^(0\.0\.0\.0|\[::]|127\.0\.0\.1)?:\d+$`)
-	electionFlag      = regexp.MustCompile(`^(enable-)?leader-elect(ion)?$`)
 	electionNamespace = regexp.MustCompile(`^leader-elect(ion)?-(resource-)?namespace$`)
 	webhookPort       = regexp.MustCompile(`^(webhook-(bind-|server-)?|secure-)port$`)
 	webhookHost       = regexp.MustCompile(`^webhook-(bind-|server-)?host$`)
@@ -89,7 +87,6 @@ var (
 // localSettings decides the flags that differ outside a pod. The Default of a flag that the container passes is that value.
 type localSettings struct {
 	Workload
-	flags        []Flag
 	isScaffolded bool
 }
 
@@ -104,9 +101,6 @@ func (s localSettings) valueFor(flag Flag) string {
 		return profile.KubeconfigVariable
 	case electionNamespace.MatchString(name) && given == "":
 		return cmp.Or(s.Namespace, defaultNamespace)
-	case electionFlag.MatchString(name) && !slices.ContainsFunc(s.flags, func(f Flag) bool { return electionNamespace.MatchString(f.Name) }):
-		// It would look for its namespace in the in-cluster config, which not every system can give a command.
-		return "false"
 	case listenerPort.MatchString(name):
 		return "0"
 	case !opensPort(flag):

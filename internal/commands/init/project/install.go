@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	rbacv1 "k8s.io/api/rbac/v1"
+
 	"github.com/handsoff-e2e/handsoff/internal/base/yamlfile"
 	"github.com/handsoff-e2e/handsoff/internal/cluster/binaries"
 	"github.com/handsoff-e2e/handsoff/internal/profile/render"
@@ -19,6 +21,8 @@ type Install struct {
 	Manifests        []string
 	// CRDSwitch is a value that has to be true for the chart to have its CRDs.
 	CRDSwitch string
+	// ApplyIn is the namespace that its bindings take its objects to be in, if they name none themselves.
+	ApplyIn string
 	// Workload is the operator's own. It is empty where there are only roles.
 	Workload
 	// Others are the rest of the workloads that it ships.
@@ -140,7 +144,12 @@ func (p *Project) load(install *Install, binary string) (err error) {
 		return err
 	}
 	for _, object := range install.objects {
-		object.SetNamespace(cmp.Or(object.GetNamespace(), defaultNamespace))
+		if object.GetKind() == rbacv1.ServiceAccountKind && object.GetNamespace() == "" && install.Chart == "" {
+			install.ApplyIn = cmp.Or(install.ApplyIn, workload.BoundNamespace(install.objects, object.GetName()))
+		}
+	}
+	for _, object := range install.objects {
+		object.SetNamespace(cmp.Or(object.GetNamespace(), install.ApplyIn, defaultNamespace))
 	}
 	workloads, err := workloadsIn(install.objects)
 	if len(workloads) > 0 {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/yaml"
 
 	"github.com/handsoff-e2e/handsoff/internal/base/yamlfile"
@@ -35,7 +36,8 @@ type Project struct {
 	// Notes say what was found and cannot be used.
 	Notes []string
 
-	found findings
+	found   findings
+	samples map[schema.GroupVersionKind][]Sample
 }
 
 // Hints are what the user has said of the project.
@@ -52,7 +54,7 @@ func Read(hints Hints) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Project{Name: filepath.Base(here), Root: "."}
+	p := &Project{Name: filepath.Base(here), Root: ".", samples: map[schema.GroupVersionKind][]Sample{}}
 	for _, path := range hints.Setup {
 		if err := p.addSetup(path); err != nil {
 			return nil, err

@@ -18,35 +18,42 @@ type Sample struct {
 	Companions []yamlfile.Object
 	// IsWholeFile says that its file holds just these, in this order.
 	IsWholeFile bool
+
+	rank []int
 }
 
-// Sample returns the plainest object of the kind, if possible in that version.
-func (p *Project) Sample(kind schema.GroupVersionKind) (best Sample, found bool) {
-	var bestRank []int
+// maxSamples bounds the candidates of one kind.
+const maxSamples = 3
+
+// Samples returns the plainest objects of the kind, if possible in that version.
+func (p *Project) Samples(kind schema.GroupVersionKind) (all []Sample) {
+	if known, isKnown := p.samples[kind]; isKnown {
+		return known
+	}
 	for _, file := range p.found.manifests {
 		// Elsewhere an object of a built-in kind is more likely a part of the operator than a sample.
 		if p.CRD(kind.GroupKind()) == nil && !p.isInSampleDir(file.path) {
 			continue
 		}
 		for i, object := range file.objects {
-			if object.GroupVersionKind().GroupKind() != kind.GroupKind() {
-				continue
-			}
-			sample := p.withCompanions(file, i)
-			if rank := sample.rank(kind); !found || slices.Compare(rank, bestRank) < 0 {
-				best, bestRank, found = sample, rank, true
+			if object.GroupVersionKind().GroupKind() == kind.GroupKind() {
+				sample := p.withCompanions(file, i)
+				sample.rank = sample.rankAs(kind)
+				all = append(all, sample)
 			}
 		}
 	}
-	return best, found
+	slices.SortStableFunc(all, func(a, b Sample) int { return slices.Compare(a.rank, b.rank) })
+	p.samples[kind] = all[:min(len(all), maxSamples)]
+	return p.samples[kind]
 }
 
 func (p *Project) isInSampleDir(path string) bool {
 	return strings.HasPrefix(path, p.at(sampleDir)+string(filepath.Separator))
 }
 
-// rank is lowest for the sample that a newcomer would be shown first.
-func (sample Sample) rank(kind schema.GroupVersionKind) []int {
+// rankAs is lowest for the sample that a newcomer would be shown first.
+func (sample Sample) rankAs(kind schema.GroupVersionKind) []int {
 	text, _ := sample.MarshalJSON() // It was read from YAML.
 	return []int{
 		lastIf(sample.GroupVersionKind() != kind),

@@ -3,6 +3,7 @@ package project
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -37,7 +38,11 @@ type resource struct {
 // readScaffold finds the PROJECT file, and returns the resources that it declares.
 func (p *Project) readScaffold(binary string) ([]resource, error) {
 	roots := scaffoldRoots()
+	own := findProgram(".", p.Name, binary)
 	switch {
+	case own != nil && !slices.Contains(roots, ".") && (binary == "" || own.Built(binary)):
+		// A project below the operator's own is most likely its packaging.
+		return nil, nil
 	case len(roots) > 1 && binary == "":
 		return nil, yamlfile.CommandLine.Errorf("there are several projects here; run init in one of %s", strings.Join(roots, ", "))
 	case len(roots) != 1:

@@ -9,7 +9,6 @@ import (
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
-	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/handsoff-e2e/handsoff/internal/base/yamlfile"
 	"github.com/handsoff-e2e/handsoff/internal/profile/webhooks"
@@ -53,16 +52,7 @@ func workloadsIn(objects []yamlfile.Object) (all []Workload, _ error) {
 }
 
 func hasRoles(pod *corev1.PodTemplateSpec, objects []yamlfile.Object) bool {
-	isAccount := func(subject rbacv1.Subject) bool {
-		return subject.Kind == rbacv1.ServiceAccountKind && subject.Name == workload.Account(pod)
-	}
-	return slices.ContainsFunc(objects, func(object yamlfile.Object) bool {
-		if !isBinding(object) {
-			return false
-		}
-		binding, err := decode[rbacv1.RoleBinding](object)
-		return err == nil && slices.ContainsFunc(binding.Subjects, isAccount)
-	})
+	return slices.ContainsFunc(workload.BoundAccounts(objects), func(bound workload.BoundAccount) bool { return bound.Name == workload.Account(pod) })
 }
 
 func servesAny(replaced *workload.Replaced, hooks []admissionv1.WebhookClientConfig, objects []yamlfile.Object) bool {

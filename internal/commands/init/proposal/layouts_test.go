@@ -106,7 +106,7 @@ func TestADeclaredControllerThatDoesNotRunGetsNoWatch(t *testing.T) {
 	f.propose(plain)
 	f.Expect(kindsOf(f.load("p.yaml"))).To(HaveExactElements("Kettle", "Cup", "Ingress"))
 
-	f.propose(Request{Profile: "q.yaml"}, probe.Watched{Kind: schema.GroupVersionKind{Group: "tea.example.com", Version: "v1", Kind: "Cup"}, Reacted: true})
+	f.propose(Request{Profile: "q.yaml"}, probe.Watched{Kind: schema.GroupVersionKind{Group: "tea.example.com", Version: "v1", Kind: "Cup"}, Outcome: probe.Outcome{Progress: probe.Served}})
 	f.Expect(kindsOf(f.load("q.yaml"))).To(HaveExactElements("Cup"))
 	f.Expect(f.told).To(ContainSubstring("Kettle is commented out, as the operator did not watch it"))
 }

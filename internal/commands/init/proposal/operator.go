@@ -25,6 +25,11 @@ type operator struct {
 
 func (o operator) isUnknown() bool { return slices.Equal(o.command, []string{placeholder}) }
 
+var electionOn = regexp.MustCompile(`^--?(enable-)?leader-elect(ion)?(=true)?$`)
+
+// electionFlag returns the place of the word that switches leader election on, or -1.
+func (o operator) electionFlag() int { return slices.IndexFunc(o.command, electionOn.MatchString) }
+
 func (p *Proposal) chooseOperator() error {
 	found := p.project
 	p.operator = operator{name: found.Name, env: map[string]string{}}

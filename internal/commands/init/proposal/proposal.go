@@ -3,10 +3,12 @@ package proposal
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/handsoff-e2e/handsoff/internal/base/newfile"
@@ -20,8 +22,8 @@ import (
 type Request struct {
 	Profile        string
 	Command, Setup []string
-	// Try asks for a probe of the project's program. A Command always gets one.
-	Try               bool
+	// Try insists on a probe of the project's program, and OnlyRead rules one out. A Command always gets one.
+	Try, OnlyRead     bool
 	KubernetesVersion string
 	Timeout           time.Duration
 }
@@ -33,6 +35,7 @@ type Proposal struct {
 	operator operator
 	watches  []watch
 	notes    []string
+	wasTried bool
 	// dir is the profile's folder, and here the working one. Neither has a link in it.
 	dir, here string
 }
@@ -69,11 +72,33 @@ func realFolder(path string) (string, error) {
 	return filepath.EvalSymlinks(absolute + string(filepath.Separator))
 }
 
-// WantsTrial reports whether the user asked for the operator to be run.
-func (p *Proposal) WantsTrial() bool { return p.Try || len(p.Command) > 0 }
+// Learn takes the watches from the operator itself, if it can be run here. dir is private.
+func (p *Proposal) Learn(ctx context.Context, dir string, progress func(line string)) error {
+	isDemanded := p.Try || len(p.Command) > 0
+	if !isDemanded && (p.OnlyRead || p.project.Program == nil) {
+		return nil
+	}
+	err := p.runTrial(ctx, dir, progress)
+	if flag := p.operator.electionFlag(); flag >= 0 && errors.Is(err, probe.ErrSilent) && strings.Contains(err.Error(), noElectionNamespace) {
+		p.note("leader election is off, as it needs the in-cluster config, which this system cannot give a command")
+		p.operator.command[flag] = "--" + project.FlagName(p.operator.command[flag]) + "=false"
+		err = p.runTrial(ctx, dir, progress)
+	}
+	if err == nil || isDemanded || ctx.Err() != nil {
+		return err
+	}
+	p.note("the profile goes by the project's files alone, as the operator could not be tried: %v", err)
+	return nil
+}
 
-// RunTrial takes the watches from the operator itself. dir is private.
-func (p *Proposal) RunTrial(ctx context.Context, dir string, progress func(line string)) error {
+// noElectionNamespace is what controller-runtime logs then.
+const noElectionNamespace = "unable to find leader election namespace"
+
+func (p *Proposal) runTrial(ctx context.Context, dir string, progress func(line string)) error {
+	dir, err := os.MkdirTemp(dir, "")
+	if err != nil {
+		return err
+	}
 	tried := *p
 	if len(p.operator.build) > 0 {
 		// The project's own binary is a file like any other, which init does not replace.
@@ -84,7 +109,7 @@ func (p *Proposal) RunTrial(ctx context.Context, dir string, progress func(line 
 	if err != nil {
 		return err
 	}
-	t := probe.Probe{Profile: loaded, Timeout: p.Timeout, Sample: p.sampleObjects, Labels: p.guessLabels(), Dir: dir, Progress: progress}
+	t := probe.Probe{Profile: loaded, Timeout: p.Timeout, Samples: p.sampleObjects, Labels: p.guessLabels(), Dir: dir, Progress: progress}
 	result, err := t.Run(ctx)
 	if err != nil {
 		return err
@@ -98,7 +123,7 @@ func (p *Proposal) RunTrial(ctx context.Context, dir string, progress func(line 
 func (p *Proposal) Write(run string) (string, error) {
 	var files []newfile.File
 	for i, each := range p.watches {
-		file := p.sampleFile(each.kind, files)
+		file := p.sampleFile(each.kind, each.Candidate, files)
 		if p.watches[i].sample = file.Path; file.Content != "" {
 			files = append(files, file)
 		}

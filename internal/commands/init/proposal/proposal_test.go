@@ -102,7 +102,7 @@ func TestAScaffoldNeedsOnlyItsFilter(t *testing.T) {
 	f.Expect(p.Name).To(Equal("kettles"))
 	f.Expect(p.Operator.Build).To(HaveExactElements("go", "build", "-o", "./bin/manager", "./cmd"))
 	f.Expect(p.Operator.Command).To(HaveExactElements(
-		"./bin/manager", "--home=$(HOME_NAMESPACE)", "--boil", "--leader-elect=false", "--metrics-bind-address=0",
+		"./bin/manager", "--leader-elect", "--home=$(HOME_NAMESPACE)", "--boil", "--metrics-bind-address=0",
 		"--webhook-cert-path=$(WEBHOOK_CERT_DIR)", "--health-probe-bind-address=127.0.0.1:$(PORT)"))
 	f.Expect(p.Policy.APIVersion).To(Equal("handsoff/v2"))
 	f.Expect(p.Operator.Env).To(BeEmpty(), "the webhooks stay on")
@@ -156,7 +156,7 @@ func TestPathsFollowTheProfileIntoAnotherFolder(t *testing.T) {
 	p := f.load("test/e2e/p.yaml")
 
 	f.Expect(p.Operator.Command).To(HaveExactElements("../../bin/manager", "cmd", "--tea=../../config/samples/kettle.yaml",
-		"--metrics-bind-address", "0", "--home=$(HOME_NAMESPACE)", "--boil", "--leader-elect=false",
+		"--metrics-bind-address", "0", "--leader-elect", "--home=$(HOME_NAMESPACE)", "--boil",
 		"--webhook-cert-path=$(WEBHOOK_CERT_DIR)", "--health-probe-bind-address=127.0.0.1:$(PORT)"))
 	f.Expect(p.Watches[0].Control.Position.File).To(Equal("config/samples/kettle.yaml"))
 	f.Expect(p.Watches[1].Control.Position.File).To(Equal("test/e2e/handsoff-samples/ingress.yaml"))
@@ -273,7 +273,7 @@ func TestOnlyWhatTheOperatorActedOnIsEnabled(t *testing.T) {
 	request := Request{Profile: "p.yaml", Command: []string{"sh"}}
 
 	f := emptyFolder(t)
-	f.propose(request, probe.Watched{Kind: kind("Namespace")}, probe.Watched{Kind: kind("Pod"), Child: true}, probe.Watched{Kind: kind("Service"), Reacted: true, Filter: either})
+	f.propose(request, probe.Watched{Kind: kind("Namespace")}, probe.Watched{Kind: kind("Pod"), Child: true}, probe.Watched{Kind: kind("Service"), Outcome: probe.Outcome{Progress: probe.Served}, Filter: either})
 	p := f.load("p.yaml")
 	compiled, _ := filter.Compile(either, filter.Namespaced)
 	f.Expect(p.Watches).To(HaveExactElements(And(HaveField("Kind.Kind", "Service"), HaveField("Filter", compiled))))

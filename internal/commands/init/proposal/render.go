@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/handsoff-e2e/handsoff/internal/base/yamltext"
+	"github.com/handsoff-e2e/handsoff/internal/commands/init/probe"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 	"github.com/handsoff-e2e/handsoff/internal/profile"
 	"github.com/handsoff-e2e/handsoff/internal/profile/filter"
@@ -142,6 +143,9 @@ func (p *Proposal) renderPods(out *page) {
 }
 
 func (p *Proposal) renderInstall(out *page) {
+	if namespace := p.project.Install.ApplyIn; namespace != "" {
+		out.add("  namespace: %s    # where its bindings expect it", yamltext.Scalar(namespace))
+	}
 	switch install := p.project.Install; {
 	case install.Kustomize != "":
 		out.add("  kustomize: %s", yamltext.Scalar(p.fromProfile(install.Kustomize)))
@@ -157,6 +161,7 @@ func (p *Proposal) renderInstall(out *page) {
 // These mark lines that the user has to fill in.
 const (
 	filterExample     = "# filter: "
+	readyExample      = "# ready: "
 	neighboursExample = "# neighbours:"
 )
 
@@ -166,6 +171,7 @@ func (p *Proposal) renderWatch(out *page, w watch) {
 		var entry page
 		entry.add("  - sample: %s", sample)
 		entry.addFilter(clauses)
+		entry.addReady(w)
 		out.add("  # %s is off, as %s. To test it, enable this:", yamltext.Comment(w.kind.Kind), yamltext.Comment(w.whyOff))
 		out.addDisabled("  ", entry)
 		return
@@ -181,10 +187,21 @@ func (p *Proposal) renderWatch(out *page, w watch) {
 		out.add("    # labels, annotations, namespaces, namespaceLabels, names, fields.")
 		out.addFilter(clauses)
 	}
-	out.add("    # Say when its work is done, unless the usual conditions show that. If it cannot be here: {unreachable: REASON}")
-	out.add("    # ready: %s", profile.ConditionIsTrue("Ready"))
-	if w.ignored || !p.WantsTrial() {
+	out.addReady(w)
+	if w.Progress < probe.Unreachable {
+		out.add("    # Say when its work is done, unless the usual conditions show that. If it cannot be here: {unreachable: REASON}")
+		out.add("    %s%s", readyExample, profile.ConditionIsTrue("Ready"))
+	}
+	if w.Progress == probe.Ignored {
 		out.add("    # passive: true    # if it writes nothing for these, not even a status")
+	}
+}
+
+func (p *page) addReady(w watch) {
+	if w.Progress == probe.Unreachable {
+		p.add("    ready: {unreachable: %q}", w.Why)
+	} else if w.Ready != "" {
+		p.add("    %s    # the status in which its sample came to rest", w.Ready)
 	}
 }
 

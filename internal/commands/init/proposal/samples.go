@@ -24,12 +24,16 @@ import (
 const sampleFolder = "handsoff-samples"
 
 // sampleFile has no Content if one of the project's files will do. A new one gets a name that is free.
-func (p *Proposal) sampleFile(kind schema.GroupVersionKind, planned []newfile.File) newfile.File {
+func (p *Proposal) sampleFile(kind schema.GroupVersionKind, candidate int, planned []newfile.File) newfile.File {
 	const madeUp = "# A made-up sample. Make it an object that the operator acts on.\n"
 	crd := p.project.CRD(kind.GroupKind())
 	var file newfile.File
-	switch own, found := p.project.Sample(kind); {
-	case !found:
+	var own project.Sample
+	if all := p.project.Samples(kind); candidate < len(all) {
+		own = all[candidate]
+	}
+	switch {
+	case own.Unstructured == nil:
 		file.Content = madeUp + sample.Text(kind, crd, metav1.ObjectMeta{})
 	case isBlank(own.Object, sample.Schema(crd, kind.Version)):
 		file.Content = madeUp + "# It stands in for " + yamltext.Comment(own.Position.File) + ", whose spec is empty.\n" +
@@ -66,10 +70,15 @@ func isBlank(object yamlfile.Object, props *apiextensionsv1.JSONSchemaProps) boo
 	return len(spec) == 0 && props != nil && props.Properties["spec"].Type == "object"
 }
 
-func (p *Proposal) sampleObjects(kind schema.GroupVersionKind) ([]yamlfile.Object, error) {
-	file := p.sampleFile(kind, nil)
-	if file.Content == "" {
-		return yamlfile.Objects(file.Path)
+// sampleObjects returns the project's samples of a kind, or else one that is made up.
+func (p *Proposal) sampleObjects(kind schema.GroupVersionKind) (candidates [][]yamlfile.Object, err error) {
+	candidates = make([][]yamlfile.Object, max(1, len(p.project.Samples(kind))))
+	for i := 0; i < len(candidates) && err == nil; i++ {
+		if file := p.sampleFile(kind, i, nil); file.Content == "" {
+			candidates[i], err = yamlfile.Objects(file.Path)
+		} else {
+			candidates[i], err = yamlfile.Parse(file.Path, []byte(file.Content))
+		}
 	}
-	return yamlfile.Parse(file.Path, []byte(file.Content))
+	return candidates, err
 }

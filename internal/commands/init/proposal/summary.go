@@ -5,8 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/handsoff-e2e/handsoff/internal/base/newfile"
 	"github.com/handsoff-e2e/handsoff/internal/base/yamltext"
+	"github.com/handsoff-e2e/handsoff/internal/commands/init/probe"
 	"github.com/handsoff-e2e/handsoff/internal/commands/validate"
 	"github.com/handsoff-e2e/handsoff/internal/profile"
 	"github.com/handsoff-e2e/handsoff/internal/report"
@@ -18,11 +21,7 @@ func (p *Proposal) summary(files []newfile.File, text, run string) string {
 	for _, file := range slices.Backward(files) {
 		fmt.Fprintf(&out, "wrote %s\n", file.Path)
 	}
-	for _, each := range p.watches {
-		if each.isOff() {
-			p.note("the watch of %s is commented out, as %s", each.kind.Kind, each.whyOff)
-		}
-	}
+	p.noteWatches()
 	if len(p.operator.command) > 0 && p.servesWebhooks() && !strings.Contains(strings.Join(p.operator.command, " "), profile.WebhookPortVariable) {
 		p.note("its webhooks listen on the port that they have in its pod, so runs on one machine have to take turns; "+
 			"if it has a setting for that, give it %s", profile.WebhookPortVariable)
@@ -35,6 +34,24 @@ func (p *Proposal) summary(files []newfile.File, text, run string) string {
 		fmt.Fprintf(&out, "  %s\n", step)
 	}
 	return report.Printable(out.String())
+}
+
+// noteWatches has one line for all that are off for one reason.
+func (p *Proposal) noteWatches() {
+	var reasons []string
+	kinds := map[string][]string{}
+	for _, each := range p.watches {
+		switch {
+		case each.isOff() && kinds[each.whyOff] == nil:
+			reasons = append(reasons, each.whyOff)
+		case !each.isOff() && each.Progress == probe.Unreachable:
+			p.note("a %s gets to no working state, as %s; a run judges the work up to there", each.kind.Kind, each.Why)
+		}
+		kinds[each.whyOff] = append(kinds[each.whyOff], each.kind.Kind)
+	}
+	for _, why := range reasons {
+		p.note("%s %s commented out, as %s", english.OxfordWordSeries(kinds[why], "and"), english.PluralWord(len(kinds[why]), "is", "are"), why)
+	}
 }
 
 func (p *Proposal) edits(lines []string) (steps []string) {
@@ -59,9 +76,13 @@ func (p *Proposal) edits(lines []string) (steps []string) {
 		}
 		entry := place("  - sample: " + yamltext.Scalar(p.fromProfile(each.sample)))
 		switch kind := each.kind.Kind; {
-		case !p.WantsTrial() && len(p.project.Controllers) == 0:
+		case !p.wasTried && len(p.project.Controllers) == 0:
 			steps = append(steps, entry+"name an object that it acts on", place("    "+filterExample)+"say which objects it claims to act on")
-		case each.ignored:
+		case each.Progress == probe.Refused:
+			steps = append(steps, entry+"mend this sample: "+each.Why)
+		case each.Progress == probe.Stuck:
+			steps = append(steps, entry+"this "+kind+" did not reach a working state; mend the sample, or say under `ready` which state will do: "+each.Why)
+		case p.wasTried && each.Progress == probe.Ignored:
 			steps = append(steps, entry+"it wrote nothing for this "+kind+"; give the filter that its code tests, edit the sample, or say `passive: true`")
 		case len(clausesOf(each.filter)) == 0:
 			steps = append(steps, place("    "+filterExample)+"say which "+kind+" objects it claims to act on, unless that is all of them")

@@ -1,6 +1,8 @@
 package proposal
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -19,8 +21,7 @@ import (
 type watch struct {
 	kind   schema.GroupVersionKind
 	filter filter.Spec
-	// ignored says that a sample drew no write in the probe.
-	ignored bool
+	probe.Outcome
 	// whyOff is set for a watch that would be dead, and is therefore a comment.
 	whyOff string
 	sample string
@@ -57,72 +58,96 @@ func (p *Proposal) controllerOf(kind schema.GroupVersionKind) project.Controller
 }
 
 // doubtAbout goes by the project's samples, which show what its users make. It is empty for a kind that is worth a watch.
-func (p *Proposal) doubtAbout(kind schema.GroupVersionKind) string {
+func (p *Proposal) doubtAbout(kind schema.GroupVersionKind) (doubt string) {
 	if p.controllerOf(kind).IsDeclared {
 		return ""
 	}
-	_, hasOwn := p.project.Sample(kind)
-	doubt := ""
+	isOfKind := func(c yamlfile.Object) bool { return c.GroupVersionKind().GroupKind() == kind.GroupKind() }
 	for _, other := range p.project.Controllers {
-		theirs, found := p.project.Sample(other.Kind)
-		switch {
-		case slices.ContainsFunc(theirs.Companions, func(c yamlfile.Object) bool { return c.GroupVersionKind().GroupKind() == kind.GroupKind() }):
+		switch theirs := p.project.Samples(other.Kind); {
+		case len(theirs) == 0:
+		case slices.ContainsFunc(theirs[0].Companions, isOfKind):
 			return "it is tested as a companion of the " + other.Kind.Kind
-		case found && !hasOwn && p.project.CRD(kind.GroupKind()) != nil:
-			doubt = "the project has no sample of it"
+		case p.lacksSample(kind):
+			doubt = "the project has no sample"
 		}
 	}
 	return doubt
 }
 
-// takeWatches leaves on what the operator acted on, and what it both watches and is declared to have a controller for.
+func (p *Proposal) lacksSample(kind schema.GroupVersionKind) bool {
+	return p.project.CRD(kind.GroupKind()) != nil && len(p.project.Samples(kind)) == 0
+}
+
+// takeWatches leaves on what the operator served, and says of each other kind why not.
 func (p *Proposal) takeWatches(seen []probe.Watched) {
 	declared := p.watches
-	p.watches = nil
+	p.watches, p.wasTried = nil, true
 	var children []string
 	for _, each := range seen {
 		controller := p.controllerOf(each.Kind)
-		proposed := watch{kind: controller.Kind, filter: each.Filter, ignored: !each.Reacted && each.Refusal == ""}
-		switch _, hasOwn := p.project.Sample(controller.Kind); {
-		case controller.IsDeclared:
-		case each.Child && (!each.Reacted || !hasOwn && p.project.CRD(each.Kind.GroupKind()) != nil):
+		if each.Child && (each.Progress < probe.Stuck || p.lacksSample(each.Kind) && !controller.IsDeclared) {
 			children = append(children, each.Kind.Kind)
-			continue
-		case !each.Reacted:
-			proposed.whyOff = "a sample drew no write"
-		default:
-			proposed.whyOff = p.doubtAbout(controller.Kind)
+		} else {
+			p.watches = append(p.watches, p.watchOf(controller.Kind, each))
 		}
-		if each.NeedsLabels {
-			proposed.filter.Labels = filter.Selector{"": strings.TrimPrefix(each.Filter.Labels[""]+","+p.guessLabels(), ",")}
-		}
-		for _, selector := range each.Untranslated {
-			p.note("it selects %s by %q, which a filter cannot say in those words; an `expression` can", each.Kind.Kind, selector)
-		}
-		if each.Refusal != "" {
-			p.note("the sample needs an edit: %s", each.Refusal)
-		}
-		p.watches = append(p.watches, proposed)
 	}
-
 	if len(children) > 0 {
 		p.note("it makes objects of kind %s, which are judged as children and need no watch", english.OxfordWordSeries(children, "and"))
 	}
+	// A project declares its main kinds first.
+	place := func(w watch) int {
+		return slices.IndexFunc(append(slices.Clone(declared), w), func(other watch) bool { return other.kind == w.kind })
+	}
+	slices.SortStableFunc(p.watches, func(a, b watch) int { return cmp.Or(b.promise()-a.promise(), place(a)-place(b)) })
 	p.putEnabledFirst()
 
 	for _, each := range declared {
 		isSeen := slices.ContainsFunc(seen, func(w probe.Watched) bool { return w.Kind.GroupKind() == each.kind.GroupKind() })
-		if !isSeen && p.controllerOf(each.kind).IsDeclared {
+		if !isSeen && len(p.project.Controllers) > 0 {
 			each.whyOff = "the operator did not watch it"
 			p.watches = append(p.watches, each)
 		}
 	}
 }
 
+func (p *Proposal) watchOf(kind schema.GroupVersionKind, seen probe.Watched) watch {
+	proposed := watch{kind: kind, filter: seen.Filter, Outcome: seen.Outcome}
+	switch seen.Progress {
+	case probe.Ignored:
+		proposed.whyOff = "a sample drew no write"
+	case probe.Refused:
+		proposed.whyOff = "its sample is refused: " + seen.Why
+	case probe.Stuck:
+		proposed.whyOff = "no sample reached a working state: " + seen.Why
+	default:
+		proposed.whyOff = p.doubtAbout(kind)
+	}
+	if seen.NeedsLabels {
+		proposed.filter.Labels = filter.Selector{"": strings.TrimPrefix(seen.Filter.Labels[""]+","+p.guessLabels(), ",")}
+	}
+	for _, selector := range seen.Untranslated {
+		p.note("it selects %s by %q, which a filter cannot say in those words; an `expression` can", kind.Kind, selector)
+	}
+	return proposed
+}
+
+// promise is greater for a watch on which a run would show more.
+func (w watch) promise() int {
+	if w.HasChildren && w.Progress >= probe.Unreachable {
+		return int(probe.Served + w.Progress)
+	}
+	return int(w.Progress)
+}
+
+// firstWatches keeps a first run short, and its report readable.
+const firstWatches = 3
+
 // putEnabledFirst enables the likeliest watch if all are off. Then the operator's filter is in its code, or it only reads.
 func (p *Proposal) putEnabledFirst() {
 	for _, isLikely := range []func(watch) bool{
 		func(w watch) bool { return !w.isOff() },
+		func(w watch) bool { return w.Progress > probe.Ignored || p.controllerOf(w.kind).IsDeclared },
 		func(w watch) bool { return p.reportsProgress(w.kind) },
 		func(w watch) bool { return p.project.CRD(w.kind.GroupKind()) != nil },
 		func(w watch) bool { return w.kind.Kind != "Namespace" },
@@ -134,7 +159,11 @@ func (p *Proposal) putEnabledFirst() {
 		}
 	}
 	off := slices.DeleteFunc(slices.Clone(p.watches), func(w watch) bool { return !w.isOff() })
-	p.watches = append(slices.DeleteFunc(p.watches, watch.isOff), off...)
+	p.watches = slices.DeleteFunc(p.watches, watch.isOff)
+	for i := firstWatches; i < len(p.watches); i++ {
+		p.watches[i].whyOff = fmt.Sprintf("a first run takes only %d kinds", firstWatches)
+	}
+	p.watches = append(p.watches, off...)
 }
 
 // reportsProgress tells a custom kind that the operator works on from one that only configures another.
