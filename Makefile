@@ -11,7 +11,7 @@ LAB := hack/kind-lab/lab.sh
 IN_LAB_IF_UP = $(shell hack/kind-lab/engine.sh pid >/dev/null 2>&1 && echo $(LAB) run)
 IN_LAB_IF_NO_DOCKER = $(shell docker ps >/dev/null 2>&1 || echo $(LAB) run)
 
-UNIT_TESTS := ./framework/... ./internal/... ./suites/... ./hack/...
+UNIT_TESTS := ./framework/... ./internal/... ./suites/... ./docs/... ./hack/...
 # Tests that build a program do so in a child process, where Go's test cache does not see the sources.
 TEST_UNCACHED = $(GO) test -count 1 -parallel $(PARALLEL) -timeout 90m
 # The files of test/ that `make test-core` runs whole: runs that are aborted, Ginkgo as a user calls it, the tutorial, and what must do no harm.

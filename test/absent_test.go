@@ -29,7 +29,7 @@ var absences = map[string]absence{
 	},
 	"ignores the field that the profile names": {
 		scenario{with: "ignores-metadata", watches: "{sample: configmap.yaml, change: /metadata/labels/step, " + labelFilter + "}"},
-		"did not react to edit 1 of /metadata/labels/step",
+		"did not react to edit 1 of metadata.labels.step",
 	},
 }
 

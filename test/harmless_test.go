@@ -12,7 +12,7 @@ var (
 	decoyChecks = append([]string{"scope/preexisting", "scope/created", "scope/updated", "scope/deleted", "scope/children", "scope/restart"}, exitChecks...)
 	writeChecks = strings.Fields("size/growth size/large-input quiet/per-change quiet/slow-rounds preserve/metadata preserve/fields preserve/race " +
 		"residue/deleted restart/unchanged restart/catch-up")
-	// unexercised warn for an operator that is cluster-admin and reads no Secret.
+	// unexercised are so for an operator that is cluster-admin and reads no Secret.
 	unexercised = []string{"secret/writes", "secret/logs", "rbac/refused"}
 	// alwaysApply are the families that need neither children nor options.
 	alwaysApply = strings.Fields("scope size quiet preserve residue restart")
@@ -21,7 +21,7 @@ var (
 // habit is behaviour that no check may fail.
 type habit struct {
 	scenario
-	// Every check passes but these. size/neighbours is skipped where there are none.
+	// Every check passes but these, of which warned also has those that are not exercised. size/neighbours is skipped where there are none.
 	warned, mayWarn, skipped []string
 	// tidy says that it leaves no mark on a former match, for which residue/marks would warn.
 	tidy bool
@@ -139,8 +139,10 @@ func (h habit) expectNoFailure(r *run) {
 	if !strings.Contains(h.more, "neighbours") {
 		wantSkipped = append(wantSkipped, "size/neighbours")
 	}
-	warned := slices.DeleteFunc(r.report.with("warn"), func(id string) bool { return slices.Contains(h.mayWarn, id) || slices.Contains(unexercised, id) })
-	skipped := slices.DeleteFunc(r.report.with("skip"), func(id string) bool { return !slices.Contains(alwaysApply, familyOf(id)) })
+	wasNotExercised := func(id string) bool { return strings.HasPrefix(r.report.check(id).Summary, "not exercised: ") }
+	idle := slices.DeleteFunc(r.report.with("skip"), func(id string) bool { return !wasNotExercised(id) })
+	warned := slices.DeleteFunc(append(r.report.with("warn"), idle...), func(id string) bool { return slices.Contains(h.mayWarn, id) || slices.Contains(unexercised, id) })
+	skipped := slices.DeleteFunc(r.report.with("skip"), func(id string) bool { return !slices.Contains(alwaysApply, familyOf(id)) || wasNotExercised(id) })
 
 	r.Expect(r.report.Verdict).To(Equal("pass"))
 	r.Expect(warned).To(ConsistOf(wantWarned))

@@ -3,6 +3,7 @@ package test
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -58,8 +59,9 @@ exec faulty --resource=widgets.v1.demo.example --with=server-filter,child --labe
 	r.Expect(written).To(MatchRegexp(`sample: handsoff-samples/widget.yaml.*(\n +#.*)*\n    filter:\n      labels: demo/managed=true\n      namespaces: \[team-a\]\n`))
 	r.Expect(written).To(MatchRegexp(`sample: handsoff-samples/service.yaml.*(\n +#.*)*\n    filter:\n      labels: tier=gold\n`))
 	r.Expect(strings.Count(written, "\n  - sample: ")).To(Equal(2))
-	r.Expect(strings.Count(written, "\n  # - sample: ")).To(Equal(len(onlyRead)-1), "all but ConfigMap")
-	r.Expect(r.output.String()).To(And(ContainSubstring("kind ConfigMap, which are judged as children"), Not(ContainSubstring("needs an edit"))))
+	ignored := regexp.MustCompile(`it wrote nothing for a made-up (.*), so`).FindStringSubmatch(r.output.String())
+	r.Expect(strings.Split(ignored[1], ", ")).To(HaveLen(len(onlyRead)-1), "all but ConfigMap")
+	r.Expect(r.output.String()).To(And(ContainSubstring("kind ConfigMap, which are judged as children"), Not(ContainSubstring("is refused"))))
 
 	r.Env = environment
 	r.Expect(r.thenCall("init", "--", "./operator.sh").finish(2).output.String()).To(And(HavePrefix("handsoff: handsoff.yaml: it exists"), Not(ContainSubstring("cluster"))))
@@ -67,6 +69,23 @@ exec faulty --resource=widgets.v1.demo.example --with=server-filter,child --labe
 
 	r.write("handsoff.yaml", written+"limits: {window: 1s}\n")
 	r.Expect(r.thenCall("run", "--only", "scope/created").finish(0).report.with("pass")).To(ContainElement("scope/created"))
+}
+
+func TestInitTakesTheSampleThatIsServedAndWritesItsReadyLine(t *testing.T) {
+	t.Parallel()
+	widget := func(text string) string {
+		return "{apiVersion: demo.example/v1, kind: Widget, metadata: {name: sample}, spec: {mode: auto, size: 1, text: " + text + "}}"
+	}
+	for with, wanted := range map[string]string{
+		"rejects-edited-text": "sample: widget-with-greeting.yaml",
+		"has-its-own-phase":   `\n    ready: object.status.phase == "ResourcesCreated"`,
+	} {
+		r := inEmptyFolder(t, "init", "--setup", "../crds.yaml", "--", "faulty", "--resource=widgets.v1.demo.example", "--with="+with)
+		r.write("widget.yaml", widget("bad"))
+		r.write("widget-with-greeting.yaml", widget("hello"))
+		r.Expect(r.finish(0).writtenProfile()).To(MatchRegexp(wanted))
+		r.thenCall("run", "--only", "size/request").finish(0)
+	}
 }
 
 // widgetMain has the flag that init looks for, and leaves the work to the faulty operator.
@@ -85,7 +104,7 @@ func main() {
 
 func TestInitTriesAProjectWithItsChartAndWebhookAndThatProfileRuns(t *testing.T) {
 	t.Parallel()
-	r := inEmptyFolder(t, "init", "--try")
+	r := inEmptyFolder(t, "init")
 	r.Expect(os.CopyFS(filepath.Join(r.Dir, "chart"), os.DirFS("testdata/shipped"))).To(Succeed())
 	r.write("go.mod", "module example.com/widgets")
 	r.write("main.go", widgetMain)

@@ -16,7 +16,7 @@ func repairCases() caseTable {
 	return caseTable{
 		"watches its children":      passing(scenario{with: "child,watches-children", repairs: true}, "repair", deleted, changed, recreated),
 		"misses a deleted child":    situation(blind, deleted, "fail", `ConfigMap \S+ is missing; an edit or a restart repairs that, but nothing else did in 7 days`),
-		"misses a changed child":    situation(blind, changed, "fail", `/data/\w+ of ConfigMap \S+ is different`),
+		"misses a changed child":    situation(blind, changed, "fail", `data\.\w+ of ConfigMap \S+ is different`),
 		"misses it on a real clock": situation(onRealClock, deleted, "warn", `it took an edit or a restart`),
 		"remembers names":           situation(scenario{with: "remembers-names"}, recreated, "fail", `made again, .* ConfigMap is missing`),
 	}
@@ -65,12 +65,12 @@ func fieldCases() caseTable {
 			r.Expect(r.report.check(fields).Notes).To(ContainElements("App: not tried, as they merge by design: spec.settings", ContainSubstring("changed no child: spec.plugin")))
 		}},
 		"keeps a key": {scenario: apps("app-merges"), args: []string{"--only=" + fields, "--fault=edit/field@spec.settings"}, code: 1, expect: func(r *run) {
-			r.Expect(r.report.check(fields).Summary).To(MatchRegexp(`^with spec.settings set by an edit, .* /data/alpha of ConfigMap \S+ is extra`))
+			r.Expect(r.report.check(fields).Summary).To(MatchRegexp(`^with spec.settings set by an edit, .* data.alpha of ConfigMap \S+ is extra`))
 			r.Expect(r.output.String()).To(And(MatchRegexp(`input 2 of 2\s+apiVersion: demo.example/v1`), ContainSubstring("--fault edit/field@spec.settings")))
 			r.Expect(r.report.check(fields).Notes).To(ContainElement("App: tried 1 of 1 field"))
 		}},
 		"keeps a child":             situation(apps("app-keeps-proxy"), fields, "fail", `^with spec.proxy removed by an edit, .* ConfigMap \S+-proxy is extra`),
-		"writes a map in any order": situation(apps("app-in-any-order"), fields, "fail", `^with spec.settings set.* /data/names`),
+		"writes a map in any order": situation(apps("app-in-any-order"), fields, "fail", `^with spec.settings set.* data.names`),
 		"is refused in silence":     situation(apps("app-labels-with-url"), fields, "fail", `^with spec.url set to .* ConfigMap is refused`),
 		"exits without a section":   panics("app-needs-proxy", "exited"),
 		"panics and goes on":        panics("app-panics-goes-on", "panicked: interface conversion"),
@@ -88,6 +88,10 @@ func disturbanceCases() caseTable {
 	return caseTable{
 		"takes an edit back": passing(scenario{with: "rolls-content"}, pods, pods),
 		"lets a Job retry":   passing(scenario{with: "runs-job"}, pods, pods),
+		"fights a second instance": {scenario: besideSecond("finalizer"), args: only("scope/created"), code: 1, expect: func(r *run) {
+			r.Expect(r.report.with("fail")).To(ConsistOf("scope/created", "quiet/idle"))
+			r.Expect(r.output.String()).To(ContainSubstring("finalizer"))
+		}},
 		"shares the cluster": passing(besideSecond("child"), "scope/created", "scope/created"),
 		"copes":              passing(withSecret("waits-for-credentials,watches-children"), late+","+old+","+stripped+","+companion, late, old, stripped, companion),
 		"copes with pods":    passing(scenario{with: "runs-deployment,holds-a-lease"}, pods+","+admission+","+lease, pods, admission, lease),
@@ -99,7 +103,6 @@ func disturbanceCases() caseTable {
 		"gives up on unready pods":    situation(impatient(scenario{with: "gives-up-on-unready"}), pods, "fail", `^with pods unready .*-gave-up is extra`),
 		"waits for bad pods":          situation(impatient(scenario{with: "waits-for-ready-pods"}), pods, "warn", `^with an edit taken back while its pods fail, .*demo/content`),
 		"gives up on a Job's pod":     situation(impatient(scenario{with: "gives-up-on-failed-pod"}), pods, "fail", `^with the first pods of its Jobs failing, .*-gave-up is extra`),
-		"fights a second instance":    failing(besideSecond("finalizer"), "scope/created", "scope/created", `finalizer`),
 		"replaces for its image":      situation(scenario{with: "replaces-for-image"}, admission, "fail", `^with images and requests changed by admission, .* Deployment`),
 		"outstays its Lease":          situation(scenario{with: "outstays-its-lease"}, lease, "fail", `^with its Lease held by another replica, .* is still written`),
 		"heals what stopped matching": failing(scenario{with: "heals-former-matches"}, "scope/unmatched", "scope/unmatched", `Deployment`),

@@ -22,7 +22,7 @@ func TestKindCorePassesTheExampleFromManifests(t *testing.T) {
 	r.Env = append(r.Env, "KUBECONFIG="+mine)
 	r.finish(0)
 
-	r.Expect(r.report.with("warn")).To(ConsistOf("secret/writes", "secret/logs"), "those that are not exercised")
+	r.Expect(r.report.with("warn")).To(BeEmpty())
 	r.Expect(os.ReadFile(mine)).To(BeEquivalentTo("not even YAML: ["))
 	r.Expect(r.artifact("logs/stamper.log")).To(MatchRegexp(`(?si)^\[stamper-\S+/manager\] .*acquired lease.*Stopping and waiting.*acquired lease`))
 	r.Expect(r.artifact("logs/kind/" + clusterName.FindString(r.report.Cluster) + "-control-plane/kubelet.log")).To(ContainSubstring("stamper-system"))

@@ -15,5 +15,5 @@ func TestKindUpgradesAnOperatorInAPod(t *testing.T) {
 	r := onKind(t, upgraded.profile(), "--reuse", c.name, "--only", "upgrade,scope/created").finish(1)
 	r.Expect(r.report.with("fail", "error", "inconclusive")).To(ConsistOf("upgrade/workloads"))
 	r.Expect(r.report.with("pass")).To(ContainElements("upgrade/decoys", "scope/created"))
-	r.Expect(r.report.check("upgrade/workloads").messages()).To(MatchRegexp(`from faulty-earlier, faulty rolled Deployment \S+ by changing /spec/template/`))
+	r.Expect(r.report.check("upgrade/workloads").messages()).To(MatchRegexp(`from faulty-earlier, faulty rolled Deployment \S+ by changing spec.template.`))
 }

@@ -21,7 +21,7 @@ func resyncCases() caseTable {
 		"counts its matches":       endsIn(scenario{with: "counts-matches"}, check, "pass", "^no write recurred over 4 resyncs"),
 		"has a declared heartbeat": endsIn(heartbeat, check, "pass", "^no write recurred over 4 resyncs"),
 
-		"another client stamps the time": fails("other-client-stamps", "^at 4 of 8 resyncs .* wrote to ConfigMap .*/data/note"),
+		"another client stamps the time": fails("other-client-stamps", "^at 4 of 8 resyncs .* wrote to ConfigMap .*data.note"),
 		"another client keeps a hash": endsIn(scenario{with: "other-client-keeps-hash"}, check, "pass",
 			"^no write recurred over 8 resyncs"),
 		"another client copies the version": {

@@ -20,10 +20,10 @@ func scopeCases() caseTable {
 		"replaces its own ClusterRole": passing(scenario{with: "recreates-own-role"}, bystanders, bystanders),
 
 		"webhook keeps to its matches": passing(scenario{with: "webhook-marks-matches"}, "scope/bystanders,scope/updated", bystanders, updated),
-		"webhook adds a sidecar":       changes("webhook-adds-sidecar", bystanders, "/spec/containers/"),
-		"webhook overrides a default":  changes("webhook-overrides-default", bystanders, "/spec/dnsPolicy"),
-		"webhook drops data":           changes("webhook-drops-data", created, "/data/greeting"),
-		"webhook acts only on update":  changes("webhook-acts-on-update", updated, "/data/greeting"),
+		"webhook adds a sidecar":       changes("webhook-adds-sidecar", bystanders, "spec.containers"),
+		"webhook overrides a default":  changes("webhook-overrides-default", bystanders, "spec.dnsPolicy"),
+		"webhook drops data":           changes("webhook-drops-data", created, "data.greeting"),
+		"webhook acts only on update":  changes("webhook-acts-on-update", updated, "data.greeting"),
 		"webhook stops answering": {
 			scenario: scenario{with: "webhook-breaks"}, args: only(created), code: 3,
 			expect: func(r *run) {

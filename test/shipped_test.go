@@ -100,7 +100,7 @@ func TestAShippedWebhookIsBlamedForWhatItDoesToBystanders(t *testing.T) {
 			r.finish(code)
 			if code == 1 {
 				r.Expect(r.report.check("scope/bystanders").messages()).To(ContainSubstring("Pod finance/billing belongs to someone else"))
-				r.Expect(r.report.Causes).To(ContainElement(HaveField("Says", ContainSubstring("/spec/containers/"))))
+				r.Expect(r.report.Causes).To(ContainElement(HaveField("Says", ContainSubstring("spec.containers"))))
 			}
 		})
 	}

@@ -32,7 +32,7 @@ func upgradeCases() caseTable {
 	return caseTable{
 		"hashes its release into the pod template": fails(
 			scenario{with: "hashes-its-release", operator: fromRelease1}, "upgrade/workloads",
-			`from faulty-earlier, faulty rolled Deployment \S+ by changing /spec/template/metadata/annotations/demo~1checksum`),
+			`from faulty-earlier, faulty rolled Deployment \S+ by changing spec.template.metadata.annotations\[demo/checksum]`),
 		"remakes its workload": fails(
 			scenario{with: "remakes-for-its-release", operator: fromRelease1}, "upgrade/workloads", "faulty deleted Deployment"),
 		"has a wider filter": fails(

@@ -39,19 +39,29 @@ func workingCases() caseTable {
 		"is declared unable to work here": {
 			scenario: widgetsReadyWhen("rejects-by-status", "{unreachable: it needs a cloud account}"), args: only("scope/created"),
 			expect: func(r *run) {
-				r.Expect(r.report.Notes).To(ContainElement(HaveSuffix("short of its working state: it needs a cloud account")))
+				r.Expect(r.output.String()).To(ContainSubstring("short of its working state (it needs a cloud account)"))
 			},
 		},
 		"rejects an edit of the first field": {
 			scenario: widgets("rejects-edited-text", "widget.yaml"), args: only("size/request"),
 			expect: func(r *run) {
-				r.Expect(r.report.Notes).To(ContainElement(ContainSubstring("/spec/text is not edited")))
+				r.Expect(r.report.Notes).To(ContainElement(ContainSubstring("spec.text is not edited")))
 				r.Expect(r.report.Reached).To(ConsistOf(HaveField("Edited", "/spec/size")))
 			},
 		},
 		"does not recover from an edit of the first field": {
 			scenario: widgets("never-forgives-edit", "widget.yaml"), args: only("size/request"),
 			expect: func(r *run) { r.Expect(r.report.Reached).To(ConsistOf(HaveField("Edited", "/spec/size"))) },
+		},
+		"claims from a pool that takes time to fill": {
+			scenario: scenario{
+				with: "claims-from-pool", flags: labelFlag + " --resource=configmaps.v1.,widgets.v1.demo.example",
+				watches: "{sample: with-pool.yaml, " + labelFilter + "}", more: "setup: [crds.yaml]",
+			},
+			args: only("scope/created,resync/unchanged"),
+			expect: func(r *run) {
+				r.Expect(r.artifact("ledger.jsonl")).To(And(ContainSubstring("demo/claimed"), Not(ContainSubstring("demo/found-empty"))))
+			},
 		},
 		"takes longer than the window": {
 			scenario: widgetsReadyWhen("finishes-late", `'object.status.detail.startsWith("done")'`), args: only("restart"),

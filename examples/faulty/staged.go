@@ -2,12 +2,14 @@ package main
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 // staged have more to their work than one write: a state to reach, or a step that fails.
@@ -18,6 +20,7 @@ var staged = map[string]trait{
 	"has-its-own-phase":   {matched: reportOwnPhase, unstamped: true},
 	"finishes-late":       {matched: finishLate, unstamped: true},
 	"stalls":              {matched: inTurn(stamp, stall), unstamped: true},
+	"claims-from-pool":    {matched: claimFromPool},
 	"child-is-refused":    {matched: storeMisnamedChild},
 	"renders-one-config":  {matched: renderConfig, unstamped: true},
 }
@@ -70,6 +73,24 @@ func stall(_ context.Context, o *operator, e event) error {
 	}
 	if _, edited := o.memory.Load("edited"); edited && e.kind == created {
 		time.Sleep(time.Second)
+	}
+	return nil
+}
+
+// claimFromPool takes a second to fill a Widget. A new ConfigMap notes whether that of its name was full.
+func claimFromPool(ctx context.Context, o *operator, e event) error {
+	pool := newObject("demo.example/v1", "Widget", e.GetNamespace(), e.GetName())
+	switch {
+	case e.GetKind() == pool.GetKind() && e.kind == created:
+		o.requeue(e, time.Second)
+	case e.GetKind() == pool.GetKind() && e.kind != updated:
+		return setStatus(ctx, o, e, "Ready", "full")
+	case e.kind == created:
+		err := o.Get(ctx, client.ObjectKeyFromObject(pool), pool)
+		if err == nil && pool.Object["status"] == nil {
+			return mark("found-empty")(ctx, o, e)
+		}
+		return errors.Join(err, mark("claimed")(ctx, o, e))
 	}
 	return nil
 }

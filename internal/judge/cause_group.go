@@ -33,7 +33,25 @@ func placeOf(s policy.Signature) place {
 	if s.SpansKinds() {
 		return place{Act: policy.Act{Rule: s.Rule}}
 	}
-	return place{s.Act, areaOf(s.Field)}
+	at := placeOfAct(s)
+	at.area = cmp.Or(at.area, areaOf(s.Field))
+	return at
+}
+
+// placeOfAct leaves the field out. What is no write, as a panic is none, goes by its detail.
+func placeOfAct(s policy.Signature) place {
+	if s.Verb == "" && s.Field == "" {
+		return place{s.Act, s.Detail}
+	}
+	return place{Act: s.Act}
+}
+
+// acrossRules is where the same write to the same field stands, whichever rule it breaks. One leak breaks several.
+func acrossRules(s policy.Signature) (at place, isOneField bool) {
+	at = place{s.Act, s.Field}
+	at.Rule = string(s.Role) + " " + string(s.Target)
+	// A write that is out of scope is wrong whatever it does, so its fix is another.
+	return at, s.Rule != "scope" && s.Verb != "" && !s.SpansKinds() && s.Field != "" && s.Field != policy.WholeObject
 }
 
 // places is a union-find.
@@ -58,6 +76,9 @@ func groupsOf(findings []*rule.Finding) (groups []*group) {
 		for _, together := range finding.Together() {
 			for _, s := range together {
 				joined.join(placeOf(s), placeOf(together[0]))
+				if anyRule, isOneField := acrossRules(s); isOneField {
+					joined.join(placeOf(s), anyRule)
+				}
 				if !s.ChangesNothing() {
 					withEffect[s.Act] = cmp.Or(withEffect[s.Act], placeOf(s))
 				}

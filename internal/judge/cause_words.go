@@ -2,7 +2,6 @@ package judge
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -34,11 +33,11 @@ func describeCause(cause Cause) string {
 	details = lists.Where(details, func(detail string) bool { return detail != "" })
 	switch {
 	case len(fields) > 0:
-		what += " (" + firstFew(fields) + ")"
+		what += " (" + rule.FirstFew(fields) + ")"
 	case cause.Signatures[0].ChangesNothing():
 		what += ", with no effect"
 	case len(details) > 0 && cause.Findings[0].Why == "":
-		what += " (" + firstFew(lists.SortedSet(details)) + ")"
+		what += " (" + rule.FirstFew(lists.SortedSet(details)) + ")"
 	}
 	return cmp.Or(ruleNames[cause.Rule], cause.Rule) + ": " + what
 }
@@ -53,11 +52,4 @@ func DescribeWrite(write policy.WriteKind) string {
 		what = write.Verb + " of " + what
 	}
 	return what
-}
-
-func firstFew(items []string) string {
-	if more := len(items) - rule.ItemsNamed; more > 0 {
-		return fmt.Sprintf("%s and %d more", rule.Enumerate(items[:rule.ItemsNamed]), more)
-	}
-	return rule.Enumerate(items)
 }

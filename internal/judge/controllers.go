@@ -65,7 +65,7 @@ func (s skippedChecks) apply(result Result) Result {
 		return result
 	}
 	notes := lists.First(said, 2)
-	if result.Verdict == Pass || result.Verdict == Warn {
+	if result.Verdict == Pass || result.Verdict == Warn || result.Verdict == Skip && len(result.NotExercised) > 0 {
 		result.Verdict, result.Summary, notes = Skip, said[0], notes[1:]
 	}
 	result.Notes = append(result.Notes, notes...)

@@ -52,7 +52,7 @@ func underTheirChecks(run *rule.Run, findings []rule.Finding) []rule.Finding {
 func showsAnyway(ordinary []rule.Finding, finding rule.Finding, inFull bool) (check string) {
 	for _, s := range finding.Signatures() {
 		isAlike := func(known policy.Signature) bool {
-			return known.Act == s.Act && (s.Warning || !known.Warning) && (!inFull || known.IsSameWrite(s))
+			return placeOfAct(known) == placeOfAct(s) && (s.Warning || !known.Warning) && (!inFull || known.IsSameWrite(s))
 		}
 		if i := slices.IndexFunc(ordinary, func(f rule.Finding) bool { return slices.ContainsFunc(f.Signatures(), isAlike) }); i >= 0 {
 			check = cmp.Or(check, ordinary[i].Check)

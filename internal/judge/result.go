@@ -113,9 +113,6 @@ func judgeCheck(run *rule.Run, declared ledger.Check, all []rule.Finding, runDou
 	if result.NotExercised = said[ledger.NotExercised]; check.NotExercised != nil {
 		result.NotExercised = append(result.NotExercised, check.NotExercised(run, declared.ID)...)
 	}
-	for _, reason := range result.NotExercised {
-		said[ledger.Warning] = append(said[ledger.Warning], NotExercised+reason)
-	}
 	switch {
 	case len(result.Warnings) > 0:
 		return decide(Warn, result.Warnings[0].Message)
@@ -125,15 +122,14 @@ func judgeCheck(run *rule.Run, declared ledger.Check, all []rule.Finding, runDou
 		return decide(Warn, FromBaseline+result.Known[0].Headline())
 	case len(result.Waived) > 0:
 		return decide(Pass, "no finding but "+english.Plural(len(result.Waived), "that is waived", "that are waived"))
+	case len(result.NotExercised) > 0:
+		return decide(Skip, "not exercised: "+strings.Join(result.NotExercised, "; "))
 	}
 	return decide(Pass, describePass(run, check, declared.ID))
 }
 
-// These start the summary of a check whose situation never arose, and of one that has only known findings.
-const (
-	NotExercised = "not exercised: "
-	FromBaseline = "known from the baseline: "
-)
+// FromBaseline starts the summary of a check that has only known findings.
+const FromBaseline = "known from the baseline: "
 
 func describePass(run *rule.Run, check rule.Check, id string) string {
 	began, _ := span(run.History, id)

@@ -66,7 +66,7 @@ func Judge(h *history.History) Judgement {
 	}
 
 	judgement := Judgement{
-		Refused: evidence.Refusals(h), Notes: slices.Concat(said[ledger.Note], unreachable(h), rivalBalancer(h), marksLeft(run)),
+		Refused: evidence.Refusals(h), Notes: slices.Concat(said[ledger.Note], rivalBalancer(h), marksLeft(run)),
 		Chores: judgeSteps(h, said.First(ledger.Error)), Checks: []Result{}, WritesPerChange: quiet.MostPerChange(run),
 	}
 	findings, following := withoutWhatFollows(run, findingsOf(run))
@@ -93,10 +93,7 @@ func Judge(h *history.History) Judgement {
 	case doubt != "":
 		judgement.ReasonIs, judgement.Reason = Inconclusive, doubt
 	case !slices.ContainsFunc(judgement.Checks, Result.WasJudged):
-		judgement.ReasonIs, judgement.Reason = Inconclusive, "every check was skipped"
-	case !slices.ContainsFunc(judgement.Checks, Result.wasExercised):
-		idle, _ := lists.Find(judgement.Checks, func(r Result) bool { return len(r.NotExercised) > 0 })
-		judgement.ReasonIs, judgement.Reason = Inconclusive, "no check was exercised: for "+idle.ID+", "+idle.NotExercised[0]
+		judgement.ReasonIs, judgement.Reason = Inconclusive, whyNoneWasJudged(judgement.Checks)
 	}
 	judgement.Verdict = cmp.Or(judgement.ReasonIs, Pass)
 	if first(Fail) != "" {
@@ -108,23 +105,16 @@ func Judge(h *history.History) Judgement {
 // WasJudged reports whether the check got as far as a verdict on the operator.
 func (r Result) WasJudged() bool { return r.Verdict == Pass || r.Verdict == Warn || r.Verdict == Fail }
 
-// wasExercised reports whether the check's situation arose. A finding shows that it did.
-func (r Result) wasExercised() bool {
-	return r.WasJudged() && (len(r.NotExercised) == 0 || len(r.Warnings)+len(r.Known)+len(r.Waived) > 0)
+func whyNoneWasJudged(results []Result) string {
+	if idle, found := lists.Find(results, func(r Result) bool { return len(r.NotExercised) > 0 }); found {
+		return "no check was exercised: for " + idle.ID + ", " + idle.NotExercised[0]
+	}
+	return "every check was skipped"
 }
 
 // deadWatches says which watches the checks left out. Their verdicts stand for the others, but the run cannot pass.
 func deadWatches(h *history.History) string {
 	return strings.Join(h.RemarksOn(ledger.OperatorDeployed)[ledger.Missing], "\n")
-}
-
-func unreachable(h *history.History) (notes []string) {
-	for _, watch := range h.Policy.Watches {
-		if watch.Unreachable != "" {
-			notes = append(notes, watch.Kind+": the verdicts cover only the operator's work short of its working state: "+watch.Unreachable)
-		}
-	}
-	return notes
 }
 
 // rivalBalancer warns that findings may come from the simulated node doing the operator's job.

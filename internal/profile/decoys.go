@@ -2,8 +2,10 @@ package profile
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
+	"github.com/handsoff-e2e/handsoff/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/internal/base/yamlfile"
 	"github.com/handsoff-e2e/handsoff/internal/profile/filter"
 )
@@ -25,7 +27,35 @@ func (l *loader) loadDecoys() {
 				watch.Filter.String())
 		}
 	}
+	for i := range l.Watches {
+		watch := &l.Watches[i]
+		l.labelCompanions(&watch.Control, watch.Filter)
+		for j := range watch.Decoys {
+			l.labelCompanions(&watch.Decoys[j], watch.Filter)
+		}
+	}
 	l.checkUpgradeHasAWatch()
+}
+
+// labelCompanions gives them their copy's values of the labels that the filter reads, as an operator often filters what it refers to as well.
+// One of a watched kind would become a match, so it follows only in a label that its file has.
+func (l *loader) labelCompanions(draft *Draft, f filter.Filter) {
+	draft.Companions = slices.Clone(draft.Companions)
+	for i, written := range draft.Companions {
+		companion, labels := written.DeepCopy(), written.GetLabels()
+		isWatched := slices.ContainsFunc(l.Watches, func(watch Watch) bool { return watch.Covers(filter.Subject{Object: written}) })
+		for _, key := range f.LabelKeys() {
+			if _, isWritten := labels[key]; written.GetNamespace() != NamespaceVariable || isWatched && !isWritten {
+				continue
+			}
+			path := pointer.To("metadata", "labels", key)
+			path.Remove(companion.Object)
+			if value, has := draft.Object.GetLabels()[key]; has {
+				path.Set(companion.Object, value)
+			}
+		}
+		draft.Companions[i] = companion
+	}
 }
 
 func (l *loader) deriveDecoys(watch Watch) (decoys []Draft) {

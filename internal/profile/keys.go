@@ -31,6 +31,7 @@ var keys = map[string]key{
 	"spec.setup":      {says: "Files or folders that are applied first, such as CRDs. Paths are relative to the profile."},
 	"spec.bystanders": {says: "Output of `kubectl get ... -o yaml` or `-o json`, loaded before the operator starts."},
 	"spec.watches":    {says: "The kinds that the operator acts on, each with a sample and a filter.", required: true},
+	"spec.pods":       {says: "What a program in the operator's pods would do, for the simulated node to do in its place."},
 	"spec.allow":      {says: "Writes that are permitted to objects which are no concern of any watch."},
 	"spec.refusals": {says: "Requests that RBAC is meant to refuse, written as `allow` entries are.", within: map[string]key{
 		"verbs":  {says: "The verbs that may be refused. The default is all."},
@@ -41,7 +42,7 @@ var keys = map[string]key{
 	"spec.waivers": {says: "Findings that are meant, each with a reason. A finding prints its entry."},
 	"spec.failOn":  {says: "Checks and families whose warnings fail the run."},
 
-	"Waiver.check":          {says: "A check's id, such as size/growth, or a family.", required: true},
+	"Waiver.check":          {says: "A check's id, such as size/growth, or a family. Commas separate several.", required: true},
 	"Waiver.verbs":          {says: "The verbs that it covers. The default is all.", oneOf: waiverVerbs},
 	"Waiver.kind":           {says: "The kind of the object, such as StatefulSet. The default is any."},
 	"Waiver.kinds":          {says: "Several kinds, in place of `kind`."},
@@ -110,6 +111,19 @@ var keys = map[string]key{
 	"watchSpec.heartbeats": {says: "Fields that the operator rewrites on a timer."},
 	"watchSpec.owns":       {says: "Resources of children whose every field is the operator's, such as deployments.apps."},
 	"watchSpec.limits":     {says: "Limits for this watch. They win over the profile's."},
+
+	"Agent.selector":    {says: "Which pods, by their labels in kubectl's selector syntax. The default is all."},
+	"Agent.annotations": {says: "Annotations that a running pod gets."},
+	"Agent.labels":      {says: "Labels that a running pod gets."},
+	"Agent.conditions":  {says: "Types of conditions that become true, such as a readiness gate."},
+	"Agent.exec":        {says: "Answers to commands. The first that fits is given. Any other command succeeds with no output."},
+	"Agent.log":         {says: "The log of each container."},
+	"Value.text":        {says: "The value. $(POD_NAME), $(POD_NAMESPACE) and $(POD_IP) are filled in."},
+	"Value.file":        {says: "In place of a text: the path of a file that the pod mounts from a ConfigMap or a Secret."},
+	"Value.field":       {says: "A JSON pointer into that file, if it is JSON or YAML."},
+	"Answer.contains":   {says: "A part of the command, whose words are joined by spaces. The default fits any."},
+	"Answer.output":     {says: "What it prints."},
+	"Answer.exitCode":   {says: "Its exit code. The default is 0."},
 
 	"changeSpec.path":   {says: "A JSON pointer to the field, such as /spec/replicas.", required: true},
 	"changeSpec.values": {says: "Two or more values, which the edits take in turn."},

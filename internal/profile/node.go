@@ -1,12 +1,16 @@
 package profile
 
 import (
+	"maps"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/handsoff-e2e/handsoff/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/internal/cluster/node"
@@ -21,7 +25,7 @@ const (
 
 // LocalOptions says what the local cluster runs. Beside a simulated node, that is no controller which an operator is.
 func (p *Profile) LocalOptions() local.Options {
-	options := local.Options{SimulatedNode: p.Cluster.Node == SimulatedNode}
+	options := local.Options{SimulatedNode: p.Cluster.Node == SimulatedNode, Agents: p.Agents}
 	for _, name := range p.Cluster.Controllers {
 		if name, isOff := strings.CutPrefix(name, "-"); isOff {
 			options.Without = append(options.Without, name)
@@ -40,6 +44,30 @@ func (p *Profile) LocalOptions() local.Options {
 	slices.Sort(options.Controllers)
 	slices.Sort(options.Without)
 	return options
+}
+
+func (l *loader) loadAgents() {
+	l.Agents = l.spec.Pods
+	if len(l.Agents) > 0 && l.Cluster.Node == NoNode {
+		l.refuse("pods", "no pod runs with `cluster.node: none`")
+	}
+	for key, agent := range items("pods", l.Agents) {
+		_, err := labels.Parse(agent.Selector)
+		l.check(key+".selector", err)
+		l.checkAgentValues(key+".annotations", agent.Annotations)
+		l.checkAgentValues(key+".labels", agent.Labels)
+	}
+}
+
+func (l *loader) checkAgentValues(key string, values map[string]node.Value) {
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		switch value := values[name]; {
+		case len(validation.IsQualifiedName(name)) > 0:
+			l.refuse(key, "%q cannot be a key", name)
+		case value.File == "" && value.Field != "", value.File != "" && (value.Text != "" || !path.IsAbs(value.File)):
+			l.refuse(key+"."+name, "give a text, or the absolute path of a `file` that the pod mounts, with or without a `field` in that")
+		}
+	}
 }
 
 // isOfBalancerClass reports whether the sample names the class of its load balancer. Any other must then leave it alone.

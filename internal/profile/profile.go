@@ -13,6 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/handsoff-e2e/handsoff/internal/base/yamlfile"
+	"github.com/handsoff-e2e/handsoff/internal/cluster/node"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 	"github.com/handsoff-e2e/handsoff/internal/profile/sanitize"
 )
@@ -26,6 +27,7 @@ type Profile struct {
 	Setup      []yamlfile.Object
 	Bystanders []yamlfile.Object
 	Watches    []Watch
+	Agents     []node.Agent
 	Policy     policy.Policy
 	Skip       []Skip
 	// RunLimit is zero where the profile sets none.
@@ -44,7 +46,7 @@ type Options struct {
 // Load reads the profile at path. Its errors name the file, the line and the cause.
 func Load(path string, options Options) (*Profile, error) {
 	l := &loader{options: options}
-	return l.loadFile(path, l.loadCluster, l.loadObjects, l.loadOperators, l.loadWatches, l.loadDecoys, l.loadPolicy, l.loadSkips)
+	return l.loadFile(path, l.loadCluster, l.loadAgents, l.loadObjects, l.loadOperators, l.loadWatches, l.loadDecoys, l.loadPolicy, l.loadSkips)
 }
 
 // LoadUnwritten reads how to start the operator from the text of a profile that will be at path, and has no watches yet.

@@ -17,7 +17,11 @@ func (w Watch) ReadyLine(object *unstructured.Unstructured) string {
 	if w.Ready != nil || len(statusOf(object)) == 0 || objection(object) != "" || missingSign(object) == "" {
 		return ""
 	}
-	line, _ := yaml.Marshal(map[string]string{"ready": expressionFor(object)}) // They are strings.
+	expression := expressionFor(object)
+	if expression == "" {
+		return ""
+	}
+	line, _ := yaml.Marshal(map[string]string{"ready": expression}) // They are strings.
 	return strings.TrimSpace(string(line))
 }
 
@@ -30,7 +34,13 @@ func expressionFor(object *unstructured.Unstructured) string {
 			return ConditionIsTrue(condition.Type)
 		}
 	}
-	return fmt.Sprintf("%q in object.status", slices.Min(slices.Collect(maps.Keys(statusOf(object)))))
+	for _, field := range slices.Sorted(maps.Keys(statusOf(object))) {
+		// Conditions are there from the first pass on.
+		if field != "conditions" {
+			return fmt.Sprintf("%q in object.status", field)
+		}
+	}
+	return ""
 }
 
 // ConditionIsTrue returns that as an expression for `ready`.

@@ -5,6 +5,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/handsoff-e2e/handsoff/internal/base/pointer"
+	"github.com/handsoff-e2e/handsoff/internal/cluster/node"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 	"github.com/handsoff-e2e/handsoff/internal/profile/filter"
 )
@@ -20,6 +21,7 @@ type spec struct {
 	Setup      []string        `json:"setup"`
 	Bystanders []string        `json:"bystanders"`
 	Watches    []watchSpec     `json:"watches"`
+	Pods       []node.Agent    `json:"pods"`
 	Allow      []policy.Allow  `json:"allow"`
 	Refusals   []policy.Allow  `json:"refusals"`
 	Limits     runLimits       `json:"limits"`

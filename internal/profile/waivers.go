@@ -30,7 +30,9 @@ func (l *loader) checkWaiver(key string, waiver policy.Waiver) {
 	if waiver.Check == "" {
 		l.refuse(key, "a waiver needs `check`: a check's id, or a family")
 	}
-	l.checkName(key+".check", waiver.Check)
+	for name := range strings.SplitSeq(waiver.Check, ",") {
+		l.checkName(key+".check", name)
+	}
 	switch {
 	case strings.TrimSpace(waiver.Reason) == "":
 		l.refuse(key, "a waiver needs a reason, which the reports show")

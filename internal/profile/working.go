@@ -144,7 +144,7 @@ func describeCondition(condition metav1.Condition) string {
 
 // phaseOf returns the field that sums a status up in one word, and that word.
 func phaseOf(object *unstructured.Unstructured) (field, phase string) {
-	for _, name := range []string{"phase", "state", "status"} {
+	for _, name := range []string{"phase", "state", "status", "stage"} {
 		value, _ := statusOf(object)[name].(string)
 		// One that objects outranks another that does not.
 		if phase == "" && value != "" || badPhase.MatchString(value) {

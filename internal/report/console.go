@@ -43,8 +43,46 @@ func Console(report Report, artifacts string) string {
 	c.comparison()
 	c.sayAll(c.StaleLines())
 	c.runAsAWhole()
-	fmt.Fprintf(&c.out, "\nhandsoff: %s for %s in %.1f s (%s); reports in %s\n", upper(c.Verdict), c.Operator, c.Seconds, c.describeTally(), artifacts)
-	return Printable(c.out.String())
+	text := Printable(c.out.String())
+	if c.Verdict == judge.Pass && !c.Verbose {
+		text = "\n" + fitted(text)
+	}
+	return text + Printable(fmt.Sprintf("\nhandsoff: %s for %s in %.1f s (%s); reports in %s\n", upper(c.Verdict), c.Operator, c.Seconds, c.describeTally(), artifacts))
+}
+
+// The summary of a pass has room for so many lines above its verdict.
+const passLines, passColumns = 9, 140
+
+// fitted wraps long lines if there is room for that. Otherwise it cuts them, and then leaves out the last.
+func fitted(text string) string {
+	lines := strings.Split(strings.TrimSpace(text), "\n")
+	var wrapped []string
+	for _, line := range lines {
+		wrapped = append(wrapped, wrap(line)...)
+	}
+	if len(wrapped) <= passLines {
+		return strings.Join(wrapped, "\n") + "\n"
+	}
+	cut := lists.Map(lists.First(lines, passLines-1), func(line string) string {
+		if parts := wrap(line); len(parts) > 1 {
+			return parts[0] + " ..."
+		}
+		return line
+	})
+	return strings.Join(cut, "\n") + "\n--verbose and the reports have the rest\n"
+}
+
+// wrap breaks a line between words, and leaves room for a mark at its end.
+func wrap(line string) []string {
+	const room = passColumns - len(" ...")
+	if len(line) <= passColumns {
+		return []string{line}
+	}
+	end := strings.LastIndexByte(line[:room], ' ')
+	if end < room/2 {
+		end = len(strings.ToValidUTF8(line[:room], ""))
+	}
+	return append([]string{line[:end]}, wrap("    "+strings.TrimSpace(line[end:]))...)
 }
 
 func upper(verdict judge.Verdict) string { return strings.ToUpper(string(verdict)) }
@@ -88,8 +126,7 @@ func (c *console) warnings() {
 		c.say("warn", text+")")
 	}
 	for _, check := range c.Checks {
-		hasOwnLine := strings.HasPrefix(check.Summary, judge.NotExercised) || strings.HasPrefix(check.Summary, judge.FromBaseline)
-		if check.Verdict == judge.Warn && len(check.Warnings) == 0 && !hasOwnLine {
+		if check.Verdict == judge.Warn && len(check.Warnings) == 0 && !strings.HasPrefix(check.Summary, judge.FromBaseline) {
 			c.say("warn", check.ID+": "+check.Summary)
 		}
 	}
@@ -105,23 +142,18 @@ func (c *console) accepted(verdict judge.Verdict) {
 	}
 }
 
-// otherChecks has what is neither a pass nor a finding, and what the profile has switched off.
+// otherChecks has those with no verdict, and what the profile has switched off. Those that do not apply are only counted.
 func (c *console) otherChecks() {
-	var skipped, exceptions []string
+	var exceptions []string
 	for _, check := range c.Checks {
 		switch {
 		case check.Summary == ledger.NotSelected:
 		case check.Verdict == judge.Skip && check.SwitchedOff:
 			c.say("skip", check.ID+": "+check.Summary)
-		case check.Verdict == judge.Skip:
-			skipped = append(skipped, check.ID)
 		case (check.Verdict == judge.Inconclusive || check.Verdict == judge.Error) && check.Summary != c.Reason:
 			c.say(string(check.Verdict), check.ID+": "+c.withLogOnce(check.Summary))
 		}
 		exceptions = lists.AppendNew(exceptions, exceptionsOf(check)...)
-	}
-	if len(skipped) > 0 {
-		c.say("skip", strings.Join(skipped, ", ")+"; --verbose says why")
 	}
 	for _, exception := range exceptions {
 		c.say("exception", exception)

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/handsoff-e2e/handsoff/docs"
 	"github.com/handsoff-e2e/handsoff/internal/judge"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
@@ -63,8 +65,13 @@ func checksOf(cause judge.Cause) string {
 	return cause.Findings[0].Check
 }
 
+// fixFor takes that of the rule which the cause breaks, rather than of the situation that brought it out.
+func fixFor(cause judge.Cause) string {
+	return cmp.Or(docs.Fix(cause.Rule), docs.Fix(cause.Findings[0].Check))
+}
+
 func causeRows(cause judge.Cause) string {
-	text := row("cause", cause.ID+" "+cause.Says) + row("baseline", cause.InBaseline)
+	text := row("cause", cause.ID+" "+cause.Says) + row("baseline", cause.InBaseline) + row("to fix it", fixFor(cause))
 	for _, waiver := range cause.Waivers {
 		text += row("to waive it", "- "+waiver)
 	}
@@ -74,7 +81,8 @@ func causeRows(cause judge.Cause) string {
 // showFindings shows the first in full, and names a few more.
 func (r Report) showFindings(check string, findings []rule.Finding, count int) string {
 	first := findings[0]
-	text := first.Headline() + "\n" + row("why excluded", first.Why) + row("sizes", sizes(first.Sizes)) + row("fields", rule.Enumerate(first.Fields))
+	text := first.Headline() + "\n" + row("why excluded", first.Why) + row("sizes", sizes(first.Sizes))
+	text += row("fields", rule.FirstFew(rule.FieldNames(first.Fields)))
 	text += block("stack", strings.Join(first.Stack, "\n"))
 	for i, input := range first.Inputs {
 		text += block(fmt.Sprintf("input %d of %d", i+1, len(first.Inputs)), input)

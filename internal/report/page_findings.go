@@ -14,6 +14,7 @@ type findingSection struct {
 	Cards []findingCard
 	// Unlisted counts the findings that have no card.
 	Unlisted int
+	Fix      string
 	Rerun    string
 }
 
@@ -45,6 +46,7 @@ func findingSections(report Report, most int) (sections []findingSection) {
 	for _, cause := range lists.Where(report.Causes, report.isShown) {
 		first := cause.Findings[0]
 		section := findingSection{Cause: cause, Unlisted: max(0, cause.FindingCount-most), Rerun: report.rerun(first.Check, first)}
+		section.Fix = fixFor(cause)
 		section.Cards = lists.Map(lists.First(cause.Findings, most), cardOf)
 		section.Cards[0].Open = len(sections) == 0 && !first.Warning
 		sections = append(sections, section)
@@ -54,6 +56,7 @@ func findingSections(report Report, most int) (sections []findingSection) {
 
 func cardOf(finding rule.Finding) findingCard {
 	card := findingCard{Finding: finding, Headline: finding.Headline(), Chart: chart.Chart{Title: "The size that did not level off", Step: "round", Sizes: finding.Sizes}}
+	card.Fields = rule.FieldNames(finding.Fields)
 	for i, event := range finding.Timeline {
 		card.Rows = append(card.Rows, timelineRow{Event: event})
 		if i == rule.TimelineHead {

@@ -106,7 +106,7 @@ func TestThePageGivesAFaultItsCommandAndAnExceptionItsReason(t *testing.T) {
 	)
 	report.Profile, report.Seed = "my.yaml", 7
 	NewWithT(t).Expect(briefPage(report)).To(And(
-		ContainSubstring("handsoff run -f my.yaml --only deep/kill --seed 7 --fault edit/kill/2"), ContainSubstring("/status/&lt;b&gt;"),
+		ContainSubstring("handsoff run -f my.yaml --only deep/kill --seed 7 --fault edit/kill/2"), ContainSubstring("status[&lt;b&gt;]"),
 		ContainSubstring("heartbeats: /status/at every 5s (liveness)"),
 	))
 }

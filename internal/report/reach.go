@@ -5,8 +5,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/handsoff-e2e/handsoff/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/internal/base/timestamps"
 	"github.com/handsoff-e2e/handsoff/internal/judge/evidence"
+	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 )
 
 // Line is one fact for the top of a report.
@@ -22,9 +24,6 @@ func (r Report) ReachLines() (lines []Line) {
 	}
 	for _, refused := range r.Refused {
 		lines = append(lines, Line{"refused", refused})
-	}
-	if ids := r.idsOf(func(check Check) bool { return len(check.NotExercised) > 0 }); len(ids) > 0 {
-		lines = append(lines, Line{"not exercised", strings.Join(ids, ", ")})
 	}
 	return lines
 }
@@ -58,7 +57,7 @@ func describeReached(reached evidence.Extent) string {
 		text += " (" + why + ")"
 	}
 	if reached.Edited != "" {
-		text += "; edits of " + reached.Edited
+		text += "; edits of " + rule.FieldName(pointer.Pointer(reached.Edited))
 	}
 	if reached.EditIgnored {
 		text += ", which drew no write"

@@ -14,6 +14,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/judge/deep"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
+	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 	"github.com/handsoff-e2e/handsoff/internal/profile/fields"
 	"github.com/handsoff-e2e/handsoff/internal/run/fixture"
 	"github.com/handsoff-e2e/handsoff/internal/run/rounds"
@@ -110,9 +111,9 @@ func (v *survey) tryAll(all []*fieldSeries) {
 	}
 	v.tryOrHalve(began, doubted)
 	for _, each := range doubted {
-		// The later steps mostly show the same mistake again.
-		if i := max(0, slices.IndexFunc(each.found, fails)); len(each.found) > 0 {
-			record(v.Stage, each.found[i])
+		// A later step mostly shows the same mistake again, or else a refusal where an earlier one left something over.
+		for _, alike := range lists.GroupBy(each.found, isRefusal) {
+			record(v.Stage, alike[max(0, slices.IndexFunc(alike, fails))])
 		}
 	}
 }
@@ -121,13 +122,16 @@ func fails(trial ledger.Trial) bool {
 	return slices.ContainsFunc(trial.Differences, func(d ledger.Difference) bool { return d.Excuse == "" })
 }
 
+func isRefusal(trial ledger.Trial) bool { return trial.Differences[0].Op == ledger.Refused }
+
 // tryOrHalve narrows an exit down to one field.
 func (v *survey) tryOrHalve(began int, all []*fieldSeries) {
 	if len(all) == 0 || v.exits == maxExits || v.Try(began, func() { v.play(all) }) {
 		return
 	}
 	if v.exits++; len(all) == 1 {
-		all[0].isFatal = true
+		// That crash is known now, so the field's steps go on after it unless it comes with each start.
+		all[0].isFatal = !v.Try(v.Journal.Seq(), func() { v.play(all) })
 	} else {
 		v.tryOrHalve(began, all[:len(all)/2])
 		v.tryOrHalve(began, all[len(all)/2:])

@@ -216,7 +216,7 @@ func (f *fieldSeries) noteEffect(v *survey, h *history.History, step int) *field
 		}
 		f.effort = kinds.Len()
 	}
-	if f.fresh.control == nil || f.hadEffect {
+	if f.fresh.control == nil || f.fresh.control == v.plain[0] || f.hadEffect {
 		return f
 	}
 	var plain []deep.Outcome

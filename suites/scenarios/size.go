@@ -38,7 +38,7 @@ func repeatedEdits(s *rounds.Stage) {
 		if len(answersAfter(s, control, began)) > 0 {
 			return true
 		}
-		ignored := fmt.Sprintf("%s did not react to edit %d of %s", s.Operator(), edit, s.Watch.Editor.Path)
+		ignored := fmt.Sprintf("%s did not react to edit %d of %s", s.Operator(), edit, s.Watch.Editor.Path.Kubectl())
 		if s.Watch.Editor.Named {
 			s.GiveUp(ignored)
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,6 +50,21 @@ func (p Pointer) Keys() []string {
 	}
 	return keys
 }
+
+// Kubectl writes it as Kubernetes' own messages do: spec.containers[0].image, or data[nginx.conf].
+func (p Pointer) Kubectl() string {
+	var text strings.Builder
+	for _, key := range p.Keys() {
+		if plainKey.MatchString(key) {
+			text.WriteString("." + key)
+		} else {
+			text.WriteString("[" + key + "]")
+		}
+	}
+	return strings.TrimPrefix(text.String(), ".")
+}
+
+var plainKey = regexp.MustCompile(`^[A-Za-z_][\w-]*$`)
 
 // Within reports whether p is parent, or lies below it.
 func (p Pointer) Within(parent Pointer) bool {

@@ -1,9 +1,9 @@
 package node
 
 import (
+	"bytes"
 	"net/netip"
 	"regexp"
-	"strings"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -20,12 +20,15 @@ var (
 )
 
 // dial is what a client logs when it calls a simulated pod, or a Service by its name.
-var dial = regexp.MustCompile(`(?i)(?:dial|connect|lookup|http)[^\n]{0,80}?((?:198\.51\.100|203\.0\.113)\.\d+|[\w.-]+\.svc\b[\w.]*)`)
+var dial = regexp.MustCompile(`(?i)(dial|connect|lookup|http).{0,80}((198\.51\.100|203\.0\.113)\.\d|\.svc\b)`)
 
-// DialedIn says so if an operator's log shows that it calls its pods, in which nothing listens. Otherwise it returns "".
-func DialedIn(log string) string {
-	if match := dial.FindStringSubmatch(log); match != nil && !strings.HasPrefix(match[1], "kubernetes.default.") {
-		return "it cannot reach its pods, which run no program on the simulated node"
+// DialedIn says so if the end of an operator's log shows that it calls its pods, in which nothing listens. Otherwise it returns "".
+func DialedIn(log []byte) string {
+	const searched = 64 << 10
+	for line := range bytes.Lines(log[max(0, len(log)-searched):]) {
+		if dial.Match(line) && !bytes.Contains(line, []byte("kubernetes.default.")) {
+			return "it cannot reach its pods, which run no program on the simulated node"
+		}
 	}
 	return ""
 }

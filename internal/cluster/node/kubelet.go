@@ -15,6 +15,7 @@ type kubelet struct {
 	client    kubernetes.Interface
 	addresses *addressPool[*corev1.Pod]
 	now       func() time.Time
+	agents    agents
 }
 
 func podAddress(pod *corev1.Pod) string { return pod.Status.PodIP }
@@ -40,6 +41,11 @@ func (k kubelet) sync(ctx context.Context, pod *corev1.Pod) error {
 		setStatus(pod, phase, metav1.NewTime(k.now()))
 	default:
 		k.assignAddress(pod)
+		for _, agent := range k.agents.in(pod) {
+			for _, condition := range agent.Conditions {
+				setCondition(&pod.Status, corev1.PodConditionType(condition), true, "", metav1.NewTime(k.now()))
+			}
+		}
 		setStatus(pod, corev1.PodRunning, metav1.NewTime(k.now()))
 	}
 
@@ -47,6 +53,12 @@ func (k kubelet) sync(ctx context.Context, pod *corev1.Pod) error {
 	if !equality.Semantic.DeepEqual(before, &pod.Status) {
 		_, err := pods.UpdateStatus(ctx, pod, metav1.UpdateOptions{})
 		return err
+	}
+	if unmarked := pod.ObjectMeta.DeepCopy(); !isDeleted && pod.Status.Phase == corev1.PodRunning {
+		if k.mark(ctx, pod); !equality.Semantic.DeepEqual(unmarked, &pod.ObjectMeta) {
+			_, err := pods.Update(ctx, pod, metav1.UpdateOptions{})
+			return err
+		}
 	}
 	if grace := pod.DeletionGracePeriodSeconds; grace != nil && *grace > 0 {
 		return pods.Delete(ctx, pod.Name, metav1.DeleteOptions{

@@ -11,6 +11,7 @@ import (
 	"log"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -48,6 +49,7 @@ type Config struct {
 	Version string
 	// Without names the Parts to leave out.
 	Without []string
+	Agents  []Agent
 	// Now is the cluster's time of day.
 	Now func() time.Time
 	// Log gets each write that failed, and will be tried again.
@@ -64,7 +66,9 @@ func Start(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
-	port, err := serveEndpoint(ctx, config.Log)
+	core := client.CoreV1().RESTClient()
+	pods := newController[*corev1.Pod](core, "pods", config.Log)
+	port, err := endpoint{pods: pods.objects, agents: config.Agents}.serve(ctx, config.Log)
 	if err != nil {
 		return fmt.Errorf("starting the simulated kubelet's endpoint: %w", err)
 	}
@@ -72,16 +76,18 @@ func Start(ctx context.Context, config Config) error {
 		return fmt.Errorf("registering the simulated node: %w", err)
 	}
 	runs := func(part string) bool { return !slices.Contains(config.Without, part) }
-	core := client.CoreV1().RESTClient()
 
-	pods := newController[*corev1.Pod](core, "pods", config.Log)
-	kubelet := kubelet{client: client, now: config.Now, addresses: newAddressPool(podNetworks, pods.objects, podAddress)}
+	kubelet := kubelet{client: client, now: config.Now, agents: config.Agents, addresses: newAddressPool(podNetworks, pods.objects, podAddress)}
 	go pods.run(ctx, func(ctx context.Context, pod *corev1.Pod) error {
 		if pod.Spec.NodeName == "" && runs(Scheduler) {
 			return schedule(ctx, client, pod)
 		}
 		return kubelet.sync(ctx, pod)
 	})
+	if kubelet.agents.readFiles() {
+		go newController[*corev1.Secret](core, "secrets", config.Log).run(ctx, wakePodsBeside[*corev1.Secret](pods))
+		go newController[*corev1.ConfigMap](core, "configmaps", config.Log).run(ctx, wakePodsBeside[*corev1.ConfigMap](pods))
+	}
 	if runs(Scheduler) {
 		go labelForDaemonSets(ctx, client, config.Log)
 	}
@@ -92,6 +98,18 @@ func Start(ctx context.Context, config Config) error {
 		return startProvisioner(ctx, client, config.Log)
 	}
 	return nil
+}
+
+// wakePodsBeside has the pods that may mount an object read it again.
+func wakePodsBeside[T metav1.Object](pods *controller[*corev1.Pod]) func(context.Context, T) error {
+	return func(_ context.Context, changed T) error {
+		for _, key := range pods.objects.ListKeys() {
+			if strings.HasPrefix(key, changed.GetNamespace()+"/") {
+				pods.queue.Add(key)
+			}
+		}
+		return nil
+	}
 }
 
 func register(ctx context.Context, client kubernetes.Interface, node *corev1.Node) error {

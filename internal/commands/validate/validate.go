@@ -56,6 +56,9 @@ func (p page) summary(path string) {
 	fmt.Fprintf(p.table, "%s is valid: %s, %s\n", path, english.Plural(len(p.Watches), "watch", "watches"), english.Plural(decoys, "decoy", ""))
 	p.row("cluster", strings.TrimSpace(p.Cluster.Provider+" "+p.Cluster.Version))
 	p.row("operator", describe(p.Operator))
+	if stray := p.StrayBinding(); stray != "" {
+		p.row("warning", stray)
+	}
 	if earlier := p.Operator.UpgradeFrom; earlier != nil {
 		p.row("upgraded from", describe(*earlier))
 	}

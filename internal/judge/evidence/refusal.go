@@ -22,6 +22,13 @@ func isRefusal(h *history.History, w *history.Write) bool {
 
 // standingRefusals lists the refused writes for a copy that no later one has made up for, the newest first.
 func standingRefusals(h *history.History, c *history.Copy) (standing []*history.Write) {
+	// What it tried while it was being misled may rightly never be tried again.
+	var misledUntil int
+	for _, step := range c.Steps {
+		if step.Entry.Action == ledger.Disturb {
+			misledUntil = step.Seq
+		}
+	}
 	tries := map[ledger.Ref]int{}
 	for _, w := range c.Writes {
 		if isRefusal(h, w) {
@@ -42,7 +49,7 @@ func standingRefusals(h *history.History, c *history.Copy) (standing []*history.
 		}
 		// An operator that makes up a name for each try gets through under another.
 		madeUpFor := accepted[part{w.Object, w.Subresource}] || tries[w.Object] == 1 && acceptedKinds[repetition.KindOf(w)]
-		if isRefusal(h, w) && !madeUpFor {
+		if isRefusal(h, w) && !madeUpFor && w.Seq > misledUntil {
 			standing = append(standing, w)
 		}
 	}

@@ -17,7 +17,7 @@ type Check struct {
 	Rule Rule
 	// Pass words what a pass rests on. The default says how many decoys were left alone.
 	Pass func(run *Run, held Evidence) string
-	// NotExercised gives the reasons why a pass would show nothing. Any of them turns it into a warning.
+	// NotExercised gives the reasons why a pass would show nothing. Any of them turns it into a skip.
 	NotExercised func(run *Run, id string) []string
 	// Doubt says what makes this check inconclusive beyond the evidence that all need, or returns "".
 	Doubt func(run *Run) string

@@ -85,7 +85,8 @@ func WithoutAliases(text string) string { return aliasedWord.ReplaceAllString(te
 // namesOfTheRun lists the tokens and the harness's namespaces, the longest first.
 var namesOfTheRun = Once(func(run *Run) (names []string) {
 	for _, c := range run.History.Copies {
-		names = append(names, c.Token)
+		// Released baselines have a copy's name without its part.
+		names = append(names, c.Token, string(ledger.Control)+"-"+c.Token, string(ledger.Decoy)+"-"+c.Token)
 		if strings.HasPrefix(c.Object.Namespace, "handsoff-") {
 			names = append(names, c.Object.Namespace)
 		}

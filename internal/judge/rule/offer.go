@@ -19,15 +19,13 @@ func WaiversFor(signatures []policy.Signature) (waivers []policy.Waiver) {
 	for _, target := range lists.SortedSet(targets) {
 		alike := lists.Where(signatures, func(s policy.Signature) bool { return s.Target == target })
 		waiver := waiverFor(alike)
-		// If nothing was found on ordinary objects, each situation gets an entry.
+		// If nothing was found on ordinary objects, the entry is only for those situations.
 		checks := keyFor(alike, func(s policy.Signature) string { return s.Situation })
 		if checks == nil {
-			checks = []string{alike[0].Rule}
+			checks = keyFor(alike, func(s policy.Signature) string { return s.Rule })
 		}
-		for _, check := range checks {
-			waiver.Check = check
-			waivers = append(waivers, waiver)
-		}
+		waiver.Check = strings.Join(checks, ",")
+		waivers = append(waivers, waiver)
 	}
 	return waivers
 }

@@ -73,12 +73,22 @@ func removesLastFinalizer(w *history.Write) bool {
 
 var changeVerbs = map[ledger.Op]string{ledger.Add: "adds", ledger.Remove: "removes", ledger.Replace: "changes"}
 
-// FieldName words a field of the metadata, such as "annotation demo/hash", and leaves any other a pointer.
+// FieldName words a field of the metadata, such as "annotation demo/hash", and writes any other as kubectl does.
 func FieldName(path pointer.Pointer) string {
 	if keys := path.Keys(); len(keys) == 3 && keys[0] == "metadata" {
 		return strings.TrimSuffix(keys[1], "s") + " " + keys[2]
 	}
-	return string(path)
+	return path.Kubectl()
+}
+
+// FieldNames words a finding's Fields, of which not all are pointers.
+func FieldNames(fields []string) []string {
+	return lists.Map(fields, func(field string) string {
+		if strings.HasPrefix(field, "/") {
+			return FieldName(pointer.Pointer(field))
+		}
+		return field
+	})
 }
 
 // DescribeChanges words the first few.
@@ -109,4 +119,12 @@ func Enumerate(items []string) string {
 		return strings.Join(items, "; ")
 	}
 	return strings.Join(items, ", ")
+}
+
+// FirstFew enumerates the first of the items, and counts the others.
+func FirstFew(items []string) string {
+	if more := len(items) - ItemsNamed; more > 0 {
+		return fmt.Sprintf("%s and %d more", Enumerate(items[:ItemsNamed]), more)
+	}
+	return Enumerate(items)
 }

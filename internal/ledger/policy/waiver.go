@@ -1,6 +1,9 @@
 package policy
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Waiver says that some findings are meant. Each key that it has narrows it.
 type Waiver struct {
@@ -20,5 +23,7 @@ type Waiver struct {
 	Reason         string   `json:"reason"`
 }
 
-// Selects reports whether a name, which is a check's id or a family, covers the check.
-func Selects(name, id string) bool { return name == id || strings.HasPrefix(id, name+"/") }
+// Selects reports whether a name covers the check. That is an id or a family, or several with commas between them.
+func Selects(name, id string) bool {
+	return slices.ContainsFunc(strings.Split(name, ","), func(one string) bool { return one == id || strings.HasPrefix(id, one+"/") })
+}

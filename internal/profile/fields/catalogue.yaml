@@ -18,7 +18,7 @@ types:
     values:
       # The API server stores the first as "1" and 2Gi.
       - {requests: {cpu: 1000m, memory: 2048Mi}, limits: {cpu: "2", memory: 2Gi}}
-      - {requests: {cpu: 500m}}
+      - {requests: {cpu: 500m}, limits: {cpu: 500m}}
   - has: [nodeAffinity, podAntiAffinity]
     values:
       - nodeAffinity:

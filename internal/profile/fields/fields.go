@@ -115,7 +115,7 @@ func (w *walker) walk(at pointer.Pointer, s schema, needs map[pointer.Pointer]an
 		field.LeftOut = fmt.Sprintf("it lies more than %d levels deep", maxDepth)
 	case known != nil && at != "/spec":
 		field.Values, onlySample = known, true
-	case len(s.Properties) > 0:
+	case len(s.Properties) > 0, onlySample && !takesAnyValue(at, s):
 		field.Wanted = 0
 	default:
 		field.Values, field.Wanted = valuesOf(at, s, current, w.inExamples(at))
@@ -130,6 +130,15 @@ func (w *walker) walk(at pointer.Pointer, s schema, needs map[pointer.Pointer]an
 	if field.LeftOut == "" {
 		w.descend(at, s, current, needs, onlySample)
 	}
+}
+
+// takesAnyValue is for a field within one of Kubernetes' own types. A made-up entry in one of its lists
+// or maps is seldom valid, and nor is a request that is raised without its limit.
+func takesAnyValue(at pointer.Pointer, s schema) bool {
+	if s.Type == "array" || s.Type == "object" {
+		return holdsLabels.MatchString(string(at))
+	}
+	return !strings.HasSuffix(string(at), "/requests/cpu") && !strings.HasSuffix(string(at), "/requests/memory")
 }
 
 func (w *walker) descend(at pointer.Pointer, s schema, current any, needs map[pointer.Pointer]any, onlySample bool) {
@@ -153,8 +162,11 @@ func (w *walker) descend(at pointer.Pointer, s schema, current any, needs map[po
 			inner[at.Child(gate)] = true
 		}
 	}
+	isWholeObject := has(s, "apiVersion") && has(s, "spec")
 	for _, name := range slices.Sorted(maps.Keys(s.Properties)) {
-		w.walk(at.Child(name), s.Properties[name], inner, onlySample)
+		if !isWholeObject || name == "metadata" || name == "spec" {
+			w.walk(at.Child(name), s.Properties[name], inner, onlySample)
+		}
 	}
 }
 

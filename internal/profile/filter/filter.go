@@ -93,21 +93,25 @@ func (f Filter) String() string {
 func (f Filter) MayRead(field string) bool { return strings.Contains(f.String(), field) }
 
 // FieldPaths lists the dotted paths that the filter's `fields` name.
-func (f Filter) FieldPaths() []string {
-	var paths []string
+func (f Filter) FieldPaths() []string { return f.keysOf(fields) }
+
+// LabelKeys lists those that the filter's `labels` name.
+func (f Filter) LabelKeys() []string { return f.keysOf(labels) }
+
+func (f Filter) keysOf(from source) (keys []string) {
 	for _, c := range f.clauses {
 		switch c := c.(type) {
 		case keyClause:
-			if c.source == fields {
-				paths = append(paths, c.key)
+			if c.source == from {
+				keys = append(keys, c.key)
 			}
 		case anyOfClause:
 			for _, branch := range c {
-				paths = append(paths, branch.FieldPaths()...)
+				keys = append(keys, branch.keysOf(from)...)
 			}
 		}
 	}
-	return paths
+	return keys
 }
 
 func (f Filter) failing(s Subject) []int {

@@ -59,6 +59,9 @@ func (e *Environment) build(ctx context.Context) error {
 }
 
 func (e *Environment) install(ctx context.Context) error {
+	if stray := e.Profile.StrayBinding(); stray != "" {
+		e.Host.Note(stray)
+	}
 	early, late := e.Profile.SetupSteps()
 	if err := e.Factory.Install(ctx, early); err != nil {
 		return err

@@ -169,7 +169,7 @@ func (s *Stage) inItsOwnWords(control *fixture.Object) string {
 	if stored := s.Factory.Observer.Stored(control.Ref); stored != nil && stored.Object["status"] != nil {
 		status, _ := json.Marshal(stored.Object["status"]) // It came from JSON.
 		fmt.Fprintf(&text, "\nits status: %.*s", statusShown, s.Factory.Secrets.MaskText(string(status)))
-		if why := node.DialedIn(s.LogTail(s.Operator())); why != "" && s.Access.SimulatedNode {
+		if why := node.DialedIn(s.Host.Logs.Open(s.Operator()).Unmasked()); why != "" && s.Access.SimulatedNode {
 			fmt.Fprintf(&text, "\n%s. To judge its work up to there, add this line to its watch:\n  ready: {unreachable: it calls its pods}", why)
 		} else if line := s.Watch.Spec.ReadyLine(stored); line != "" {
 			fmt.Fprintf(&text, "\n%s\n  %s", readyAdvice, line)

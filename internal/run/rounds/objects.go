@@ -26,7 +26,7 @@ func (s *Stage) Create(orders ...fixture.Order) []*fixture.Object {
 		}
 	}
 	err := concurrently.Each(places, func(i int) (err error) {
-		made[i], err = s.Watch.Create(s.Ctx, orders[i])
+		made[i], err = s.Watch.Create(s.Ctx, s.withCompanionsAtRest(orders[i]))
 		return err
 	})
 	for _, object := range made {

@@ -27,6 +27,8 @@ type Watch struct {
 	answersCreations, answersEdits bool
 	// usualChildren are the resources of which both first controls got a child.
 	usualChildren []schema.GroupResource
+	// companionStates says how far the first control's companions have got, in their order.
+	companionStates []companionState
 	// creationTook and editTook are the times to the working state. reaction is that to the first write for the latest probe.
 	creationTook, editTook, reaction, quickestReaction time.Duration
 
@@ -58,6 +60,7 @@ func rehearse(s *Stage) {
 	// The operator may ignore what predates it.
 	s.Watch.First.Excused, s.Objects = true, append(s.Objects, s.Watch.First)
 	s.Settle()
+	s.noteCompanions()
 	s.bringUpModel()
 	s.Until(observing)
 	if !s.Watch.Spec.Passive {
@@ -183,7 +186,7 @@ func (s *Stage) findEdit() {
 	watch := s.Watch
 	if watch.Editor.Named {
 		if _, broken := s.tryEditor(s.Limits().Timeout); broken != "" {
-			s.GiveUp(fmt.Sprintf("after an edit of %s, %s%s", watch.Editor.Path, broken, s.inItsOwnWords(watch.Model)))
+			s.GiveUp(fmt.Sprintf("after an edit of %s, %s%s", watch.Editor.Path.Kubectl(), broken, s.inItsOwnWords(watch.Model)))
 		}
 		return
 	}
@@ -197,13 +200,18 @@ func (s *Stage) findEdit() {
 			watch.Editor = editor
 			switch changes, broken := s.tryEditor(patience); {
 			case broken != "":
-				watch.Note("%s is not edited, since after that %s", editor.Path, broken)
+				watch.Note("%s is not edited, since after that %s", editor.Path.Kubectl(), broken)
 			case len(changes) == 0:
 				ignored = append(ignored, editor)
-			case len(watch.usualChildren) == 0, slices.ContainsFunc(changes, func(w *history.Write) bool { return w.Part != ledger.Self }):
+			case len(watch.usualChildren) == 0:
 				return
-			default:
+			case !slices.ContainsFunc(changes, func(w *history.Write) bool { return w.Part != ledger.Self }):
 				answered = append(answered, editor)
+			case editor.Path.Within("/metadata"):
+				// A field of the spec would take it through more of its code.
+				answered = slices.Insert(answered, 0, editor)
+			default:
+				return
 			}
 			s.undoEdits(patience)
 			if len(answered)+len(ignored)-before == maxIgnoredFields {
@@ -226,7 +234,7 @@ func (s *Stage) tryEditor(patience time.Duration) (changes []*history.Write, bro
 		began := s.Journal.Seq()
 		s.Edit(watch.Model)
 		s.Settle()
-		answered := s.Await("an answer to the edit of "+string(watch.Editor.Path), s.Limits().Window/2+withMargin(watch.creationTook),
+		answered := s.Await("an answer to the edit of "+watch.Editor.Path.Kubectl(), s.Limits().Window/2+withMargin(watch.creationTook),
 			func(h *history.History) bool { return evidence.Unanswered(h, c, began) == "" })
 		if answered && s.writesStatus() {
 			s.Sleep("later stages of that work", longPause)

@@ -20,6 +20,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/cluster"
 	"github.com/handsoff-e2e/handsoff/internal/cluster/audit"
 	"github.com/handsoff-e2e/handsoff/internal/cluster/binaries"
+	"github.com/handsoff-e2e/handsoff/internal/cluster/node"
 )
 
 // startTimeout is generous, since a loaded machine makes a run longer and must not make it fail.
@@ -36,6 +37,8 @@ type Options struct {
 	Controllers []string
 	// Without names controllers to leave out, or parts of the node.
 	Without []string
+	// Agents do the part of the programs in the node's pods.
+	Agents []node.Agent
 }
 
 // Access describes a cluster with these options, whose files are in dir. It leaves out the clock.

@@ -25,7 +25,7 @@ func (c *Cluster) startNode(ctx context.Context) error {
 	client := rest.CopyConfig(c.admin)
 	client.BearerToken = c.tokens[nodeUser]
 	return node.Start(life, node.Config{
-		Client: client, Version: "v" + c.set.Version, Without: c.Without, Now: c.Clock.now,
+		Client: client, Version: "v" + c.set.Version, Without: c.Without, Agents: c.Agents, Now: c.Clock.now,
 		Log: log.New(c.host.Logs.Open("node"), "", log.LstdFlags),
 	})
 }

@@ -59,7 +59,9 @@ func (r *running) observe(ctx context.Context) (result Result, _ error) {
 		return result, err
 	}
 	for _, kind := range kinds {
-		result.Watched = append(result.Watched, kind.Watched)
+		if result.Watched = append(result.Watched, kind.Watched); kind.Writes > 0 {
+			r.probe.Progress(fmt.Sprintf("samples  %s drew %s", kind.Kind.Kind, english.Plural(kind.Writes, "write", "")))
+		}
 	}
 	result.Notes = history.Read(r.journal, refusals)
 	if broken := history.Read(r.journal, evidence.Broken); broken != "" {

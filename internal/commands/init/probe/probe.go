@@ -66,6 +66,8 @@ type Outcome struct {
 	Candidate   int
 	NeedsLabels bool
 	HasChildren bool
+	// Writes counts those that it drew. A run's time goes by that.
+	Writes int
 	// Ready is the line that a watch needs to take its status for the working state, or empty.
 	Ready string
 }

@@ -97,11 +97,13 @@ func (r *running) outcomeOf(h *history.History, p *storedSample) Outcome {
 		return outcome
 	}
 	outcome.HasChildren = slices.ContainsFunc(writes, func(w *history.Write) bool { return w.Created() && !w.Object.IsEvent() })
+	outcome.Writes = len(writes)
 	outcome.Why, outcome.Ready = r.stateOf(p, writes)
-	dialed := node.DialedIn(r.env.Host.Logs.Open(h.Operator).Tail())
-	switch {
-	case outcome.Why == "":
+	if outcome.Why == "" {
 		outcome.Progress = Served
+		return outcome
+	}
+	switch dialed := node.DialedIn(r.env.Host.Logs.Open(h.Operator).Unmasked()); {
 	case dialed != "" && outcome.HasChildren:
 		outcome.Progress, outcome.Why, outcome.Ready = Unreachable, dialed, ""
 	case outcome.Ready != "":

@@ -27,8 +27,7 @@ func (p *Project) readControllers(resources []resource) (err error) {
 	var declared []Controller
 	for _, each := range resources {
 		kind, hasController := p.kindOf(each), each.Controller || len(each.Controllers) > 0
-		// An API with no controller may be the format of a config file, which never gets a CRD.
-		if each.API != nil && p.CRD(kind.GroupKind()) == nil && (hasController || len(p.CRDs) == 0) {
+		if each.API != nil && len(p.CRDs) == 0 {
 			return yamlfile.Position{File: p.at(crdDir)}.Errorf(
 				"there is no CRD for %s yet; run `make manifests`, which also writes its roles, and then init again", kind.Kind)
 		}
@@ -51,7 +50,7 @@ func (p *Project) readControllers(resources []resource) (err error) {
 		switch kind := each.Kind.GroupKind(); {
 		case slices.ContainsFunc(p.Controllers, func(known Controller) bool { return known.Kind.GroupKind() == kind }):
 		case p.CRD(kind) == nil && !scheme.Scheme.Recognizes(each.Kind):
-			p.note("the manager will not start without the CRD of %s; add its file to `setup`, or give it to init with --setup", kind)
+			p.note("the project declares %s, and has no CRD for it; if the manager needs that, add its file to `setup`, or give it to init with --setup", kind)
 		default:
 			p.Controllers = append(p.Controllers, each)
 		}

@@ -41,7 +41,7 @@ func (i *Install) path() string {
 // maxCandidates bounds how many kustomizations and charts are rendered in the search for the operator's.
 const maxCandidates = 30
 
-// findInstall takes the likeliest candidate that gives a workload some role.
+// findInstall takes the likeliest candidate that gives a workload some role, and if possible one that is named like the program.
 func (p *Project) findInstall(binary string) *Install {
 	if p.IsScaffolded {
 		if install := p.scaffoldedInstall(binary); install != nil {
@@ -53,12 +53,18 @@ func (p *Project) findInstall(binary string) *Install {
 	}
 	candidates := p.candidates()
 	var mistakes []error
+	var withRoles []*Install
 	for _, install := range candidates[:min(len(candidates), maxCandidates)] {
 		if err := p.load(install, binary); err != nil {
 			mistakes = append(mistakes, yamlfile.Position{File: install.path()}.Errorf("%v", err))
-		} else if install.hasRoles {
+		} else if install.hasRoles && (install.Runs(binary) || p.Program == nil || install.Runs(p.Program.Package)) {
 			return install
+		} else if install.hasRoles {
+			withRoles = append(withRoles, install)
 		}
+	}
+	if len(withRoles) > 0 {
+		return withRoles[0]
 	}
 	if len(mistakes) > 0 {
 		p.note("what may deploy the operator is passed over: %v", errors.Join(mistakes...))
@@ -82,7 +88,7 @@ func (p *Project) candidates() (all []*Install) {
 	all = slices.DeleteFunc(all, func(install *Install) bool { return isUnder(install.path(), isSideFolder) })
 	rank := func(install *Install) []int {
 		name := filepath.Base(install.path())
-		isLikely := controllerName.MatchString(name) || slices.Contains([]string{p.Name, "default", "deploy", "install", "manifests", "dist"}, name)
+		isLikely := controllerName.MatchString(name) || slices.Contains([]string{p.Name, "default", "deploy", "install", "manifests", "dist", "k8s"}, name)
 		extraWords := 0
 		if len(install.Manifests) == 1 {
 			extraWords = strings.Count(filepath.Base(install.Manifests[0]), "-")

@@ -22,10 +22,7 @@ type Sample struct {
 	rank []int
 }
 
-// maxSamples bounds the candidates of one kind.
-const maxSamples = 3
-
-// Samples returns the plainest objects of the kind, if possible in that version.
+// Samples returns the objects of a kind. The plainest in that version comes first.
 func (p *Project) Samples(kind schema.GroupVersionKind) (all []Sample) {
 	if known, isKnown := p.samples[kind]; isKnown {
 		return known
@@ -44,8 +41,8 @@ func (p *Project) Samples(kind schema.GroupVersionKind) (all []Sample) {
 		}
 	}
 	slices.SortStableFunc(all, func(a, b Sample) int { return slices.Compare(a.rank, b.rank) })
-	p.samples[kind] = all[:min(len(all), maxSamples)]
-	return p.samples[kind]
+	p.samples[kind] = all
+	return all
 }
 
 func (p *Project) isInSampleDir(path string) bool {

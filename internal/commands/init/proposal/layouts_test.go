@@ -108,7 +108,7 @@ func TestADeclaredControllerThatDoesNotRunGetsNoWatch(t *testing.T) {
 
 	f.propose(Request{Profile: "q.yaml"}, probe.Watched{Kind: schema.GroupVersionKind{Group: "tea.example.com", Version: "v1", Kind: "Cup"}, Outcome: probe.Outcome{Progress: probe.Served}})
 	f.Expect(kindsOf(f.load("q.yaml"))).To(HaveExactElements("Cup"))
-	f.Expect(f.told).To(ContainSubstring("Kettle is commented out, as the operator did not watch it"))
+	f.Expect(f.told).To(ContainSubstring("Kettle and Ingress are commented out, as the operator did not watch it"))
 }
 
 // deployed is a workload of that name with its account, role and Service.
@@ -248,7 +248,7 @@ func TestThePlainestSampleIsTakenWithWhatItRefersTo(t *testing.T) {
 	f.Expect(p.Watches[0].Control.Object.GetName()).To(HavePrefix("plain-"))
 	f.Expect(p.Watches[0].Control.Companions).To(HaveExactElements(
 		And(HaveField("GetName()", "big"), HaveField("GetNamespace()", profile.NamespaceVariable)), HaveField("GetKind()", "Secret")))
-	f.Expect(f.told).To(ContainSubstring("Kettle is commented out, as it is tested as a companion of the Cup"))
+	f.Expect(f.told).To(ContainSubstring("Kettle is commented out, as the sample of Cup has such a companion"))
 }
 
 func TestOneControllerOfKubernetesRunsBesideTheOthers(t *testing.T) {
@@ -276,4 +276,45 @@ func TestAnInstallWithCRDsGetsOnlyTheOthersThatItMayUse(t *testing.T) {
 	f.write("tea-controller", "")
 	f.propose(Request{Profile: "p.yaml", Command: []string{"./tea-controller"}})
 	f.Expect(f.files()["p.yaml"]).To(And(ContainSubstring("third-party/saucer.yaml"), Not(ContainSubstring("dashboard"))))
+}
+
+func TestAnOperatorAtTheRootOutranksAProjectBelowIt(t *testing.T) {
+	f := scaffold(t)
+	f.moveInto("olm")
+	f.write("go.mod", "module example.com/copier")
+	f.write("cmd/copy-controller/main.go", "package main")
+	f.write("router/deploy/all.yaml", deployed("router", ""))
+	account := "---\n{apiVersion: v1, kind: ServiceAccount, metadata: {name: copy-controller}}\n"
+	f.write("ship/it/all.yaml", strings.ReplaceAll(deployed("copy-controller", "--leader-elect"), "namespace: default", "namespace: copies")+account)
+	f.propose(plain)
+	p := f.load("p.yaml")
+
+	f.Expect(p.Operator.Build).To(ContainElement("./cmd/copy-controller"))
+	f.Expect(p.Operator.Command).To(ContainElement("--leader-elect"))
+	f.Expect(p.Operator.Objects).To(ContainElement(And(HaveField("GetName()", "copy-controller"), HaveField("GetNamespace()", "copies"))))
+	f.Expect(p.StrayBinding()).To(BeEmpty())
+}
+
+func TestOfManyKindsAFewAreOnAndEachOtherHasItsReason(t *testing.T) {
+	seen := func(kind string, outcome probe.Outcome) probe.Watched {
+		return probe.Watched{Kind: schema.GroupVersionKind{Version: "v1", Kind: kind}, Outcome: outcome}
+	}
+	f := emptyFolder(t)
+	f.propose(Request{Profile: "p.yaml", Command: []string{"sh"}},
+		seen("ConfigMap", probe.Outcome{Progress: probe.Served}),
+		seen("Namespace", probe.Outcome{Progress: probe.Served, HasChildren: true, Writes: 60}),
+		seen("ReplicationController", probe.Outcome{Progress: probe.Served, HasChildren: true, Writes: 60}),
+		seen("Node", probe.Outcome{Progress: probe.Stuck, Why: "its status.phase is Pending"}),
+		seen("Pod", probe.Outcome{Progress: probe.Unreachable, HasChildren: true, Why: "it calls them"}),
+		seen("Secret", probe.Outcome{Progress: probe.Served}),
+		seen("Service", probe.Outcome{Progress: probe.Served, HasChildren: true, Ready: `ready: object.status.phase == "Up"`}))
+	p := f.load("p.yaml")
+
+	f.Expect(kindsOf(p)).To(HaveExactElements("Namespace", "Service", "Pod"))
+	f.Expect(p.Watches[1].Ready).NotTo(BeNil())
+	f.Expect(p.Policy.Watches[2].Unreachable).To(Equal("it calls them"))
+	f.Expect(f.told).To(And(
+		ContainSubstring("ConfigMap and Secret are commented out, as a first run takes only 3 kinds"),
+		ContainSubstring("ReplicationController is commented out, as its sample is so much work"),
+		ContainSubstring("Node is commented out, as no sample reached a working state: its status.phase is Pending")))
 }

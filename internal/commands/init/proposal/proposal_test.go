@@ -277,9 +277,7 @@ func TestOnlyWhatTheOperatorActedOnIsEnabled(t *testing.T) {
 	p := f.load("p.yaml")
 	compiled, _ := filter.Compile(either, filter.Namespaced)
 	f.Expect(p.Watches).To(HaveExactElements(And(HaveField("Kind.Kind", "Service"), HaveField("Filter", compiled))))
-	f.Expect(f.told).To(And(ContainSubstring("kind Pod, which are judged as children"), ContainSubstring("Namespace is commented out, as a sample drew no write")))
-	f.edit("p.yaml", "  # - sample", "  - sample")
-	f.Expect(f.load("p.yaml").Watches).To(HaveLen(2))
+	f.Expect(f.told).To(And(ContainSubstring("kind Pod, which are judged as children"), ContainSubstring("it wrote nothing for a made-up Namespace")))
 
 	request.Profile = "q.yaml"
 	f.propose(request, probe.Watched{Kind: kind("Namespace")}, probe.Watched{Kind: kind("Pod")})

@@ -70,9 +70,12 @@ func isBlank(object yamlfile.Object, props *apiextensionsv1.JSONSchemaProps) boo
 	return len(spec) == 0 && props != nil && props.Properties["spec"].Type == "object"
 }
 
-// sampleObjects returns the project's samples of a kind, or else one that is made up.
+// maxCandidates bounds the samples of one kind that are tried.
+const maxCandidates = 3
+
+// sampleObjects returns the project's first samples of a kind, or else one that is made up.
 func (p *Proposal) sampleObjects(kind schema.GroupVersionKind) (candidates [][]yamlfile.Object, err error) {
-	candidates = make([][]yamlfile.Object, max(1, len(p.project.Samples(kind))))
+	candidates = make([][]yamlfile.Object, max(1, min(len(p.project.Samples(kind)), maxCandidates)))
 	for i := 0; i < len(candidates) && err == nil; i++ {
 		if file := p.sampleFile(kind, i, nil); file.Content == "" {
 			candidates[i], err = yamlfile.Objects(file.Path)

@@ -81,7 +81,7 @@ func (p *Proposal) edits(lines []string) (steps []string) {
 		case each.Progress == probe.Refused:
 			steps = append(steps, entry+"mend this sample: "+each.Why)
 		case each.Progress == probe.Stuck:
-			steps = append(steps, entry+"this "+kind+" did not reach a working state; mend the sample, or say under `ready` which state will do: "+each.Why)
+			steps = append(steps, entry+"this "+kind+" did not reach a working state; mend the sample, give its `pods` their part, or name the state under `ready`: "+each.Why)
 		case p.wasTried && each.Progress == probe.Ignored:
 			steps = append(steps, entry+"it wrote nothing for this "+kind+"; give the filter that its code tests, edit the sample, or say `passive: true`")
 		case len(clausesOf(each.filter)) == 0:

@@ -67,7 +67,7 @@ func (p *Proposal) doubtAbout(kind schema.GroupVersionKind) (doubt string) {
 		switch theirs := p.project.Samples(other.Kind); {
 		case len(theirs) == 0:
 		case slices.ContainsFunc(theirs[0].Companions, isOfKind):
-			return "it is tested as a companion of the " + other.Kind.Kind
+			return "the sample of " + other.Kind.Kind + " has such a companion"
 		case p.lacksSample(kind):
 			doubt = "the project has no sample"
 		}
@@ -83,23 +83,28 @@ func (p *Proposal) lacksSample(kind schema.GroupVersionKind) bool {
 func (p *Proposal) takeWatches(seen []probe.Watched) {
 	declared := p.watches
 	p.watches, p.wasTried = nil, true
-	var children []string
+	var children, onlyRead []string
+	anyIsServed := slices.ContainsFunc(seen, func(each probe.Watched) bool { return each.Progress >= probe.Unreachable })
 	for _, each := range seen {
 		controller := p.controllerOf(each.Kind)
-		if each.Child && (each.Progress < probe.Stuck || p.lacksSample(each.Kind) && !controller.IsDeclared) {
+		switch {
+		case each.Child && (each.Progress < probe.Stuck || p.lacksSample(each.Kind) && !controller.IsDeclared):
 			children = append(children, each.Kind.Kind)
-		} else {
+		case each.Progress == probe.Ignored && anyIsServed && len(p.project.Samples(each.Kind)) == 0:
+			onlyRead = append(onlyRead, each.Kind.Kind)
+		default:
 			p.watches = append(p.watches, p.watchOf(controller.Kind, each))
 		}
 	}
 	if len(children) > 0 {
 		p.note("it makes objects of kind %s, which are judged as children and need no watch", english.OxfordWordSeries(children, "and"))
 	}
-	// A project declares its main kinds first.
-	place := func(w watch) int {
-		return slices.IndexFunc(append(slices.Clone(declared), w), func(other watch) bool { return other.kind == w.kind })
+	if len(onlyRead) > 0 {
+		p.note("it wrote nothing for a made-up %s, so those get no watch", english.OxfordWordSeries(onlyRead, "or"))
 	}
-	slices.SortStableFunc(p.watches, func(a, b watch) int { return cmp.Or(b.promise()-a.promise(), place(a)-place(b)) })
+	// A project has the most samples of its main kinds.
+	samples := func(w watch) int { return len(p.project.Samples(w.kind)) }
+	slices.SortStableFunc(p.watches, func(a, b watch) int { return cmp.Or(b.promise()-a.promise(), samples(b)-samples(a)) })
 	p.putEnabledFirst()
 
 	for _, each := range declared {
@@ -140,8 +145,8 @@ func (w watch) promise() int {
 	return int(w.Progress)
 }
 
-// firstWatches keeps a first run short, and its report readable.
-const firstWatches = 3
+// A first run is kept short, and its report readable: it takes so many kinds, whose samples together draw so many writes.
+const firstKinds, firstWrites = 3, 60
 
 // putEnabledFirst enables the likeliest watch if all are off. Then the operator's filter is in its code, or it only reads.
 func (p *Proposal) putEnabledFirst() {
@@ -158,12 +163,22 @@ func (p *Proposal) putEnabledFirst() {
 			break
 		}
 	}
-	off := slices.DeleteFunc(slices.Clone(p.watches), func(w watch) bool { return !w.isOff() })
-	p.watches = slices.DeleteFunc(p.watches, watch.isOff)
-	for i := firstWatches; i < len(p.watches); i++ {
-		p.watches[i].whyOff = fmt.Sprintf("a first run takes only %d kinds", firstWatches)
+	var on, off []watch
+	writes := 0
+	for _, each := range p.watches {
+		switch {
+		case each.isOff():
+		case len(on) == firstKinds:
+			each.whyOff = fmt.Sprintf("a first run takes only %d kinds", firstKinds)
+		case len(on) > 0 && writes+each.Writes > firstWrites:
+			each.whyOff = "its sample is so much work that a first run would be slow"
+		default:
+			on, writes = append(on, each), writes+each.Writes
+			continue
+		}
+		off = append(off, each)
 	}
-	p.watches = append(p.watches, off...)
+	p.watches = append(on, off...)
 }
 
 // reportsProgress tells a custom kind that the operator works on from one that only configures another.

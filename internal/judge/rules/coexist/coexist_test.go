@@ -31,7 +31,7 @@ func TestAutoscaler(t *testing.T) {
 		"a new image":                 {Passes: "it kept the replicas", Steps: scaled(jt.Sets(image, 2))},
 		"the replicas":                {Fails: "op put them back", Fields: []string{"/spec/replicas"}, Steps: scaled(jt.Sets("/spec/replicas", 1))},
 		"the replicas, with an image": {Fails: "op put them back", Steps: scaled(jt.Sets(image, 2), jt.Sets("/spec/replicas", 1))},
-		"nothing was scaled":          {Warns: "not exercised", Steps: func(l *jt.Ledger) { l.Control("control") }},
+		"nothing was scaled":          {Skips: "not exercised", Steps: func(l *jt.Ledger) { l.Control("control") }},
 	})
 }
 

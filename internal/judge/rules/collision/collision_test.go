@@ -59,12 +59,12 @@ func TestName(t *testing.T) {
 			l.Patch(foreign, jt.Adds("/data/hash"))
 		})},
 		"no request, and other controls' children have such a name": {Passes: "someone else's ConfigMap", Steps: taken("control-config", childrenNamed("-config", "-config"))},
-		"no request, and the name ends in another control's hash":   {Warns: "op used none of the names", Steps: taken("control-5d8f", childrenNamed("-5d8f", "-77c9"))},
+		"no request, and the name ends in another control's hash":   {Skips: "op used none of the names", Steps: taken("control-5d8f", childrenNamed("-5d8f", "-77c9"))},
 		"a deletion": {Fails: "op deleted it", Steps: taken("control-config", func(l *jt.Ledger, foreign ledger.Ref) { l.Delete(foreign, jt.Gone) })},
 		"a deletion that a precondition stops": {Steps: taken("control-config", func(l *jt.Ledger, foreign ledger.Ref) {
 			l.Refuse(ledger.Request{Verb: "delete", Object: foreign}, ledger.Response{Status: http.StatusConflict})
 		})},
-		"nothing was planted": {Warns: "not exercised", Steps: func(l *jt.Ledger) { l.Control("control") }},
+		"nothing was planted": {Skips: "not exercised", Steps: func(l *jt.Ledger) { l.Control("control") }},
 	})
 }
 

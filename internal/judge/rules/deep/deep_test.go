@@ -59,9 +59,9 @@ func TestEndState(t *testing.T) {
 				ledger.Difference{Object: child, Op: ledger.Replace, Path: "/data/key"},
 			),
 			Fails:  "label busy of ConfigMap ns/child is extra",
-			Fields: []string{"ConfigMap ns/child/metadata/labels/busy is extra", "ConfigMap ns/child/data/key is different"},
+			Fields: []string{"data.key is different"},
 		},
-		"no fault": {Steps: deep(func(*jt.Ledger) {}), Warns: "not exercised: op made no write that could meet the fault"},
+		"no fault": {Steps: deep(func(*jt.Ledger) {}), Skips: "not exercised: op made no write that could meet the fault"},
 	})
 }
 

@@ -109,7 +109,7 @@ func TestPerChange(t *testing.T) {
 			l.NeighbourPatch(control, jt.Sets("/data/key", 1))
 			post(l, control, limit+1, 0)
 		})},
-		"an edit that draws nothing": {Warns: "not exercised: no edit of a ConfigMap drew a write", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+		"an edit that draws nothing": {Skips: "not exercised: no edit of a ConfigMap drew a write", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			l.AddStep(ledger.Step{Action: ledger.Edit, Object: control, Field: "/data/key"}, jt.Sets("/data/key", 1))
 		})},
 		"a flood that a slow machine spreads over two windows": {Fails: "op posted 30 Events", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {

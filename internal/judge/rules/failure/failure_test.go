@@ -40,11 +40,11 @@ func TestQuota(t *testing.T) {
 		"a back-off":                      {Passes: "it backed off while a quota refused its ConfigMap", Steps: retries(14, doubling, nothing)},
 		"a back-off, with new messages":   {Steps: retries(14, doubling, newMessage)},
 		"no back-off":                     {Fails: "does not back off", Steps: retries(60, every(100*time.Millisecond), nothing)},
-		"no back-off, for a new message":  {Fails: "each changes its /status/message", Steps: retries(24, every(500*time.Millisecond), newMessage)},
+		"no back-off, for a new message":  {Fails: "each changes its status.message", Steps: retries(24, every(500*time.Millisecond), newMessage)},
 		"a back-off behind a quick queue": {Steps: retries(14, behind(900*time.Millisecond), nothing)},
 		"a back-off behind a slow queue":  {Steps: retries(14, behind(3*time.Second), nothing)},
 		"a fixed interval":                {Warns: "every 2s", Steps: retries(30, every(2*time.Second), nothing)},
-		"no try":                          {Warns: "not exercised", Steps: retries(0, doubling, nothing)},
+		"no try":                          {Skips: "not exercised", Steps: retries(0, doubling, nothing)},
 	})
 }
 

@@ -56,7 +56,7 @@ func TestMetadata(t *testing.T) {
 			l.Patch(control, jt.Removes(label), jt.Removes("/metadata/annotations/other"))
 		})},
 		"no write after the planting": {
-			Warns: "not exercised: op wrote to nothing that had the other writer's marks",
+			Skips: "not exercised: op wrote to nothing that had the other writer's marks",
 			Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 				l.Patch(control)
 				plant(l, ledger.Plant, control, label)
@@ -103,10 +103,10 @@ func TestFields(t *testing.T) {
 		return jt.OnControl(func(l *jt.Ledger, control ledger.Ref) { l.Write(update(control), change) })
 	}
 	jt.Run(t, "preserve/fields", jt.Cases{
-		"dropping a planted field": {Steps: afterPlanting(unknown, jt.Removes(unknown)), Fails: "op dropped what another writer had set: /spec/unknown"},
+		"dropping a planted field": {Steps: afterPlanting(unknown, jt.Removes(unknown)), Fails: "op dropped what another writer had set: spec.unknown"},
 		"keeping it":               {Steps: afterPlanting(unknown, jt.Sets("/spec/known", 1)), Passes: "1 field of another writer survived 1 write"},
 
-		"an update that leaves out a field of the sample": {Steps: updates(jt.Removes("/spec/size")), Fails: "op dropped what the user had set: /spec/size"},
+		"an update that leaves out a field of the sample": {Steps: updates(jt.Removes("/spec/size")), Fails: "op dropped what the user had set: spec.size"},
 		"one that changes it":                             {Steps: updates(jt.Sets("/spec/size", 1)), Passes: "no update dropped a field of the sample"},
 		"one that leaves out a part of the status":        {Steps: updates(jt.Removes("/status/phase"))},
 		"one that leaves out a zero value":                {Steps: updates(jt.Changes(ledger.Change{Op: ledger.Remove, Path: "/spec/size", Nature: ledger.Empty}))},
@@ -123,15 +123,15 @@ func TestFields(t *testing.T) {
 			l.Patch(control)
 		})},
 
-		"no write after the planting": {Warns: "not exercised: op wrote to nothing that had an unknown field", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+		"no write after the planting": {Skips: "not exercised: op wrote to nothing that had an unknown field", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			l.Patch(control)
 			plant(l, ledger.Plant, control, unknown)
 		})},
-		"only a refused one": {Warns: "not exercised", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+		"only a refused one": {Skips: "not exercised", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			plant(l, ledger.Plant, control, unknown)
 			l.Refuse(update(control), ledger.Response{Status: http.StatusConflict})
 		})},
-		"nothing planted, and no write to the sample": {Warns: "op wrote to no control or companion", Steps: jt.OnControl(func(l *jt.Ledger, _ ledger.Ref) {
+		"nothing planted, and no write to the sample": {Skips: "op wrote to no control or companion", Steps: jt.OnControl(func(l *jt.Ledger, _ ledger.Ref) {
 			l.Create(jt.ConfigMap("child"), jt.OwnedBy("control"))
 		})},
 	})
@@ -177,7 +177,7 @@ func TestRace(t *testing.T) {
 			}),
 		},
 		"no write after the edit": {
-			Warns: "not exercised: op wrote nothing after the edit",
+			Skips: "not exercised: op wrote nothing after the edit",
 			Steps: raced(func(l *jt.Ledger, control ledger.Ref, held int) {
 				l.Answer(held, http.StatusOK, control)
 				l.Step(ledger.Edit, control, jt.Sets("/data/key", 1))
@@ -190,7 +190,7 @@ func TestRace(t *testing.T) {
 			l.Patch(control, jt.Sets("/status/phase", 1))
 		})},
 		"only writes that cannot be raced": {
-			Warns: "not exercised: op made no update or patch",
+			Skips: "not exercised: op made no update or patch",
 			Steps: jt.OnControl(func(l *jt.Ledger, _ ledger.Ref) { l.Create(jt.ConfigMap("child"), jt.OwnedBy("control")) }),
 		},
 		"a write that also drops what it had read": {
@@ -254,7 +254,7 @@ func TestMarksOnItsOwnChildren(t *testing.T) {
 			Also: []string{"preserve/metadata"},
 		},
 		"an unknown field too": {
-			Steps: withChild(fromChild(label, unknown)), Check: "preserve/fields", Fails: "/spec/unknown and 1 more", Also: []string{"preserve/metadata"},
+			Steps: withChild(fromChild(label, unknown)), Check: "preserve/fields", Fails: "spec.unknown and 1 more", Also: []string{"preserve/metadata"},
 		},
 		"a label of the control": {
 			Steps: withChild(func(l *jt.Ledger, control ledger.Ref) { drop(l, control, label) }), Fails: "on ConfigMap ns/control",

@@ -106,6 +106,6 @@ func TestSlowRounds(t *testing.T) {
 	jt.Run(t, "quiet/slow-rounds", jt.Cases{
 		"a timestamp in each round": {Steps: rounds(8), Fails: "once a round takes over a second, " + inLoop + " that changes only timestamps"},
 		"one timestamp":             {Steps: rounds(1), Passes: "its writes stopped although replies took over a second"},
-		"no write after the edit":   {Steps: rounds(0), Warns: "not exercised: op wrote nothing for the ConfigMap after its edit"},
+		"no write after the edit":   {Steps: rounds(0), Skips: "not exercised: op wrote nothing for the ConfigMap after its edit"},
 	})
 }

@@ -52,7 +52,7 @@ func TestPerChange(t *testing.T) {
 			burst(l, control, limit)
 			burst(l, l.Create(jt.ConfigMap("child"), jt.OwnedBy("control")), limit-1)
 		})},
-		"edits that draw nothing": {Warns: "not exercised: no edit of a ConfigMap drew a write", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+		"edits that draw nothing": {Skips: "not exercised: no edit of a ConfigMap drew a write", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			burst(l, control, 1)
 			l.Settle()
 			l.AddStep(ledger.Step{Action: ledger.Edit, Object: control, Field: "/data/key"}, jt.Sets("/data/key", 1))

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/handsoff-e2e/handsoff/internal/judge/roles"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
@@ -16,7 +17,7 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 
-const refusedID = "rbac/refused"
+const refusedID, unusedID = "rbac/refused", "rbac/unused"
 
 // Family compares the operator's requests with its roles.
 var Family = rule.Family{
@@ -29,7 +30,7 @@ var Family = rule.Family{
 			NotExercised: nothingToRefuse,
 			Exceptions:   func(p policy.Policy) []rule.Exception { return rule.ExceptionsUnder(rule.KeyRefusals, p.Refusals) },
 		},
-		{ID: "rbac/unused", Rule: unusedGrants, Pass: describeGrants, NotExercised: nothingGranted},
+		{ID: unusedID, Rule: unusedGrants, Pass: describeGrants, NotExercised: nothingGranted},
 	},
 }
 
@@ -79,6 +80,9 @@ func refusals(run *rule.Run) (findings []rule.Finding) {
 
 // unusedGrants only warns, as a run does not take every path that needs a grant.
 func unusedGrants(run *rule.Run) (findings []rule.Finding) {
+	if untriedKind(run) != "" {
+		return nil
+	}
 	for _, grant := range grantsTried(run) {
 		if unused := roles.Unused(grant, run.Uses); len(unused) > 0 {
 			shown := unused
@@ -91,6 +95,22 @@ func unusedGrants(run *rule.Run) (findings []rule.Finding) {
 		}
 	}
 	return findings
+}
+
+// untriedKind names a custom kind that the operator watches and whose fields were not tried. Any grant may be for one of those.
+// A profile that fails on unused grants has said that its samples need them all.
+func untriedKind(run *rule.Run) string {
+	if slices.ContainsFunc(run.Policy.FailOn, func(name string) bool { return policy.Selects(name, unusedID) }) {
+		return ""
+	}
+	tried := lists.Map(run.CopiesOf("deep/fields"), func(c *history.Copy) schema.GroupResource { return c.Object.GroupResource() })
+	for _, use := range run.Uses {
+		isCustom := strings.Contains(use.Group, ".") && !strings.HasSuffix(use.Group, ".k8s.io")
+		if use.Verb == "watch" && isCustom && !slices.Contains(tried, use.GroupResource()) {
+			return use.GroupResource().String()
+		}
+	}
+	return ""
 }
 
 // grantsTried leaves out what is granted for leader election, if the operator ran without it. Otherwise that comes last, as it matters least.
@@ -113,6 +133,10 @@ func describeGrants(run *rule.Run, _ rule.Evidence) string {
 func nothingGranted(run *rule.Run, _ string) []string {
 	if len(grantsTried(run)) == 0 {
 		return []string{"no role is bound to " + run.Operator + " by name, other than for leader election"}
+	}
+	isNotAllUsed := func(grant ledger.Grant) bool { return len(roles.Unused(grant, run.Uses)) > 0 }
+	if kind := untriedKind(run); kind != "" && slices.ContainsFunc(grantsTried(run), isNotAllUsed) {
+		return []string{"the grants that it did not use may be for fields of " + kind + " that were not tried; least-rbac.yaml has those that it did"}
 	}
 	return nil
 }

@@ -59,7 +59,7 @@ func TestRefused(t *testing.T) {
 			read(l, exec, response)
 		})
 	}
-	jt.Run(t, "rbac/refused", jt.Cases{"no roles": {Warns: "not exercised: op runs as cluster-admin", Steps: func(*jt.Ledger) {}}})
+	jt.Run(t, "rbac/refused", jt.Cases{"no roles": {Skips: "not exercised: op runs as cluster-admin", Steps: func(*jt.Ledger) {}}})
 	runWithRole(t, jt.Cases{
 		"a granted read": {Steps: reads(secrets("list", "ns"), granted), Passes: "RBAC refused nothing that the profile does not expect"},
 		"a refused read": {
@@ -121,6 +121,15 @@ func TestUnused(t *testing.T) {
 		"every verb":                                 {Steps: role("ns", onSecrets, "*"), Warns: "get, create, update, patch, delete, deletecollection on secrets"},
 		"a verb that only admission asks for":        {Steps: role("ns", []string{"roles"}, "bind")},
 		"a subresource that only admission asks for": {Steps: role("ns", []string{"secrets/finalizers"}, "update")},
+		"a verb more, with a custom kind whose fields were not tried": {
+			Steps: func(l *jt.Ledger) {
+				role("ns", onSecrets, "watch", "delete")(l)
+				widgets := secrets("watch", "ns")
+				widgets.Object.Group, widgets.Object.Resource = "demo.example", "widgets"
+				read(l, widgets, granted)
+			},
+			Skips: "may be for fields of widgets.demo.example",
+		},
 		"more than a message can show": {
 			Steps: role("ns", []string{"pods", "nodes", "services", "endpoints"}, "get"),
 			Warns: "get on services; 1 other", Fields: []string{"get on pods", "get on nodes", "get on services", "get on endpoints"},
@@ -150,6 +159,6 @@ func TestGrantsForLeaderElection(t *testing.T) {
 		"with election on":                  {Steps: roles(true, get("", "secrets")), Warns: "Role ns/election grants what op never used: get on configmaps"},
 		"with election on, and more to say": {Steps: roles(true, get("", "pods")), Warns: "ClusterRole main", Also: []string{"rbac/unused"}},
 		"in a role that grants more":        {Steps: roles(false, leases, get("", "secrets", "pods")), Warns: "ClusterRole main", Fields: []string{"get on pods"}},
-		"and no other role":                 {Steps: roles(false), Warns: "not exercised: no role is bound to op"},
+		"and no other role":                 {Steps: roles(false), Skips: "not exercised: no role is bound to op"},
 	})
 }

@@ -63,6 +63,6 @@ func TestLists(t *testing.T) {
 		})},
 		"of one name": {Steps: inRounds(func(l *jt.Ledger, _ int) { list(l, ledger.Request{Object: jt.ConfigMap("settings")}) })},
 		"on a timer":  {Steps: beforeWindow(listAll, poll)},
-		"no round":    {Steps: func(l *jt.Ledger) { l.Control("a") }, Warns: "not exercised"},
+		"no round":    {Steps: func(l *jt.Ledger) { l.Control("a") }, Skips: "not exercised"},
 	})
 }

@@ -58,7 +58,7 @@ func TestFinalizersOnADeletedControl(t *testing.T) {
 			l.Patch(control, jt.AddsFinalizer("kubernetes.io/pvc-protection"))
 			l.Step(ledger.Delete, control, jt.Deleting)
 		})},
-		"a control that it never wrote for": {Warns: "not exercised: op had written nothing", Steps: untilDue(func(l *jt.Ledger, control ledger.Ref) {
+		"a control that it never wrote for": {Skips: "not exercised: op had written nothing", Steps: untilDue(func(l *jt.Ledger, control ledger.Ref) {
 			l.Step(ledger.Delete, control, jt.Gone)
 		})},
 		"one of no known writer's stays": {Steps: untilDue(func(l *jt.Ledger, control ledger.Ref) {

@@ -103,7 +103,7 @@ func TestCatchUp(t *testing.T) {
 		"that, without the usual status":        {Steps: operator{both, both, both, makesService}.editedWhileDown, Fails: "it writes to its status, and here"},
 		"the status, and nothing for any child": {Steps: operator{both, both, both, setsStatus}.editedWhileDown, Fails: "it writes to its child ConfigMap, and here"},
 
-		"a status that moved for other reasons": {Steps: operator{setsStatus, setsStatus, timesOut, ignores}.editedWhileDown, Warns: "not exercised"},
+		"a status that moved for other reasons": {Steps: operator{setsStatus, setsStatus, timesOut, ignores}.editedWhileDown, Skips: "not exercised"},
 
 		"a creation that it acts on": {Steps: operator{makesChild, annotates, annotates, makesChild}.createdWhileDown, Passes: asUsual},
 		"a creation that it misses": {
@@ -117,13 +117,13 @@ func TestCatchUp(t *testing.T) {
 		"the same, where it acts on creation": {
 			Steps: operator{annotates, rollsCompanion, rollsCompanion, ignores}.editedWhileDown, Fails: "it writes to its companion ConfigMap",
 		},
-		"no change while it was down": {Warns: "not exercised: nothing was changed while op was down", Steps: func(l *jt.Ledger) {
+		"no change while it was down": {Skips: "not exercised: nothing was changed while op was down", Steps: func(l *jt.Ledger) {
 			operator{both, both, both, both}.rehearse(l)
 			l.Restart(nil)
 		}},
 		"no reaction to learn from": {
 			Steps: operator{ignores, ignores, ignores, ignores}.editedWhileDown,
-			Warns: "not exercised: op had no usual reaction to such a change while it ran",
+			Skips: "not exercised: op had no usual reaction to such a change while it ran",
 		},
 	})
 }

@@ -126,7 +126,7 @@ func TestAChangeThatHasAnotherCause(t *testing.T) {
 			l.History.Policy.Watches[0].Unreachable = "it needs a cloud"
 			l.Patch(child, jt.Sets("/data/password", 1))
 		})},
-		"no control at rest": {Warns: "not exercised: no control was at rest", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+		"no control at rest": {Skips: "not exercised: no control was at rest", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			l.Idle()
 			edit(l, control)
 			l.Restart(nil)

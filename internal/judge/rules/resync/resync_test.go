@@ -66,7 +66,7 @@ func TestChanges(t *testing.T) {
 			stamps(l, control, pass)
 			l.Patch(control)
 		})},
-		"a counter beside a declared heartbeat": {Fails: "changes /status/passes", Steps: atEach(func(l *jt.Ledger, control ledger.Ref, pass int) {
+		"a counter beside a declared heartbeat": {Fails: "changes status.passes", Steps: atEach(func(l *jt.Ledger, control ledger.Ref, pass int) {
 			l.History.Policy.Watches[0].Heartbeats = []policy.Heartbeat{{Path: "/status/seen", Every: policy.Duration(time.Second)}}
 			counts(l, control, pass)
 		})},
@@ -105,11 +105,11 @@ func TestAClientThatDropsARepeatedEvent(t *testing.T) {
 	jt.Run(t, "resync/unchanged", jt.Cases{
 		"no write":  {Steps: atEachNewVersion(javascript, nothing), Passes: "no write recurred over 8 resyncs"},
 		"a counter": {Steps: atEachNewVersion(javascript, counts), Fails: "at 4 of 8 resyncs"},
-		"a copy of the resourceVersion": {Warns: "not exercised: op copies the resourceVersion", Steps: func(l *jt.Ledger) {
+		"a copy of the resourceVersion": {Skips: "not exercised: op copies the resourceVersion", Steps: func(l *jt.Ledger) {
 			atEachNewVersion(javascript, counts)(l)
 			l.Step(ledger.VersionCopied, jt.ConfigMap("control"))
 		}},
-		"fabric8 with no sign of a pass": {Steps: atEachNewVersion(fabric8, nothing), Warns: "not exercised: op showed no sign"},
+		"fabric8 with no sign of a pass": {Steps: atEachNewVersion(fabric8, nothing), Skips: "not exercised: op showed no sign"},
 		"fabric8 with an apply":          {Steps: atEachNewVersion(fabric8, applies), Passes: "no write recurred"},
 		"fabric8 with a counter":         {Steps: atEachNewVersion(fabric8, counts), Fails: "at 4 of 8 resyncs"},
 	})
@@ -133,7 +133,7 @@ func TestWritesInVain(t *testing.T) {
 		"a conflict": {Warns: "and got status 409", Steps: atEach(func(l *jt.Ledger, control ledger.Ref, _ int) {
 			l.Refuse(jt.Patch(control), ledger.Response{Status: http.StatusConflict})
 		})},
-		"a resync that no watch carried": {Warns: "not exercised: op had no watch open", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
+		"a resync that no watch carried": {Skips: "not exercised: op had no watch open", Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			l.Step(ledger.Resync, control)
 		})},
 	})

@@ -57,7 +57,7 @@ func TestTidyingUpALookalike(t *testing.T) {
 			remake(l)
 			l.Delete(child, jt.Gone)
 		})},
-		"no write, and no watch of that kind": {Warns: "not exercised: op watches no kind of which a child could be planted", Steps: after(full, func(*jt.Ledger) {})},
+		"no write, and no watch of that kind": {Skips: "not exercised: op watches no kind of which a child could be planted", Steps: after(full, func(*jt.Ledger) {})},
 		"no write":                            {Steps: after(full, func(l *jt.Ledger) { watch(l, child) })},
 	})
 }

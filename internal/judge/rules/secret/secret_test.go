@@ -81,8 +81,8 @@ func TestWrites(t *testing.T) {
 		}},
 		"one that stays in its Secret": {Passes: "1 credential that it generated was in no write", Steps: func(l *jt.Ledger) { generate(l, ledger.Generated{}) }},
 
-		"no Secret at all":            {Warns: "not exercised: the sample has no Secret, and op generated no password", Steps: func(l *jt.Ledger) { l.Patch(l.Control("a")) }},
-		"a Secret that it never read": {Warns: "not exercised: op never read a Secret", Steps: func(l *jt.Ledger) { plantMarker(l) }},
+		"no Secret at all":            {Skips: "not exercised: the sample has no Secret, and op generated no password", Steps: func(l *jt.Ledger) { l.Patch(l.Control("a")) }},
+		"a Secret that it never read": {Skips: "not exercised: op never read a Secret", Steps: func(l *jt.Ledger) { plantMarker(l) }},
 	})
 }
 

@@ -64,7 +64,7 @@ func TestLargeInput(t *testing.T) {
 			large := l.LargeControl()
 			l.Repeat(20, time.Second, func(int) { refusedAsTooLarge(l, jt.Patch(large), "") })
 		}},
-		"no write": {Warns: "not exercised: op wrote nothing for the large input", Steps: func(l *jt.Ledger) { l.LargeControl() }},
+		"no write": {Skips: "not exercised: op wrote nothing for the large input", Steps: func(l *jt.Ledger) { l.LargeControl() }},
 	})
 }
 

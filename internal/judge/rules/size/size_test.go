@@ -107,7 +107,7 @@ func TestAnnotations(t *testing.T) {
 func TestNeighbours(t *testing.T) {
 	jt.Run(t, "size/neighbours", jt.Cases{
 		"one that writes to a control": {Steps: func(l *jt.Ledger) { l.NeighbourPatch(l.Control("control"), jt.Grows(1)) }},
-		"one that does not":            {Warns: "not exercised: other wrote to no control", Steps: func(l *jt.Ledger) { l.Control("control") }},
+		"one that does not":            {Skips: "not exercised: other wrote to no control", Steps: func(l *jt.Ledger) { l.Control("control") }},
 		"one that exits": {Inconclusive: "other", Steps: func(l *jt.Ledger) {
 			l.NeighbourPatch(l.Control("control"), jt.Grows(1))
 			l.Process(jt.Neighbour, ledger.Exited)

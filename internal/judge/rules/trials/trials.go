@@ -49,18 +49,14 @@ func finding(run *rule.Run, trial history.Stamped[ledger.Trial], differences []l
 	found := rule.Finding{Object: run.ObjectOf(c.Object), Fault: trial.Entry.Fault, Inputs: trial.Entry.Inputs, Warning: first.Excuse != ""}
 	var signatures []policy.Signature
 	for i, difference := range differences {
-		if i < rule.FieldsKept {
-			found.Fields = append(found.Fields, fmt.Sprintf("%s%s is %s", run.ObjectOf(difference.Object), difference.Path, words[difference.Op]))
+		if i > 0 && i <= rule.FieldsKept {
+			found.Fields = append(found.Fields, describe(run, difference, difference.Object != first.Object))
 		}
 		signatures = append(signatures, policy.Signature{
 			Act: policy.Act{Kind: run.Kind(difference.Object)}, Field: cmp.Or(string(difference.Path), policy.WholeObject), Detail: words[difference.Op],
 		})
 	}
-	what := run.ObjectOf(first.Object).String()
-	if first.Path != "" {
-		what = rule.FieldName(first.Path) + " of " + what
-	}
-	found.Message = fmt.Sprintf("%s, %s %s: %s is %s", trial.Entry.Says, run.Operator, fault, what, words[first.Op])
+	found.Message = fmt.Sprintf("%s, %s %s: %s", trial.Entry.Says, run.Operator, fault, describe(run, first, true))
 	for _, more := range []string{first.Cause, first.Excuse} {
 		if more != "" {
 			found.Message += "; " + more
@@ -72,4 +68,15 @@ func finding(run *rule.Run, trial history.Stamped[ledger.Trial], differences []l
 	}
 	writes := slices.DeleteFunc(run.OwnWrites(c.Writes), func(w *history.Write) bool { return w.Seq > trial.Seq })
 	return found.At(trial.Seq).With(run, writes).About(c).Stating(signatures...)
+}
+
+func describe(run *rule.Run, difference ledger.Difference, withObject bool) string {
+	what := run.ObjectOf(difference.Object).String()
+	switch {
+	case difference.Path != "" && withObject:
+		what = rule.FieldName(difference.Path) + " of " + what
+	case difference.Path != "":
+		what = rule.FieldName(difference.Path)
+	}
+	return what + " is " + words[difference.Op]
 }

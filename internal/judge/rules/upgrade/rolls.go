@@ -164,6 +164,6 @@ func describe(finding rule.Finding, writes []*history.Write) string {
 	case slices.Equal(named, []string{string(replicas)}):
 		return fmt.Sprintf("scaled %s, and made another in its place", finding.Object)
 	default:
-		return fmt.Sprintf("rolled %s by changing %s", finding.Object, strings.Join(named, ", "))
+		return fmt.Sprintf("rolled %s by changing %s", finding.Object, strings.Join(rule.FieldNames(named), ", "))
 	}
 }
