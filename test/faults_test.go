@@ -145,7 +145,7 @@ var faults = map[string]fault{
 			with: "old-client", flags: labelFlag + " --resource=configmaps.v1.,gadgets.v1.demo.example", more: "setup: [crds.yaml]",
 			watches: "{sample: configmap.yaml, " + labelFilter + "}, {sample: gadget.yaml, " + labelFilter + "}",
 		},
-		check: "preserve/fields", says: `(?s)/binaryData/handsoff-unknown, on ConfigMap.*/handsoffUnknown and 1 more, on Gadget`, spared: "preserve/metadata",
+		check: "preserve/fields", says: `(?s)binaryData.handsoff-unknown, on ConfigMap.*handsoffUnknown and 1 more, on Gadget`, spared: "preserve/metadata",
 	},
 	"adds its finalizer with no lock": {
 		scenario: scenario{with: "blind-finalizer"}, check: "preserve/race", says: "between its read and its write: finalizer other", spared: "preserve/metadata", only: "preserve",

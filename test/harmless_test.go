@@ -18,8 +18,8 @@ var (
 	alwaysApply = strings.Fields("scope size quiet preserve residue restart")
 )
 
-// habit is behaviour that no check may fail.
-type habit struct {
+// behaviour is behaviour that no check may fail.
+type behaviour struct {
 	scenario
 	// Every check passes but these, of which warned also has those that are not exercised. size/neighbours is skipped where there are none.
 	warned, mayWarn, skipped []string
@@ -29,7 +29,7 @@ type habit struct {
 	shows string
 }
 
-var habits = map[string]habit{
+var behaviours = map[string]behaviour{
 	"takes 3 s to start, with reviews, dry runs and conflicts": {scenario: scenario{with: "slow-start,reviews,dry-runs,conflicts"}},
 	"has children, also in another namespace":                  {scenario: scenario{with: "child,remote-child,applies-at-start"}, warned: []string{"residue/deleted", "residue/unmatched"}, shows: "which has no owner"},
 	"has a finalizer, replaces a child, works in stages, and writes on every pass": {
@@ -122,16 +122,16 @@ func harmlessCases() caseTable {
 	table := caseTable{
 		"takes half a second for each object": {
 			scenario: scenario{with: "slow"},
-			expect:   habit{}.expectNoFailure,
+			expect:   behaviour{}.expectNoFailure,
 		},
 	}
-	for name, harmless := range habits {
+	for name, harmless := range behaviours {
 		table[name] = testCase{scenario: harmless.scenario, expect: harmless.expectNoFailure}
 	}
 	return table
 }
 
-func (h habit) expectNoFailure(r *run) {
+func (h behaviour) expectNoFailure(r *run) {
 	wantWarned, wantSkipped := slices.Clone(h.warned), slices.Clone(h.skipped)
 	if !h.tidy && !slices.Contains(h.skipped, "residue/marks") {
 		wantWarned = append(wantWarned, "residue/marks")

@@ -14,7 +14,7 @@ func resyncCases() caseTable {
 	}
 	return caseTable{
 		"stamps the time":    fails("resync-stamps", "^at 4 of 4 resyncs .* annotation demo/synced; if .* is a heartbeat"),
-		"rolls its workload": fails("resync-rolls", "^at [34] of 4 resyncs .* wrote to Deployment .*/spec/template"),
+		"rolls its workload": fails("resync-rolls", "^at [34] of 4 resyncs .* wrote to Deployment .*spec.template"),
 		"writes in vain and posts an event": endsIn(scenario{with: "resync-writes"}, check, "warn",
 			"^at 4 of 4 resyncs with no change, faulty sent a patch for ConfigMap .*, which changes nothing$"),
 		"applies its child":        endsIn(scenario{with: "resync-applies"}, check, "pass", "^no write recurred over 4 resyncs of up to 2 objects"),

@@ -15,7 +15,7 @@ import (
 var tutorialBlock = regexp.MustCompile("(?ms)^```(diff|console)\n(.*?)^```")
 
 // varying matches what differs between runs: the names of copies, times, sizes, and which decoy was written first.
-var varying = regexp.MustCompile(`handsoff-\w+/blog-\w+|\d+\.\d+ ?s\b|\d+ B\b|why excluded  label sites.example/managed is .*`)
+var varying = regexp.MustCompile(`\w{7}/blog-decoy-\w+|\d+\.\d+ ?s\b|\d+ B\b|why excluded  label sites.example/managed is .*`)
 
 // conflict matches a first try that lost its race with the harness, which gives each decoy a status.
 var conflict = regexp.MustCompile(`.* -> 409 .*\n`)

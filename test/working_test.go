@@ -16,7 +16,7 @@ func widgetsReadyWhen(with, ready string) scenario {
 	return s
 }
 
-// workingCases are about the working state and the rehearsal.
+// workingCases are about the working state and the first control.
 func workingCases() caseTable {
 	const ownPhase = `object.status.phase == "ResourcesCreated"`
 	twoWatches := "{sample: configmap.yaml, " + labelFilter + "}, {sample: widget.yaml, " + labelFilter + "}"
@@ -56,7 +56,7 @@ func workingCases() caseTable {
 		"claims from a pool that takes time to fill": {
 			scenario: scenario{
 				with: "claims-from-pool", flags: labelFlag + " --resource=configmaps.v1.,widgets.v1.demo.example",
-				watches: "{sample: with-pool.yaml, " + labelFilter + "}", more: "setup: [crds.yaml]",
+				watches: "{sample: with-pool.yaml, labelCompanions: true, " + labelFilter + "}", more: "setup: [crds.yaml]",
 			},
 			args: only("scope/created,resync/unchanged"),
 			expect: func(r *run) {

@@ -22,7 +22,7 @@ var appTraits = map[string]trait{
 	"app-keeps-proxy":    {matched: inTurn(keepSettings(replaceData, sorted), when(hasProxy, keepProxy))},
 	"app-needs-proxy":    {matched: readProxy},
 	"app-panics-goes-on": {matched: recovering(readProxy)},
-	"app-panics-on-deletion": {matched: keepProxy, leaving: func(ctx context.Context, o *operator, e event) error {
+	"app-panics-on-deletion": {matched: keepProxy, leaving: func(ctx context.Context, o *operator, _ event) error {
 		return readProxy(ctx, o, event{Unstructured: &unstructured.Unstructured{}})
 	}},
 	"app-labels-with-url": {matched: func(ctx context.Context, o *operator, e event) error {

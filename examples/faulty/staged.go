@@ -66,7 +66,7 @@ func finishLate(ctx context.Context, o *operator, e event) error {
 	return setStatus(ctx, o, e, "Ready", started)
 }
 
-// stall stands for a busy machine. It begins after the first edit, so that the rehearsal does not learn the pause.
+// stall stands for a busy machine. It begins after the first edit, so that the first control does not show the pause.
 func stall(_ context.Context, o *operator, e event) error {
 	if e.contentChanged {
 		o.memory.Store("edited", true)

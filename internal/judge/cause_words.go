@@ -7,9 +7,9 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/handsoff-e2e/handsoff/internal/base/lists"
 	"github.com/handsoff-e2e/handsoff/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
-	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/handsoff-e2e/handsoff/internal/base/lists"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rules/residue"
-	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // With no kube-controller-manager some deletions never finish. An operator may rightly wait for

@@ -7,12 +7,12 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/handsoff-e2e/handsoff/internal/base/lists"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rules/scope"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rules/size"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
-	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // Endangers reports whether a write, if it came next, would be a finding against an object that the run did not make.

@@ -7,24 +7,21 @@ import (
 )
 
 func TestCompanionsCarryTheLabelsThatTheFilterReads(t *testing.T) {
-	writeFiles(t, map[string]string{"sample.yaml": configMap + `---
-{apiVersion: v1, kind: Secret, metadata: {name: password}}
----
-{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}}
----
-{apiVersion: v1, kind: ConfigMap, metadata: {name: marked, labels: {team: a}}}`})
-	p, err := loadText(t, minimal+"    filter: {labels: team=a}", Overrides{})
-	g := NewWithT(t)
+	writeFiles(t, map[string]string{"sample.yaml": configMap + "---\n{apiVersion: v1, kind: Secret, metadata: {name: password}}"})
+	g, filtered := NewWithT(t), minimal+"    filter: {labels: team=a}\n"
+	p, err := loadText(t, filtered, Overrides{})
 	g.Expect(err).To(Succeed())
+	g.Expect(p.Watches[0].Control.Companions[0].GetLabels()).To(BeEmpty())
 
+	p, err = loadText(t, filtered+"    labelCompanions: true", Overrides{})
+	g.Expect(err).To(Succeed())
 	for _, draft := range append(p.Watches[0].Decoys, p.Watches[0].Control) {
 		value, hasIt := draft.Object.GetLabels()["team"]
-		follows := HaveField("GetLabels()", BeEmpty())
-		if hasIt {
-			follows = HaveField("GetLabels()", Equal(map[string]string{"team": value}))
-		}
-		g.Expect(draft.Companions).To(HaveExactElements(follows, HaveField("GetLabels()", BeEmpty()), follows))
+		theirs, haveIt := draft.Companions[0].GetLabels()["team"]
+		g.Expect(theirs).To(Equal(value))
+		g.Expect(haveIt).To(Equal(hasIt))
 	}
+	g.Expect(loadText(t, minimal+"    labelCompanions: true", Overrides{})).Error().To(MatchError(ContainSubstring("needs a filter with `labels`")))
 }
 
 func TestABindingForAnotherAccountIsNoticed(t *testing.T) {

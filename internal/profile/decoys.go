@@ -2,9 +2,11 @@ package profile
 
 import (
 	"maps"
-	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/handsoff-e2e/handsoff/internal/base/lists"
 	"github.com/handsoff-e2e/handsoff/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/internal/base/yamlfile"
 	"github.com/handsoff-e2e/handsoff/internal/profile/filter"
@@ -27,34 +29,36 @@ func (l *loader) loadDecoys() {
 				watch.Filter.String())
 		}
 	}
-	for i := range l.Watches {
-		watch := &l.Watches[i]
-		l.labelCompanions(&watch.Control, watch.Filter)
-		for j := range watch.Decoys {
-			l.labelCompanions(&watch.Decoys[j], watch.Filter)
+	for i, spec := range l.spec.Watches {
+		if spec.LabelCompanions {
+			l.labelCompanions(indexed("watches", i)+".labelCompanions", &l.Watches[i])
 		}
 	}
 	l.checkUpgradeHasAWatch()
 }
 
-// labelCompanions gives them their copy's values of the labels that the filter reads, as an operator often filters what it refers to as well.
-// One of a watched kind would become a match, so it follows only in a label that its file has.
-func (l *loader) labelCompanions(draft *Draft, f filter.Filter) {
-	draft.Companions = slices.Clone(draft.Companions)
-	for i, written := range draft.Companions {
-		companion, labels := written.DeepCopy(), written.GetLabels()
-		isWatched := slices.ContainsFunc(l.Watches, func(watch Watch) bool { return watch.Covers(filter.Subject{Object: written}) })
-		for _, key := range f.LabelKeys() {
-			if _, isWritten := labels[key]; written.GetNamespace() != NamespaceVariable || isWatched && !isWritten {
-				continue
-			}
+func (l *loader) labelCompanions(key string, watch *Watch) {
+	keys := watch.Filter.LabelKeys()
+	if len(keys) == 0 || len(watch.Control.Companions) == 0 {
+		l.refuse(key, "it needs a filter with `labels`, and a sample with companions")
+	}
+	watch.Control.shareLabels(keys)
+	for i := range watch.Decoys {
+		watch.Decoys[i].shareLabels(keys)
+	}
+}
+
+// shareLabels gives the companions the copy's own values of some labels.
+func (d *Draft) shareLabels(keys []string) {
+	d.Companions = lists.Map(d.Companions, (*unstructured.Unstructured).DeepCopy)
+	for _, companion := range d.Companions {
+		for _, key := range keys {
 			path := pointer.To("metadata", "labels", key)
 			path.Remove(companion.Object)
-			if value, has := draft.Object.GetLabels()[key]; has {
+			if value, has := d.Object.GetLabels()[key]; has {
 				path.Set(companion.Object, value)
 			}
 		}
-		draft.Companions[i] = companion
 	}
 }
 

@@ -112,6 +112,8 @@ var keys = map[string]key{
 	"watchSpec.owns":       {says: "Resources of children whose every field is the operator's, such as deployments.apps."},
 	"watchSpec.limits":     {says: "Limits for this watch. They win over the profile's."},
 
+	"watchSpec.labelCompanions": {says: "True if the operator filters what a sample refers to as well. Each companion then gets its copy's value of the filter's labels."},
+
 	"Agent.selector":    {says: "Which pods, by their labels in kubectl's selector syntax. The default is all."},
 	"Agent.annotations": {says: "Annotations that a running pod gets."},
 	"Agent.labels":      {says: "Labels that a running pod gets."},

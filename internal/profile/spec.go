@@ -71,6 +71,8 @@ type watchSpec struct {
 	Heartbeats []policy.Heartbeat `json:"heartbeats"`
 	Owns       []policy.Owned     `json:"owns"`
 	Limits     policy.Limits      `json:"limits"`
+
+	LabelCompanions bool `json:"labelCompanions"`
 }
 
 type changeSpec struct {

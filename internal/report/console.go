@@ -6,10 +6,10 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/handsoff-e2e/handsoff/internal/base/lists"
 	"github.com/handsoff-e2e/handsoff/internal/judge"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
-	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 const (

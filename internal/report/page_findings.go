@@ -1,9 +1,9 @@
 package report
 
 import (
+	"github.com/handsoff-e2e/handsoff/internal/base/lists"
 	"github.com/handsoff-e2e/handsoff/internal/judge"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
-	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 	"github.com/handsoff-e2e/handsoff/internal/report/chart"
 	"github.com/handsoff-e2e/handsoff/internal/report/objectdiff"
 )

@@ -7,6 +7,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/handsoff-e2e/handsoff/internal/base/lists"
 	"github.com/handsoff-e2e/handsoff/internal/base/redact"
 	"github.com/handsoff-e2e/handsoff/internal/judge"
 	"github.com/handsoff-e2e/handsoff/internal/judge/evidence"
@@ -14,7 +15,6 @@ import (
 	"github.com/handsoff-e2e/handsoff/internal/judge/rules/size"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
-	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 

@@ -100,7 +100,7 @@ func provoke(s *rounds.Stage, control *fixture.Object, field pointer.Pointer) {
 	s.Until(rounds.AfterWindow)
 }
 
-// editChanges reports whether the edits of the rehearsal's control have changed a field of any child.
+// editChanges reports whether the edits of the model have changed a field of any child.
 func editChanges(s *rounds.Stage, field pointer.Pointer) bool {
 	return rounds.Read(s, func(h *history.History) bool {
 		c := h.Copy(s.Watch.Model.Token)

@@ -11,10 +11,10 @@ import (
 	"github.com/dustin/go-humanize/english"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/handsoff-e2e/handsoff/internal/base/lists"
 	"github.com/handsoff-e2e/handsoff/internal/judge/deep"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
-	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 	"github.com/handsoff-e2e/handsoff/internal/profile/fields"
 	"github.com/handsoff-e2e/handsoff/internal/run/fixture"
 	"github.com/handsoff-e2e/handsoff/internal/run/rounds"
@@ -33,8 +33,8 @@ type survey struct {
 	tried, inert []string
 	// effort counts the kinds of write to children that each field's first edit drew.
 	effort map[string]int
-	// patience is how long a difference must last.
-	patience time.Duration
+	// mustLast is how long a difference must last.
+	mustLast time.Duration
 	exits    int
 }
 
@@ -52,7 +52,7 @@ func everyField(s *rounds.Stage, shared *deepWatch) {
 	}
 	takeTurn(s)
 	v := &survey{Stage: s, plain: s.Create(fixture.Order{}, fixture.Order{}), leftOut: map[string][]string{}, effort: map[string]int{}}
-	v.patience = s.Limits().Timeout
+	v.mustLast = s.Limits().Timeout
 	s.Settle()
 	s.Host.Progress(fmt.Sprintf("%-8s %s: %d to try", ledger.PhaseDeep, s.Check, len(all)))
 	for batch := range slices.Chunk(all, atOnce) {

@@ -133,15 +133,20 @@ func (t *trial) becomeReference(h *history.History) deep.Outcome {
 
 func (t *trial) differs() bool { return t.isStruck() && len(rounds.Read(t.Stage, t.differences)) > 0 }
 
-// fails records a finding if the state differs, and still does so against one more reference, on a second try alone, and after limits.timeout.
+// fails records a finding if the state differs, and still does so against more references, on a second try alone, and after limits.timeout.
 func (t *trial) fails() bool {
 	if !t.differs() {
 		return false
 	}
-	deadline, of := t.Journal.Now()+t.Limits().Timeout, causeOf(t.fault)
-	if t.addReferences(deep.Fault{Input: of.input, Of: of.field}); !t.differs() {
+	// Two references may agree by chance on what a race decides.
+	of := causeOf(t.fault)
+	if len(t.references[of]) <= 1+t.room() {
+		t.addReferences(slices.Repeat([]deep.Fault{{Input: of.input, Of: of.field}}, t.room())...)
+	}
+	if !t.differs() {
 		return false
 	}
+	deadline := t.Journal.Now() + t.Limits().Timeout
 	// A second kill or a new list may have mended the first, so only a retry of the operator's own can clear both.
 	second := t.try(t.fault)[0]
 	mayRecover := t.differs() && !t.Watch.HasFixedName()

@@ -133,11 +133,11 @@ func describeValue(value any) string {
 
 func (v *survey) compare(going []*fieldSeries, step int) {
 	// The first try only picks what is worth a second. That allows for a slow retry, until the check has failed anyway.
-	var patience time.Duration
+	var mustLast time.Duration
 	if going[0].firstTry != nil {
-		patience = v.patience
+		mustLast = v.mustLast
 	}
-	trials := lasting(v.Stage, "edited objects to get the children of new ones", patience, func(h *history.History) (trials []ledger.Trial) {
+	trials := lasting(v.Stage, "edited objects to get the children of new ones", mustLast, func(h *history.History) (trials []ledger.Trial) {
 		for _, each := range going {
 			trials = append(trials, each.differences(v, h)...)
 		}
@@ -149,7 +149,7 @@ func (v *survey) compare(going []*fieldSeries, step int) {
 				v.excuseWhatIsImmutable(each, trial)
 				each.found = append(each.found, trial)
 				if each.firstTry != nil && fails(trial) {
-					v.patience = v.Limits().Window
+					v.mustLast = v.Limits().Window
 				}
 			}
 		}
@@ -179,6 +179,7 @@ func (f *fieldSeries) differences(v *survey, h *history.History) (trials []ledge
 		// One that was created as paused has no children to compare.
 		if trial.Differences == nil && len(wanted.Children()) > 0 {
 			trial.Differences = deep.Stale(stateOf(v.Stage, h, f.earlier.control), wanted, got)
+			f.excuseUnsetReplicas(trial.Differences)
 		}
 	}
 	trial.Differences = slices.DeleteFunc(trial.Differences, func(d ledger.Difference) bool { return f.firstTry != nil && !f.differedBefore(d) })
@@ -186,6 +187,15 @@ func (f *fieldSeries) differences(v *survey, h *history.History) (trials []ledge
 		return nil
 	}
 	return []ledger.Trial{trial}
+}
+
+// excuseUnsetReplicas is for Kubernetes' way of leaving them to an autoscaler.
+func (f *fieldSeries) excuseUnsetReplicas(differences []ledger.Difference) {
+	for i, difference := range differences {
+		if difference.Path == "/spec/replicas" && f.fresh.value == nil {
+			differences[i].Excuse = "with none given, it may leave them to an autoscaler"
+		}
+	}
 }
 
 func (f *fieldSeries) differedBefore(d ledger.Difference) bool {
@@ -196,13 +206,20 @@ func (f *fieldSeries) differedBefore(d ledger.Difference) bool {
 	})
 }
 
+// excuseWhatIsImmutable takes a child as a whole, since it would have to be replaced for one such field.
 func (v *survey) excuseWhatIsImmutable(f *fieldSeries, trial ledger.Trial) {
-	for i, difference := range trial.Differences {
-		if difference.Path == "" || difference.Excuse != "" || f.firstTry == nil {
+	immutable := sets.New[ledger.Ref]()
+	for _, difference := range trial.Differences {
+		if difference.Path == "" || immutable.Has(difference.Object) || f.firstTry == nil {
 			continue
 		}
 		mayChange, err := v.Factory.MayTakeOver(v.Ctx, difference.Object, difference.Path, f.edited, f.fresh.control)
 		if v.Must(err); !mayChange {
+			immutable.Insert(difference.Object)
+		}
+	}
+	for i, difference := range trial.Differences {
+		if difference.Excuse == "" && immutable.Has(difference.Object) {
 			trial.Differences[i].Excuse = "the API server does not let that change"
 		}
 	}

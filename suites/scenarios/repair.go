@@ -90,7 +90,7 @@ func harmedChildren(says string, do harm) func(*rounds.Stage) {
 	}
 }
 
-// editRewrites reports whether the edits of the rehearsal's control have made a child of that kind anew, or written the same part of one.
+// editRewrites reports whether the edits of the model have made a child of that kind anew, or written the same part of one.
 func editRewrites(s *rounds.Stage, harmed ledger.Difference) bool {
 	return rounds.Read(s, func(h *history.History) bool {
 		edit, _ := h.Copy(s.Watch.Model.Token).Step(ledger.Edit)

@@ -185,7 +185,7 @@ func Plan(kind Kind, reactions []Reaction, seed uint64) (faults []Fault) {
 // CanConflict reports whether a newer version of its object can get a write refused.
 func CanConflict(verb string) bool { return verb == "update" || verb == "patch" || verb == "apply" }
 
-// Delay is how long a slow reply takes: more than a timestamp's second, and less than any client's patience.
+// Delay is how long a slow reply takes: more than a timestamp's second, and less than any client's timeout.
 func Delay(seed uint64) time.Duration {
 	return 1100*time.Millisecond + time.Duration(seed%900)*time.Millisecond
 }

@@ -83,7 +83,7 @@ func workingState(h *history.History, watch int, controls []*history.Copy) (stat
 	return NotReached, cmp.Or(why, h.Operator+" wrote nothing for a control")
 }
 
-// editedField is the one of the last edit, since the rehearsal may have tried others.
+// editedField is the one of the last edit, since others may have been tried first.
 func editedField(h *history.History, controls []*history.Copy) (field string, ignored bool) {
 	last := 0
 	for _, c := range controls {

@@ -7,8 +7,8 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/handsoff-e2e/handsoff/internal/base/lists"
 	"github.com/handsoff-e2e/handsoff/internal/judge"
-	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // Cases is a table of cases, by name.

@@ -3,8 +3,8 @@ package rule
 import (
 	"slices"
 
+	"github.com/handsoff-e2e/handsoff/internal/base/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
-	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // Collector makes one finding of all the writes that break a rule on one object.

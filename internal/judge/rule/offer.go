@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
+	"github.com/handsoff-e2e/handsoff/internal/base/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 

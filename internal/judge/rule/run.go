@@ -1,9 +1,9 @@
 package rule
 
 import (
+	"github.com/handsoff-e2e/handsoff/internal/base/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
-	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // Run is a history while it is judged once. It remembers what several rules work from.

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/handsoff-e2e/handsoff/internal/base/lists"
 	"github.com/handsoff-e2e/handsoff/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
-	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // Author returns the recorded write that produced a version, or nil. A write that

@@ -4,9 +4,9 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/handsoff-e2e/handsoff/internal/base/lists"
 	"github.com/handsoff-e2e/handsoff/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
-	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // OwnWrites keeps the answered writes of the operator under test. It leaves out callers whom the API server did not know.

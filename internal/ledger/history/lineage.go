@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/handsoff-e2e/handsoff/internal/base/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
-	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // maxGenerations ends a walk through owners that form a circle.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/handsoff-e2e/handsoff/internal/base/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
-	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // Object is all that happened under one name.

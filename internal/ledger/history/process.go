@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/handsoff-e2e/handsoff/internal/base/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
-	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // Process is one life of an operator, from a start to the next.

@@ -3,8 +3,8 @@ package history
 import (
 	"cmp"
 
+	"github.com/handsoff-e2e/handsoff/internal/base/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
-	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // Remarks holds the distinct texts of the remarks on one subject, by kind.

@@ -5,8 +5,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/handsoff-e2e/handsoff/internal/base/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
-	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // Kind is a kind of write, whichever object it goes to.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/handsoff-e2e/handsoff/internal/base/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 )
@@ -31,10 +32,11 @@ type Retries struct {
 // RetriesOf returns none for any other copy. It leaves out those of a later process, which begins its back-off anew.
 func RetriesOf(h *history.History, c *history.Copy) Retries {
 	r, passBegan := Retries{window: h.Policy.Pace(c.Watch).Window}, c.At
-	for _, w := range h.OwnWrites(c.Writes) {
+	refused := lists.Where(h.OwnWrites(c.Writes), func(w *history.Write) bool {
+		return c.Role == ledger.StarvedControl && w.Response.Injected && w.SoleCopy() == c && w.Process <= c.Seq
+	})
+	for _, w := range ofOneChild(refused) {
 		switch {
-		case c.Role != ledger.StarvedControl || !w.Response.Injected || w.SoleCopy() != c || w.Process > c.Seq:
-			continue
 		case r.Writes == nil:
 			r.firstTook, passBegan = w.At-c.At, w.At
 		case w.At-passBegan >= onePass:
@@ -43,6 +45,20 @@ func RetriesOf(h *history.History, c *history.Copy) Retries {
 		r.Writes = append(r.Writes, w)
 	}
 	return r
+}
+
+// ofOneChild takes the name that was tried most, as each child may have a back-off of its own. Names that never recur are made up for one child.
+func ofOneChild(tries []*history.Write) []*history.Write {
+	var most []*history.Write
+	for _, alike := range lists.GroupBy(tries, func(w *history.Write) string { return w.Object.Name }) {
+		if len(alike) > len(most) {
+			most = alike
+		}
+	}
+	if len(most) == 1 {
+		return tries
+	}
+	return most
 }
 
 // Span is the time from the first to the last.

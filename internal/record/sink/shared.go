@@ -22,16 +22,16 @@ func (s *Sink) Hide(objects []recorder.Listed) (indexes []int) {
 	ctx, cancel := context.WithTimeout(context.Background(), bookkeepingTimeout)
 	defer cancel()
 	var hidden []ledger.Ref
-	watched := s.Observer.TrackIfWatched(ctx, objects[0].Object.GroupResource())
+	watched := s.TrackIfWatched(ctx, objects[0].Object.GroupResource())
 	for _, each := range objects {
 		if s.madeByRun(each.Object) {
 			continue
 		}
 		if watched {
-			s.Observer.Reaches(ctx, each.Object.GroupResource(), each.ResourceVersion)
+			s.Reaches(ctx, each.Object.GroupResource(), each.ResourceVersion)
 			s.awaitCreator(ctx, each.Object)
 		}
-		s.Observer.TrackOwners(each.Object, each.OwnerReferences)
+		s.TrackOwners(each.Object, each.OwnerReferences)
 		lineage := ledger.Lineage{Owners: token.Owners(each.OwnerReferences)}
 		if history.Read(s.Journal, func(h *history.History) bool { return h.OfForeignMatch(h.Object(each.Object), lineage) }) {
 			indexes, hidden = append(indexes, each.Index), append(hidden, each.Object)

@@ -33,7 +33,11 @@ func (e *Environment) auditPrefix() string { return "handsoff-" + e.ID + "-" }
 
 // FollowAudit finds a bypass early, so that no wait for evidence runs to its timeout in vain.
 func (e *Environment) FollowAudit(ctx context.Context) {
-	for ticker := time.Tick(auditInterval); ctx.Err() == nil && !e.Broken(); <-ticker {
+	for ticker := time.Tick(auditInterval); ctx.Err() == nil; <-ticker {
+		if e.Broken() {
+			// An operator that has exited may yet be started again.
+			continue
+		}
 		if err := e.ReadAudit(ctx); err != nil {
 			e.Host.Fail(err)
 		}

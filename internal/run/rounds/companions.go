@@ -3,6 +3,8 @@ package rounds
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 	"github.com/handsoff-e2e/handsoff/internal/profile"
@@ -11,44 +13,39 @@ import (
 
 // A companion may need work of its own before a sample can use it, as a pool must fill.
 
-// companionState is how far that work has got. The further, the greater.
-type companionState int
-
-const (
-	withoutStatus companionState = iota
-	withStatus
-	working
-)
-
-func (s *Stage) stateOfCompanion(companion *fixture.Object) companionState {
+// signsOfWork are the fields that a companion's status has, and one more if that is a working state.
+func (s *Stage) signsOfWork(companion *fixture.Object) sets.Set[string] {
 	stored := s.Factory.Observer.Stored(companion.Ref)
-	if stored == nil || stored.Object["status"] == nil {
-		return withoutStatus
+	if stored == nil {
+		return nil
 	}
-	if (profile.Watch{}).NotWorking(stored) != "" {
-		return withStatus
+	status, _ := stored.Object["status"].(map[string]any)
+	signs := sets.KeySet(status)
+	if len(status) > 0 && (profile.Watch{}).NotWorking(stored) == "" {
+		signs.Insert("working state")
 	}
-	return working
+	return signs
 }
 
 // noteCompanions learns from the first control what to wait for.
 func (s *Stage) noteCompanions() {
 	for _, companion := range s.Watch.First.Companions {
-		s.Watch.companionStates = append(s.Watch.companionStates, s.stateOfCompanion(companion))
+		s.Watch.companionSigns = append(s.Watch.companionSigns, s.signsOfWork(companion))
 	}
 }
 
 // withCompanionsAtRest has a control made only once its companions have got as far as the first one's, or have had a window for that.
 func (s *Stage) withCompanionsAtRest(order fixture.Order) fixture.Order {
-	wanted, prepare := s.Watch.companionStates, order.Prepare
-	if order.Role == ledger.Decoy || s.engine.phase == Down || !slices.ContainsFunc(wanted, func(state companionState) bool { return state > withoutStatus }) {
+	wanted, prepare := s.Watch.companionSigns, order.Prepare
+	anyGetsWork := slices.ContainsFunc(wanted, func(signs sets.Set[string]) bool { return len(signs) > 0 })
+	if !anyGetsWork || order.Role == ledger.Decoy || s.engine.phase == Down {
 		return order
 	}
 	order.Prepare = func(control *fixture.Object) error {
 		s.HoldRound("the companions of "+control.Path(), s.Limits().Window, func(h *history.History) bool {
 			for i, companion := range control.Companions[:min(len(control.Companions), len(wanted))] {
 				latest := h.Object(companion.Ref).Latest()
-				if latest == nil || s.stateOfCompanion(companion) < wanted[i] || s.Journal.Now() < latest.At+minPause {
+				if latest == nil || s.Journal.Now() < latest.At+minPause || !s.signsOfWork(companion).IsSuperset(wanted[i]) {
 					return false
 				}
 			}

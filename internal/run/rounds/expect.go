@@ -106,7 +106,7 @@ func (w *rest) ofControl(h *history.History, s *Stage, control *fixture.Object) 
 	// It may decline an unusual object, but seldom without any write.
 	isUnusual := isNew && control.Role == ledger.VariedControl && watch.answersCreations
 	if isEdited || isUnusual || slices.Contains(s.next.answers, control) {
-		all = append(all, expectation{stage: s, isAnswer: true, until: w.began + watch.patience(w.limits), missing: func(h *history.History) string {
+		all = append(all, expectation{stage: s, isAnswer: true, until: w.began + watch.answerTimeout(w.limits), missing: func(h *history.History) string {
 			return evidence.Unanswered(h, c, open.Began.Seq)
 		}})
 	}

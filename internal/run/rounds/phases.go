@@ -60,7 +60,7 @@ func (e *Engine) Seed() error {
 // Start waits for the launched operator to work on a control of each watch. It returns those on which it does.
 func (e *Engine) Start() (working []*fixture.Watch) {
 	for _, watch := range e.watches {
-		e.add(Scenario{Run: rehearse}, watch, starting)
+		e.add(Scenario{Run: tryFirstControl}, watch, starting)
 	}
 	e.play(starting)
 	for _, watch := range e.live() {
@@ -69,9 +69,9 @@ func (e *Engine) Start() (working []*fixture.Watch) {
 	return working
 }
 
-// Rehearse learns the operator's pace, and leaves out the watches on which it does not work.
+// Learn finds the operator's pace, and leaves out the watches on which it does not work.
 // The run is then inconclusive, but the checks still give their verdicts on the others.
-func (e *Engine) Rehearse() {
+func (e *Engine) Learn() {
 	e.play(observing)
 	e.play(choosingEdit)
 	if len(e.live()) == 0 {

@@ -55,7 +55,7 @@ func (e *Engine) sendProbe(watch *Watch) (p *probe, err error) {
 		}
 		return p, err
 	case watch.answersCreations && !watch.HasFixedName():
-		p.until = p.sent.At + watch.patience(e.limits())
+		p.until = p.sent.At + watch.answerTimeout(e.limits())
 	}
 	return p, e.env.Factory.Edit(e.ctx, ledger.Edit, p.control)
 }

@@ -149,7 +149,7 @@ func (e *Engine) within(what string, limit time.Duration, ready Condition) (hold
 	return holds
 }
 
-// limits are those of the most patient watch.
+// limits are those of the watch with the longest.
 func (e *Engine) limits() (longest policy.Pace) {
 	for _, watch := range e.watches {
 		limits := e.env.Profile.Policy.Pace(watch.Index)
@@ -204,14 +204,14 @@ func (w *rest) look(h *history.History, now time.Duration) (missing string, next
 	if len(w.waiting) > 0 && !slices.ContainsFunc(w.waiting, func(s *Stage) bool { return s.isReady(h) }) {
 		return w.waiting[0].next.what + forChecks(w.waiting[:1]), w.waiting[0].next.deadline
 	}
-	if !isAsleep && !w.isRestless() {
+	if !isAsleep && !w.staysAwake() {
 		return h.Operator + " to go to sleep" + forChecks(w.acted), now + minPause/lateShare
 	}
 	return "", 0
 }
 
-// isRestless lets an operator go that has worked for a window with no sleep. In a window it gets the time to prove that it spins.
-func (w *rest) isRestless() bool {
+// staysAwake lets an operator go that has worked for a window with no sleep. In a window it gets the time to prove that it spins.
+func (w *rest) staysAwake() bool {
 	w.spins = w.spins || w.window && w.awake >= repetition.SpinWindows*w.limits.Window
 	return w.spins || len(w.activity.looping) > 0 || !w.window && w.awake >= w.limits.Window
 }

@@ -57,7 +57,7 @@ func (p Phase) when() string {
 	case p == starting:
 		return "at its start"
 	case p < Acting:
-		return "in the rehearsal"
+		return "with its first control"
 	case p == Acting:
 		return "while the checks acted"
 	case p < Down:

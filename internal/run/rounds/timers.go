@@ -39,7 +39,7 @@ func (e *Engine) FireTimers() {
 // skipThrough starts with short skips, and goes back to them after a new kind of write in vain. So the rate of each shows.
 func (e *Engine) skipThrough(idle time.Duration) (obstacle string) {
 	journal, limits := e.env.Journal, e.limits()
-	began, patience, cutShort, lastSkip := journal.Now(), limits.Window, 0, 0
+	began, wakeTime, cutShort, lastSkip := journal.Now(), limits.Window, 0, 0
 	for !e.isOver() && (journal.Now() < began+idle || e.isStillGrowing(began, idle)) {
 		now, asked := journal.Now(), e.lastAsked()
 		length := min(max(limits.Window, (now-max(began, e.activity.newInVainAt))/skipShare), idle/leastSkips)
@@ -57,14 +57,14 @@ func (e *Engine) skipThrough(idle time.Duration) (obstacle string) {
 
 		// What has woken may wait for its rate limit, under a deadline that the next skip would use up.
 		// One that did not get through last time, as a poll or a loop never does, only gets to show whether that is still so.
-		for woke := journal.Now(); asked < e.lastAsked() && journal.Now() < woke+patience; {
+		for woke := journal.Now(); asked < e.lastAsked() && journal.Now() < woke+wakeTime; {
 			asked = e.lastAsked()
 			if obstacle := e.skip(longPause, sparesControllers); obstacle != "" {
 				return obstacle
 			}
 		}
-		if patience = limits.Window; asked < e.lastAsked() {
-			patience = longPause
+		if wakeTime = limits.Window; asked < e.lastAsked() {
+			wakeTime = longPause
 		}
 		w := &rest{Engine: e, round: round{skips: true}, began: journal.Now(), limits: limits, leastPause: minPause}
 		if unmet := w.await(); len(unmet) > 0 {

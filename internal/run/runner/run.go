@@ -97,7 +97,7 @@ func (r *run) start() error {
 	if err := r.meetWebhooks(r.engine.Start()); err != nil {
 		return err
 	}
-	if r.engine.Rehearse(); r.ctx.Err() == nil {
+	if r.engine.Learn(); r.ctx.Err() == nil {
 		r.steps.endDeployment()
 	}
 	return nil

@@ -50,7 +50,7 @@ func (c *Cluster) create(ctx context.Context) error {
 	go c.placePolicy(creating, controlPlanes(config))
 	created := make(chan error, 1)
 	go func() {
-		created <- c.engine.Create(c.name, kindcluster.CreateWithV1Alpha4Config(config),
+		created <- c.Create(c.name, kindcluster.CreateWithV1Alpha4Config(config),
 			kindcluster.CreateWithKubeconfigPath(c.kubeconfig), kindcluster.CreateWithRetain(true))
 	}()
 	select {
@@ -83,7 +83,7 @@ func (c *Cluster) pull(ctx context.Context, image string) error {
 
 const abandonInterval = 200 * time.Millisecond
 
-func (c *Cluster) delete() error { return explain(c.engine.Delete(c.name, c.kubeconfig)) }
+func (c *Cluster) delete() error { return explain(c.Delete(c.name, c.kubeconfig)) }
 
 const outputLines = 12
 

@@ -2,6 +2,7 @@ package probe
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -45,8 +46,8 @@ func (r *running) scopeOf(kind schema.GroupVersionKind) (filter.Scope, error) {
 }
 
 // offer stores a candidate as it is, and with the Probe's Labels if those make a difference.
-func (r *running) offer(ctx context.Context, k *probedKind, candidate int) error {
-	objects := k.candidates[candidate]
+func (r *running) offer(ctx context.Context, k *probedKind, candidate int, all []*probedKind) error {
+	objects, areLabelled := k.withLabelledCompanions(k.candidates[candidate], all)
 	plain := filter.Subject{Object: objects[0].DeepCopy()}
 	plain.Object.SetName("sample-" + filter.Token)
 	plain.Object.SetNamespace(profile.FreeNamespace)
@@ -66,10 +67,27 @@ func (r *running) offer(ctx context.Context, k *probedKind, candidate int) error
 		if err != nil {
 			return err
 		}
-		stored.candidate, stored.isLabelled = candidate, i > 0
+		stored.offered = Outcome{Candidate: candidate, NeedsLabels: i > 0, LabelsCompanions: areLabelled}
 		k.samples = append(k.samples, stored)
 	}
 	return nil
+}
+
+// withLabelledCompanions makes those pass that the operator selects as it does the sample, and reports whether any had to change.
+func (k *probedKind) withLabelledCompanions(objects []yamlfile.Object, all []*probedKind) (_ []yamlfile.Object, changed bool) {
+	objects = slices.Clone(objects)
+	selected, _ := filter.Compile(filter.Spec{Labels: k.Filter.Labels}, k.scope) // It has been compiled before.
+	for i := 1; i < len(objects); i++ {
+		companion := filter.Subject{Object: objects[i].Unstructured}
+		isSelectedAlike := func(other *probedKind) bool {
+			return other.Kind.GroupKind() == companion.Object.GroupVersionKind().GroupKind() && maps.Equal(other.Filter.Labels, k.Filter.Labels)
+		}
+		if slices.ContainsFunc(all, isSelectedAlike) && !selected.Matches(companion) {
+			labelled, _ := selected.Satisfy(companion.Clone())
+			objects[i].Unstructured, changed = labelled.Object, true
+		}
+	}
+	return objects, changed
 }
 
 func (r *running) conclude(h *history.History, k *probedKind, all []*probedKind) {

@@ -23,8 +23,8 @@ const (
 	pause = 5 * time.Second
 	// stuckPause is for a sample that is not served yet, as many operators look again after ten seconds.
 	stuckPause = 3 * pause
-	// patience bounds the wait for an operator that never pauses, or is never sent a sample.
-	patience = 45 * time.Second
+	// longestWait bounds the wait for an operator that never pauses, or is never sent a sample.
+	longestWait = 45 * time.Second
 	// lookEvery is also how late a timer of the operator's may fire.
 	lookEvery = 250 * time.Millisecond
 )
@@ -37,7 +37,7 @@ var machinery = []string{
 
 func (r *running) observe(ctx context.Context) (result Result, _ error) {
 	r.await(ctx, r.probe.Timeout, func(h *history.History, _ time.Duration) bool { return len(viewsOf(h)) > 0 })
-	r.await(ctx, patience, func(h *history.History, now time.Duration) bool {
+	r.await(ctx, longestWait, func(h *history.History, now time.Duration) bool {
 		return !slices.ContainsFunc(slices.Collect(maps.Values(viewsOf(h))), func(views []history.View) bool { return now-views[0].At < pause })
 	})
 	// What it asks for from here on is read for a sample's sake, and is no subject of its own.
@@ -76,11 +76,11 @@ func (r *running) trySamples(ctx context.Context, all []*probedKind) error {
 	for candidate := 0; len(open) > 0 && history.Read(r.journal, evidence.Broken) == ""; candidate++ {
 		r.probe.Progress("samples  trying " + english.Plural(len(open), "kind", ""))
 		for _, kind := range open {
-			if err := r.offer(ctx, kind, candidate); err != nil {
+			if err := r.offer(ctx, kind, candidate, all); err != nil {
 				return err
 			}
 		}
-		r.await(ctx, patience, func(h *history.History, now time.Duration) bool {
+		r.await(ctx, longestWait, func(h *history.History, now time.Duration) bool {
 			return !slices.ContainsFunc(open, func(kind *probedKind) bool { return r.isBusyWith(h, kind, now) })
 		})
 		anyIsServed := history.Read(r.journal, func(h *history.History) bool {

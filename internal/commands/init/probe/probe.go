@@ -65,7 +65,9 @@ type Outcome struct {
 	// Candidate is its place among the Samples. NeedsLabels says that it was given the Probe's Labels.
 	Candidate   int
 	NeedsLabels bool
-	HasChildren bool
+	// LabelsCompanions says that those needed the labels of the Filter too.
+	LabelsCompanions bool
+	HasChildren      bool
 	// Writes counts those that it drew. A run's time goes by that.
 	Writes int
 	// Ready is the line that a watch needs to take its status for the working state, or empty.

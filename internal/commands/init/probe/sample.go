@@ -24,8 +24,8 @@ type storedSample struct {
 	kind           schema.GroupVersionKind
 	ref            ledger.Ref
 	token, refusal string
-	candidate      int
-	isLabelled     bool
+	// offered has the part of its Outcome that is known from the start.
+	offered Outcome
 }
 
 // store puts the subject in the place of the first object, whose companions the rest are.
@@ -88,7 +88,7 @@ func (p *storedSample) owns(write *history.Write) bool {
 }
 
 func (r *running) outcomeOf(h *history.History, p *storedSample) Outcome {
-	outcome := Outcome{Candidate: p.candidate, NeedsLabels: p.isLabelled}
+	outcome := p.offered
 	writes := slices.DeleteFunc(p.reactions(h), func(w *history.Write) bool { return w.Warning })
 	if p.refusal != "" {
 		outcome.Progress, outcome.Why = Refused, p.refusal

@@ -171,7 +171,7 @@ func (p *Proposal) renderWatch(out *page, w watch) {
 		var entry page
 		entry.add("  - sample: %s", sample)
 		entry.addFilter(clauses)
-		entry.addReady(w)
+		entry.addWhatWasSeen(w)
 		out.add("  # %s is off, as %s. To test it, enable this:", yamltext.Comment(w.kind.Kind), yamltext.Comment(w.whyOff))
 		out.addDisabled("  ", entry)
 		return
@@ -187,7 +187,7 @@ func (p *Proposal) renderWatch(out *page, w watch) {
 		out.add("    # labels, annotations, namespaces, namespaceLabels, names, fields.")
 		out.addFilter(clauses)
 	}
-	out.addReady(w)
+	out.addWhatWasSeen(w)
 	if w.Progress < probe.Unreachable {
 		out.add("    # Say when its work is done, unless the usual conditions show that. If it cannot be here: {unreachable: REASON}")
 		out.add("    %s%s", readyExample, profile.ConditionIsTrue("Ready"))
@@ -197,7 +197,10 @@ func (p *Proposal) renderWatch(out *page, w watch) {
 	}
 }
 
-func (p *page) addReady(w watch) {
+func (p *page) addWhatWasSeen(w watch) {
+	if w.LabelsCompanions {
+		p.add("    labelCompanions: true    # it selects what the sample refers to by the same labels")
+	}
 	if w.Progress == probe.Unreachable {
 		p.add("    ready: {unreachable: %q}", w.Why)
 	} else if w.Ready != "" {

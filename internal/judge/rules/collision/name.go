@@ -8,10 +8,10 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/handsoff-e2e/handsoff/internal/base/lists"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
-	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // writesToForeign fails any change to someone else's object. A write that the API server refused did no harm, and warns.

@@ -1,6 +1,7 @@
 package failure_test
 
 import (
+	"fmt"
 	"net/http"
 	"testing"
 	"time"
@@ -37,8 +38,15 @@ func nothing(*jt.Ledger, ledger.Ref, int) {}
 func TestQuota(t *testing.T) {
 	newMessage := func(l *jt.Ledger, control ledger.Ref, try int) { l.Patch(control, jt.Sets("/status/message", try)) }
 	jt.Run(t, "failure/quota", jt.Cases{
-		"a back-off":                      {Passes: "it backed off while a quota refused its ConfigMap", Steps: retries(14, doubling, nothing)},
-		"a back-off, with new messages":   {Steps: retries(14, doubling, newMessage)},
+		"a back-off":                    {Passes: "it backed off while a quota refused its ConfigMap", Steps: retries(14, doubling, nothing)},
+		"a back-off, with new messages": {Steps: retries(14, doubling, newMessage)},
+		"a back-off for each of two children": {Steps: retries(14, doubling, func(l *jt.Ledger, _ ledger.Ref, try int) {
+			for range min(try, 3) {
+				l.Pause(100 * time.Millisecond)
+				other := ledger.Request{Verb: "create", Object: jt.ConfigMap(fmt.Sprint("control-other-", try%4)), Lineage: ledger.Lineage{Tokens: []string{"control"}}}
+				l.Refuse(other, ledger.Response{Status: http.StatusForbidden, Injected: true})
+			}
+		})},
 		"no back-off":                     {Fails: "does not back off", Steps: retries(60, every(100*time.Millisecond), nothing)},
 		"no back-off, for a new message":  {Fails: "each changes its status.message", Steps: retries(24, every(500*time.Millisecond), newMessage)},
 		"a back-off behind a quick queue": {Steps: retries(14, behind(900*time.Millisecond), nothing)},

@@ -7,9 +7,9 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/handsoff-e2e/handsoff/internal/base/lists"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
-	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/repetition"
 )

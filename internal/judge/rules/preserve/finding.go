@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/handsoff-e2e/handsoff/internal/base/lists"
 	"github.com/handsoff-e2e/handsoff/internal/base/pointer"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rules/loops"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
-	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // lossFinding words one of the fields that a write lost, so that a waiver of another does not cover it.

@@ -9,11 +9,11 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/handsoff-e2e/handsoff/internal/base/lists"
 	"github.com/handsoff-e2e/handsoff/internal/judge/roles"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
-	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/policy"
 )
 

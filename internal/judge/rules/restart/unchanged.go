@@ -6,12 +6,12 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/handsoff-e2e/handsoff/internal/base/lists"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rules/loops"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rules/size"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
-	"github.com/handsoff-e2e/handsoff/internal/ledger/lists"
 )
 
 // refusalsID is the check for an operator that does not try again. It injects the refusals that here came by themselves.

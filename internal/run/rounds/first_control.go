@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/handsoff-e2e/handsoff/internal/judge/evidence"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
@@ -19,7 +20,7 @@ import (
 // Watch is one of the profile's, with what its first controls have shown of the operator.
 type Watch struct {
 	*fixture.Watch
-	// Model is the rehearsal's control. Its children show those that any control will get.
+	// Model is the first control that is made while the operator runs. Its children show those that any control will get.
 	Model *fixture.Object
 	// shared is the control that probes edit. Under a fixed name there is none while a scenario runs.
 	shared *fixture.Object
@@ -27,8 +28,8 @@ type Watch struct {
 	answersCreations, answersEdits bool
 	// usualChildren are the resources of which both first controls got a child.
 	usualChildren []schema.GroupResource
-	// companionStates says how far the first control's companions have got, in their order.
-	companionStates []companionState
+	// companionSigns says how far the first control's companions have got, in their order.
+	companionSigns []sets.Set[string]
 	// creationTook and editTook are the times to the working state. reaction is that to the first write for the latest probe.
 	creationTook, editTook, reaction, quickestReaction time.Duration
 
@@ -50,13 +51,13 @@ func (w *Watch) observe(reaction time.Duration) {
 	w.reaction, w.quickestReaction = reaction, min(reaction, cmp.Or(w.quickestReaction, reaction))
 }
 
-// patience is how long the operator may take over an answer that it need not give.
-func (w *Watch) patience(limits policy.Pace) time.Duration {
+// answerTimeout is how long the operator may take over an answer that it need not give.
+func (w *Watch) answerTimeout(limits policy.Pace) time.Duration {
 	return limits.Window + withMargin(w.reaction)
 }
 
-// rehearse takes a control to its working state and through an edit, while nothing else goes on.
-func rehearse(s *Stage) {
+// tryFirstControl takes a control to its working state and through an edit, while nothing else goes on.
+func tryFirstControl(s *Stage) {
 	// The operator may ignore what predates it.
 	s.Watch.First.Excused, s.Objects = true, append(s.Objects, s.Watch.First)
 	s.Settle()
@@ -96,7 +97,7 @@ func (s *Stage) bringUpModel() {
 	isAnswered := func(h *history.History) bool { return evidence.Reaction(h, c, c.Seq) != nil }
 	needsNoEdit := func(h *history.History) bool { return evidence.Reaction(h, h.Copy(first), 0) != nil }
 	deadline, edited := s.Journal.Now()+s.Limits().Timeout, false
-	for patience := s.Limits().Window / 2; !s.Await("a first write for "+model.Path(), min(patience, deadline-s.Journal.Now()), isAnswered); patience *= 2 {
+	for timeout := s.Limits().Window / 2; !s.Await("a first write for "+model.Path(), min(timeout, deadline-s.Journal.Now()), isAnswered); timeout *= 2 {
 		if s.Journal.Now() >= deadline {
 			s.GiveUp(Read(s, func(h *history.History) string { return evidence.Ignored(h, c) }))
 		}
@@ -191,14 +192,14 @@ func (s *Stage) findEdit() {
 		return
 	}
 	// An edit is seldom more work than the creation.
-	patience := min(s.Limits().Timeout, s.Limits().Window+withMargin(watch.creationTook))
+	timeout := min(s.Limits().Timeout, s.Limits().Window+withMargin(watch.creationTook))
 	var answered, ignored []fixture.Editor
 	for _, editors := range []iter.Seq2[fixture.Editor, error]{watch.Editors(s.Ctx), watch.EditorsBeyondSample(s.Ctx)} {
 		before := len(answered) + len(ignored)
 		for editor, err := range editors {
 			s.Must(err)
 			watch.Editor = editor
-			switch changes, broken := s.tryEditor(patience); {
+			switch changes, broken := s.tryEditor(timeout); {
 			case broken != "":
 				watch.Note("%s is not edited, since after that %s", editor.Path.Kubectl(), broken)
 			case len(changes) == 0:
@@ -213,7 +214,7 @@ func (s *Stage) findEdit() {
 			default:
 				return
 			}
-			s.undoEdits(patience)
+			s.undoEdits(timeout)
 			if len(answered)+len(ignored)-before == maxIgnoredFields {
 				break
 			}
@@ -226,7 +227,7 @@ func (s *Stage) findEdit() {
 }
 
 // tryEditor goes through all of the field's values, as an operator may refuse to scale down.
-func (s *Stage) tryEditor(patience time.Duration) (changes []*history.Write, broken string) {
+func (s *Stage) tryEditor(timeout time.Duration) (changes []*history.Write, broken string) {
 	watch := s.Watch
 	c := Read(s, func(h *history.History) *history.Copy { return h.Copy(watch.Model.Token) })
 	watch.answersEdits = true
@@ -242,7 +243,7 @@ func (s *Stage) tryEditor(patience time.Duration) (changes []*history.Write, bro
 			// Work that comes sooner than this could hide in the witness's round.
 			s.Sleep("later stages of that work", shortPause)
 		}
-		broken = s.AwaitWorking(watch.Model, patience)
+		broken = s.AwaitWorking(watch.Model, timeout)
 		watch.answersEdits, watch.editTook = watch.answersEdits && answered, s.timeTaken(c)
 		changes = append(changes, Read(s, func(h *history.History) []*history.Write {
 			return slices.DeleteFunc(evidence.Responses(h, c, began), func(w *history.Write) bool { return !w.AltersSubstantially() })
@@ -252,11 +253,11 @@ func (s *Stage) tryEditor(patience time.Duration) (changes []*history.Write, bro
 }
 
 // undoEdits replaces a control that does not recover, as when the operator has refused to scale it down.
-func (s *Stage) undoEdits(patience time.Duration) {
+func (s *Stage) undoEdits(timeout time.Duration) {
 	model := s.Watch.Model
 	s.Must(s.Factory.UndoEdits(s.Ctx, model))
 	s.Settle()
-	if s.AwaitWorking(model, patience) != "" {
+	if s.AwaitWorking(model, timeout) != "" {
 		s.Delete(model)
 		s.bringUpModel()
 	}
