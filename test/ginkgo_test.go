@@ -69,7 +69,7 @@ func TestTheGinkgoSuite(t *testing.T) {
 		r.Expect(r.report.with("pass")).To(HaveLen(41))
 		r.Expect(r.verbose(0)).To(ContainSubstring("PASS scope/created: 12 decoys delivered, none written"))
 		r.Expect(r.failures()).To(BeEmpty())
-		r.Expect(r.output.String()).To(ContainSubstring("43 Passed | 0 Failed"))
+		r.Expect(r.output.String()).To(ContainSubstring("41 Passed | 0 Failed"))
 	})
 	// The operator writes to decoys and to bystanders, but only after its restart.
 	for name, c := range map[string]struct{ ginkgoFlags, suiteFlags []string }{

@@ -67,7 +67,7 @@ func checksOf(cause judge.Cause) string {
 
 // fixFor takes that of the rule which the cause breaks, rather than of the situation that brought it out.
 func fixFor(cause judge.Cause) string {
-	return cmp.Or(docs.Fix(cause.Rule), docs.Fix(cause.Findings[0].Check))
+	return cmp.Or(docs.Fix(cause.Rule), docs.Fix(cause.Checks[0]))
 }
 
 func causeRows(cause judge.Cause) string {

@@ -62,7 +62,7 @@ func (s *Sink) spare(ctx context.Context, request ledger.Request, target invento
 		return rewrite, false
 	}
 	if target.Name != "" {
-		s.Observer.CatchUp(ctx, target.Resource, request.Object)
+		s.CatchUp(ctx, target.Resource, request.Object)
 	}
 	s.awaitCreator(ctx, request.Object)
 	var foreign []ledger.Ref

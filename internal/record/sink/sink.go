@@ -65,9 +65,9 @@ func (s *Sink) Admit(arrival recorder.Arrival) (admission recorder.Admission, er
 	}
 	acts := request.Write || request.IsSession()
 	if acts {
-		s.Observer.BeforeWrite(target.Resource, request.Object, arrival.OwnerReferences)
+		s.BeforeWrite(target.Resource, request.Object, arrival.OwnerReferences)
 		request.Marker = cmp.Or(s.Marker.Find([]byte(request.Body)), s.Marker.Find(request.Binary))
-		if request.Withheld == "" && s.Observer.Foreign(request.Object) {
+		if request.Withheld == "" && s.Foreign(request.Object) {
 			request.Withheld = ledger.WithheldForeign
 		}
 	}
@@ -126,7 +126,7 @@ func (s *Sink) list(ctx context.Context, request ledger.Request, target inventor
 	if err != nil || !request.MayCreate() {
 		return false, err
 	}
-	if s.Observer.Stored(request.Object) != nil {
+	if s.Stored(request.Object) != nil {
 		// It may be gone by the time that the write arrives.
 		return true, nil
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/handsoff-e2e/handsoff/internal/base/lists"
 	"github.com/handsoff-e2e/handsoff/internal/base/yamlfile"
 	"github.com/handsoff-e2e/handsoff/internal/commands/init/probe"
 	"github.com/handsoff-e2e/handsoff/internal/commands/init/project"
@@ -58,21 +59,25 @@ func (p *Proposal) controllerOf(kind schema.GroupVersionKind) project.Controller
 }
 
 // doubtAbout goes by the project's samples, which show what its users make. It is empty for a kind that is worth a watch.
-func (p *Proposal) doubtAbout(kind schema.GroupVersionKind) (doubt string) {
-	if p.controllerOf(kind).IsDeclared {
-		return ""
+func (p *Proposal) doubtAbout(kind schema.GroupVersionKind) string {
+	hasSample := func(other project.Controller) bool { return len(p.project.Samples(other.Kind)) > 0 }
+	switch main, isCompanion := p.accompaniedBy(kind); {
+	case p.controllerOf(kind).IsDeclared:
+	case isCompanion:
+		return "the sample of " + main.Kind.Kind + " has such a companion"
+	case p.lacksSample(kind) && slices.ContainsFunc(p.project.Controllers, hasSample):
+		return "the project has no sample"
 	}
+	return ""
+}
+
+// accompaniedBy finds a controller whose sample has a companion of the kind.
+func (p *Proposal) accompaniedBy(kind schema.GroupVersionKind) (project.Controller, bool) {
 	isOfKind := func(c yamlfile.Object) bool { return c.GroupVersionKind().GroupKind() == kind.GroupKind() }
-	for _, other := range p.project.Controllers {
-		switch theirs := p.project.Samples(other.Kind); {
-		case len(theirs) == 0:
-		case slices.ContainsFunc(theirs[0].Companions, isOfKind):
-			return "the sample of " + other.Kind.Kind + " has such a companion"
-		case p.lacksSample(kind):
-			doubt = "the project has no sample"
-		}
-	}
-	return doubt
+	return lists.Find(p.project.Controllers, func(other project.Controller) bool {
+		theirs := p.project.Samples(other.Kind)
+		return len(theirs) > 0 && slices.ContainsFunc(theirs[0].Companions, isOfKind)
+	})
 }
 
 func (p *Proposal) lacksSample(kind schema.GroupVersionKind) bool {
@@ -87,10 +92,11 @@ func (p *Proposal) takeWatches(seen []probe.Watched) {
 	anyIsServed := slices.ContainsFunc(seen, func(each probe.Watched) bool { return each.Progress >= probe.Unreachable })
 	for _, each := range seen {
 		controller := p.controllerOf(each.Kind)
+		_, isCompanion := p.accompaniedBy(each.Kind)
 		switch {
 		case each.Child && (each.Progress < probe.Stuck || p.lacksSample(each.Kind) && !controller.IsDeclared):
 			children = append(children, each.Kind.Kind)
-		case each.Progress == probe.Ignored && anyIsServed && len(p.project.Samples(each.Kind)) == 0:
+		case each.Progress == probe.Ignored && anyIsServed && (isCompanion || len(p.project.Samples(each.Kind)) == 0):
 			onlyRead = append(onlyRead, each.Kind.Kind)
 		default:
 			p.watches = append(p.watches, p.watchOf(controller.Kind, each))

@@ -104,7 +104,7 @@ func TestRolls(t *testing.T) {
 		"a pod's label":             {Steps: patching(pod, "/metadata/labels/version")},
 		"an image": {
 			Steps: patching(deployment, image), Fields: []string{image},
-			Fails: "after the upgrade from op-earlier, op rolled deployments.apps ns/app by changing " + image,
+			Fails: "after the upgrade from op-earlier, op rolled deployments.apps ns/app by changing spec.template.spec.containers[0].image",
 		},
 		"the containers of a custom kind": {Steps: patching(named("demo", "fleets", "a"), image), Fails: "rolled fleets.demo"},
 		"a pod's image":                   {Steps: patching(pod, "/spec/containers/0/image"), Fails: "rolled pods ns/app-0"},
@@ -164,7 +164,7 @@ func TestARollAtAnyStartIsTheRestarts(t *testing.T) {
 		},
 		"one more field at the upgrade": {
 			Steps: then(inheriting(deployment, func(l *jt.Ledger) { l.Patch(deployment, jt.Sets(checksum, 1), jt.Sets(image, 1)) }), again),
-			Fails: "by changing " + image, Fields: []string{image}, Also: bothRestarts,
+			Fails: "by changing spec.template.spec.containers[0].image", Fields: []string{image}, Also: bothRestarts,
 		},
 		"a slow roll that goes on": {Fails: "op deleted pods", Also: []string{workloads}, Steps: then(inheriting(first, func(l *jt.Ledger) {
 			l.Store(second, jt.OwnedBy("kept"))
