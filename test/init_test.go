@@ -88,6 +88,19 @@ func TestInitTakesTheSampleThatIsServedAndWritesItsReadyLine(t *testing.T) {
 	}
 }
 
+func TestInitPassesOverARefusedSampleWhoseCompanionIsServed(t *testing.T) {
+	t.Parallel()
+	const widget = "{apiVersion: demo.example/v1, kind: Widget, metadata: {name: sample}, spec: {mode: auto, size: 1, text: hello}}"
+	r := inEmptyFolder(t, "init", "--setup", "../crds.yaml", "--", "faulty", "--resource=widgets.v1.demo.example,configmaps.v1.")
+	r.write("widget.yaml", widget+`
+---
+{apiVersion: v1, kind: ConfigMap, metadata: {name: refused}, data: {"no key": b}}
+---
+{apiVersion: v1, kind: ConfigMap, metadata: {name: "$(NAME)"}, data: {a: b}}`)
+	r.write("widget-with-greeting.yaml", widget)
+	r.Expect(r.finish(0).writtenProfile()).To(ContainSubstring("sample: widget-with-greeting.yaml"))
+}
+
 // widgetMain has the flag that init looks for, and leaves the work to the faulty operator.
 const widgetMain = `package main
 

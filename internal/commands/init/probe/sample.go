@@ -89,10 +89,11 @@ func (p *storedSample) owns(write *history.Write) bool {
 
 func (r *running) outcomeOf(h *history.History, p *storedSample) Outcome {
 	outcome := p.offered
-	writes := slices.DeleteFunc(p.reactions(h), func(w *history.Write) bool { return w.Warning })
 	if p.refusal != "" {
 		outcome.Progress, outcome.Why = Refused, p.refusal
+		return outcome
 	}
+	writes := slices.DeleteFunc(p.reactions(h), func(w *history.Write) bool { return w.Warning })
 	if len(writes) == 0 {
 		return outcome
 	}
