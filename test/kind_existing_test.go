@@ -49,7 +49,7 @@ func TestKindCoreAsExistingPassesAnOperatorInAPodAndIsLeftAsItWas(t *testing.T) 
 
 	r.finish(0)
 	r.Expect(r.report.with("pass")).To(ContainElements("scope/created", "scope/bystanders", "size/growth", "restart/unchanged", "collision/name"))
-	r.Expect(r.report.with("warn")).To(ConsistOf("residue/deleted", "residue/unmatched", "residue/marks", "restart/catch-up", "rbac/unused"))
+	r.Expect(r.report.with("warn")).To(ConsistOf("residue/deleted", "residue/unmatched", "residue/marks", "rbac/unused"))
 	r.expectNoArtifactToHold()
 	r.Expect(r.command("clean", "-f", filepath.Join(r.Dir, "profile.yaml"))).To(Equal("no run has left anything\n"))
 	unchanged()
