@@ -3,6 +3,7 @@ package profile
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"reflect"
 	"regexp"
 	"slices"
@@ -38,8 +39,10 @@ var (
 	badWhenTrue   = regexp.MustCompile(`(Failed|Failure|Error|Degraded|Stalled|Reconciling)$`)
 	goodWhenTrue  = regexp.MustCompile(`(` + goodWords + `)$`)
 	negated       = regexp.MustCompile(`(No|Not)[A-Z]`)
-	badPhase      = regexp.MustCompile(`(?i)^(failed|error|invalid|pending|progressing|creating|provisioning|initializing|starting|updating|reconciling)$`)
+	badPhase      = regexp.MustCompile(`(?i)^(failed|error|invalid|pending|progressing|creating|provisioning|initializing|starting|updating|expanding|reconciling)$`)
 	goodPhase     = regexp.MustCompile(`(?i)^(` + goodWords + `|Running|Active|Bound|Installed|Operational|Done|OK)$`)
+
+	qualifiedPhase = regexp.MustCompile(`(Phase|State|Status|Stage)$`)
 )
 
 func hasOwnConventions(object *unstructured.Unstructured) bool {
@@ -144,11 +147,22 @@ func describeCondition(condition metav1.Condition) string {
 
 // phaseOf returns the field that sums a status up in one word, and that word.
 func phaseOf(object *unstructured.Unstructured) (field, phase string) {
-	for _, name := range []string{"phase", "state", "status", "stage"} {
-		value, _ := statusOf(object)[name].(string)
+	take := func(name string, counts func(word string) bool) {
 		// One that objects outranks another that does not.
-		if phase == "" && value != "" || badPhase.MatchString(value) {
-			field, phase = name, value
+		if word, _ := statusOf(object)[name].(string); phase == "" && counts(word) || badPhase.MatchString(word) {
+			field, phase = name, word
+		}
+	}
+	for _, name := range []string{"phase", "state", "status", "stage"} {
+		take(name, func(word string) bool { return word != "" })
+	}
+	if phase != "" || len(conditionsOf(object)) > 0 {
+		return field, phase
+	}
+	// A field such as updateStatus may be about a detail, so it comes last, and only a known word counts.
+	for _, name := range slices.Sorted(maps.Keys(statusOf(object))) {
+		if qualifiedPhase.MatchString(name) {
+			take(name, goodPhase.MatchString)
 		}
 	}
 	return field, phase

@@ -33,6 +33,11 @@ func TestTheWorkingStateByConvention(t *testing.T) {
 		`{phase: Running, conditions: [{type: Paused, status: "False"}, {type: NotReady, status: "False"}, {type: NoError, status: "True"}]}`: "",
 		`{conditions: [{type: Ready, status: "True"}, {type: BackupReady, status: "False"}]}`:                                                 "",
 
+		`{updateStatus: operational}`:                                             "",
+		`{observedGeneration: 2, backupState: Disabled}`:                          "",
+		`{backupState: Pending, conditions: [{type: Available, status: "True"}]}`: "",
+
+		`{observedGeneration: 2, updateStatus: expanding}`: "its status.updateStatus is expanding",
 		`{}`: "it has no status",
 		`{observedGeneration: 2, phase: ResourcesCreated}`:                           "its status.phase is ResourcesCreated, and handsoff does not know whether that means working",
 		`{state: NotReady, conditions: [{type: Accepted, status: "True"}]}`:          "its status.state is NotReady, and handsoff does not know whether that means working",
