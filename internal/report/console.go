@@ -72,7 +72,7 @@ func fitted(text string) string {
 	return strings.Join(cut, "\n") + "\n--verbose and the reports have the rest\n"
 }
 
-// wrap breaks a line between words, and leaves room for a mark at its end.
+// wrap breaks a line between words, and leaves room for a mark at its end. A long path stays whole, to be copied.
 func wrap(line string) []string {
 	const room = passColumns - len(" ...")
 	if len(line) <= passColumns {
@@ -80,7 +80,7 @@ func wrap(line string) []string {
 	}
 	end := strings.LastIndexByte(line[:room], ' ')
 	if end < room/2 {
-		end = len(strings.ToValidUTF8(line[:room], ""))
+		return []string{line}
 	}
 	return append([]string{line[:end]}, wrap("    "+strings.TrimSpace(line[end:]))...)
 }

@@ -38,3 +38,10 @@ func TestAPassFitsInTwelveLines(t *testing.T) {
 		g.Expect(strings.Count(Console(r, "out"), long)).To(Equal(notes))
 	}
 }
+
+func TestAPassKeepsALongPathWhole(t *testing.T) {
+	command := "kubectl --kubeconfig " + strings.Repeat("/folder", 20)
+	var r Report
+	r.Verdict, r.Notes = judge.Pass, []string{command}
+	NewWithT(t).Expect(Console(r, "out")).To(ContainSubstring(command))
+}

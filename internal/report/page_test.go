@@ -83,7 +83,7 @@ func TestWithoutContentThePageGivesTheChangedPaths(t *testing.T) {
 }
 
 func failedBy(findings []rule.Finding, checks ...Check) Report {
-	causes := []judge.Cause{{Verdict: judge.Fail, Findings: findings, FindingCount: len(findings)}}
+	causes := []judge.Cause{{Verdict: judge.Fail, Checks: []string{checks[0].ID}, Findings: findings, FindingCount: len(findings)}}
 	return Report{Judgement: judge.Judgement{Verdict: judge.Fail, Checks: checks, Causes: causes}}
 }
 
