@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"bytes"
 	"context"
 	"net/http"
 	"slices"
@@ -104,7 +105,7 @@ func (r *running) outcomeOf(h *history.History, p *storedSample) Outcome {
 		outcome.Progress = Served
 		return outcome
 	}
-	switch dialed := node.DialedIn(r.env.Host.Logs.Open(h.Operator).Unmasked()); {
+	switch dialed := node.DialedIn(r.logOf(h, p)); {
 	case dialed != "" && outcome.HasChildren:
 		outcome.Progress, outcome.Why, outcome.Ready = Unreachable, dialed, ""
 	case outcome.Ready != "":
@@ -113,6 +114,16 @@ func (r *running) outcomeOf(h *history.History, p *storedSample) Outcome {
 		outcome.Progress = Stuck
 	}
 	return outcome
+}
+
+// logOf leaves out the lines that are about other samples only.
+func (r *running) logOf(h *history.History, p *storedSample) (log []byte) {
+	for line := range bytes.Lines(r.env.Host.Logs.Open(h.Operator).Unmasked()) {
+		if tokens := r.env.Factory.Tokens.Find(nil, line); len(tokens) == 0 || slices.Contains(tokens, p.token) {
+			log = append(log, line...)
+		}
+	}
+	return log
 }
 
 // stateOf says why a sample that drew writes is not in its working state, and which `ready` line would change that.
