@@ -315,6 +315,6 @@ func TestOfManyKindsAFewAreOnAndEachOtherHasItsReason(t *testing.T) {
 	f.Expect(p.Policy.Watches[2].Unreachable).To(Equal("it calls them"))
 	f.Expect(f.told).To(And(
 		ContainSubstring("ConfigMap and Secret are commented out, as a first run takes only 3 kinds"),
-		ContainSubstring("ReplicationController is commented out, as its sample is so much work"),
+		ContainSubstring("ReplicationController is commented out, as a first run would be slow"),
 		ContainSubstring("Node is commented out, as no sample reached a working state: its status.phase is Pending")))
 }

@@ -177,7 +177,7 @@ func (p *Proposal) putEnabledFirst() {
 		case len(on) == firstKinds:
 			each.whyOff = fmt.Sprintf("a first run takes only %d kinds", firstKinds)
 		case len(on) > 0 && writes+each.Writes > firstWrites:
-			each.whyOff = "its sample is so much work that a first run would be slow"
+			each.whyOff = "a first run would be slow with that work too"
 		default:
 			on, writes = append(on, each), writes+each.Writes
 			continue
