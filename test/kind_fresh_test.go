@@ -63,7 +63,7 @@ func TestKindKeepsAClusterForTheNextRunAndDeletesItWhenAsked(t *testing.T) {
 
 // findings words them without the names and sizes that differ from run to run.
 func (r report) findings() []string {
-	varying := regexp.MustCompile(`(handsoff|sample|child)-\w{7}|[\d,]+ (B|edits)`)
+	varying := regexp.MustCompile(`(handsoff|sample|child)-[\w-]+|[\d,]+ (B|edits)`)
 	var all []string
 	for _, each := range r.Checks {
 		for _, finding := range each.Findings {
