@@ -302,6 +302,7 @@ func TestOfManyKindsAFewAreOnAndEachOtherHasItsReason(t *testing.T) {
 	f := emptyFolder(t)
 	f.propose(Request{Profile: "p.yaml", Command: []string{"sh"}},
 		seen("ConfigMap", probe.Outcome{Progress: probe.Served}),
+		seen("Endpoints", probe.Outcome{Progress: probe.Served, HasChildren: true, Writes: 61}),
 		seen("Namespace", probe.Outcome{Progress: probe.Served, HasChildren: true, Writes: 60}),
 		seen("ReplicationController", probe.Outcome{Progress: probe.Served, HasChildren: true, Writes: 60}),
 		seen("Node", probe.Outcome{Progress: probe.Stuck, Why: "its status.phase is Pending"}),
@@ -315,6 +316,6 @@ func TestOfManyKindsAFewAreOnAndEachOtherHasItsReason(t *testing.T) {
 	f.Expect(p.Policy.Watches[2].Unreachable).To(Equal("it calls them"))
 	f.Expect(f.told).To(And(
 		ContainSubstring("ConfigMap and Secret are commented out, as a first run takes only 3 kinds"),
-		ContainSubstring("ReplicationController is commented out, as a first run would be slow"),
+		ContainSubstring("ReplicationController and Endpoints are commented out, as a first run would be slow"),
 		ContainSubstring("Node is commented out, as no sample reached a working state: its status.phase is Pending")))
 }

@@ -110,7 +110,10 @@ func (p *Proposal) takeWatches(seen []probe.Watched) {
 	}
 	// A project has the most samples of its main kinds.
 	samples := func(w watch) int { return len(p.project.Samples(w.kind)) }
-	slices.SortStableFunc(p.watches, func(a, b watch) int { return cmp.Or(b.promise()-a.promise(), samples(b)-samples(a)) })
+	excess := func(w watch) int { return max(0, w.Writes-firstWrites) }
+	slices.SortStableFunc(p.watches, func(a, b watch) int {
+		return cmp.Or(b.promise()-a.promise(), excess(a)-excess(b), samples(b)-samples(a))
+	})
 	p.putEnabledFirst()
 
 	for _, each := range declared {
