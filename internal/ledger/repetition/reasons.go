@@ -19,11 +19,19 @@ type reasons struct {
 	inNamespace map[string]history.Moment
 	// undoneBy names who has overwritten what the operator had just written to an object. That is a fight, and no reason.
 	undoneBy map[*history.Object]string
+	served   map[service]bool
+}
+
+// service says that a write to a subject was also for a copy, as where each copy notes itself on an object that all select.
+type service struct {
+	Subject
+	forCopy *history.Copy
 }
 
 func newReasons(h *history.History) reasons {
 	return reasons{
 		h: h, forCopy: map[*history.Copy]history.Moment{}, inNamespace: map[string]history.Moment{}, undoneBy: map[*history.Object]string{},
+		served: map[service]bool{},
 	}
 }
 
@@ -82,6 +90,15 @@ func (r *reasons) cameBetween(of Subject, previous, next *history.Write) bool {
 		return r.anywhere.Seq > previous.Seq
 	}
 	return r.inNamespace[of.Copy.Object.Namespace].Seq > previous.Seq || !ordersWork(next) && r.forCopy[of.Copy].Seq > previous.Seq
+}
+
+// servesAnother reports whether a write is the first to its subject that names some copy. That copy is then its reason.
+func (r *reasons) servesAnother(of Subject, w *history.Write) (isFirst bool) {
+	for _, c := range w.Concerns {
+		isFirst = isFirst || !r.served[service{of, c}]
+		r.served[service{of, c}] = true
+	}
+	return isFirst
 }
 
 // ordersWork reports whether a write creates or deletes a child, or changes its spec. A Deployment's pods may be why

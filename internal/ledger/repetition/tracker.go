@@ -68,9 +68,10 @@ func (t *Tracker) Add(w *history.Write) *Streak {
 
 func (t *Tracker) addTo(of Subject, w *history.Write) *Streak {
 	streak, next := t.latest[of], Write{Write: w, Prompted: true}
+	servesAnother := t.reasons.servesAnother(of, w)
 	if streak != nil {
 		previous := streak.Last()
-		next.Pause, next.Prompted = w.At-previous.At, t.reasons.cameBetween(of, previous.Write, w)
+		next.Pause, next.Prompted = w.At-previous.At, servesAnother || t.reasons.cameBetween(of, previous.Write, w)
 		next.amidWork = t.progressed > previous.Seq
 		// A skip makes a loop look like a timer.
 		isLoop := t.h.IsAfterSkip(w.Seq) && t.IsLooping(w)

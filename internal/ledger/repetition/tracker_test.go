@@ -1,6 +1,7 @@
 package repetition_test
 
 import (
+	"fmt"
 	"net/http"
 	"testing"
 	"time"
@@ -74,6 +75,18 @@ func TestWhenAStreakIsEndless(t *testing.T) {
 		counts(l, 1)
 		l.NeighbourPatch(control, jt.Sets(field, 2))
 	}
+	forOthers := func(copies int) steps {
+		return func(l *jt.Ledger) {
+			for n := range copies {
+				l.Control(fmt.Sprint("other-", n))
+			}
+			l.Repeat(80, time.Second/5, func(n int) {
+				request := jt.Patch(control)
+				request.Mentions = []string{l.History.Copies[1+n%copies].Token}
+				l.Write(request, jt.Sets(field, n))
+			})
+		}
+	}
 	for name, c := range map[string]struct {
 		steps            steps
 		endless, mayLoop bool
@@ -92,6 +105,8 @@ func TestWhenAStreakIsEndless(t *testing.T) {
 		"a back-off":                              {steps: backOff(0, 14)},
 		"a back-off that has outgrown its queue":  {steps: backOff(2*time.Second, 12)},
 		"a write for each of another's changes":   {steps: every(time.Second, 30, prompted)},
+		"a write for each of many copies":         {steps: forOthers(80)},
+		"writes for two copies in turn":           {steps: forOthers(2), endless: true},
 		"a fight":                                 {steps: every(time.Second, 30, undone), endless: true},
 		"heartbeats as declared":                  {steps: heartbeats(2 * time.Second)},
 		"heartbeats four times as often":          {steps: heartbeats(time.Second / 2), endless: true},
