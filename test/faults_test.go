@@ -154,6 +154,9 @@ var faults = map[string]fault{
 	"leaves its finalizer on a former match": {
 		scenario: scenario{with: "strands-former-match"}, check: "residue/unmatched", says: "stopped matching and cannot go: faulty's finalizer demo.example/cleanup", spared: "residue/deleted",
 	},
+	"creates a deleted object again": {
+		scenario: scenario{with: "revives"}, check: "residue/deleted", says: "was deleted, and faulty created it again", spared: "residue/marks", only: "residue",
+	},
 	"never removes its finalizer": {
 		scenario: scenario{with: "never-finalizes", limits: "timeout: 10s"}, check: "residue/deleted", says: "cannot go", spared: "residue/unmatched", only: "residue",
 	},

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -22,7 +23,15 @@ var preserveFaults = map[string]trait{
 // residueFaults keep an object from going.
 var residueFaults = map[string]trait{
 	"strands-former-match": {matched: keepFinalizer, leaving: dropFinalizer},
-	"never-finalizes":      {matched: keepFinalizer, excluded: when(exists, dropFinalizer)},
+	"revives": {leaving: func(ctx context.Context, o *operator, e event) error {
+		// As CreateOrUpdate does for an object that has gone meanwhile.
+		empty := &unstructured.Unstructured{}
+		empty.SetGroupVersionKind(e.GroupVersionKind())
+		empty.SetNamespace(e.GetNamespace())
+		empty.SetName(e.GetName())
+		return client.IgnoreAlreadyExists(o.Create(ctx, empty))
+	}},
+	"never-finalizes": {matched: keepFinalizer, excluded: when(exists, dropFinalizer)},
 }
 
 // whenStale limits a hook to content that has not been stamped.

@@ -20,11 +20,11 @@ const (
 
 var noFinalizerHeld = rule.Says("no finalizer of its own held the deleted control")
 
-// Family has one rule. What was left, and on what, decides the check.
+// Family charges a check by what was left, and on what.
 var Family = rule.Family{
 	Name:                   "residue",
 	NeedsDeletionsToFinish: true,
-	Rule:                   leftovers,
+	Rule:                   func(run *rule.Run) []rule.Finding { return append(leftovers(run), revivals(run)...) },
 	Checks: []rule.Check{
 		{ID: deletedID, Pass: noFinalizerHeld, NotExercised: nothingToLetGo, NeedsGarbageCollection: true},
 		{ID: unmatchedID, Pass: noFinalizerHeld, NotExercised: nothingToLetGo, NeedsGarbageCollection: true},

@@ -37,6 +37,11 @@ func TestFinalizersOnADeletedControl(t *testing.T) {
 			l.Step(ledger.Delete, control, jt.Deleting)
 			l.Patch(control, jt.Gone)
 		})},
+		"it creates the control again": {Fails: "ConfigMap ns/control was deleted, and op created it again", Steps: untilDue(func(l *jt.Ledger, control ledger.Ref) {
+			l.Patch(control)
+			l.Step(ledger.Delete, control, jt.Gone)
+			l.Create(control, jt.Matching)
+		})},
 		"its own goes too late": {Fails: stuck, Steps: jt.OnControl(func(l *jt.Ledger, control ledger.Ref) {
 			l.Patch(control, jt.AddsFinalizer(cleanup))
 			l.Step(ledger.Delete, control, jt.Deleting)
