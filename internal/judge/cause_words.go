@@ -23,7 +23,8 @@ func describeCause(cause Cause) string {
 	if cause.SpansKinds() {
 		return "no test of ownership: writes to someone else's " + english.WordSeries(cause.Kinds, "and")
 	}
-	write := policy.WriteKind{Verb: cause.Verb, Kind: cause.Kind, Subresource: cause.Subresource, Target: cause.Signatures[0].Target}
+	kinds := lists.SortedSet(lists.Map(cause.Signatures, func(s policy.Signature) string { return s.Kind }))
+	write := policy.WriteKind{Verb: cause.Verb, Kind: english.WordSeries(kinds, "and"), Subresource: cause.Subresource, Target: cause.Signatures[0].Target}
 	if slices.ContainsFunc(cause.Signatures, func(s policy.Signature) bool { return s.Target != write.Target }) {
 		write.Target = ""
 	}

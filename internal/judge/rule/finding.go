@@ -137,10 +137,15 @@ func (f Finding) Together() (groups [][]policy.Signature) {
 	}
 	index := map[key]int{}
 	add := func(s policy.Signature, w *history.Write) {
-		i, known := index[key{s.Act, w}]
+		at := key{s.Act, w}
+		if w == nil && s.Field == policy.WholeObject {
+			// Children that one input leaves over, or out, go together whatever their kinds.
+			at.Kind = ""
+		}
+		i, known := index[at]
 		if !known {
 			i = len(groups)
-			index[key{s.Act, w}], groups = i, append(groups, nil)
+			index[at], groups = i, append(groups, nil)
 		}
 		groups[i] = append(groups[i], s)
 	}

@@ -49,8 +49,8 @@ func waiverFor(signatures []policy.Signature) policy.Waiver {
 	// An entry for some fields also covers the same write where it changes nothing.
 	withEffect := slices.DeleteFunc(slices.Clone(signatures), policy.Signature.ChangesNothing)
 	waiver.ChangesNothing = len(withEffect) == 0
-	if first.SpansKinds() {
-		waiver.Kinds = keyFor(signatures, func(s policy.Signature) string { return s.Kind })
+	if kinds := keyFor(signatures, func(s policy.Signature) string { return s.Kind }); first.SpansKinds() || len(kinds) > 1 {
+		waiver.Kinds = kinds
 		return waiver
 	}
 	waiver.Kind, waiver.Fields = first.Kind, keyFor(withEffect, func(s policy.Signature) string { return s.Field })

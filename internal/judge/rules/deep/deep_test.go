@@ -1,6 +1,7 @@
 package deep_test
 
 import (
+	"fmt"
 	"net/http"
 	"testing"
 	"time"
@@ -63,6 +64,27 @@ func TestEndState(t *testing.T) {
 		},
 		"no fault": {Steps: deep(func(*jt.Ledger) {}), Skips: "not exercised: op made no write that could meet the fault"},
 	})
+}
+
+func TestEachCauseOfATrialNamesItsOwnDifference(t *testing.T) {
+	of := func(resource string) ledger.Ref {
+		return ledger.Ref{Resource: resource, Namespace: "ns", Name: "its-" + resource}
+	}
+	l := jt.New(kill)
+	deep(func(l *jt.Ledger) {
+		underFault(l, "first")
+		l.Add(trial("first",
+			ledger.Difference{Object: of("roles"), Op: ledger.Add},
+			ledger.Difference{Object: of("rolebindings"), Op: ledger.Add},
+			ledger.Difference{Object: of("services"), Op: ledger.Add, Path: "/spec/ports"},
+		))
+	})(l)
+	var messages []string
+	for _, cause := range l.Finish().Causes {
+		messages = append(messages, fmt.Sprint(cause.Findings[0].Message, cause.Waivers))
+	}
+	NewWithT(t).Expect(messages).To(ConsistOf(
+		MatchRegexp(`ns/its-roles is extra.*kinds: \[rolebindings, roles\]`), MatchRegexp(`ns/its-services is extra.*kind: services`)))
 }
 
 func TestWhatAFaultIsBlamedFor(t *testing.T) {

@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/handsoff-e2e/handsoff/internal/base/lists"
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
@@ -33,15 +36,26 @@ func Count(run *rule.Run, check string) int {
 func Differences(check, fault string) rule.Rule {
 	return func(run *rule.Run) (findings []rule.Finding) {
 		for _, trial := range Of(run, check) {
-			for _, warns := range []bool{false, true} {
-				alike := slices.DeleteFunc(slices.Clone(trial.Entry.Differences), func(d ledger.Difference) bool { return warns != (d.Excuse != "") })
-				if len(alike) > 0 {
-					findings = append(findings, finding(run, trial, alike, fault))
-				}
+			for _, alike := range lists.GroupBy(trial.Entry.Differences, sortOf) {
+				findings = append(findings, finding(run, trial, alike, fault))
 			}
 		}
 		return findings
 	}
+}
+
+// sort is what the differences of one finding have in common, so that they have one cause, which its message names.
+type sort struct {
+	warns bool
+	// inFieldsOf is empty for children that differ as a whole.
+	inFieldsOf schema.GroupResource
+}
+
+func sortOf(d ledger.Difference) sort {
+	if d.Path == "" {
+		return sort{warns: d.Excuse != ""}
+	}
+	return sort{d.Excuse != "", d.Object.GroupResource()}
 }
 
 func finding(run *rule.Run, trial history.Stamped[ledger.Trial], differences []ledger.Difference, fault string) rule.Finding {
