@@ -3,6 +3,8 @@ package input_test
 import (
 	"testing"
 
+	. "github.com/onsi/gomega"
+
 	jt "github.com/handsoff-e2e/handsoff/internal/judge/judgetest"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 )
@@ -30,4 +32,12 @@ func TestPanics(t *testing.T) {
 		"an exit on the loss of its Lease":     {Steps: exits(stack, ledger.ExitExpected)},
 		"a panic before it was sent an object": {Steps: exits(stack, ""), Inconclusive: "did not keep running"},
 	})
+}
+
+func TestAPanicThatIsAlsoLoggedAsAnErrorIsOneFinding(t *testing.T) {
+	l := jt.New("input/panic")
+	l.Control("control")
+	l.Add(ledger.Entry{Panic: &ledger.Panic{Text: stack}})
+	l.Add(ledger.Entry{Panic: &ledger.Panic{Text: `msg="Reconciler error" err="panic: nil map [recovered]"`}})
+	NewWithT(t).Expect(jt.Messages(l.Finish())).To(ConsistOf(HaveSuffix("op panicked: nil map")))
 }

@@ -27,7 +27,9 @@ func crashes(run *rule.Run) (findings []rule.Finding) {
 	slices.SortStableFunc(all, func(a, b crash) int { return a.doubt(run) - b.doubt(run) })
 	seen := map[string]bool{}
 	for _, each := range all {
-		if !seen[each.Place()] {
+		// controller-runtime logs a panic once more as the reconcile's error, with no stack or with the logger's.
+		isEchoed := func(other crash) bool { return each.Message == other.Message+" [recovered]" }
+		if !seen[each.Place()] && !slices.ContainsFunc(all, isEchoed) {
 			seen[each.Place()], findings = true, append(findings, each.finding(run))
 		}
 	}
