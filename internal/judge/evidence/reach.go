@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/handsoff-e2e/handsoff/internal/base/lists"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
 	"github.com/handsoff-e2e/handsoff/internal/ledger/history"
 )
@@ -36,7 +37,11 @@ func required(object *history.Object) *history.Version {
 		switch latest := object.Latest(); {
 		case step.Entry.Gone && latest.Deleted:
 			return latest
-		case step.Entry.Gone, latest.ResourceVersion < step.Entry.ResourceVersion:
+		case step.Entry.Gone:
+			// The operator may have created it again.
+			deletion, _ := lists.Find(object.Versions, func(v *history.Version) bool { return v.Deleted && v.Seq > step.Entry.Began })
+			return deletion
+		case latest.ResourceVersion < step.Entry.ResourceVersion:
 			return nil
 		case step.Entry.ResourceVersion > 0 && !latest.Deleted:
 			return object.At(step.Entry.ResourceVersion)

@@ -19,7 +19,7 @@ func revivals(run *rule.Run) (findings []rule.Finding) {
 			continue
 		}
 		for _, w := range run.OwnWrites(control.Self.Writes) {
-			if w.Seq > deleted.Seq && w.Created() && w.SoleCopy() == control {
+			if w.Seq > deleted.Entry.Began && w.Created() && w.SoleCopy() == control {
 				finding := rule.Finding{Check: deletedID, Object: run.ObjectOf(control.Object), RestsOnTiming: true}.About(control)
 				finding.Message = fmt.Sprintf("%s was deleted, and %s created it again", finding.Object, run.Operator)
 				findings = append(findings, finding.With(run, []*history.Write{w}))
