@@ -153,7 +153,7 @@ func (w *walker) descend(at pointer.Pointer, s schema, current any, needs map[po
 	inner := map[pointer.Pointer]any{}
 	maps.Copy(inner, needs)
 	for _, name := range s.Required {
-		if _, isSet := at.Child(name).Get(w.Sample); !isSet {
+		if _, isSet := at.Child(name).Get(w.Sample); !isSet && s.Properties[name].Default == nil {
 			inner[at.Child(name)] = someValue(at.Child(name), s.Properties[name], 0)
 		}
 	}

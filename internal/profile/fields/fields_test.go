@@ -25,8 +25,8 @@ properties:
   version: {type: string}
   backup:
     type: object
-    required: [bucket]
-    properties: {enabled: {type: boolean}, bucket: {type: string}, compress: {type: boolean}}
+    required: [bucket, copies]
+    properties: {enabled: {type: boolean}, bucket: {type: string}, compress: {type: boolean}, copies: {type: integer, default: 1}}
 `
 
 func parse[T any](g Gomega, text string) (value T) {
