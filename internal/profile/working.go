@@ -147,23 +147,21 @@ func describeCondition(condition metav1.Condition) string {
 
 // phaseOf returns the field that sums a status up in one word, and that word.
 func phaseOf(object *unstructured.Unstructured) (field, phase string) {
-	take := func(name string, counts func(word string) bool) {
-		// One that objects outranks another that does not.
-		if word, _ := statusOf(object)[name].(string); phase == "" && counts(word) || badPhase.MatchString(word) {
-			field, phase = name, word
-		}
-	}
 	for _, name := range []string{"phase", "state", "status", "stage"} {
-		take(name, func(word string) bool { return word != "" })
+		value, _ := statusOf(object)[name].(string)
+		// One that objects outranks another that does not.
+		if phase == "" && value != "" || badPhase.MatchString(value) {
+			field, phase = name, value
+		}
 	}
 	if phase != "" || len(conditionsOf(object)) > 0 {
 		return field, phase
 	}
-	// A field such as updateStatus may be about a detail, so it comes last, and only a known word counts.
+	// A field such as updateStatus may be about a detail, so it comes last, and can only object.
 	for _, name := range slices.Sorted(maps.Keys(statusOf(object))) {
-		if qualifiedPhase.MatchString(name) {
-			take(name, goodPhase.MatchString)
+		if value, _ := statusOf(object)[name].(string); qualifiedPhase.MatchString(name) && badPhase.MatchString(value) {
+			return name, value
 		}
 	}
-	return field, phase
+	return "", ""
 }

@@ -33,12 +33,13 @@ func TestTheWorkingStateByConvention(t *testing.T) {
 		`{phase: Running, conditions: [{type: Paused, status: "False"}, {type: NotReady, status: "False"}, {type: NoError, status: "True"}]}`: "",
 		`{conditions: [{type: Ready, status: "True"}, {type: BackupReady, status: "False"}]}`:                                                 "",
 
-		`{updateStatus: operational}`:                                             "",
+		`{observedGeneration: 2, updateStatus: operational}`:                      "",
 		`{observedGeneration: 2, backupState: Disabled}`:                          "",
 		`{backupState: Pending, conditions: [{type: Available, status: "True"}]}`: "",
 
 		`{observedGeneration: 2, updateStatus: expanding}`: "its status.updateStatus is expanding",
-		`{}`: "it has no status",
+		`{ready: false, configStatus: Valid}`:              "handsoff knows nothing in its status to mean working",
+		`{}`:                                               "it has no status",
 		`{observedGeneration: 2, phase: ResourcesCreated}`:                           "its status.phase is ResourcesCreated, and handsoff does not know whether that means working",
 		`{state: NotReady, conditions: [{type: Accepted, status: "True"}]}`:          "its status.state is NotReady, and handsoff does not know whether that means working",
 		`{observedGeneration: 2, conditions: [{type: Initialized, status: "True"}]}`: "handsoff knows none of its conditions to mean working",

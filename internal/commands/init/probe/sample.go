@@ -136,7 +136,8 @@ func (r *running) stateOf(p *storedSample, writes []*history.Write) (why, ready 
 		if isRefused && !w.Object.IsEvent() && !slices.ContainsFunc(writes, isMadeUpFor) {
 			return "the API server refuses a write for it: " + w.Response.Message, ""
 		}
-		if w.Object == p.ref && slices.ContainsFunc(w.Mentions, func(token string) bool { return token != p.token }) {
+		// A cluster-scoped one may rightly list the others' namespaces.
+		if w.Object == p.ref && p.ref.Namespace != "" && slices.ContainsFunc(w.Mentions, func(token string) bool { return token != p.token }) {
 			return "it is only served along with the sample of another kind, which it needs as a companion", ""
 		}
 	}

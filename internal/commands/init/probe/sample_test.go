@@ -11,7 +11,7 @@ import (
 
 // A run has no other kind's sample beside each control, so such a watch would be dead.
 func TestASampleWhoseStatusNamesAnotherIsNotServedByItself(t *testing.T) {
-	sample := &storedSample{ref: ledger.Ref{Resource: "users", Name: "sample"}, token: "its-own"}
+	sample := &storedSample{ref: ledger.Ref{Resource: "users", Namespace: "ns", Name: "sample"}, token: "its-own"}
 	write := &history.Write{Call: &history.Call{}}
 	write.Object, write.Mentions = sample.ref, []string{"its-own", "another"}
 	why, _ := (&running{}).stateOf(sample, []*history.Write{write})
