@@ -129,13 +129,16 @@ func (h *History) copiesNamed(tokens []string, namespace string) (copies []*Copy
 	return copies
 }
 
+// HasFixedName reports whether the copy's name lacks its token, so that other copies may have had it.
+func (c *Copy) HasFixedName() bool { return !strings.Contains(c.Object.Name, c.Token) }
+
 // relatedByPlace finds the copy that is the object's namespace, or one with a fixed name that it is named after.
 func (h *History) relatedByPlace(object *Object) *Copy {
 	if namespace := h.objects[ledger.Ref{Resource: "namespaces", Name: object.Namespace}]; namespace != nil && namespace.Part == ledger.Self {
 		return namespace.Copy
 	}
 	for _, c := range slices.Backward(h.Copies) {
-		if strings.Contains(c.Object.Name, c.Token) || !strings.Contains(object.Name, c.Object.Name) || object.IsLease() {
+		if !c.HasFixedName() || !strings.Contains(object.Name, c.Object.Name) || object.IsLease() {
 			continue
 		}
 		// A name such as "cluster" proves too little to blame a write on, but enough to show a reaction.

@@ -2,7 +2,6 @@ package residue
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/handsoff-e2e/handsoff/internal/judge/rule"
 	"github.com/handsoff-e2e/handsoff/internal/ledger"
@@ -14,7 +13,7 @@ func revivals(run *rule.Run) (findings []rule.Finding) {
 	for _, control := range run.Copies {
 		deleted, wasDeleted := control.Step(ledger.Delete)
 		// An operator may provide the one object of a fixed name, and a namesake's may be its child.
-		isItsOwnName := strings.Contains(control.Object.Name, control.Token) && len(control.Namesakes) == 0
+		isItsOwnName := !control.HasFixedName() && len(control.Namesakes) == 0
 		if !wasDeleted || !isItsOwnName || control.Role == ledger.Decoy {
 			continue
 		}
